@@ -1,0 +1,151 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <yoke/array.hpp>
+#include <yoke/element.hpp>
+#include <yoke/range.hpp>
+
+namespace yoke {
+
+/// How the devices' private copies of a reduce() argument are merged.
+enum class Reduction : std::uint8_t { sum, min, max };
+
+namespace detail {
+
+template <class R>
+concept Contiguous = std::ranges::contiguous_range<R> && std::ranges::sized_range<R>;
+
+template <class T>
+concept Numeric = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+
+template <class T>
+concept Struct = (std::is_class_v<T> || std::is_union_v<T>)&&std::is_trivially_copyable_v<T> &&
+                 !std::ranges::range<T>;
+
+/// The caller's memory: a vector, span or the like.
+struct HostMemory {
+    void* data = nullptr;
+    std::size_t count = 0;
+    ElementType type;
+    bool read_only = false;
+    bool is_value = false;  ///< A std::array or C array, which a by-value parameter takes too.
+
+    template <Contiguous R>
+    static HostMemory of(R&& values) {
+        using Element = std::remove_reference_t<std::ranges::range_reference_t<R>>;
+        constexpr bool temporary = !std::ranges::borrowed_range<R>;
+        return {const_cast<std::remove_const_t<Element>*>(std::ranges::data(values)),
+                std::ranges::size(values), ElementType::of<Element>(),
+                std::is_const_v<Element> || temporary,
+                std::is_trivially_copyable_v<std::remove_cvref_t<R>> &&
+                    !std::ranges::view<std::remove_cvref_t<R>>};
+    }
+};
+
+struct LocalMemory {
+    ElementType type;
+    std::uint64_t count = 0;
+};
+
+/// What the caller says of the elements that a kernel touches.
+struct Declaration {
+    enum class Kind : std::uint8_t { none, whole, split, halo, per_group, reduce };
+    Kind kind = Kind::none;
+    std::optional<std::uint64_t> elements{};  ///< For each id, or each work-group.
+    std::uint64_t radius = 0;
+    Reduction reduction = Reduction::sum;
+    bool overwrite = false;
+};
+
+}  // namespace detail
+
+/// Anything that a kernel takes: a number, a struct or vector by value, an Array, a std::vector or
+/// span, local(), or one of these with a declared footprint or a name. Launches convert to it.
+class Argument {
+public:
+    template <detail::Numeric T>
+    Argument(T number) {
+        if constexpr (std::is_enum_v<T>) {
+            *this = Argument(static_cast<std::underlying_type_t<T>>(number));
+        } else if constexpr (std::is_floating_point_v<T>) {
+            value_ = static_cast<double>(number);
+        } else if constexpr (std::is_signed_v<T>) {
+            value_ = static_cast<std::int64_t>(number);
+        } else {
+            value_ = static_cast<std::uint64_t>(number);
+        }
+    }
+
+    template <detail::Struct T>
+    Argument(const T& value) {
+        const auto* bytes = reinterpret_cast<const std::byte*>(&value);
+        value_ = std::vector<std::byte>(bytes, bytes + sizeof(T));
+    }
+
+    template <detail::Contiguous R>
+    Argument(R&& values) : value_(detail::HostMemory::of(std::forward<R>(values))) {}
+
+    Argument(const AnyArray& array) : value_(array) {}
+    explicit Argument(detail::LocalMemory memory) : value_(memory) {}
+
+private:
+    friend struct detail::Internals;
+
+    std::variant<std::int64_t, std::uint64_t, double, std::vector<std::byte>, AnyArray,
+                 detail::HostMemory, detail::LocalMemory>
+        value_;
+    detail::Declaration declaration_;
+    std::string name_;
+};
+
+/// An argument for the parameter of that name, wherever it stands in the call.
+[[nodiscard]] Argument arg(std::string name, Argument value);
+
+/// Local memory of `count` elements for each work-group.
+[[nodiscard]] inline Argument local(ElementType type, Count count) {
+    return Argument(detail::LocalMemory{type, count});
+}
+template <class T>
+[[nodiscard]] Argument local(Count count) {
+    return local(ElementType::of<T>(), count);
+}
+
+// Footprints. They are trusted, and count elements of the parameter's own type. "Id" is the global
+// id of the range's last dimension, offset included. Through a `const` pointer a kernel only reads.
+
+/// Any item may touch any element. If the pointer is not `const`, the launch stays on one device.
+[[nodiscard]] Argument whole(Argument array);
+
+/// Each item touches its own element. The array has exactly one for each item of the range.
+[[nodiscard]] Argument split(Argument array);
+
+/// Id i touches elements [i * per_id, (i + 1) * per_id).
+[[nodiscard]] Argument split(Argument array, Count per_id);
+
+/// As split(), and id i also reads the elements of `radius` ids on either side.
+[[nodiscard]] Argument halo(Argument array, Count radius);
+[[nodiscard]] Argument halo(Argument array, Count radius, Count per_id);
+
+/// Work-group g touches elements [g * elements, (g + 1) * elements). Groups are numbered with the
+/// first dimension running fastest. The range needs a group size.
+[[nodiscard]] Argument per_group(Argument array, Count elements = 1);
+
+/// Items only accumulate into the array with `op`, by atomics or, for flags, by storing one value.
+/// Devices work on private copies, which are merged with the old contents.
+[[nodiscard]] Argument reduce(Argument array, Reduction op);
+
+/// The kernel sets every element of a split(), per_group() or whole() footprint before reading it,
+/// so the old contents are not sent.
+[[nodiscard]] Argument overwrite(Argument footprint);
+
+}  // namespace yoke

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <yoke/argument.hpp>
+#include <yoke/device.hpp>
+#include <yoke/element.hpp>
+#include <yoke/event.hpp>
+#include <yoke/range.hpp>
+
+namespace yoke {
+
+namespace detail {
+struct KernelHandle;
+}
+
+/// Where a parameter points; `value` if it is no pointer.
+enum class AddressSpace : std::uint8_t { value, global, constant, local };
+
+/// One parameter of a kernel, as the devices' compilers see it.
+struct Parameter {
+    std::string name;
+    std::string type_name;  ///< As in the source, less qualifiers and the star: "float4", "real".
+    ElementType type;       ///< What that resolves to. For `void`, one opaque byte.
+    AddressSpace space = AddressSpace::value;
+    bool is_const = false;  ///< Whether it points to data that the kernel cannot write.
+
+    friend bool operator==(const Parameter&, const Parameter&) = default;
+};
+
+/// A kernel of a Program. Handles never change, so threads can share one.
+class Kernel {
+public:
+    /// A handle to nothing, to be assigned later.
+    Kernel() = default;
+
+    /// Queues a launch and returns. Launches behave as if run in the order of their calls.
+    /// If any argument is a plain vector or span, it returns once the results are in it.
+    /// Throws ArgumentError, with nothing run, if the arguments or the range do not fit.
+    template <class... Arguments>
+    Event operator()(const Range& range, Arguments&&... arguments) const {
+        const std::array<Argument, sizeof...(Arguments)> list{
+            Argument(std::forward<Arguments>(arguments))...};
+        return launch(range, list);
+    }
+
+    /// As operator(), for a list that is made at run time.
+    Event launch(const Range& range, std::span<const Argument> arguments) const;
+
+    /// This kernel with some arguments kept. A launch's positional arguments go to the parameters
+    /// that remain, and its named ones replace kept ones. Plain vectors cannot be kept: wrap them.
+    template <class... Arguments>
+    [[nodiscard]] Kernel bind(Arguments&&... arguments) const {
+        const std::array<Argument, sizeof...(Arguments)> list{
+            Argument(std::forward<Arguments>(arguments))...};
+        return bind_list(list);
+    }
+
+    /// This kernel, run only on the given devices of its runtime.
+    [[nodiscard]] Kernel on(const Devices& devices) const;
+
+    /// The same, by a selector such as "gpu" or "0,2". Indices are those of Runtime::devices().
+    [[nodiscard]] Kernel on(std::string_view selector) const;
+
+    [[nodiscard]] const std::string& name() const;
+    [[nodiscard]] const std::vector<Parameter>& parameters() const;
+
+    /// Each device's fraction of this kernel's latest launch. All zero before the first.
+    [[nodiscard]] std::vector<double> shares() const;
+
+    /// Each device's measured speed at that launch's work, transfers included, as fractions that
+    /// sum to 1. Zero for a device that has not yet finished any.
+    [[nodiscard]] std::vector<double> speeds() const;
+
+private:
+    friend struct detail::Internals;
+    [[nodiscard]] Kernel bind_list(std::span<const Argument> arguments) const;
+
+    std::shared_ptr<const detail::KernelHandle> handle_;
+};
+
+}  // namespace yoke

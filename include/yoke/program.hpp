@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <yoke/kernel.hpp>
+
+namespace yoke {
+
+namespace detail {
+class ProgramState;
+}
+
+struct BuildOptions {
+    /// Macros, by name. A value is one line of OpenCL C.
+    std::map<std::string, std::string> defines{};
+
+    /// Searched for `#include`, after the including file's own folder.
+    std::vector<std::filesystem::path> include_dirs{};
+
+    /// For the OpenCL compiler, such as "-cl-fast-relaxed-math". Not -D or -I: use the above.
+    std::string flags{};
+};
+
+/// OpenCL C source, built for every device of a Runtime.
+class Program {
+public:
+    /// A handle to nothing, to be assigned later.
+    Program() = default;
+
+    /// Throws ArgumentError if there is no such kernel, or if it takes an image or a sampler.
+    [[nodiscard]] Kernel kernel(std::string_view name) const;
+
+    /// In alphabetical order.
+    [[nodiscard]] std::vector<std::string> kernel_names() const;
+
+private:
+    friend struct detail::Internals;
+
+    std::shared_ptr<detail::Core> core_;
+    std::shared_ptr<detail::ProgramState> state_;
+};
+
+}  // namespace yoke

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+namespace yoke {
+
+/// One device's part in a Report. Times are the device's own, and leave compilation out.
+struct DeviceReport {
+    std::string name;
+    std::uint64_t items = 0;       ///< Work-items run.
+    double share = 0;              ///< Its fraction of all the items.
+    std::uint64_t uploaded = 0;    ///< Bytes copied to the device.
+    std::uint64_t downloaded = 0;  ///< Bytes copied from it.
+    std::uint64_t pieces = 0;      ///< Kernel commands that the items were run in.
+    double kernel_seconds = 0;
+    double upload_seconds = 0;
+    double download_seconds = 0;
+    bool in_place = false;  ///< Whether it worked on host memory, with no copy.
+};
+
+/// Who did what, what moved, and why.
+struct Report {
+    std::string kernel;                 ///< Empty unless the report is of one launch.
+    std::string reason;                 ///< Why the work was divided as it was.
+    std::vector<DeviceReport> devices;  ///< Every device of the runtime, in its order.
+};
+
+/// A table for people to read.
+[[nodiscard]] std::string to_string(const Report& report);
+std::ostream& operator<<(std::ostream& out, const Report& report);
+
+}  // namespace yoke

@@ -1,0 +1,16 @@
+#pragma once
+
+// The whole API, except the raw OpenCL handles of <yoke/opencl.hpp>.
+
+#include <yoke/argument.hpp>
+#include <yoke/array.hpp>
+#include <yoke/device.hpp>
+#include <yoke/element.hpp>
+#include <yoke/error.hpp>
+#include <yoke/event.hpp>
+#include <yoke/kernel.hpp>
+#include <yoke/options.hpp>
+#include <yoke/program.hpp>
+#include <yoke/range.hpp>
+#include <yoke/report.hpp>
+#include <yoke/runtime.hpp>

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <yoke/range.hpp>
+
+namespace yoke::detail {
+
+/// Text to put before a program so that a piece of a launch, run with a global offset, reads every
+/// id and size built-in as the whole launch would, in helper functions too. `sizes` is null for a
+/// kernel that never asks for them, so that its text does not change with them.
+[[nodiscard]] std::string id_prelude(const Range::Sizes* sizes, const Range::Sizes& offsets);
+
+/// Rewrites `kernel` in place to work on slices of its arrays. For each of `pointers`, in order, it
+/// gains a last parameter of type `long`: the index of the element that the buffer starts at.
+/// Line numbers are kept. Gives nothing if the kernel cannot be rewritten safely.
+[[nodiscard]] std::optional<std::string> rebase_pointers(std::string_view text,
+                                                         std::string_view kernel,
+                                                         std::span<const std::string> pointers);
+
+}  // namespace yoke::detail
