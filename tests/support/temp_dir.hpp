@@ -33,7 +33,6 @@ public:
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
     /// Creates or replaces a file, and any folders in `name`. Returns its full path.
-    // NOLINTNEXTLINE(modernize-use-nodiscard): callers often need only the file.
     std::filesystem::path write(const std::filesystem::path& name,
                                 std::string_view contents) const {
         std::filesystem::path file = path_ / name;

@@ -1,0 +1,100 @@
+#include "program/rewrite.hpp"
+
+#include <vector>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+namespace yoke::detail {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::optional<std::string> rebase(std::string_view text,
+                                  const std::vector<std::string>& pointers = {"p"}) {
+    return rebase_pointers(text, "k", pointers);
+}
+
+TEST(IdPrelude, HoldsTheWholeLaunch) {
+    const Range::Sizes sizes{1ULL << 33, 6, 7};
+    const std::string text = id_prelude(&sizes, {1, 2, 3});
+    EXPECT_THAT(text, HasSubstr("d == 0 ? 8589934592UL : d == 1 ? 6UL : d == 2 ? 7UL : 1UL"));
+    EXPECT_THAT(text, HasSubstr("d == 0 ? 1UL : d == 1 ? 2UL : d == 2 ? 3UL : 0UL"));
+    for (const std::string name : {"get_global_offset", "get_group_id", "get_global_size",
+                                   "get_num_groups", "get_global_linear_id"}) {
+        EXPECT_THAT(text, HasSubstr(std::string("#define ").append(name).append(" yoke_" + name)));
+    }
+}
+
+TEST(IdPrelude, NeverReadsTheRealOffset) {
+    const std::string text = id_prelude(nullptr, {});
+    EXPECT_GT(text.find(" get_global_offset("), text.find("#define get_global_offset"));
+}
+
+TEST(IdPrelude, LeavesSizesOutWhenNotAsked) {
+    EXPECT_THAT(id_prelude(nullptr, {}), Not(HasSubstr("get_global_size")));
+}
+
+TEST(RebasePointers, AddsAParameterAndAStatementForEachPointerInOrder) {
+    EXPECT_EQ(rebase("kernel void k(global int* a, int n,\n constant int* b) {\n}", {"b", "a"}),
+              "kernel void k(global int* a, int n,\n constant int* b, long yoke_first_0, "
+              "long yoke_first_1) { b -= yoke_first_0; a -= yoke_first_1;\n}");
+}
+
+TEST(RebasePointers, DropsOnlyThePointersOwnConst) {
+    for (const auto& [before, after] : std::vector<std::pair<std::string, std::string>>{
+             {"const global T* const restrict p", "const global T*  restrict p"},
+             {"global T const* p", "global T const* p"},
+             {"global T* con\\\nst p", "global T* \n p"},
+             {"global T* const R p", "global T*  R p"},
+             {"global T* const __attribute__((a)) p", "global T*  __attribute__((a)) p"},
+             {"global const T p[]", "global const T p[]"},
+             {"global T p[const 4]", "global T p[ 4]"},
+             {"T* const q, T* p // )\n", "T* const q, T* p // )\n"},
+             {"\n#if A\nT* const p\n#else\nU* const p\n#endif\n",
+              "\n#if A\nT*  p\n#else\nU*  p\n#endif\n"}}) {
+        const std::string head = "#define R restrict\nkernel void k(";
+        EXPECT_EQ(rebase(head + before + ") {}"),
+                  head + after + ", long yoke_first_0) { p -= yoke_first_0;}");
+    }
+}
+
+TEST(RebasePointers, EditsEveryDefinitionAndPrototypeButNoOtherKernel) {
+    EXPECT_EQ(
+        rebase("kernel void k(global int*);\n"
+               "#if A\nkernel void k(global int* p) __attribute__((a)) { int k; }\n"
+               "#else\nkernel void k(global int* p) {}\n#endif\n"
+               "kernel void j(global int* p) { /* k() */ }"),
+        "kernel void k(global int*, long yoke_first_0);\n"
+        "#if A\nkernel void k(global int* p, long yoke_first_0) __attribute__((a)) "
+        "{ p -= yoke_first_0; int k; }\n"
+        "#else\nkernel void k(global int* p, long yoke_first_0) { p -= yoke_first_0;}\n#endif\n"
+        "kernel void j(global int* p) { /* k() */ }");
+}
+
+TEST(RebasePointers, GivesNothingWhenUnsure) {
+    for (const char* text : {
+             "",
+             "kernel void k(global int* p);",
+             "kernel void k(global int* q) {}",
+             "kernel void k(global void* p) {}",
+             "kernel void k(global int p[][4]) {}",
+             "kernel void k(Pointer p) {}",
+             "kernel void k(global int* p) { int yoke_first_0; }",
+             "kernel void k(global int* p) {} kernel void j(global int* p) { k(p); }",
+             "kernel void k(global int* p) {\n#pragma OPENCL FP_CONTRACT OFF\n}",
+             "kernel void k(global int* p) {",
+             "#define CALL k(0)\nkernel void k(global int* p) {}",
+             "#define MAKE(n) kernel void n(global int* p) {}\nMAKE(k)",
+             "#define C const\nkernel void k(global int* C p) {}",
+             "#define p q\nkernel void k(global int* p) {}",
+             "#if A\nkernel void k(global int* p)\n#else\nkernel void j(global int* p)\n#endif\n{}",
+         }) {
+        EXPECT_EQ(rebase(text), std::nullopt) << text;
+    }
+    EXPECT_EQ(rebase("kernel void k(global int* p) {}", {"p", "p"}), std::nullopt);
+}
+
+}  // namespace
+}  // namespace yoke::detail

@@ -1,0 +1,142 @@
+#include "program/usage.hpp"
+
+#include <string>
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+namespace yoke::detail {
+namespace {
+
+Usage usage_of(std::string_view body, std::string_view before = "") {
+    return find_usage(fmt::format("{}\nkernel void k(global char* p) {{ {} }}\n", before, body),
+                      "k");
+}
+
+TEST(Usage, APlainKernelUsesNothing) {
+    const Usage usage = usage_of("p[get_global_id(0)] = 1; /* barrier */ f(\"get_group_id\");");
+    EXPECT_FALSE(usage.sees_range());
+    EXPECT_FALSE(usage.groups);
+    EXPECT_FALSE(usage.program_state);
+    EXPECT_EQ(usage.alignment, 1);
+}
+
+TEST(Usage, EachBuiltInSetsItsOwnFields) {
+    struct Case {
+        std::string_view name;
+        bool size, offset, groups;
+    };
+    for (const Case& expected :
+         {Case{"get_global_size", true, false, false}, Case{"get_num_groups", true, false, true},
+          Case{"get_global_linear_id", true, true, false},
+          Case{"get_global_offset", false, true, false}, Case{"get_group_id", false, true, true},
+          Case{"get_local_id", false, false, true}, Case{"barrier", false, false, true},
+          Case{"__local", false, false, true}, Case{"async_work_group_copy", false, false, true},
+          Case{"sub_group_reduce_add", false, false, true},
+          Case{"get_glo\\\nbal_size", true, false, false}}) {
+        const Usage usage = usage_of(expected.name);
+        EXPECT_EQ(usage.global_size, expected.size) << expected.name;
+        EXPECT_EQ(usage.global_offset, expected.offset) << expected.name;
+        EXPECT_EQ(usage.groups, expected.groups) << expected.name;
+    }
+}
+
+TEST(Usage, OnlyWhatTheKernelReachesCounts) {
+    const std::string_view others = R"(
+        #define SIZE get_global_size(0)
+        #define KERNEL kernel
+        int inner(void);
+        int outer(void) __attribute__((overloadable)) { return inner(); }
+        #if 0
+        it's { prose
+        #endif
+        #ifdef A
+        int inner(void) { return SIZE; }
+        #else
+        int inner(void) { return 1; }
+        #endif
+        KERNEL void other(local float8* q) { outer(); })";
+    EXPECT_FALSE(usage_of("", others).global_size);
+    EXPECT_FALSE(usage_of("", others).groups);
+    EXPECT_EQ(usage_of("", others).alignment, 1);
+    EXPECT_TRUE(usage_of("outer();", others).global_size);
+    EXPECT_TRUE(find_usage(others, "other").groups);
+}
+
+TEST(Usage, PastedNamesAreReached) {
+    const std::string_view before = R"(
+        #define CAT(a, b) a##b
+        int size_1(void) { return get_global_size(0); })";
+    EXPECT_TRUE(usage_of("CAT(get_global_, size)(0);", before).global_size);
+    EXPECT_TRUE(usage_of("CAT(size_, 1)();", before).global_size);
+    EXPECT_TRUE(usage_of("CAT(work_, group_all)(1);", before).groups);
+    EXPECT_EQ(usage_of("CAT(float, 8) v;", before).alignment, 32);
+    EXPECT_FALSE(usage_of("CAT(size_, 2)();", before).global_size);
+    EXPECT_FALSE(usage_of("CAT(s, w);", before).groups);
+}
+
+TEST(Usage, FunctionsOfUnclearShapeStillCount) {
+    for (const char* before :
+         {"#define MAKE(n) int n(void) { return get_global_size(0); }\nMAKE(f) int g(void) {}",
+          "#define HEAD(n) int n(void)\nHEAD(f) { return get_global_size(0); }",
+          "#define g f\nint g(void) { return get_global_size(0); }",
+          "#if A\nint f(void)\n#else\nint g(void)\n#endif\n{ return get_global_size(0); }",
+          "#if A\nint g(void) {\n#else\nint f(void) {\n#endif\nreturn get_global_size(0); }",
+          "#define NEXT } int f(void) {\nint g(void) { NEXT return get_global_size(0); }",
+          "int f(void) <% return get_global_size(0); %>"}) {
+        EXPECT_TRUE(usage_of("f();", before).global_size) << before;
+    }
+}
+
+TEST(Usage, AGeneratedKernelIsJudgedByTheWholeProgram) {
+    EXPECT_TRUE(find_usage("int f(void) { return get_group_id(0); }\n"
+                           "#define MAKE(T) kernel void add_##T() {}\nMAKE(int)",
+                           "add_int")
+                    .global_offset);
+}
+
+TEST(Usage, AlignmentIsThatOfTheLargestType) {
+    EXPECT_EQ(usage_of("short a; float b;").alignment, 4);
+    EXPECT_EQ(usage_of("float3 a;").alignment, 16);
+    EXPECT_EQ(usage_of("double16 a;").alignment, 128);
+    EXPECT_EQ(usage_of("vstorea_half8_rte(v, 0, p);").alignment, 16);
+    EXPECT_EQ(usage_of("vload8(0, p);").alignment, 1);
+    EXPECT_EQ(usage_of("S s;", "typedef struct { float8 v; } S;").alignment, 32);
+    EXPECT_EQ(usage_of("", "typedef char V __attribute__((vector_size(64)));").alignment, 128);
+}
+
+TEST(Usage, WritableStaticStorageIsState) {
+    for (const char* before :
+         {"global int n;", "#if A\nglobal\n#else\nconstant\n#endif\nint n = 1;", "int n = 0;",
+          "static float t[4];", "struct { int a; } s;", "struct S s __attribute__((unused));",
+          "constant char* p;", "const int a = 1, *p;", "void f(void) { static global int n; }",
+          "#define VAR(n) global int n##_count;\nVAR(a)",
+          "#if A\n#define AS constant\n#else\n#define AS global\n#endif\nAS int n = 1;",
+          "#if A\nvoid f(void) {\n#else\nvoid f(int a) {\n#endif\n}\nint n;"}) {
+        EXPECT_TRUE(usage_of("", before).program_state) << before;
+    }
+}
+
+TEST(Usage, ConstantsTypesAndFunctionsAreNotState) {
+    for (const char* before :
+         {"constant float t[2] = {1, 2}, u = 2 * 3;", "global const int n = 1;",
+          "constant char* constant s = \"a\";", "typedef struct { int a; } S, *P;",
+          "struct S; struct __attribute__((packed)) S { int a; }; enum { A = 1, B };",
+          "static inline int f(global int* p);", "#if 0\nint n;\n#endif",
+          "void f(void) { static constant int a = 1; const static int b = 2; int c; }",
+          "#define TABLE(as, n) as int n[] = {1}\nTABLE(__constant, t);",
+          "#define MAKE(T) kernel void f_##T(global T* p) { T x; }\nMAKE(int); MAKE(float)",
+          "#ifdef __cplusplus\nextern \"C\" {\n#endif\nint f(void);\n#ifdef "
+          "__cplusplus\n}\n#endif"}) {
+        EXPECT_FALSE(usage_of("", before).program_state) << before;
+    }
+}
+
+TEST(Usage, RunawayMacrosEndInMay) {
+    std::string macros;
+    for (int i = 0; i < 40; ++i) macros += fmt::format("#define M{0} M{1} M{1}\n", i, i + 1);
+    EXPECT_TRUE(usage_of("M0", macros).program_state);
+}
+
+}  // namespace
+}  // namespace yoke::detail
