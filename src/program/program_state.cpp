@@ -43,7 +43,7 @@ private:
     using Input = std::vector<Pending>;  ///< The next word is last.
 
     static void push(Input& input, const Words& words) {
-        for (auto word = words.rbegin(); word != words.rend(); ++word) input.push_back({*word});
+        for (std::size_t left = words.size(); left > 0; --left) input.push_back({words[left - 1]});
     }
 
     /// Empty at the end of the input.

@@ -495,10 +495,11 @@ private:
     [[nodiscard]] std::string cycle_through(const File& file) const {
         std::vector<std::string_view> names;
         std::size_t entries = 0;
-        for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
-            if (is_guarded(*frame->file)) break;
-            if (entries == 0) names.insert(names.begin(), frame->name);
-            if (frame->file == &file && ++entries == 2) {
+        for (std::size_t depth = frames_.size(); depth > 0; --depth) {
+            const Frame& frame = frames_[depth - 1];
+            if (is_guarded(*frame.file)) break;
+            if (entries == 0) names.insert(names.begin(), frame.name);
+            if (frame.file == &file && ++entries == 2) {
                 return fmt::format("{} -> {}", fmt::join(names, " -> "), names.front());
             }
         }

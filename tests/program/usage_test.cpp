@@ -126,8 +126,7 @@ TEST(Usage, ConstantsTypesAndFunctionsAreNotState) {
           "void f(void) { static constant int a = 1; const static int b = 2; int c; }",
           "#define TABLE(as, n) as int n[] = {1}\nTABLE(__constant, t);",
           "#define MAKE(T) kernel void f_##T(global T* p) { T x; }\nMAKE(int); MAKE(float)",
-          "#ifdef __cplusplus\nextern \"C\" {\n#endif\nint f(void);\n#ifdef "
-          "__cplusplus\n}\n#endif"}) {
+          "#if CXX\nextern \"C\" {\n#endif\nint f(void);\n#if CXX\n}\n#endif"}) {
         EXPECT_FALSE(usage_of("", before).program_state) << before;
     }
 }
