@@ -1,0 +1,51 @@
+find_package(CLI11 2.1 REQUIRED)
+# Only headers are needed, and they are often installed without their CMake package.
+find_path(YOKE_BOOST_DIR boost/compute.hpp REQUIRED)
+
+add_executable(yoke-bench
+    main.cpp
+    balance.cpp
+    memory.cpp
+    stream.cpp
+    contenders/boost_stream.cpp
+    contenders/plain_device.cpp
+    contenders/plain_rows.cpp
+    contenders/plain_stencil.cpp
+    contenders/row_contender.cpp
+    contenders/yoke_rows.cpp
+    contenders/yoke_stencil.cpp
+    harness/machine.cpp
+    harness/output.cpp
+    harness/peak_memory.cpp
+    harness/race.cpp
+    harness/sweep.cpp
+    jobs/mandelbrot.cpp
+    jobs/matrix_product.cpp
+    jobs/nbody.cpp
+    jobs/stencil.cpp
+    jobs/stream.cpp)
+yoke_configure(yoke-bench)
+yoke_embed(yoke-bench
+    kernels/mandelbrot.cl
+    kernels/matrix_product.cl
+    kernels/nbody.cl
+    kernels/stencil.cl
+    kernels/stream.cl)
+target_include_directories(yoke-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(yoke-bench SYSTEM PRIVATE ${YOKE_OPENCL_HPP_DIR} ${YOKE_BOOST_DIR})
+target_compile_definitions(yoke-bench PRIVATE
+    CL_TARGET_OPENCL_VERSION=120
+    CL_HPP_TARGET_OPENCL_VERSION=120
+    CL_HPP_MINIMUM_OPENCL_VERSION=120
+    CL_HPP_ENABLE_EXCEPTIONS)
+target_link_libraries(yoke-bench PRIVATE
+    yoke::yoke CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL Threads::Threads)
+
+if(YOKE_BUILD_TESTS)
+    foreach(benchmark IN ITEMS stream balance memory)
+        add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
+    endforeach()
+    # Margins between two devices that both have copies, and the JSON output.
+    add_test(NAME bench.stencil_on_copies COMMAND yoke-bench balance --quick --case stencil --json)
+    set_tests_properties(bench.stencil_on_copies PROPERTIES ENVIRONMENT YOKE_ZERO_COPY=0)
+endif()

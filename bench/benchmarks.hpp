@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/machine.hpp"
+#include "harness/result.hpp"
+
+namespace yoke::bench {
+
+/// One comparison. It sets up all that it needs, so it can run alone, and throws if it fails.
+struct Case {
+    std::string name;
+    std::function<Result(const Machine&)> run;
+};
+
+/// A light kernel whose time is all transfer.
+[[nodiscard]] std::vector<Case> stream_cases();
+
+/// Heavier kernels, against the best device and the best fixed shares.
+[[nodiscard]] std::vector<Case> balance_cases();
+
+/// The host memory that a stream takes beyond its arrays.
+[[nodiscard]] std::vector<Case> memory_cases();
+
+}  // namespace yoke::bench

@@ -1,0 +1,32 @@
+#include "contenders/yoke_stencil.hpp"
+
+#include <utility>
+
+namespace yoke::bench {
+
+YokeStencil::YokeStencil(Runtime runtime, StencilJob job)
+    : runtime_(std::move(runtime)),
+      job_(std::move(job)),
+      call_(runtime_, job_.call()),
+      current_(runtime_.array(job_.initial_grid())),
+      next_(runtime_.array(job_.poisoned_grid())) {}
+
+Subject YokeStencil::subject() {
+    return {[this](Check check) { return play(check); }, runtime_, call_.kernel()};
+}
+
+double YokeStencil::play(Check check) {
+    return job_.play(
+        check, [&] { run_steps(); },
+        [&](const StencilJob::Inspect& look) { look(current_.read()); });
+}
+
+void YokeStencil::run_steps() {
+    for (std::size_t step = 0; step < job_.steps(); ++step) {
+        call_.launch(job_.declare(current_, next_));
+        std::swap(current_, next_);
+    }
+    runtime_.wait();
+}
+
+}  // namespace yoke::bench

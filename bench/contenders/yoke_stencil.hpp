@@ -1,0 +1,28 @@
+#pragma once
+
+#include "contenders/yoke_call.hpp"
+#include "harness/race.hpp"
+#include "jobs/stencil.hpp"
+
+namespace yoke::bench {
+
+/// The stencil in yoke: a launch for each step, and one wait.
+class YokeStencil {
+public:
+    YokeStencil(Runtime runtime, StencilJob job);
+
+    /// It refers to this object.
+    [[nodiscard]] Subject subject();
+
+private:
+    double play(Check check);
+    void run_steps();
+
+    Runtime runtime_;
+    StencilJob job_;
+    YokeCall call_;
+    Array<float> current_;
+    Array<float> next_;
+};
+
+}  // namespace yoke::bench

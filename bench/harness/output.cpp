@@ -1,0 +1,108 @@
+#include "harness/output.hpp"
+
+#include <cstddef>
+
+#include <fmt/format.h>
+
+namespace yoke::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr double milliseconds_per_second = 1e3;
+
+Json device_json(const DeviceInfo& info) {
+    return {{"name", info.name},
+            {"kind", to_string(info.kind)},
+            {"compute_units", info.compute_units},
+            {"platform", info.platform},
+            {"driver", info.driver}};
+}
+
+Json outcome_json(const Outcome& outcome) {
+    const Result& result = outcome.result;
+    Json json{{"name", outcome.name}, {"seconds", Json::object()}};
+    if (!outcome.succeeded()) json["error"] = outcome.error;
+    for (const Timing& timing : result.timings) json["seconds"][timing.name] = timing.seconds;
+    for (const Target& target : result.targets) {
+        json["targets"].push_back({{"figure", target.figure},
+                                   {"value", target.value},
+                                   {target.is_minimum ? "at_least" : "at_most", target.bound},
+                                   {"met", target.met()}});
+    }
+    json.update(result.facts);
+    for (const Round& round : result.rounds) {
+        json["rounds"].push_back({{"seconds", round.seconds}, {"shares", round.shares}});
+    }
+    json["wall_seconds"] = outcome.wall_seconds;
+    return json;
+}
+
+std::string timing_line(const Timing& timing, double yoke_seconds) {
+    const std::string ratio =
+        timing.name == "yoke" ? ""
+                              : fmt::format("   yoke takes {:.3f}x", yoke_seconds / timing.seconds);
+    return fmt::format("  {:<16}{:>10.3f} ms{}\n", timing.name,
+                       timing.seconds * milliseconds_per_second, ratio);
+}
+
+std::string target_line(const Target& target) {
+    return fmt::format("  {:<8}{} is {:.4g}; the target is at {} {:g}\n",
+                       target.met() ? "met" : "MISSED", target.figure, target.value,
+                       target.is_minimum ? "least" : "most", target.bound);
+}
+
+/// A column for each round: its time, and under it each device's share.
+std::string rounds_table(const std::vector<Round>& rounds) {
+    if (rounds.empty()) return {};
+    std::string text = "  yoke's rounds, ms ";
+    for (const Round& round : rounds) {
+        text += fmt::format("{:>7.1f}", round.seconds * milliseconds_per_second);
+    }
+    const std::size_t devices = rounds.front().shares.size();
+    for (std::size_t device = 0; devices > 1 && device < devices; ++device) {
+        text += fmt::format("\n  % on device {:<6}", device);
+        for (const Round& round : rounds) {
+            text += fmt::format("{:>7.1f}", 100 * round.shares[device]);
+        }
+    }
+    return text + '\n';
+}
+
+}  // namespace
+
+std::string to_json(const Machine& machine, std::span<const Outcome> outcomes) {
+    Json json{{"devices", Json::array()}, {"cases", Json::array()}};
+    for (const Device& device : machine.devices) {
+        json["devices"].push_back(device_json(device.info()));
+    }
+    for (const Outcome& outcome : outcomes) json["cases"].push_back(outcome_json(outcome));
+    // Drivers' names and build logs need not be UTF-8.
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string to_text(const Machine& machine) {
+    std::string text;
+    for (std::size_t index = 0; index < machine.devices.size(); ++index) {
+        const DeviceInfo& info = machine.devices[index].info();
+        text += fmt::format("device {}: {} ({}, compute units: {}; {} {})\n", index, info.name,
+                            to_string(info.kind), info.compute_units, info.platform, info.driver);
+    }
+    return text;
+}
+
+std::string to_text(const Outcome& outcome) {
+    std::string text = fmt::format("\n{} (ran for {:.1f} s)\n", outcome.name, outcome.wall_seconds);
+    if (!outcome.succeeded()) return text + "  FAILED\n";
+
+    const Result& result = outcome.result;
+    for (const Timing& timing : result.timings) text += timing_line(timing, result.seconds("yoke"));
+    for (const Target& target : result.targets) text += target_line(target);
+    for (const auto& fact : result.facts.items()) {
+        text += fmt::format("  {}: {}\n", fact.key(),
+                            fact.value().dump(-1, ' ', false, Json::error_handler_t::replace));
+    }
+    return text + rounds_table(result.rounds);
+}
+
+}  // namespace yoke::bench

@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <iostream>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <CL/opencl.hpp>
+#include <CLI/CLI.hpp>
+
+#include "benchmarks.hpp"
+#include "harness/output.hpp"
+#include "harness/timing.hpp"
+
+namespace yoke::bench {
+namespace {
+
+constexpr int success = 0;
+constexpr int failure = 1;
+constexpr int wrong_usage = 2;
+
+struct Request {
+    std::string benchmark;
+    std::string case_text;
+    bool json = false;
+    bool quick = false;
+};
+
+/// The message, followed by those of its causes.
+std::string describe(const std::exception& error) {
+    if (const auto* call = dynamic_cast<const cl::Error*>(&error)) {
+        return fmt::format("{} failed with OpenCL error {}", call->what(), call->err());
+    }
+    try {
+        std::rethrow_if_nested(error);
+    } catch (const std::exception& cause) {
+        return fmt::format("{}: {}", error.what(), describe(cause));
+    }
+    return error.what();
+}
+
+Outcome run_case(const Case& test, const Machine& machine) {
+    Outcome outcome{.name = test.name};
+    outcome.wall_seconds = seconds_of([&] {
+        try {
+            outcome.result = test.run(machine);
+        } catch (const std::exception& error) {
+            outcome.error = describe(error);
+            fmt::print(stderr, "yoke-bench: {}: {}\n", test.name, outcome.error);
+        }
+    });
+    return outcome;
+}
+
+/// At once, so that a run which is cut short keeps what it has found.
+void print(const std::string& text) {
+    std::cout << text << std::flush;
+}
+
+int run_cases(std::vector<Case> cases, const Request& request) {
+    std::vector<std::string> names(cases.size());
+    std::ranges::transform(cases, names.begin(), &Case::name);
+    std::erase_if(cases, [&](const Case& test) {
+        return test.name.find(request.case_text) == std::string::npos;
+    });
+    if (cases.empty()) {
+        fmt::print(stderr,
+                   "yoke-bench: no case of {} has \"{}\" in its name. The cases are:\n  {}\n",
+                   request.benchmark, request.case_text, fmt::join(names, "\n  "));
+        return wrong_usage;
+    }
+
+    const Machine machine = Machine::detect(request.quick);
+    if (!request.json) print(to_text(machine));
+    std::vector<Outcome> outcomes;
+    for (const Case& test : cases) {
+        outcomes.push_back(run_case(test, machine));
+        if (!request.json) print(to_text(outcomes.back()));
+    }
+    if (request.json) print(to_json(machine, outcomes));
+    return std::ranges::all_of(outcomes, &Outcome::succeeded) ? success : failure;
+}
+
+int run(int argc, char** argv) {
+    const std::map<std::string, std::vector<Case>> benchmarks{
+        {"stream", stream_cases()}, {"balance", balance_cases()}, {"memory", memory_cases()}};
+
+    Request request;
+    CLI::App app("Times yoke against plain OpenCL, and checks the answers.", "yoke-bench");
+    app.footer("YOKE_DEVICES picks the devices. With no GPU, the default is cpu/2.");
+    app.add_option("benchmark", request.benchmark, "The benchmark to run")
+        ->required()
+        ->check(CLI::IsMember(benchmarks));
+    app.add_option("--case", request.case_text, "Run only the cases with this text in their names");
+    app.add_flag("--json", request.json, "Print JSON in place of tables");
+    app.add_flag("--quick", request.quick, "Use tiny sizes, to check answers and not times");
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? success : wrong_usage;
+    }
+    return run_cases(benchmarks.at(request.benchmark), request);
+}
+
+}  // namespace
+}  // namespace yoke::bench
+
+int main(int argc, char** argv) {
+    try {
+        return yoke::bench::run(argc, argv);
+    } catch (const std::exception& error) {
+        std::cerr << "yoke-bench: " << error.what() << '\n';
+        return yoke::bench::failure;
+    }
+}
