@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+namespace yoke::io {
+
+enum class FileFormat : std::uint8_t { npy, png, jpeg };
+
+/// The format that a name ending in .npy, .png, .jpg or .jpeg stands for, in any letter case.
+[[nodiscard]] std::optional<FileFormat> format_of(const std::filesystem::path& path);
+
+}  // namespace yoke::io

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include "io/output_file.hpp"
+
+namespace yoke::io {
+
+/// In memory an image is RGBA bytes, in unpadded rows from the top.
+struct ImageSize {
+    std::uint64_t width = 0;
+    std::uint64_t height = 0;
+
+    [[nodiscard]] std::uint64_t pixels() const { return width * height; }
+    [[nodiscard]] std::uint64_t row_bytes() const { return width * 4; }
+    [[nodiscard]] std::uint64_t bytes() const { return pixels() * 4; }
+
+    friend bool operator==(const ImageSize&, const ImageSize&) = default;
+};
+
+inline constexpr std::uint64_t max_image_pixels = std::uint64_t{1} << 30;
+
+class ImageDecoder;
+
+/// Reads a PNG or JPEG in two steps, so that the pixels can go straight to where they are wanted.
+/// They keep their stored values: no gamma, colour profile or rotation tag is applied.
+/// Failures throw FileError.
+class ImageReader {
+public:
+    /// Reads the header. The contents tell the format, whatever the name says.
+    explicit ImageReader(const std::filesystem::path& path);
+    ImageReader(ImageReader&&) noexcept;
+    ImageReader& operator=(ImageReader&&) noexcept;
+    ~ImageReader();
+
+    [[nodiscard]] ImageSize size() const;
+
+    /// Fills size().bytes() bytes. Call it once.
+    void read(std::span<std::byte> rgba);
+
+private:
+    std::filesystem::path path_;
+    std::unique_ptr<ImageDecoder> decoder_;
+};
+
+/// Throws FileError unless the name stands for an image format that can hold this size.
+void check_image_output(const std::filesystem::path& path, ImageSize size);
+
+/// Writes the format that the file's name stands for. JPEG drops the alpha channel.
+void write_image(OutputFile& file, ImageSize size, std::span<const std::byte> rgba);
+
+}  // namespace yoke::io

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <csetjmp>
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "io/file_error.hpp"
+#include "io/image.hpp"
+#include "io/input_file.hpp"
+#include "io/output_file.hpp"
+
+namespace yoke::io {
+
+/// An image file whose header has been read.
+class ImageDecoder {
+public:
+    ImageDecoder() = default;
+    ImageDecoder(const ImageDecoder&) = delete;
+    ImageDecoder& operator=(const ImageDecoder&) = delete;
+    virtual ~ImageDecoder() = default;
+
+    [[nodiscard]] virtual ImageSize size() const = 0;
+    virtual void read(std::span<std::byte> rgba) = 0;
+};
+
+[[nodiscard]] std::unique_ptr<ImageDecoder> open_png(InputFile file);
+[[nodiscard]] std::unique_ptr<ImageDecoder> open_jpeg(InputFile file);
+
+void write_png(OutputFile& file, ImageSize size, std::span<const std::byte> rgba);
+void write_jpeg(OutputFile& file, ImageSize size, std::span<const std::byte> rgba);
+
+/// Turns a C library's error callback, which must neither return nor throw, into a FileError.
+class ErrorTrap {
+public:
+    ErrorTrap(std::filesystem::path path, std::string context)
+        : path_(std::move(path)), problem_(std::move(context) + ": ") {}
+
+    /// `calls` may be left by a jump, so it must own nothing that has a destructor.
+    template <class Calls>
+    void run(const Calls& calls) {
+        if (setjmp(landing_) != 0) throw FileError(path_, problem_);
+        calls();
+    }
+
+    /// For the callback: makes the current run() throw.
+    [[noreturn]] void spring(const char* message) {
+        problem_ += message;
+        std::longjmp(landing_, 1);
+    }
+
+private:
+    std::filesystem::path path_;
+    std::string problem_;
+    std::jmp_buf landing_{};
+};
+
+}  // namespace yoke::io

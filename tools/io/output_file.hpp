@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+#include "io/stream.hpp"
+
+namespace yoke::io {
+
+/// A file that appears whole or not at all: it is written beside its path, and commit() renames it.
+/// A symbolic link is followed, and a replaced file's permissions are kept. A device or a pipe
+/// cannot be replaced, so it is written directly. Failures throw FileError.
+class OutputFile {
+public:
+    explicit OutputFile(std::filesystem::path path);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+
+    /// Discards what was not committed.
+    ~OutputFile();
+
+    /// Throws if an OutputFile could not be made for this path. It leaves nothing behind.
+    static void check_writable(const std::filesystem::path& path);
+
+    void write(std::span<const std::byte> bytes);
+    void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+
+    /// Ends the writing, which is when a full disk may show. To replace several files together,
+    /// close them all before committing any.
+    void close();
+
+    /// Closes the file and puts it in place.
+    void commit();
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    [[nodiscard]] std::FILE* stream() const { return stream_.get(); }
+
+private:
+    [[noreturn]] void fail(const std::string& reason) const;
+
+    std::filesystem::path path_;
+    std::filesystem::path target_;  ///< The path with its links resolved.
+    std::filesystem::path draft_;   ///< Empty when there is nothing to rename.
+    Stream stream_;
+};
+
+}  // namespace yoke::io

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <iosfwd>
+
+#include <yoke/options.hpp>
+
+namespace yoke::cli {
+
+/// What `yoke devices` is asked to do.
+struct DevicesRequest {
+    bool json = false;
+    bool rank = false;
+    bool test = false;
+};
+
+/// `yoke devices`: prints the devices that the options select, and what was skipped.
+/// Throws if there is no device, or, after printing, if the self-test failed.
+void list_devices(const DevicesRequest& request, Options options, std::ostream& out);
+
+}  // namespace yoke::cli

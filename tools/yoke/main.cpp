@@ -1,0 +1,144 @@
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <exception>
+#include <iostream>
+#include <new>
+#include <string>
+
+#include <yoke/yoke.hpp>
+
+#include "devices_command.hpp"
+#include "run_command.hpp"
+#include "run_request.hpp"
+#include "usage_error.hpp"
+
+namespace yoke::cli {
+namespace {
+
+constexpr int exit_success = 0;
+constexpr int exit_failure = 1;
+constexpr int exit_usage = 2;
+
+void add_runtime_flags(CLI::App& command, Options& options) {
+    const auto add = [&](const std::string& field, const char* value, const char* help) {
+        std::string flag = "--" + field;
+        std::ranges::replace(flag, '_', '-');
+        const auto set = [&options, field, flag](const std::string& text) {
+            try {
+                options.set(field, text);
+            } catch (const ArgumentError& error) {
+                throw UsageError(flag + ": " + error.what());
+            }
+        };
+        command.add_option_function<std::string>(flag, set, help)
+            ->type_name(value)
+            ->group("Runtime options, which override the variables");
+    };
+    add("devices", "LIST", "Indices, kinds or parts of names; cpu/2 cuts the CPU (YOKE_DEVICES)");
+    add("shares", "LIST", "Fixed weights such as 1,3, in place of balancing (YOKE_SHARES)");
+    add("zero_copy", "0|1", "Whether CPUs work on host memory in place (YOKE_ZERO_COPY)");
+    add("pin_limit", "BYTES", "Memory to pin for each GPU, with K, M or G (YOKE_PIN_LIMIT)");
+    add("cache_dir", "DIR", "Where built kernels are kept; '' for nowhere (YOKE_CACHE_DIR)");
+    add("log", "LEVEL", "off, error, warning, info or debug (YOKE_LOG)");
+}
+
+CLI::App& add_devices_command(CLI::App& app, DevicesRequest& request) {
+    CLI::App& command = *app.add_subcommand("devices", "List the OpenCL devices");
+    command.add_flag("--json", request.json, "Print JSON");
+    command.add_flag("--rank", request.rank, "Time an n-body step, and list the fastest first");
+    command.add_flag("--test", request.test, "Check that each device gives right answers");
+    return command;
+}
+
+CLI::App& add_run_command(CLI::App& app, RunWords& words) {
+    CLI::App& command = *app.add_subcommand("run", "Run a kernel on all the devices");
+    const auto add_optional = [&](const char* flag, std::optional<std::string>& target,
+                                  const char* value, const char* help) {
+        const auto set = [&target](const std::string& text) { target = text; };
+        command.add_option_function<std::string>(flag, set, help)->type_name(value);
+    };
+    const auto add_repeatable = [&](const char* flag, std::vector<std::string>& target,
+                                    const char* value, const char* help) {
+        command.add_option(flag, target, help)->type_name(value)->allow_extra_args(false);
+    };
+
+    command.add_option("FILE", words.file, "OpenCL C source")->required()->type_name("");
+    command.add_option("KERNEL", words.kernel, "The kernel's name")->required()->type_name("");
+    command.add_option("ARG", words.arguments, "NAME=VALUE for each parameter")->type_name("");
+    command.add_option("--global", words.global, "Work-items")->required()->type_name("X[,Y[,Z]]");
+    add_optional("--local", words.local, "X[,Y[,Z]]", "Work-group size");
+    add_optional("--offset", words.offset, "X[,Y[,Z]]", "The first global ids");
+    command.add_flag("--round-up", words.round_up, "Pad the range to whole work-groups");
+    add_repeatable("-D", words.defines, "NAME[=VALUE]", "Define a macro");
+    add_repeatable("-I", words.include_dirs, "DIR", "Search a folder for #include");
+    add_repeatable("--access", words.accesses, "NAME=ACCESS", "Declare what the kernel touches");
+    add_repeatable("--save", words.saves, "NAME=FILE", "Save an array as .npy, .png or .jpg");
+    command.add_option("--repeat", words.repeat, "Launch N times on the same arrays")
+        ->type_name("N");
+    add_optional("--report", words.report, "FILE", "Write the report as JSON too");
+    command.footer(
+        R"(VALUE is a number, an .npy file, a .png or .jpg (as RGBA bytes), zeros:COUNT or
+local:COUNT. COUNT is in elements of the parameter's type.
+
+ACCESS is split[:K], halo:R[:K], per_group:K, whole or reduce:sum|min|max. Put
+overwrite: before it if the kernel sets every element. A launch is divided only
+if each array that it writes has an access.
+
+Example:
+  yoke run saxpy.cl saxpy --global 1000000 a=2.5 x=x.npy y=y.npy
+      --access x=split --access y=split --save y=result.npy)");
+    return command;
+}
+
+/// Carries out a command line. Failures are thrown.
+void execute(int argc, const char* const* argv) {
+    CLI::App app("Runs OpenCL kernels on every GPU and CPU at hand, as one device.", "yoke");
+    app.set_version_flag("--version", "yoke " + std::string(version()));
+    app.require_subcommand(0, 1);
+
+    Options options;
+    DevicesRequest devices_request;
+    RunWords run_words;
+    CLI::App& devices = add_devices_command(app, devices_request);
+    CLI::App& run = add_run_command(app, run_words);
+    add_runtime_flags(devices, options);
+    add_runtime_flags(run, options);
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& help_or_version) {
+        app.exit(help_or_version);
+        return;
+    } catch (const CLI::ParseError& error) {
+        throw UsageError(error.what());
+    }
+
+    if (devices.parsed()) {
+        list_devices(devices_request, options, std::cout);
+    } else if (run.parsed()) {
+        run_kernel(parse_run_request(run_words), options, std::cout);
+    } else {
+        throw UsageError("expected a command: devices or run");
+    }
+    if (!std::cout.flush()) throw Error("cannot write to standard output");
+}
+
+}  // namespace
+}  // namespace yoke::cli
+
+int main(int argc, char** argv) {
+    using namespace yoke::cli;
+    try {
+        execute(argc, argv);
+        return exit_success;
+    } catch (const UsageError& error) {
+        std::cerr << "yoke: " << error.what() << "\nSee 'yoke --help' or 'yoke COMMAND --help'.\n";
+        return exit_usage;
+    } catch (const std::bad_alloc&) {
+        std::cerr << "yoke: out of host memory\n";
+    } catch (const std::exception& error) {
+        std::cerr << "yoke: " << error.what() << '\n';
+    }
+    return exit_failure;
+}

@@ -1,0 +1,236 @@
+#include "run_request.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <string_view>
+#include <utility>
+
+#include "io/file_format.hpp"
+#include "usage_error.hpp"
+
+namespace yoke::cli {
+namespace {
+
+using Arguments = std::map<std::string, ArgumentRequest>;
+
+std::vector<std::string_view> split_at(std::string_view text, char separator) {
+    std::vector<std::string_view> parts;
+    for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
+        parts.push_back(text.substr(0, end));
+        text.remove_prefix(end + 1);
+    }
+    parts.push_back(text);
+    return parts;
+}
+
+/// Removes the prefix, if the text has it.
+bool consume(std::string_view& text, std::string_view prefix) {
+    if (!text.starts_with(prefix)) return false;
+    text.remove_prefix(prefix.size());
+    return true;
+}
+
+/// `where` is the part of the command line to quote if it is not a count.
+std::uint64_t require_count(std::string_view text, std::string_view where) {
+    if (const std::optional<std::uint64_t> count = parse_count(text)) return *count;
+    throw UsageError(fmt::format("{}: '{}' is not a whole number from 0 to 2^64 - 1", where, text));
+}
+
+struct Assignment {
+    std::string name;
+    std::string value;
+};
+
+Assignment parse_assignment(const std::string& text, std::string_view form) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos || equals == 0 || equals + 1 == text.size()) {
+        throw UsageError(fmt::format("expected {}, but got '{}'", form, text));
+    }
+    return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+std::vector<std::uint64_t> parse_sizes(std::string_view flag, std::string_view text) {
+    const std::string where = fmt::format("{} {}", flag, text);
+    std::vector<std::uint64_t> sizes;
+    for (const std::string_view part : split_at(text, ',')) {
+        sizes.push_back(require_count(part, where));
+    }
+    if (sizes.size() > 3) throw UsageError(where + ": there are at most 3 dimensions");
+    return sizes;
+}
+
+/// Sizes that go with a range, filled up to three.
+std::vector<std::uint64_t> parse_sizes_for(const Range& range, std::string_view flag,
+                                           std::string_view text, std::uint64_t unused) {
+    std::vector<std::uint64_t> sizes = parse_sizes(flag, text);
+    if (sizes.size() != range.dimensions()) {
+        throw UsageError(fmt::format("{} {} is {}-dimensional, but --global is {}-dimensional",
+                                     flag, text, sizes.size(), range.dimensions()));
+    }
+    sizes.resize(3, unused);
+    return sizes;
+}
+
+Range parse_range(const RunWords& words) {
+    const std::vector<std::uint64_t> global = parse_sizes("--global", words.global);
+    Range range(global[0]);
+    if (global.size() == 2) range = Range(global[0], global[1]);
+    if (global.size() == 3) range = Range(global[0], global[1], global[2]);
+    if (words.local) {
+        const std::vector<std::uint64_t> local = parse_sizes_for(range, "--local", *words.local, 1);
+        if (local[0] == 0 || local[1] == 0 || local[2] == 0) {
+            throw UsageError(fmt::format("--local {}: a work-group cannot be empty", *words.local));
+        }
+        range = range.group(local[0], local[1], local[2]);
+    }
+    if (words.offset) {
+        const std::vector<std::uint64_t> ids = parse_sizes_for(range, "--offset", *words.offset, 0);
+        range = range.offset(ids[0], ids[1], ids[2]);
+    }
+    return words.round_up ? range.round_up() : range;
+}
+
+BuildOptions parse_build_options(const RunWords& words) {
+    BuildOptions options;
+    options.include_dirs.assign(words.include_dirs.begin(), words.include_dirs.end());
+    for (const std::string& define : words.defines) {
+        const std::size_t equals = define.find('=');
+        const std::string name = define.substr(0, equals);
+        if (name.empty()) throw UsageError(fmt::format("-D '{}' names no macro", define));
+        options.defines[name] = equals == std::string::npos ? "1" : define.substr(equals + 1);
+    }
+    return options;
+}
+
+ArgumentRequest parse_value(std::string_view text, std::string_view where) {
+    if (io::format_of(text)) return {std::filesystem::path(text)};
+    if (consume(text, "zeros:")) return {Zeros{require_count(text, where)}};
+    if (consume(text, "local:")) return {LocalElements{require_count(text, where)}};
+    if (std::optional<Number> number = Number::parse(text)) return {std::move(*number)};
+    throw UsageError(
+        fmt::format("{}: the value must be a number such as 3 or 2.5, an .npy, .png or .jpg file, "
+                    "zeros:COUNT or local:COUNT",
+                    where));
+}
+
+/// Empty if the text is not a footprint.
+Access parse_footprint(std::string_view text, std::string_view where) {
+    const std::vector<std::string_view> parts = split_at(text, ':');
+    const auto is = [&](std::string_view name, std::size_t values) {
+        return parts[0] == name && parts.size() == values + 1;
+    };
+    const auto count = [&](std::size_t index) { return require_count(parts[index], where); };
+    const auto reduction = [](Reduction op) {
+        return [op](Argument a) { return reduce(std::move(a), op); };
+    };
+
+    if (is("whole", 0)) return [](Argument a) { return whole(std::move(a)); };
+    if (is("split", 0)) return [](Argument a) { return split(std::move(a)); };
+    if (is("split", 1)) return [k = count(1)](Argument a) { return split(std::move(a), k); };
+    if (is("halo", 1)) return [r = count(1)](Argument a) { return halo(std::move(a), r); };
+    if (is("halo", 2)) {
+        return [r = count(1), k = count(2)](Argument a) { return halo(std::move(a), r, k); };
+    }
+    if (is("per_group", 1)) {
+        return [k = count(1)](Argument a) { return per_group(std::move(a), k); };
+    }
+    if (text == "reduce:sum") return reduction(Reduction::sum);
+    if (text == "reduce:min") return reduction(Reduction::min);
+    if (text == "reduce:max") return reduction(Reduction::max);
+    return {};
+}
+
+Access parse_access(std::string_view text, std::string_view where) {
+    const bool overwrites = consume(text, "overwrite:");
+    Access footprint = parse_footprint(text, where);
+    if (!footprint) {
+        throw UsageError(
+            fmt::format("{}: the access must be split[:K], halo:R[:K], per_group:K, whole or "
+                        "reduce:sum|min|max",
+                        where));
+    }
+    if (!overwrites) return footprint;
+    if (text.starts_with("halo") || text.starts_with("reduce")) {
+        throw UsageError(
+            fmt::format("{}: overwrite: goes only before split, per_group or whole", where));
+    }
+    return [footprint](Argument a) { return overwrite(footprint(std::move(a))); };
+}
+
+ArgumentRequest& array_named(Arguments& arguments, const std::string& name,
+                             std::string_view where) {
+    const auto found = arguments.find(name);
+    if (found == arguments.end()) {
+        throw UsageError(fmt::format("{}: no argument named '{}' is given", where, name));
+    }
+    if (!found->second.is_array()) {
+        throw UsageError(fmt::format("{}: '{}' is neither a file nor zeros:COUNT", where, name));
+    }
+    return found->second;
+}
+
+Arguments parse_arguments(const RunWords& words) {
+    Arguments arguments;
+    for (const std::string& word : words.arguments) {
+        const Assignment given = parse_assignment(word, "an argument NAME=VALUE");
+        if (!arguments.emplace(given.name, parse_value(given.value, word)).second) {
+            throw UsageError(fmt::format("argument '{}' is given twice", given.name));
+        }
+    }
+    for (const std::string& word : words.accesses) {
+        const Assignment given = parse_assignment(word, "--access NAME=ACCESS");
+        const std::string where = "--access " + word;
+        Access& access = array_named(arguments, given.name, where).access;
+        if (access) throw UsageError(fmt::format("--access is given twice for '{}'", given.name));
+        access = parse_access(given.value, where);
+    }
+    for (const std::string& word : words.saves) {
+        const Assignment given = parse_assignment(word, "--save NAME=FILE");
+        const std::string where = "--save " + word;
+        if (!io::format_of(given.value)) {
+            throw UsageError(where + ": the file's name must end in .npy, .png, .jpg or .jpeg");
+        }
+        array_named(arguments, given.name, where).saves.emplace_back(given.value);
+    }
+    return arguments;
+}
+
+void check_outputs_differ(const RunRequest& request) {
+    std::set<std::filesystem::path> seen;
+    for (const std::filesystem::path& path : request.outputs()) {
+        std::error_code unresolved;
+        const std::filesystem::path resolved =
+            std::filesystem::weakly_canonical(std::filesystem::absolute(path), unresolved);
+        if (!unresolved && !seen.insert(resolved).second) {
+            throw UsageError(fmt::format("{} is named for two outputs", path.string()));
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> RunRequest::outputs() const {
+    std::vector<std::filesystem::path> paths;
+    for (const auto& [name, argument] : arguments) {
+        paths.insert(paths.end(), argument.saves.begin(), argument.saves.end());
+    }
+    if (report) paths.push_back(*report);
+    return paths;
+}
+
+RunRequest parse_run_request(const RunWords& words) {
+    RunRequest request{.file = words.file,
+                       .kernel = words.kernel,
+                       .build = parse_build_options(words),
+                       .range = parse_range(words),
+                       .arguments = parse_arguments(words),
+                       .repeat = require_count(words.repeat, "--repeat"),
+                       .report = words.report};
+    if (request.repeat == 0) throw UsageError("--repeat must be at least 1");
+    if (request.report && request.report->empty()) throw UsageError("--report needs a file's name");
+    check_outputs_differ(request);
+    return request;
+}
+
+}  // namespace yoke::cli

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <yoke/argument.hpp>
+#include <yoke/program.hpp>
+#include <yoke/range.hpp>
+
+#include "numbers.hpp"
+
+namespace yoke::cli {
+
+/// The words of `yoke run`, sorted by flag but not yet understood.
+struct RunWords {
+    std::string file;
+    std::string kernel;
+    std::vector<std::string> arguments;
+    std::string global;
+    std::optional<std::string> local;
+    std::optional<std::string> offset;
+    bool round_up = false;
+    std::vector<std::string> defines;
+    std::vector<std::string> include_dirs;
+    std::vector<std::string> accesses;
+    std::vector<std::string> saves;
+    std::string repeat = "1";
+    std::optional<std::string> report;
+};
+
+struct Zeros {
+    std::uint64_t count = 0;
+};
+
+struct LocalElements {
+    std::uint64_t count = 0;
+};
+
+/// Puts a declared footprint on an array.
+using Access = std::function<Argument(Argument)>;
+
+/// All that the command line says of one parameter.
+struct ArgumentRequest {
+    std::variant<Number, std::filesystem::path, Zeros, LocalElements> value;
+    Access access{};  ///< Empty if none was declared.
+    std::vector<std::filesystem::path> saves{};
+
+    [[nodiscard]] bool is_array() const {
+        return std::holds_alternative<std::filesystem::path>(value) ||
+               std::holds_alternative<Zeros>(value);
+    }
+};
+
+/// What `yoke run` is asked to do.
+struct RunRequest {
+    std::filesystem::path file;
+    std::string kernel;
+    BuildOptions build;
+    Range range;
+    std::map<std::string, ArgumentRequest> arguments;  ///< By parameter name.
+    std::uint64_t repeat = 1;
+    std::optional<std::filesystem::path> report;
+
+    /// Every file to be written.
+    [[nodiscard]] std::vector<std::filesystem::path> outputs() const;
+};
+
+/// Throws UsageError. It opens no file.
+[[nodiscard]] RunRequest parse_run_request(const RunWords& words);
+
+}  // namespace yoke::cli
