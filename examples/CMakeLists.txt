@@ -1,0 +1,29 @@
+# Builds NAME.cpp with NAME.cl embedded. As a test it runs on three devices with separate memory.
+function(yoke_add_example name)
+    cmake_parse_arguments(PARSE_ARGV 1 example "" "" "LIBRARIES;KERNELS;TEST_ARGUMENTS")
+    set(target example_${name})
+    add_executable(${target} ${name}.cpp)
+    yoke_configure(${target})
+    yoke_embed(${target} ${name}.cl ${example_KERNELS})
+    target_link_libraries(${target} PRIVATE yoke::yoke ${example_LIBRARIES})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
+    if(YOKE_BUILD_TESTS)
+        add_test(NAME ${target} COMMAND ${target} ${example_TEST_ARGUMENTS})
+        set(environment
+            YOKE_DEVICES=0,0,0
+            YOKE_SHARES=1,2,3
+            YOKE_ZERO_COPY=0
+            YOKE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+        set_tests_properties(${target} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
+    endif()
+endfunction()
+
+yoke_add_example(saxpy)
+yoke_add_example(heat)
+yoke_add_example(histogram)
+if(TARGET yoke::io)
+    yoke_add_example(paint
+        LIBRARIES yoke::io fmt::fmt
+        KERNELS landscape.cl
+        TEST_ARGUMENTS painting.png)
+endif()
