@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what is missing on Debian or Ubuntu, and runs CMake.
+#
+# BUILD_DIR moves the build folder, and JOBS sets the number of parallel jobs.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+build_dir=${BUILD_DIR:-$root/build/scripts}
+jobs=${JOBS:-$(nproc)}
+
+# PACKAGE:COMMAND is not needed if that command came from somewhere else.
+demo_packages=(
+    g++:c++ cmake:cmake ninja-build:ninja
+    ocl-icd-opencl-dev opencl-headers opencl-clhpp-headers pocl-opencl-icd
+    libfmt-dev nlohmann-json3-dev libxxhash-dev libpng-dev libjpeg-dev
+)
+
+is_present() {
+    local package=${1%%:*} command=${1#*:}
+    if [[ $1 == *:* ]] && command -v "$command" >/dev/null; then return; fi
+    [[ $(dpkg-query --show --showformat='${Status}' "$package" 2>/dev/null) == *"ok installed"* ]]
+}
+
+apt_get() {
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=15 "$@" >&2
+}
+
+# Failing to install only warns: the package may be optional or have come another way, and CMake
+# names whatever it really lacks.
+install_missing() {
+    local entry missing=()
+    for entry; do is_present "$entry" || missing+=("${entry%%:*}"); done
+    ((${#missing[@]} > 0)) || return 0
+
+    echo "Installing ${missing[*]}" >&2
+    apt_get update || true
+    apt_get install --yes --no-install-recommends "${missing[@]}" ||
+        echo "Could not install ${missing[*]}; trying to go on without." >&2
+}
+
+install_for_demo() {
+    install_missing "${demo_packages[@]}"
+}
+
+install_for_everything() {
+    install_missing "${demo_packages[@]}" libcli11-dev libboost-dev libgtest-dev libgmock-dev
+}
+
+# The arguments go to CMake.
+configure() {
+    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build_dir" \
+        --log-level=WARNING -DYOKE_BUILD_TOOLS=ON -DYOKE_BUILD_EXAMPLES=ON "$@"
+}
+
+build() {
+    cmake --build "$build_dir" --parallel "$jobs" --target "$1"
+}

@@ -1,0 +1,25 @@
+# Installs the build, then builds and runs an outside project against the installation.
+
+function(run)
+    execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+file(REMOVE_RECURSE ${WORK_DIR})
+run(${CMAKE_COMMAND} --install ${YOKE_BUILD_DIR} --prefix ${WORK_DIR}/staged)
+
+# An installation must not depend on where it was first put.
+set(prefix ${WORK_DIR}/prefix)
+file(RENAME ${WORK_DIR}/staged ${prefix})
+
+run(${CMAKE_CTEST_COMMAND}
+    --build-and-test ${CMAKE_CURRENT_LIST_DIR}/consumer ${WORK_DIR}/consumer
+    --build-generator ${GENERATOR}
+    --build-options
+        -DCMAKE_PREFIX_PATH=${prefix}
+        -DCMAKE_CXX_COMPILER=${COMPILER}
+        "-DCMAKE_CXX_FLAGS=${FLAGS}"
+    --test-command consumer)
+
+if(COMMAND_PATH)
+    run(${prefix}/${COMMAND_PATH} devices)
+endif()
