@@ -7,8 +7,8 @@
 namespace yoke {
 
 namespace detail {
-class Core;
-class Job;
+struct Core;
+struct Job;
 struct Internals;
 }  // namespace detail
 

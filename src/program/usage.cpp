@@ -273,6 +273,7 @@ Usage find_usage(std::string_view text, std::string_view kernel) {
             reach.has_any({"get_global_offset", "get_group_id", "get_global_linear_id"}),
         .groups = uses_groups(reach),
         .program_state = may_hold_state(outline),
+        .assembly = reach.has_any({"asm", "__asm", "__asm__"}),
         .alignment = alignment_of(reach),
     };
 }

@@ -12,6 +12,7 @@ struct Usage {
     bool global_offset = false;  ///< get_global_offset, get_group_id or get_global_linear_id.
     bool groups = false;         ///< Anything that can tell one work-group size from another.
     bool program_state = false;  ///< A writable program-scope variable, which each build has anew.
+    bool assembly = false;       ///< Inline assembly, which can read ids behind a prelude's back.
     std::size_t alignment = 1;   ///< The most, in bytes, that it may assume of a global pointer.
 
     /// Whether a piece of a launch could tell itself from the whole.

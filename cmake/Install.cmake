@@ -1,0 +1,12 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/yoke)
+install(TARGETS yoke EXPORT yoke-targets)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/yoke TYPE INCLUDE)
+install(EXPORT yoke-targets NAMESPACE yoke:: DESTINATION ${package_dir})
+
+configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/yoke-config.cmake.in yoke-config.cmake
+    INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(yoke-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/yoke-config.cmake ${PROJECT_BINARY_DIR}/yoke-config-version.cmake
+    DESTINATION ${package_dir})

@@ -1,0 +1,80 @@
+add_library(yoke
+    api/argument.cpp
+    api/array.cpp
+    api/devices.cpp
+    api/element.cpp
+    api/event.cpp
+    api/kernel.cpp
+    api/opencl.cpp
+    api/range.cpp
+    api/ranking.cpp
+    api/report.cpp
+    api/runtime.cpp
+    device/opencl/api.cpp
+    device/opencl/backend.cpp
+    device/opencl/discovery.cpp
+    device/opencl/module.cpp
+    device/opencl/quirks.cpp
+    device/selector.cpp
+    launch/aliasing.cpp
+    launch/binding.cpp
+    launch/deal.cpp
+    launch/demand.cpp
+    launch/dispatch.cpp
+    launch/footprints.cpp
+    launch/geometry.cpp
+    launch/issuer.cpp
+    launch/kernel_state.cpp
+    launch/launch.cpp
+    launch/reduction.cpp
+    plan/balancer.cpp
+    plan/cost.cpp
+    plan/dealer.cpp
+    plan/estimates.cpp
+    plan/footprint.cpp
+    plan/grid.cpp
+    plan/habits.cpp
+    plan/region.cpp
+    program/binary_cache.cpp
+    program/built_program.cpp
+    program/compiler.cpp
+    program/lexer.cpp
+    program/outline.cpp
+    program/program_state.cpp
+    program/rewrite.cpp
+    program/signature.cpp
+    program/signature_json.cpp
+    program/source.cpp
+    program/usage.cpp
+    runtime/array_handle.cpp
+    runtime/core.cpp
+    runtime/directory.cpp
+    runtime/executor.cpp
+    runtime/memory.cpp
+    runtime/mover.cpp
+    runtime/scheduler.cpp
+    runtime/settings.cpp
+    runtime/staging.cpp
+    support/log.cpp
+    support/text.cpp
+    support/worker.cpp
+)
+add_library(yoke::yoke ALIAS yoke)
+yoke_configure(yoke)
+yoke_embed(yoke api/ranking.cl)
+
+target_include_directories(yoke
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+# Header-only, so users of the installed library need none of them.
+target_include_directories(yoke SYSTEM PRIVATE
+    ${YOKE_OPENCL_HPP_DIR} ${YOKE_XXHASH_DIR}
+    $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(yoke PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads)
+set_source_files_properties(api/runtime.cpp PROPERTIES
+    COMPILE_DEFINITIONS YOKE_VERSION="${PROJECT_VERSION}")
+set_target_properties(yoke PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -1,0 +1,216 @@
+#include <yoke/array.hpp>
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "runtime/array_handle.hpp"
+#include "runtime/internals.hpp"
+
+namespace yoke {
+namespace detail {
+namespace {
+
+ArrayHandle& checked(const std::shared_ptr<ArrayHandle>& handle) {
+    if (!handle) throw ArgumentError("this Array is a handle to nothing; Runtime makes arrays");
+    return *handle;
+}
+
+/// An array with its runtime's mutex held.
+struct Locked {
+    explicit Locked(const std::shared_ptr<ArrayHandle>& handle)
+        : core(checked(handle).core()), lock(core->mutex), array(handle->state()) {}
+
+    [[nodiscard]] Event event(std::shared_ptr<Job> job) const {
+        return Internals::event(core, std::move(job));
+    }
+
+    const std::shared_ptr<Core>& core;
+    Lock lock;
+    ArrayPtr array;
+};
+
+Interval bytes_of(const ArrayState& array, std::uint64_t first, std::uint64_t count) {
+    const std::uint64_t size = array.size / array.type.size;
+    if (first <= size && count == to_end) count = size - first;
+    if (first > size || count > size - first) {
+        throw ArgumentError(fmt::format("{}elements from index {} do not fit an array of {}",
+                                        count == to_end ? "" : fmt::format("{} ", count), first,
+                                        size));
+    }
+    return {first * array.type.size, (first + count) * array.type.size};
+}
+
+void require_writable(const ArrayState& array) {
+    if (array.read_only) throw ArgumentError("the array wraps const memory, so it is read-only");
+}
+
+void require_free(const ArrayState& array, Interval read, Interval written, std::string_view what) {
+    if (!conflicts_with_view(array, read, written)) return;
+    throw ArgumentError(
+        fmt::format("{} conflicts with a live view of the array; let the view end first", what));
+}
+
+/// Keeps work that would conflict with a view away for as long as it lives.
+class ViewHold {
+public:
+    /// The mutex must be held, but not when this ends.
+    ViewHold(std::shared_ptr<ArrayHandle> handle, ArrayState::LiveView view)
+        : handle_(std::move(handle)),
+          array_(handle_->state()),
+          entry_(array_->views.insert(array_->views.end(), view)) {}
+    ViewHold(const ViewHold&) = delete;
+    ViewHold& operator=(const ViewHold&) = delete;
+    ~ViewHold() {
+        const Lock lock(handle_->core()->mutex);
+        array_->views.erase(entry_);
+    }
+
+private:
+    std::shared_ptr<ArrayHandle> handle_;
+    ArrayPtr array_;
+    std::list<ArrayState::LiveView>::iterator entry_;
+};
+
+/// Waits for all that uses the bytes on the host, then makes the host's the only copy.
+void claim(Locked& held, Interval bytes) {
+    Core& core = *held.core;
+    ArrayState& array = *held.array;
+    core.scheduler.wait_until_issued(held.lock, *core.submit({{held.array}}, [](Tasks&) {}));
+    const Tasks users = array.directory.users(Place::host, bytes);
+    {
+        const Unlocked unlocked(held.lock);
+        core.executor.wait(users);
+    }
+    array.directory.claim_for_host(bytes);
+    array.filled -= bytes;
+    if (bytes.size() > array.size / 4) array.habits.host_wrote();
+}
+
+}  // namespace
+
+void throw_bad_index(std::size_t index, std::size_t size) {
+    throw ArgumentError(fmt::format("index {} is past the end of a view of {}", index, size));
+}
+
+}  // namespace detail
+
+using namespace detail;
+
+std::size_t AnyArray::size() const {
+    const Locked held(handle_);
+    return held.array->size / held.array->type.size;
+}
+
+ElementType AnyArray::element_type() const {
+    return checked(handle_).type();
+}
+
+Mapping AnyArray::map(ViewMode mode, Count first, Count count) const {
+    Mapping mapping;  // Its hold must end after the lock.
+    Locked held(handle_);
+    const Interval bytes = bytes_of(*held.array, first, count);
+    const bool writes = mode != ViewMode::read;
+    if (writes) require_writable(*held.array);
+    if (bytes.empty()) return mapping;
+
+    mapping.data = held.array->host->data() + bytes.begin;
+    mapping.bytes = bytes.size();
+    mapping.hold = std::make_shared<ViewHold>(handle_, ArrayState::LiveView{bytes, writes});
+    if (mode != ViewMode::overwrite) {
+        const auto job = fetch_for_host(*held.core, held.array, bytes);
+        const Unlocked unlocked(held.lock);
+        held.core->wait(*job);
+    }
+    if (writes) claim(held, bytes);
+    return mapping;
+}
+
+Event AnyArray::fill_with(const void* element, Count first, Count count) const {
+    const Locked held(handle_);
+    const Interval bytes = bytes_of(*held.array, first, count);
+    require_writable(*held.array);
+    require_free(*held.array, {}, bytes, "a fill");
+    const auto* start = static_cast<const std::byte*>(element);
+    return held.event(held.core->submit(
+        {{held.array, bytes}}, [&mover = held.core->mover, array = held.array, bytes,
+                                value = std::vector(start, start + held.array->type.size)](
+                                   Tasks& tasks) { mover.fill(*array, bytes, value, tasks); }));
+}
+
+Event AnyArray::copy_from(const AnyArray& source) const {
+    if (source.size() != size()) {
+        throw ArgumentError(fmt::format(
+            "an array of {} cannot be copied to one of {}; give the positions and the count",
+            source.size(), size()));
+    }
+    return copy_from(source, 0, 0, to_end);
+}
+
+Event AnyArray::copy_from(const AnyArray& source, Count source_first, Count first,
+                          Count count) const {
+    const Locked held(handle_);
+    if (checked(source.handle_).core() != held.core) {
+        throw ArgumentError("the arrays of a copy belong to different runtimes");
+    }
+    const ArrayPtr from = source.handle_->state();
+    const ArrayPtr& to = held.array;
+    if (from->type != to->type) {
+        throw ArgumentError(fmt::format("an array of {} cannot be copied to an array of {}",
+                                        from->type.name(), to->type.name()));
+    }
+    const Interval read = bytes_of(*from, source_first, count);
+    const Interval written = bytes_of(*to, first, read.size() / from->type.size);
+    if (from == to && read.overlaps(written)) {
+        throw ArgumentError("the two ranges of a copy within one array overlap");
+    }
+    require_writable(*to);
+    require_free(*from, read, {}, "a copy");
+    require_free(*to, {}, written, "a copy");
+    return held.event(held.core->submit({{from}, {to, written}}, [&mover = held.core->mover, from,
+                                                                  to, read, written](Tasks& tasks) {
+        mover.copy(*from, read, *to, written.begin, tasks);
+    }));
+}
+
+Event AnyArray::prefetch(Count first, Count count) const {
+    const Locked held(handle_);
+    return held.event(fetch_for_host(*held.core, held.array, bytes_of(*held.array, first, count)));
+}
+
+Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
+    const Locked held(handle_);
+    Core& core = *held.core;
+    const auto found = std::ranges::find(core.devices, device);
+    if (found == core.devices.end()) {
+        throw ArgumentError(
+            fmt::format("{} is not a device of the array's runtime", device.name()));
+    }
+    const auto index = static_cast<std::size_t>(found - core.devices.begin());
+    const Interval bytes = bytes_of(*held.array, first, count);
+    require_free(*held.array, bytes, {}, "a prefetch");
+    if (bytes.empty() || core.works_in_place(*held.array, index, 1)) {
+        return held.event(fetch_for_host(core, held.array, bytes));
+    }
+    return held.event(
+        core.submit({{held.array}}, [&core, array = held.array, index, bytes](Tasks& tasks) {
+            const auto buffer = core.mover.reserve(*array, index, bytes, bytes, tasks);
+            core.mover.send(*array, index, buffer, bytes, tasks);
+        }));
+}
+
+void AnyArray::resize(Count count) const {
+    checked(handle_).resize(count);
+}
+
+void AnyArray::set_zero_copy(bool enabled) const {
+    Locked(handle_).array->zero_copy = enabled;
+}
+
+void AnyArray::release() const {
+    checked(handle_).release();
+}
+
+}  // namespace yoke

@@ -1,0 +1,148 @@
+#include <yoke/kernel.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+#include <yoke/program.hpp>
+
+#include "device/selector.hpp"
+#include "launch/launch.hpp"
+#include "runtime/core.hpp"
+#include "runtime/internals.hpp"
+
+namespace yoke {
+namespace detail {
+
+struct KernelHandle {
+    std::shared_ptr<Core> core;
+    std::shared_ptr<KernelState> state;
+    std::vector<Binding> bindings;  ///< By parameter.
+    std::vector<bool> allowed;      ///< By device.
+};
+
+namespace {
+
+const KernelHandle& checked(const std::shared_ptr<const KernelHandle>& handle) {
+    if (!handle) throw ArgumentError("this Kernel is a handle to nothing; Program makes kernels");
+    return *handle;
+}
+
+ProgramState& checked(const std::shared_ptr<ProgramState>& state) {
+    if (!state) throw ArgumentError("this Program is a handle to nothing; Runtime makes programs");
+    return *state;
+}
+
+Kernel restricted(const KernelHandle& handle, const std::vector<std::size_t>& devices) {
+    if (devices.empty()) {
+        throw ArgumentError(
+            fmt::format("kernel '{}' needs a device to run on", handle.state->name));
+    }
+    auto pinned = std::make_shared<KernelHandle>(handle);
+    pinned->allowed.assign(handle.allowed.size(), false);
+    for (const std::size_t device : devices) pinned->allowed[device] = true;
+    return Internals::kernel(std::move(pinned));
+}
+
+/// Fractions of their sum, with a zero for each device if there are none.
+std::vector<double> normalised(std::vector<double> values, std::size_t devices) {
+    values.resize(devices);
+    const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+    if (sum == 0) return values;
+    for (double& value : values) value /= sum;
+    return values;
+}
+
+}  // namespace
+}  // namespace detail
+
+using namespace detail;
+
+Kernel Program::kernel(std::string_view name) const {
+    KernelState& state = checked(state_).kernel(name);
+    return Internals::kernel(std::make_shared<KernelHandle>(
+        KernelHandle{core_, std::shared_ptr<KernelState>(state_, &state),
+                     std::vector<Binding>(state.parameters.size()),
+                     std::vector<bool>(core_->devices.size(), true)}));
+}
+
+std::vector<std::string> Program::kernel_names() const {
+    return checked(state_).built().kernel_names();
+}
+
+Event Kernel::launch(const Range& range, std::span<const Argument> arguments) const {
+    const KernelHandle& handle = checked(handle_);
+    std::vector<Binding> bindings = handle.bindings;
+    bind_arguments(*handle.core, *handle.state, arguments, bindings);
+    require_complete(*handle.state, bindings);
+    return launch_kernel(handle.core, handle.state, range, bindings, handle.allowed);
+}
+
+Kernel Kernel::bind_list(std::span<const Argument> arguments) const {
+    auto bound = std::make_shared<KernelHandle>(checked(handle_));
+    bind_arguments(*bound->core, *bound->state, arguments, bound->bindings);
+    for (std::size_t i = 0; i < bound->bindings.size(); ++i) {
+        const auto* array = std::get_if<ArrayArgument>(&bound->bindings[i]);
+        if (array == nullptr || std::holds_alternative<AnyArray>(array->memory)) continue;
+        refuse(*bound->state, i, "a plain vector or span cannot be kept; bind rt.wrap() of it");
+    }
+    return Internals::kernel(std::move(bound));
+}
+
+Kernel Kernel::on(const Devices& devices) const {
+    const KernelHandle& handle = checked(handle_);
+    const Devices& own = handle.core->devices;
+    std::vector<std::size_t> indices;
+    for (const Device& device : devices) {
+        const std::size_t before = indices.size();
+        for (std::size_t d = 0; d < own.size(); ++d) {
+            if (own[d] == device) indices.push_back(d);
+        }
+        if (indices.size() > before) continue;
+        throw ArgumentError(fmt::format("kernel '{}' cannot run on {}, which is not in its runtime",
+                                        handle.state->name, device.name()));
+    }
+    return restricted(handle, indices);
+}
+
+Kernel Kernel::on(std::string_view selector) const {
+    const KernelHandle& handle = checked(handle_);
+    std::vector<std::size_t> indices;
+    for (const Pick pick : pick_devices(handle.core->devices, selector)) {
+        if (pick.parts > 1) {
+            throw ArgumentError(fmt::format(
+                "'{}' cuts a device, which only the choice of a runtime's devices can", selector));
+        }
+        indices.push_back(pick.index);
+    }
+    return restricted(handle, indices);
+}
+
+const std::string& Kernel::name() const {
+    return checked(handle_).state->name;
+}
+
+const std::vector<Parameter>& Kernel::parameters() const {
+    return checked(handle_).state->parameters;
+}
+
+std::vector<double> Kernel::shares() const {
+    const KernelHandle& handle = checked(handle_);
+    Lock lock(handle.core->mutex);
+    handle.core->scheduler.flush(lock);
+    return normalised(handle.state->latest.items, handle.allowed.size());
+}
+
+std::vector<double> Kernel::speeds() const {
+    const KernelHandle& handle = checked(handle_);
+    const Lock lock(handle.core->mutex);
+    const auto& latest = handle.state->latest;
+    if (latest.workload == nullptr) return normalised({}, handle.allowed.size());
+    handle.core->executor.poll();
+    latest.workload->learn();
+    return normalised(latest.workload->balancer.speeds(latest.demand), handle.allowed.size());
+}
+
+}  // namespace yoke

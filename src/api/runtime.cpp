@@ -1,0 +1,115 @@
+#include <yoke/runtime.hpp>
+
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "launch/kernel_state.hpp"
+#include "program/source.hpp"
+#include "runtime/array_handle.hpp"
+#include "runtime/internals.hpp"
+#include "runtime/settings.hpp"
+
+namespace yoke {
+namespace {
+
+using detail::ArrayState;
+using detail::Core;
+using detail::Internals;
+
+Devices selected_devices(const Options& options) {
+    Devices all = Devices::all();
+    if (!all.empty()) return options.devices ? all.select(*options.devices) : all;
+
+    std::string skipped;
+    for (const auto& [name, reason] : Devices::skipped()) {
+        skipped += fmt::format("\nSkipped {}: {}", name, reason);
+    }
+    throw Error(
+        "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to run on the CPU "
+        "(on Debian and Ubuntu: apt install pocl-opencl-icd)" +
+        skipped);
+}
+
+Program build(const std::shared_ptr<Core>& core, detail::Source source) {
+    return Internals::program(core, std::make_shared<detail::ProgramState>(
+                                        std::move(source), core->backends, core->compiler));
+}
+
+AnyArray handle_to(const std::shared_ptr<Core>& core, detail::ArrayPtr state) {
+    return Internals::array(std::make_shared<detail::ArrayHandle>(core, std::move(state)));
+}
+
+}  // namespace
+
+std::string_view version() {
+    return YOKE_VERSION;
+}
+
+Runtime::Runtime(const Options& options) {
+    const Options complete = detail::with_environment(options);
+    core_ = std::make_shared<Core>(selected_devices(complete), complete);
+}
+
+Runtime::Runtime(const Devices& devices, const Options& options) {
+    if (devices.empty()) throw ArgumentError("a runtime needs a device, but the list is empty");
+    core_ = std::make_shared<Core>(options.devices ? devices.select(*options.devices) : devices,
+                                   detail::with_environment(options));
+}
+
+const Devices& Runtime::devices() const {
+    return core_->devices;
+}
+
+Program Runtime::compile(std::string_view source, const BuildOptions& options) const {
+    return build(core_, detail::source_from_text(source, options));
+}
+
+Program Runtime::compile_file(const std::filesystem::path& path,
+                              const BuildOptions& options) const {
+    return build(core_, detail::source_from_file(path, options));
+}
+
+AnyArray Runtime::array(ElementType type, Count count) const {
+    return handle_to(core_, std::make_shared<ArrayState>(type, detail::array_bytes(type, count),
+                                                         core_->devices.size()));
+}
+
+AnyArray Runtime::copy_memory(const detail::HostMemory& memory) const {
+    AnyArray copy = array(memory.type, memory.count);
+    const auto bytes = copy.overwrite_bytes();
+    if (!bytes.empty()) std::memcpy(bytes.data(), memory.data, bytes.size());
+    return copy;
+}
+
+AnyArray Runtime::wrap_memory(const detail::HostMemory& memory) const {
+    const std::span bytes(static_cast<std::byte*>(memory.data), memory.count * memory.type.size);
+    auto state = std::make_shared<ArrayState>(memory.type, bytes, ArrayState::Kind::wrapped,
+                                              memory.read_only, core_->devices.size());
+    {
+        const detail::Lock lock(core_->mutex);
+        if (core_->wraps.overlapping(bytes)) {
+            throw ArgumentError(
+                "this memory overlaps memory that is already wrapped; use that array, or release "
+                "it "
+                "first");
+        }
+        core_->wraps.add(state);
+    }
+    return handle_to(core_, std::move(state));
+}
+
+void Runtime::wait() const {
+    core_->drain();
+    core_->executor.raise_unseen();
+}
+
+Report Runtime::report() const {
+    core_->drain();
+    const detail::Lock lock(core_->mutex);
+    return core_->report({}, core_->latest_reason, core_->executor.totals());
+}
+
+}  // namespace yoke

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <yoke/device.hpp>
+#include <yoke/kernel.hpp>
+
+#include "device/command.hpp"
+#include "plan/cost.hpp"
+
+namespace yoke::detail {
+
+/// How a device must be driven, beyond its public limits.
+struct Behaviour {
+    Traits traits;
+    /// submit() runs the command before it returns. Such a device has one queue.
+    bool synchronous = false;
+    /// Each new group size costs a compilation.
+    bool compiles_per_group_size = false;
+    /// Transfers are much faster from pinned memory.
+    bool wants_pinning = false;
+    /// Kernels can work on host memory at an address with this alignment. Zero if they cannot.
+    std::size_t in_place_alignment = 0;
+    /// The alignment that kernels may assume of a buffer.
+    std::size_t buffer_alignment = 1;
+    std::uint64_t most_global_offset = std::numeric_limits<std::uint64_t>::max();
+    /// With the device's name and driver, all that a binary depends on.
+    std::string build_identity;
+};
+
+/// A kernel's parameter as a driver reports it, with typedefs unresolved.
+struct RawParameter {
+    std::string name;
+    std::string type_name;
+    AddressSpace space = AddressSpace::value;
+    bool is_const = false;
+    bool is_image = false;
+};
+
+struct BuiltKernel {
+    std::string name;
+    KernelId id{};
+    std::vector<RawParameter> parameters;  ///< Only from a build of source.
+    std::uint64_t max_group_size = 1;
+    std::uint64_t local_memory = 0;  ///< What it declares itself.
+    Sizes required_group{};          ///< Zeros if it requires none.
+};
+
+/// A built program. Its kernels' ids are good while it lives.
+class Module {
+public:
+    virtual ~Module() = default;
+    [[nodiscard]] virtual const std::vector<BuiltKernel>& kernels() const = 0;
+    [[nodiscard]] virtual std::string binary() const = 0;
+};
+
+/// A command's place in a queue, counting from 1.
+struct Fence {
+    std::size_t queue = 0;
+    std::uint64_t position = 0;
+};
+
+/// One open device: all that the runtime knows of it. Any thread may call any function, but only
+/// one at a time submits to a given queue. Failures are DeviceError, and BuildError with the log.
+class Backend {
+public:
+    /// In-order queues, which run beside each other.
+    static constexpr std::size_t queue_count = 3;
+
+    virtual ~Backend() = default;
+
+    [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+    [[nodiscard]] virtual const Behaviour& behaviour() const = 0;
+
+    /// Modules must end before their backend does.
+    virtual std::unique_ptr<Module> build(std::string_view source, std::string_view flags) = 0;
+    virtual std::unique_ptr<Module> load(std::string_view binary, std::string_view flags) = 0;
+
+    virtual BufferId allocate(std::uint64_t bytes) = 0;
+    /// A buffer that is the host's memory itself; see Behaviour::in_place_alignment.
+    virtual BufferId adopt(std::span<std::byte> memory) = 0;
+    /// Page-locks host memory until the id is released. The id is for nothing else.
+    virtual BufferId pin(std::span<std::byte> memory) = 0;
+    /// No command that uses the buffer may be in flight.
+    virtual void release(BufferId buffer) noexcept = 0;
+
+    /// Starts a command after those of its queue and the given ones of other queues.
+    virtual Fence submit(std::size_t queue, const Command& command,
+                         std::span<const Fence> after) = 0;
+    /// Whether the command has ended, well or not.
+    virtual bool poll(Fence fence) noexcept = 0;
+    virtual void wait(Fence fence) noexcept = 0;
+    /// Forgets the queue's oldest command, which has ended, and gives the seconds that it ran for.
+    /// Throws if it failed.
+    virtual double collect(std::size_t queue) = 0;
+};
+
+/// A device that is not open yet: what a public Device is a handle to.
+class DeviceSource {
+public:
+    virtual ~DeviceSource() = default;
+    [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+
+    /// `slot` is its index in the runtime.
+    [[nodiscard]] virtual std::shared_ptr<Backend> open(std::size_t slot) const = 0;
+
+    /// Parts with these numbers of compute units. The same counts give the same objects.
+    [[nodiscard]] virtual std::vector<std::shared_ptr<const DeviceSource>> partition(
+        const std::vector<std::size_t>& compute_units) const = 0;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "plan/grid.hpp"
+#include "plan/region.hpp"
+
+namespace yoke::detail {
+
+// Commands are plain data. They name a device's objects by number, and the host's memory by
+// address.
+
+enum class BufferId : std::uint64_t { none };
+enum class KernelId : std::uint64_t { none };
+
+/// The host's rows start at `from`, and have the box's pitch.
+struct Upload {
+    BufferId buffer{};
+    Box box;
+    const std::byte* from = nullptr;
+};
+
+struct Download {
+    BufferId buffer{};
+    Box box;
+    std::byte* to = nullptr;
+};
+
+/// From device memory to device memory, without passing the host.
+struct Copy {
+    BufferId from{};
+    Interval bytes;
+    BufferId to{};
+    std::uint64_t at = 0;
+};
+
+/// The pattern's size is a power of two up to `most_pattern`, and divides both ends.
+struct Fill {
+    static constexpr std::size_t most_pattern = 128;
+
+    BufferId buffer{};
+    Interval bytes;
+    std::vector<std::byte> pattern;
+};
+
+struct LocalBytes {
+    std::uint64_t size = 0;
+    friend bool operator==(const LocalBytes&, const LocalBytes&) = default;
+};
+
+using KernelArgument = std::variant<BufferId, LocalBytes, std::vector<std::byte>>;
+
+struct Run {
+    KernelId kernel{};
+    std::size_t dimensions = 1;
+    Tile tile;
+    std::vector<KernelArgument> arguments;
+};
+
+using Command = std::variant<Upload, Download, Copy, Fill, Run>;
+
+}  // namespace yoke::detail

@@ -1,0 +1,282 @@
+#include "device/opencl/backend.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace yoke::detail::opencl {
+namespace {
+
+using Triple = std::array<std::size_t, 3>;
+
+/// A box's start, as a column and a row, since drivers check that a row fits its pitch.
+Triple origin_of(const Box& box) {
+    return {box.begin % box.pitch, box.begin / box.pitch, 0};
+}
+
+Triple extent_of(const Box& box) {
+    return {box.width, box.rows, 1};
+}
+
+cl::NDRange to_range(const Sizes& sizes, std::size_t dimensions) {
+    if (dimensions == 1) return {sizes[0]};
+    if (dimensions == 2) return {sizes[0], sizes[1]};
+    return {sizes[0], sizes[1], sizes[2]};
+}
+
+}  // namespace
+
+OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info, std::size_t slot)
+    : device_(std::move(device)), info_(std::move(info)), quirks_(quirks_of(device_, info_, slot)) {
+    const auto driver = enter_driver();
+    cl_int code = CL_SUCCESS;
+    context_ = cl::Context(device_, nullptr, nullptr, nullptr, &code);
+    check(code, "clCreateContext", info_.name);
+    for (Queue& queue : queues_) {
+        queue.handle = cl::CommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE, &code);
+        check(code, "clCreateCommandQueue", info_.name);
+    }
+    pin_queue_ = cl::CommandQueue(context_, device_, 0, &code);
+    check(code, "clCreateCommandQueue", info_.name);
+    if (behaviour().in_place_alignment != 0 && !shares_memory_coherently()) {
+        quirks_.behaviour.in_place_alignment = 0;
+    }
+}
+
+OpenclBackend::~OpenclBackend() {
+    const auto driver = enter_driver();
+    queues_ = {};
+    pin_queue_ = {};
+    context_ = {};
+}
+
+std::unique_lock<std::recursive_mutex> OpenclBackend::enter_driver() const {
+    if (quirks_.driver_lock == nullptr) return {};
+    return std::unique_lock(*quirks_.driver_lock);
+}
+
+/// OpenCL lets a driver keep its own copy of a CL_MEM_USE_HOST_PTR buffer until it is mapped.
+/// Working in place needs one that does not, so each side must see the other's writes unaided.
+bool OpenclBackend::shares_memory_coherently() const {
+    constexpr std::size_t half = 1001;  // Odd, as some drivers copy only for odd sizes.
+    const std::size_t alignment = behaviour().in_place_alignment;
+    std::vector<unsigned char> storage(2 * half + alignment);
+    void* start = storage.data();
+    std::size_t space = storage.size();
+    auto* memory = static_cast<unsigned char*>(std::align(alignment, 2 * half, start, space));
+
+    const cl::Buffer buffer = create_buffer(2 * half, memory);
+    for (unsigned char round = 1; round <= 2; ++round) {
+        std::fill_n(memory, half, round);
+        if (pin_queue_.enqueueCopyBuffer(buffer, buffer, 0, half, half) != CL_SUCCESS ||
+            pin_queue_.finish() != CL_SUCCESS ||
+            !std::equal(memory, memory + half, memory + half)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+cl::Buffer OpenclBackend::create_buffer(std::uint64_t bytes, void* host) const {
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (host != nullptr ? CL_MEM_USE_HOST_PTR : 0);
+    cl_int code = CL_SUCCESS;
+    cl::Buffer buffer(context_, flags, bytes, host, &code);
+    if (code != CL_SUCCESS) check(code, fmt::format("allocating {} bytes", bytes), info_.name);
+    return buffer;
+}
+
+BufferId OpenclBackend::add_buffer(Buffer buffer) {
+    const std::lock_guard lock(mutex_);
+    const BufferId id{++last_id_};
+    buffers_.emplace(id, std::move(buffer));
+    return id;
+}
+
+cl::Buffer OpenclBackend::buffer(BufferId id) {
+    const std::lock_guard lock(mutex_);
+    return buffers_.at(id).handle;
+}
+
+BufferId OpenclBackend::allocate(std::uint64_t bytes) {
+    const auto driver = enter_driver();
+    return add_buffer({create_buffer(bytes, nullptr)});
+}
+
+BufferId OpenclBackend::adopt(std::span<std::byte> memory) {
+    const auto driver = enter_driver();
+    return add_buffer({create_buffer(memory.size(), memory.data())});
+}
+
+/// A mapped buffer over the memory keeps all of it page-locked. The map invalidates, so that the
+/// driver has no reason to copy anything into memory that is in use.
+BufferId OpenclBackend::pin(std::span<std::byte> memory) {
+    const auto driver = enter_driver();
+    Buffer pinned{create_buffer(memory.size(), memory.data())};
+    cl_int code = CL_SUCCESS;
+    pinned.mapping = pin_queue_.enqueueMapBuffer(
+        pinned.handle, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, 1, nullptr, nullptr, &code);
+    check(code, "pinning host memory", info_.name);
+    return add_buffer(std::move(pinned));
+}
+
+void OpenclBackend::release(BufferId id) noexcept {
+    const auto driver = enter_driver();
+    std::unique_lock lock(mutex_);
+    const auto node = buffers_.extract(id);
+    lock.unlock();
+    if (node && node.mapped().mapping != nullptr) {
+        pin_queue_.enqueueUnmapMemObject(node.mapped().handle, node.mapped().mapping);
+        pin_queue_.finish();
+    }
+}
+
+void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Upload& upload,
+                            const Events& after, cl::Event& event) {
+    const Box& box = upload.box;
+    const cl::Buffer target = buffer(upload.buffer);
+    check(box.rows == 1 ? queue.enqueueWriteBuffer(target, CL_FALSE, box.begin, box.width,
+                                                   upload.from, &after, &event)
+                        : queue.enqueueWriteBufferRect(target, CL_FALSE, origin_of(box), {},
+                                                       extent_of(box), box.pitch, 0, box.pitch, 0,
+                                                       upload.from, &after, &event),
+          "clEnqueueWriteBuffer", info_.name);
+}
+
+void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Download& download,
+                            const Events& after, cl::Event& event) {
+    const Box& box = download.box;
+    const cl::Buffer source = buffer(download.buffer);
+    check(box.rows == 1 ? queue.enqueueReadBuffer(source, CL_FALSE, box.begin, box.width,
+                                                  download.to, &after, &event)
+                        : queue.enqueueReadBufferRect(source, CL_FALSE, origin_of(box), {},
+                                                      extent_of(box), box.pitch, 0, box.pitch, 0,
+                                                      download.to, &after, &event),
+          "clEnqueueReadBuffer", info_.name);
+}
+
+void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Copy& copy, const Events& after,
+                            cl::Event& event) {
+    check(queue.enqueueCopyBuffer(buffer(copy.from), buffer(copy.to), copy.bytes.begin, copy.at,
+                                  copy.bytes.size(), &after, &event),
+          "clEnqueueCopyBuffer", info_.name);
+}
+
+void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Fill& fill, const Events& after,
+                            cl::Event& event) {
+    // The bindings take only patterns whose size is known at compile time.
+    const auto* waits = after.empty() ? nullptr : &after.front()();
+    check(clEnqueueFillBuffer(queue(), buffer(fill.buffer)(), fill.pattern.data(),
+                              fill.pattern.size(), fill.bytes.begin, fill.bytes.size(),
+                              static_cast<cl_uint>(after.size()), waits, &event()),
+          "clEnqueueFillBuffer", info_.name);
+}
+
+cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
+                                   const KernelArgument& argument) {
+    if (const auto* id = std::get_if<BufferId>(&argument)) {
+        return kernel.setArg(index, *id == BufferId::none ? cl::Buffer() : buffer(*id));
+    }
+    if (const auto* local = std::get_if<LocalBytes>(&argument)) {
+        return kernel.setArg(index, cl::Local(local->size));
+    }
+    const auto& bytes = std::get<std::vector<std::byte>>(argument);
+    return kernel.setArg(index, bytes.size(), bytes.data());
+}
+
+void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Run& run, const Events& after,
+                            cl::Event& event) {
+    std::unique_lock tables(mutex_);
+    Kernel& kernel = *kernels_.at(run.kernel);
+    tables.unlock();
+
+    const std::lock_guard lock(kernel.mutex);
+    kernel.arguments.resize(run.arguments.size());
+    for (cl_uint i = 0; i < run.arguments.size(); ++i) {
+        if (kernel.arguments[i] == run.arguments[i]) continue;
+        kernel.arguments[i].reset();
+        const cl_int code = set_argument(kernel.handle, i, run.arguments[i]);
+        if (code != CL_SUCCESS) check(code, fmt::format("setting argument {}", i + 1), info_.name);
+        kernel.arguments[i] = run.arguments[i];
+    }
+    check(queue.enqueueNDRangeKernel(kernel.handle, to_range(run.tile.offset, run.dimensions),
+                                     to_range(run.tile.size, run.dimensions),
+                                     to_range(run.tile.group, run.dimensions), &after, &event),
+          "clEnqueueNDRangeKernel", info_.name);
+}
+
+Fence OpenclBackend::submit(std::size_t queue, const Command& command,
+                            std::span<const Fence> after) {
+    const auto driver = enter_driver();
+    Events waits;
+    for (const Fence fence : after) {
+        if (cl::Event event = event_of(fence); event() != nullptr)
+            waits.push_back(std::move(event));
+    }
+    Queue& target = queues_[queue];
+    Entry entry;
+    std::visit([&](const auto& which) { enqueue(target.handle, which, waits, entry.event); },
+               command);
+    // The command is in the queue whatever this says, and a failure will show in its event.
+    target.handle.flush();
+    if (behaviour().synchronous) {
+        entry.event.wait();
+        entry = {{}, outcome_of(entry.event)};
+    }
+    const std::lock_guard lock(mutex_);
+    target.entries.push_back(std::move(entry));
+    return {queue, target.collected + target.entries.size()};
+}
+
+/// Null if the command is known to have ended.
+cl::Event OpenclBackend::event_of(Fence fence) {
+    const std::lock_guard lock(mutex_);
+    const Queue& queue = queues_[fence.queue];
+    if (fence.position <= queue.collected) return {};
+    return queue.entries[fence.position - queue.collected - 1].event;
+}
+
+bool OpenclBackend::poll(Fence fence) noexcept {
+    const cl::Event event = event_of(fence);
+    cl_int status = CL_COMPLETE;
+    if (event() != nullptr) event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);
+    return status <= CL_COMPLETE;
+}
+
+void OpenclBackend::wait(Fence fence) noexcept {
+    // Drivers differ in what this returns after a failure; collect() asks the event itself.
+    if (const cl::Event event = event_of(fence); event() != nullptr) event.wait();
+}
+
+OpenclBackend::Outcome OpenclBackend::outcome_of(const cl::Event& event) {
+    Outcome outcome;
+    cl_int code = event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &outcome.status);
+    if (code == CL_SUCCESS && outcome.status > CL_COMPLETE) {
+        // An event may be marked complete a little after one that waited for it.
+        event.wait();
+        code = event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &outcome.status);
+    }
+    if (code != CL_SUCCESS) return {code};
+
+    // Unlike the host's clock, these leave out a compilation at launch.
+    cl_ulong start = 0;
+    cl_ulong end = 0;
+    if (event.getProfilingInfo(CL_PROFILING_COMMAND_START, &start) == CL_SUCCESS &&
+        event.getProfilingInfo(CL_PROFILING_COMMAND_END, &end) == CL_SUCCESS && end > start) {
+        outcome.seconds = static_cast<double>(end - start) * 1e-9;
+    }
+    return outcome;
+}
+
+double OpenclBackend::collect(std::size_t queue) {
+    std::unique_lock lock(mutex_);
+    const Entry entry = std::move(queues_[queue].entries.front());
+    queues_[queue].entries.pop_front();
+    ++queues_[queue].collected;
+    lock.unlock();
+    const Outcome outcome = entry.event() != nullptr ? outcome_of(entry.event) : entry.outcome;
+    check(outcome.status, "a queued command", info_.name);
+    return outcome.seconds;
+}
+
+}  // namespace yoke::detail::opencl

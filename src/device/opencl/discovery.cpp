@@ -1,0 +1,138 @@
+#include "device/opencl/discovery.hpp"
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "device/opencl/backend.hpp"
+#include "device/opencl/source.hpp"
+#include "support/text.hpp"
+
+namespace yoke::detail::opencl {
+namespace {
+
+template <cl_uint Name, class Object>
+auto query(const Object& object) {
+    cl_int code = CL_SUCCESS;
+    auto value = object.template getInfo<Name>(&code);
+    check(code, fmt::format("query {:#x}", Name), "it");
+    return value;
+}
+
+DeviceKind kind_of(cl_device_type type) {
+    // A simulator claims every type, and runs on the CPU.
+    if ((type & CL_DEVICE_TYPE_CPU) != 0) return DeviceKind::cpu;
+    return (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceKind::gpu : DeviceKind::accelerator;
+}
+
+DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
+    DeviceInfo info;
+    info.name = trim(query<CL_DEVICE_NAME>(device));
+    info.vendor = trim(query<CL_DEVICE_VENDOR>(device));
+    info.platform = trim(query<CL_PLATFORM_NAME>(platform));
+    info.version = trim(query<CL_DEVICE_VERSION>(device));
+    info.driver = trim(query<CL_DRIVER_VERSION>(device));
+    info.kind = kind_of(query<CL_DEVICE_TYPE>(device));
+    info.compute_units = std::max(1U, query<CL_DEVICE_MAX_COMPUTE_UNITS>(device));
+    info.clock_mhz = query<CL_DEVICE_MAX_CLOCK_FREQUENCY>(device);
+    info.has_double = query<CL_DEVICE_EXTENSIONS>(device).find("cl_khr_fp64") != std::string::npos;
+    info.global_memory = query<CL_DEVICE_GLOBAL_MEM_SIZE>(device);
+    info.max_allocation = query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(device);
+    info.local_memory = query<CL_DEVICE_LOCAL_MEM_SIZE>(device);
+    info.constant_memory = query<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>(device);
+    info.max_group_size = query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device);
+    const auto sizes = query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device);
+    std::copy_n(sizes.begin(), std::min<std::size_t>(sizes.size(), 3),
+                info.max_group_sizes.begin());
+
+    cl_bool unified = CL_FALSE;  // Deprecated since 2.0, so a driver may not answer.
+    device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+    info.shares_host_memory = unified != CL_FALSE;
+    return info;
+}
+
+void require_usable(const cl::Device& device, const DeviceInfo& info) {
+    if (query<CL_DEVICE_AVAILABLE>(device) == CL_FALSE) throw Error("it is not available");
+    if (query<CL_DEVICE_COMPILER_AVAILABLE>(device) == CL_FALSE) throw Error("it has no compiler");
+    if (query<CL_DEVICE_ENDIAN_LITTLE>(device) == CL_FALSE) throw Error("it is big-endian");
+    if (info.version.starts_with("OpenCL 1.0") || info.version.starts_with("OpenCL 1.1")) {
+        throw Error(fmt::format("it has {}, and yoke needs 1.2", info.version));
+    }
+}
+
+void add_platform(const cl::Platform& platform, Discovery& found) {
+    const std::string name(trim(platform.getInfo<CL_PLATFORM_NAME>()));
+    std::vector<cl::Device> devices;
+    const cl_int code = platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND) {
+        found.skipped.push_back({name, "listing its devices failed with " + error_name(code)});
+    } else if (devices.empty()) {
+        found.skipped.push_back({name, "it has no devices"});
+    }
+    for (const cl::Device& device : devices) {
+        try {
+            found.devices.push_back(std::make_shared<OpenclSource>(platform, device));
+        } catch (const Error& error) {
+            const std::string device_name(trim(device.getInfo<CL_DEVICE_NAME>()));
+            found.skipped.push_back({fmt::format("{}: {}", name, device_name), error.what()});
+        }
+    }
+}
+
+Discovery enumerate() {
+    Discovery found;
+    std::vector<cl::Platform> platforms;
+    const cl_int code = cl::Platform::get(&platforms);
+    if (code != CL_SUCCESS && code != CL_PLATFORM_NOT_FOUND_KHR) {
+        found.skipped.push_back({"OpenCL", "listing platforms failed with " + error_name(code)});
+    }
+    for (const cl::Platform& platform : platforms) add_platform(platform, found);
+    return found;
+}
+
+}  // namespace
+
+const Discovery& discover() {
+    // PoCL's first enumeration is not thread-safe, which a static's initialiser is. It is never
+    // destroyed, since a driver may be gone by the time that statics are.
+    static const auto* const found = new Discovery(enumerate());
+    return *found;
+}
+
+OpenclSource::OpenclSource(cl::Platform platform, cl::Device device)
+    : platform_(std::move(platform)),
+      device_(std::move(device)),
+      info_(describe(platform_, device_)) {
+    require_usable(device_, info_);
+}
+
+std::shared_ptr<Backend> OpenclSource::open(std::size_t slot) const {
+    return std::make_shared<OpenclBackend>(device_, info_, slot);
+}
+
+std::vector<std::shared_ptr<const DeviceSource>> OpenclSource::partition(
+    const std::vector<std::size_t>& compute_units) const {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = partitions_.find(compute_units); known != partitions_.end()) {
+        return known->second;
+    }
+    std::vector<cl_device_partition_property> request{CL_DEVICE_PARTITION_BY_COUNTS};
+    request.insert(request.end(), compute_units.begin(), compute_units.end());
+    request.insert(request.end(), {CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0});
+    std::vector<cl::Device> devices;
+    check(cl::Device(device_).createSubDevices(request.data(), &devices), "making sub-devices",
+          info_.name);
+
+    std::vector<std::shared_ptr<const DeviceSource>> parts;
+    for (const cl::Device& device : devices) {
+        auto part = std::make_shared<OpenclSource>(platform_, device);
+        part->info_.name = devices.size() == 1 ? fmt::format("{} [{} of {} cores]", info_.name,
+                                                             compute_units[0], info_.compute_units)
+                                               : fmt::format("{} [{}/{}]", info_.name,
+                                                             parts.size() + 1, devices.size());
+        parts.push_back(std::move(part));
+    }
+    return partitions_[compute_units] = parts;
+}
+
+}  // namespace yoke::detail::opencl

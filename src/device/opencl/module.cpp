@@ -1,0 +1,148 @@
+// The part of OpenclBackend that builds programs.
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "device/opencl/backend.hpp"
+
+namespace yoke::detail::opencl {
+namespace {
+
+AddressSpace space_of(cl_kernel_arg_address_qualifier qualifier) {
+    switch (qualifier) {
+        case CL_KERNEL_ARG_ADDRESS_GLOBAL:
+            return AddressSpace::global;
+        case CL_KERNEL_ARG_ADDRESS_CONSTANT:
+            return AddressSpace::constant;
+        case CL_KERNEL_ARG_ADDRESS_LOCAL:
+            return AddressSpace::local;
+        default:
+            return AddressSpace::value;
+    }
+}
+
+RawParameter read_parameter(const cl::Kernel& kernel, cl_uint index, std::string_view device) {
+    const auto query = [&](cl_kernel_arg_info name, auto value) {
+        check(kernel.getArgInfo(index, name, &value), "clGetKernelArgInfo", device);
+        return value;
+    };
+    RawParameter parameter;
+    parameter.name = original_name(query(CL_KERNEL_ARG_NAME, std::string()));
+    parameter.type_name = query(CL_KERNEL_ARG_TYPE_NAME, std::string());
+    parameter.space = space_of(query(CL_KERNEL_ARG_ADDRESS_QUALIFIER, cl_uint()));
+    parameter.is_image =
+        query(CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_uint()) != CL_KERNEL_ARG_ACCESS_NONE;
+    if (parameter.space != AddressSpace::value) {
+        parameter.is_const =
+            parameter.space == AddressSpace::constant ||
+            (query(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield()) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+        if (parameter.type_name.ends_with('*')) parameter.type_name.pop_back();
+        while (parameter.type_name.ends_with(' ')) parameter.type_name.pop_back();
+    }
+    return parameter;
+}
+
+BuiltKernel describe(const cl::Kernel& kernel, const cl::Device& device, std::string_view name,
+                     bool from_source) {
+    const auto query = [&](cl_kernel_work_group_info what, auto value) {
+        check(kernel.getWorkGroupInfo(device, what, &value), "clGetKernelWorkGroupInfo", name);
+        return value;
+    };
+    BuiltKernel built;
+    built.name = original_name(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
+    built.max_group_size = query(CL_KERNEL_WORK_GROUP_SIZE, std::size_t());
+    built.local_memory = query(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong());
+    const auto required = query(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, std::array<std::size_t, 3>());
+    std::ranges::copy(required, built.required_group.begin());
+    const cl_uint count = from_source ? kernel.getInfo<CL_KERNEL_NUM_ARGS>() : 0;
+    for (cl_uint i = 0; i < count; ++i) built.parameters.push_back(read_parameter(kernel, i, name));
+    return built;
+}
+
+}  // namespace
+
+class OpenclBackend::OpenclModule final : public Module {
+public:
+    OpenclModule(OpenclBackend& backend, cl::Program program)
+        : backend_(backend), program_(std::move(program)) {}
+
+    ~OpenclModule() override {
+        const auto driver = backend_.enter_driver();
+        const std::lock_guard lock(backend_.mutex_);
+        for (const BuiltKernel& kernel : kernels_) backend_.kernels_.erase(kernel.id);
+        program_ = {};
+    }
+
+    void add(cl::Kernel handle, BuiltKernel built) {
+        auto kernel = std::make_unique<Kernel>();
+        kernel->handle = std::move(handle);
+        const std::lock_guard lock(backend_.mutex_);
+        built.id = KernelId{++backend_.last_id_};
+        backend_.kernels_.emplace(built.id, std::move(kernel));
+        kernels_.push_back(std::move(built));
+    }
+
+    [[nodiscard]] const std::vector<BuiltKernel>& kernels() const override { return kernels_; }
+
+    [[nodiscard]] std::string binary() const override {
+        const auto driver = backend_.enter_driver();
+        cl::Program::Binaries binaries;
+        check(program_.getInfo(CL_PROGRAM_BINARIES, &binaries), "fetching a binary",
+              backend_.info_.name);
+        return binaries.empty() ? std::string()
+                                : std::string(binaries[0].begin(), binaries[0].end());
+    }
+
+private:
+    OpenclBackend& backend_;
+    cl::Program program_;
+    std::vector<BuiltKernel> kernels_;
+};
+
+std::unique_ptr<Module> OpenclBackend::finish_build(const cl::Program& program,
+                                                    std::string_view flags, bool from_source) {
+    cl_device_id device = device_();
+    const std::string options =
+        flags.empty() ? quirks_.flags : fmt::format("{} {}", quirks_.flags, flags);
+    const cl_int code = clBuildProgram(program(), 1, &device, options.c_str(), nullptr, nullptr);
+    if (code == CL_INVALID_BUILD_OPTIONS) {
+        throw BuildError(fmt::format("the compiler does not accept the flags '{}'", flags));
+    }
+    if (code == CL_BUILD_PROGRAM_FAILURE) {
+        throw BuildError(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+    }
+    check(code, "clBuildProgram", info_.name);
+
+    auto module = std::make_unique<OpenclModule>(*this, program);
+    std::size_t count = 0;
+    check(program.getInfo(CL_PROGRAM_NUM_KERNELS, &count), "counting kernels", info_.name);
+    std::vector<cl::Kernel> kernels;
+    if (count > 0)
+        check(cl::Program(program).createKernels(&kernels), "making kernels", info_.name);
+    for (const cl::Kernel& kernel : kernels) {
+        module->add(kernel, describe(kernel, device_, info_.name, from_source));
+    }
+    return module;
+}
+
+std::unique_ptr<Module> OpenclBackend::build(std::string_view source, std::string_view flags) {
+    const auto driver = enter_driver();
+    cl_int code = CL_SUCCESS;
+    const cl::Program program(context_, std::string(source), false, &code);
+    check(code, "clCreateProgramWithSource", info_.name);
+    return finish_build(program, flags, true);
+}
+
+std::unique_ptr<Module> OpenclBackend::load(std::string_view binary, std::string_view flags) {
+    const auto driver = enter_driver();
+    cl_int code = CL_SUCCESS;
+    const cl::Program::Binaries binaries{{binary.begin(), binary.end()}};
+    const cl::Program program(context_, {device_}, binaries, nullptr, &code);
+    check(code, "clCreateProgramWithBinary", info_.name);
+    return finish_build(program, flags, false);
+}
+
+}  // namespace yoke::detail::opencl

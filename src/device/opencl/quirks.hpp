@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <string>
+
+#include "device/backend.hpp"
+#include "device/opencl/api.hpp"
+
+namespace yoke::detail::opencl {
+
+// All that yoke knows of particular drivers is in this file and its source.
+
+struct Quirks {
+    /// Complete, but for what only a trial on the device can tell.
+    Behaviour behaviour;
+    /// Added to every build.
+    std::string flags;
+    /// If set, held around every call to the driver.
+    std::recursive_mutex* driver_lock = nullptr;
+};
+
+[[nodiscard]] Quirks quirks_of(const cl::Device& device, const DeviceInfo& info, std::size_t slot);
+
+/// A parameter's name as the user wrote it.
+[[nodiscard]] std::string original_name(std::string reported);
+
+}  // namespace yoke::detail::opencl

@@ -1,0 +1,216 @@
+#include "launch/binding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "launch/scalar.hpp"
+#include "runtime/array_handle.hpp"
+#include "runtime/internals.hpp"
+#include "support/text.hpp"
+
+namespace yoke::detail {
+namespace {
+
+std::string declaration_of(const KernelState& kernel) {
+    std::vector<std::string> parameters;
+    parameters.reserve(kernel.parameters.size());
+    for (const Parameter& parameter : kernel.parameters) parameters.push_back(describe(parameter));
+    return fmt::format("{}({})", kernel.name, join(parameters));
+}
+
+template <class To, class From>
+bool fits(From number) {
+    if constexpr (std::is_floating_point_v<To>) {
+        return !std::isfinite(number) || std::isfinite(static_cast<To>(number));
+    } else if constexpr (std::is_floating_point_v<From>) {
+        // The lowest value, and one past the highest, are exact as doubles.
+        return number >= static_cast<double>(std::numeric_limits<To>::min()) &&
+               number < std::ldexp(1.0, std::numeric_limits<To>::digits);
+    } else {
+        return std::in_range<To>(number);
+    }
+}
+
+/// Whether a pointer to `wanted` can take elements of `given`.
+bool is_compatible(ElementType given, const Parameter& parameter) {
+    const ElementType wanted = parameter.type;
+    if (parameter.type_name == "void") return true;
+    if (given.scalar == Scalar::opaque || wanted.scalar == Scalar::opaque) {
+        return given.size == wanted.size;
+    }
+    // C++ has no half, and programs hold its bits in 16-bit integers.
+    const bool same_scalar = given.scalar == wanted.scalar ||
+                             (given.scalar == Scalar::u16 && wanted.scalar == Scalar::f16);
+    return same_scalar && (given.width == wanted.width || (given.width == 1 && wanted.width != 3));
+}
+
+/// Turns one argument into a binding, by the kind of value that it holds.
+class Binder {
+public:
+    Binder(const Core& core, const KernelState& kernel, std::size_t index, Declaration declaration)
+        : core_(&core),
+          kernel_(&kernel),
+          index_(index),
+          parameter_(&kernel.parameters[index]),
+          declaration_(declaration) {}
+
+    template <Numeric From>
+    Binding operator()(From number) const {
+        require(parameter_->space == AddressSpace::value, "a number");
+        if (parameter_->type.width != 1 || !is_number(parameter_->type.scalar)) {
+            refuse(fmt::format("it takes a {} of {} bytes, but was given a number",
+                               parameter_->type_name, parameter_->type.size));
+        }
+        return visit_number(parameter_->type.scalar, [&]<class To>(To) -> Binding {
+            if (!fits<To>(number)) {
+                refuse(fmt::format("{} is out of range for {}, which holds {} to {}", number,
+                                   describe_type(*parameter_), +std::numeric_limits<To>::lowest(),
+                                   +std::numeric_limits<To>::max()));
+            }
+            if (std::is_integral_v<To> && static_cast<From>(static_cast<To>(number)) != number) {
+                refuse(fmt::format("{} would lose its fraction as {}; round it first", number,
+                                   describe_type(*parameter_)));
+            }
+            return KernelArgument(bytes_of(static_cast<To>(number)));
+        });
+    }
+
+    Binding operator()(const std::vector<std::byte>& bytes) const {
+        require(parameter_->space == AddressSpace::value, "a struct");
+        if (bytes.size() != parameter_->type.size) {
+            refuse(fmt::format("the value has {} bytes, but {} has {} on the device", bytes.size(),
+                               parameter_->type_name, parameter_->type.size));
+        }
+        return KernelArgument(bytes);
+    }
+
+    Binding operator()(const LocalMemory& memory) const {
+        require(parameter_->space == AddressSpace::local, "local memory");
+        require_compatible(memory.type);
+        // Drivers refuse a size of zero.
+        return KernelArgument(
+            LocalBytes{std::max<std::uint64_t>(array_bytes(memory.type, memory.count), 1)});
+    }
+
+    Binding operator()(const AnyArray& array) const {
+        require(takes_array(*parameter_), "an array");
+        const auto& handle = Internals::handle(array);
+        if (!handle) refuse("the Array is a handle to nothing; Runtime makes arrays");
+        if (handle->core().get() != core_) refuse("the array belongs to another runtime");
+        require_compatible(handle->type());
+        return ArrayArgument{array, declaration_};
+    }
+
+    Binding operator()(const HostMemory& memory) const {
+        if (memory.is_value && parameter_->space == AddressSpace::value &&
+            declaration_.kind == Declaration::Kind::none) {
+            require_compatible(memory.type, true);
+            const auto* start = static_cast<const std::byte*>(memory.data);
+            return (*this)(std::vector(start, start + memory.count * memory.type.size));
+        }
+        require(takes_array(*parameter_), "an array");
+        require_compatible(memory.type);
+        return ArrayArgument{memory, declaration_};
+    }
+
+private:
+    [[noreturn]] void refuse(std::string_view why) const { detail::refuse(*kernel_, index_, why); }
+
+    void require(bool fits, std::string_view given) const {
+        if (fits) return;
+        std::string_view wanted = "an Array, a vector or a span";
+        if (parameter_->space == AddressSpace::value) wanted = "a value";
+        if (parameter_->space == AddressSpace::local) wanted = "local memory, as local<T>(count)";
+        refuse(fmt::format("it takes {}, but was given {}", wanted, given));
+    }
+
+    /// A value may also be made of several scalars, as a struct or a float3 is.
+    void require_compatible(ElementType given, bool as_value = false) const {
+        const ElementType wanted = parameter_->type;
+        if (is_compatible(given, *parameter_) ||
+            (as_value && (wanted.scalar == Scalar::opaque || given.scalar == Scalar::opaque ||
+                          wanted.scalar == given.scalar))) {
+            return;
+        }
+        refuse(fmt::format("its elements are {} of {} bytes, but those given are {} of {} bytes",
+                           describe_type(*parameter_), wanted.size, given.name(), given.size));
+    }
+
+    const Core* core_;
+    const KernelState* kernel_;
+    std::size_t index_;
+    const Parameter* parameter_;
+    Declaration declaration_;
+};
+
+std::size_t index_of(const KernelState& kernel, const std::string& name) {
+    const auto found = std::ranges::find(kernel.parameters, name, &Parameter::name);
+    if (found == kernel.parameters.end()) {
+        throw ArgumentError(
+            fmt::format("kernel {} has no parameter '{}'", declaration_of(kernel), name));
+    }
+    return static_cast<std::size_t>(found - kernel.parameters.begin());
+}
+
+bool is_unbound(const Binding& binding) {
+    return std::holds_alternative<std::monostate>(binding);
+}
+
+}  // namespace
+
+void refuse(const KernelState& kernel, std::size_t parameter, std::string_view why) {
+    throw ArgumentError(fmt::format("kernel '{}', argument '{}' ({}): {}", kernel.name,
+                                    kernel.parameters[parameter].name,
+                                    describe(kernel.parameters[parameter]), why));
+}
+
+void bind_arguments(const Core& core, const KernelState& kernel,
+                    std::span<const Argument> arguments, std::vector<Binding>& bindings) {
+    const auto bind = [&](std::size_t index, const Argument& argument) {
+        bindings[index] = std::visit(Binder(core, kernel, index, Internals::declaration(argument)),
+                                     Internals::value(argument));
+    };
+    const auto is_positional = [](const Argument& a) { return Internals::name(a).empty(); };
+
+    std::vector<bool> named(bindings.size());
+    for (const Argument& argument : arguments) {
+        if (is_positional(argument)) continue;
+        const std::size_t index = index_of(kernel, Internals::name(argument));
+        if (named[index]) refuse(kernel, index, "it is given twice");
+        named[index] = true;
+        bind(index, argument);
+    }
+    const auto given = std::ranges::count_if(arguments, is_positional);
+    const auto open = std::ranges::count_if(bindings, is_unbound);
+    if (given > open) {
+        throw ArgumentError(fmt::format(
+            "kernel {} takes {} arguments, but was given {}", declaration_of(kernel),
+            bindings.size(), static_cast<std::ptrdiff_t>(bindings.size()) - open + given));
+    }
+    std::size_t next = 0;
+    for (const Argument& argument : arguments) {
+        if (!is_positional(argument)) continue;
+        while (!is_unbound(bindings[next])) ++next;
+        bind(next, argument);
+    }
+}
+
+void require_complete(const KernelState& kernel, const std::vector<Binding>& bindings) {
+    std::vector<std::string> missing;
+    for (std::size_t i = 0; i < bindings.size(); ++i) {
+        if (is_unbound(bindings[i]))
+            missing.push_back(fmt::format("'{}'", kernel.parameters[i].name));
+    }
+    if (missing.empty()) return;
+    throw ArgumentError(fmt::format("kernel {} takes {} arguments, but was given {}: none for {}",
+                                    declaration_of(kernel), bindings.size(),
+                                    bindings.size() - missing.size(), join(missing)));
+}
+
+}  // namespace yoke::detail

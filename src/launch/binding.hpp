@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <yoke/argument.hpp>
+
+#include "device/command.hpp"
+#include "launch/kernel_state.hpp"
+
+namespace yoke::detail {
+
+struct Core;
+
+/// An Array, or the caller's memory, given to a pointer.
+struct ArrayArgument {
+    std::variant<AnyArray, HostMemory> memory;
+    Declaration declaration;
+};
+
+/// An argument that has been checked against its parameter, and converted; or none yet.
+using Binding = std::variant<std::monostate, KernelArgument, ArrayArgument>;
+
+/// Gives each argument to its parameter: by name, or else to the next that has no binding.
+/// Throws ArgumentError.
+void bind_arguments(const Core& core, const KernelState& kernel,
+                    std::span<const Argument> arguments, std::vector<Binding>& bindings);
+
+/// Throws ArgumentError if a parameter has no binding.
+void require_complete(const KernelState& kernel, const std::vector<Binding>& bindings);
+
+/// Throws an ArgumentError that names the kernel and the parameter.
+[[noreturn]] void refuse(const KernelState& kernel, std::size_t parameter, std::string_view why);
+
+}  // namespace yoke::detail

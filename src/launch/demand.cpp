@@ -1,0 +1,95 @@
+#include "launch/demand.hpp"
+
+#include <algorithm>
+
+#include "runtime/core.hpp"
+
+namespace yoke::detail {
+namespace {
+
+double bytes_in(const Region& region) {
+    return static_cast<double>(region.size());
+}
+
+/// A footprint's size, as a line through that of one unit and that of all.
+struct Extent {
+    Touch all;
+    double needed_per_unit = 0;
+    double needed_anyway = 0;  ///< A table that is read whole, or a halo's margins.
+
+    Extent(const Launch& launch, const Launch::Use& use)
+        : all(use.footprint.touch(launch.grid.whole())), needed_anyway(bytes_in(all.needed)) {
+        if (!launch.divisible()) return;
+        const std::uint64_t units = launch.grid.units(launch.cut);
+        const std::uint64_t middle = (units - 1) / 2;
+        const double one = bytes_in(
+            use.footprint.touch(launch.grid.piece(launch.cut, {middle, middle + 1})).needed);
+        needed_per_unit = (needed_anyway - one) / static_cast<double>(units - 1);
+        needed_anyway = std::max(0.0, one - needed_per_unit);
+    }
+};
+
+Inflow inflow_of(const ArrayState& array, const Extent& extent, Place place, std::uint64_t units) {
+    const Region& needed = extent.all.needed;
+    const double missing = bytes_in(needed - array.directory.current(place, needed) - array.filled);
+    Inflow flow{.weight = array.habits.transfer_weight()};
+    if (extent.needed_per_unit == 0) {
+        flow.fixed_bytes = missing;
+    } else {
+        flow.bytes_per_unit = extent.needed_per_unit;
+        flow.resident_units = static_cast<std::uint64_t>((1 - missing / bytes_in(needed)) *
+                                                         static_cast<double>(units));
+    }
+    return flow;
+}
+
+}  // namespace
+
+Region wanted_on_host(const Launch::Use& use) {
+    const ArrayState& array = *use.array;
+    // While a launch is being issued it counts as deferred itself, so this is the very next step.
+    const Interval awaited = array.deferred == 2 ? array.awaited : Interval{};
+    return use.returned | array.habits.expected_read() | awaited;
+}
+
+Demand demand_of(const Core& core, const Launch& launch) {
+    Demand demand;
+    demand.units = launch.grid.units(launch.cut);
+    const auto units = static_cast<double>(demand.units);
+    demand.items_per_unit = static_cast<double>(product(launch.grid.size)) / units;
+    demand.group_items = product(launch.grid.group);
+    demand.divisible = launch.divisible();
+    demand.loads.resize(core.backends.size());
+
+    double exchange = 0;
+    for (const Launch::Use& use : launch.uses) {
+        const ArrayState& array = *use.array;
+        const Extent extent(launch, use);
+        const double written = use.reduce ? 0 : bytes_in(extent.all.written);
+        const double wanted = use.reduce ? 0 : bytes_in(extent.all.written & wanted_on_host(use));
+        const double likely = std::max(wanted, written * array.habits.read_chance());
+        bool has_copies = false;
+        for (std::size_t d = 0; d < demand.loads.size(); ++d) {
+            if (!launch.eligible[d]) continue;
+            Load& load = demand.loads[d];
+            const bool in_place = core.works_in_place(array, d, launch.kernel->usage.alignment);
+            load.inflows.push_back(
+                inflow_of(array, extent, in_place ? Place::host : place_of(d), demand.units));
+            if (in_place) continue;
+            has_copies = true;
+            load.overlaps = !core.backends[d]->behaviour().synchronous;
+            load.outflow_per_unit += (likely == written ? written : wanted) / units;
+            load.weighted_outflow_per_unit += likely / units;
+        }
+        if (use.reduce || (has_copies && array.habits.is_fresh_result())) {
+            exchange += extent.needed_anyway;
+        }
+    }
+    for (std::size_t d = 0; d < demand.loads.size(); ++d) {
+        demand.loads[d].eligible = launch.eligible[d];
+        demand.loads[d].exchange_bytes = exchange;
+    }
+    return demand;
+}
+
+}  // namespace yoke::detail

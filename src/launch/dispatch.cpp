@@ -1,0 +1,88 @@
+#include "launch/dispatch.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "launch/deal.hpp"
+#include "launch/demand.hpp"
+
+namespace yoke::detail {
+
+Workload& Dispatch::workload() const {
+    KernelState::WorkloadKey key{static_cast<int>(std::bit_width(product(launch_->grid.size))),
+                                 launch_->divisible(), launch_->eligible};
+    auto& workloads = launch_->kernel->workloads;
+    if (const auto known = workloads.find(key); known != workloads.end()) return known->second;
+    std::vector<Traits> traits;
+    traits.reserve(core_->backends.size());
+    for (const auto& backend : core_->backends) traits.push_back(backend->behaviour().traits);
+    return workloads.emplace(std::move(key), std::move(traits)).first->second;
+}
+
+/// A loop that queues launches far ahead would otherwise have them all planned on the first guess.
+bool Dispatch::await_measurements(Workload& work, Lock* lock) const {
+    for (work.learn(); const auto earlier = work.blocker(); work.learn()) {
+        if (lock == nullptr) return false;
+        const Unlocked unlocked(*lock);
+        core_->executor.wait(earlier->tasks);
+    }
+    return true;
+}
+
+bool Dispatch::issue_fixed(Lock* lock) const {
+    const std::vector<Part>& parts = issuer_->plan().parts;
+    for (std::size_t d = 0; d < parts.size(); ++d) {
+        if (!parts[d].units.empty() && !issuer_->prepare(d, parts[d].units, lock)) return false;
+    }
+    // Chunks go out in turn, so that no device waits while another's are all queued.
+    for (std::uint64_t chunk = 0, issued = 1; issued > 0; ++chunk) {
+        issued = 0;
+        for (std::size_t d = 0; d < parts.size(); ++d) {
+            const std::uint64_t begin = parts[d].units.begin + chunk * parts[d].most_piece;
+            const Interval units = parts[d].units.overlap({begin, begin + parts[d].most_piece});
+            if (units.empty()) continue;
+            issuer_->issue(d, units);
+            ++issued;
+        }
+    }
+    return true;
+}
+
+std::string Dispatch::reason() const {
+    std::string reason(issuer_->plan().reason);
+    if (std::count(launch_->eligible.begin(), launch_->eligible.end(), true) == 1) {
+        reason = "there is no other device that it may use";
+    } else if (!launch_->obstacle.empty()) {
+        reason = "on one device, because " + launch_->obstacle;
+    } else if (!launch_->divisible()) {
+        reason = "on one device, because the range is only one work-group deep";
+    }
+    return launch_->remarks.empty() ? reason : reason + "; " + launch_->remarks;
+}
+
+bool Dispatch::operator()(Lock* lock) {
+    Workload& work = workload();
+    if (!issuer_) {
+        if (!await_measurements(work, lock)) return false;
+        demand_ = demand_of(*core_, *launch_);
+        Plan plan = core_->shares.empty() ? work.balancer.plan(demand_)
+                                          : work.balancer.plan(demand_, core_->shares);
+        issuer_ = std::make_shared<Issuer>(*core_, launch_, std::move(plan), job_);
+        job_->reason = reason();
+    }
+    if (issuer_->plan().dealt) {
+        if (lock == nullptr) return false;
+        deal(*core_, issuer_, *lock);
+    } else if (!issue_fixed(lock)) {
+        return false;
+    }
+    issuer_->finish();
+
+    core_->latest_reason = job_->reason;
+    core_->log(LogLevel::debug, "kernel '{}': {}", job_->kernel, job_->reason);
+    launch_->kernel->latest = {&work, demand_, issuer_->items()};
+    work.expect(job_, std::move(demand_), issuer_->plan().dealt);
+    return true;
+}
+
+}  // namespace yoke::detail

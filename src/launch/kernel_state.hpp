@@ -1,0 +1,101 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "plan/balancer.hpp"
+#include "program/built_program.hpp"
+#include "program/usage.hpp"
+#include "runtime/executor.hpp"
+#include "runtime/job.hpp"
+
+namespace yoke::detail {
+
+/// The launches of one kernel that are alike enough to learn from each other.
+class Workload {
+public:
+    explicit Workload(std::vector<Traits> traits) : balancer(std::move(traits)) {}
+
+    /// Remembers a launch that has been issued, to learn from it when it has ended.
+    void expect(std::shared_ptr<const Job> job, Demand demand, bool dealt);
+
+    /// Learns from the launches that are done.
+    void learn();
+
+    /// The launch that must end before another is planned, if there is one.
+    [[nodiscard]] std::shared_ptr<const Job> blocker() const;
+
+    Balancer balancer;
+
+private:
+    struct Pending {
+        std::shared_ptr<const Job> job;
+        Demand demand;
+        bool dealt;
+    };
+    std::deque<Pending> pending_;
+};
+
+/// What each device did in some tasks, all of which are done.
+[[nodiscard]] std::vector<Sample> samples_of(const Tasks& tasks, std::size_t devices);
+
+/// What all handles to one kernel share. The runtime's mutex guards what is not const.
+struct KernelState {
+    KernelState(BuiltProgram& owner, std::string_view kernel)
+        : program(owner),
+          name(kernel),
+          parameters(owner.parameters(kernel)),
+          usage(find_usage(owner.source().text, kernel)),
+          can_rebase(!usage.program_state && owner.rebased_text(kernel).has_value()) {}
+
+    struct WorkloadKey {
+        int magnitude = 0;  ///< Of the number of items.
+        bool divisible = false;
+        std::vector<bool> eligible;
+
+        friend bool operator<(const WorkloadKey& a, const WorkloadKey& b) {
+            return std::tie(a.magnitude, a.divisible, a.eligible) <
+                   std::tie(b.magnitude, b.divisible, b.eligible);
+        }
+    };
+    struct Latest {
+        Workload* workload = nullptr;
+        Demand demand;
+        std::vector<double> items;  ///< By device.
+    };
+
+    BuiltProgram& program;
+    const std::string name;
+    const std::vector<Parameter>& parameters;
+    const Usage usage;
+
+    std::atomic<bool> can_rebase;  ///< Until a rewritten text fails to build.
+    std::map<WorkloadKey, Workload> workloads;
+    Latest latest;
+};
+
+/// What all handles to one program share.
+class ProgramState {
+public:
+    ProgramState(Source source, const std::vector<std::shared_ptr<Backend>>& backends,
+                 const Compiler& compiler)
+        : built_(std::move(source), backends, compiler) {}
+
+    [[nodiscard]] const BuiltProgram& built() const { return built_; }
+
+    /// It lives as long as the program does. Any thread may ask.
+    [[nodiscard]] KernelState& kernel(std::string_view name);
+
+private:
+    BuiltProgram built_;
+    std::mutex mutex_;
+    std::map<std::string, KernelState> kernels_;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,92 @@
+#include "launch/launch.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "launch/aliasing.hpp"
+#include "launch/dispatch.hpp"
+#include "launch/footprints.hpp"
+#include "launch/geometry.hpp"
+#include "runtime/array_handle.hpp"
+#include "runtime/internals.hpp"
+
+namespace yoke::detail {
+namespace {
+
+std::size_t parameter_of(const Launch& launch, std::size_t use) {
+    const auto found = std::ranges::find_if(launch.slots, [&](const Launch::Slot& slot) {
+        const auto* pointer = std::get_if<Launch::Pointer>(&slot);
+        return pointer != nullptr && pointer->use == use;
+    });
+    return static_cast<std::size_t>(found - launch.slots.begin());
+}
+
+/// Makes the checks that another thread could outdate, so the mutex must be held until it is
+/// submitted.
+std::vector<Operation::Use> claim_arrays(const Launch& launch) {
+    std::vector<Operation::Use> uses;
+    for (std::size_t u = 0; u < launch.uses.size(); ++u) {
+        const Launch::Use& use = launch.uses[u];
+        Touch touch = use.footprint.touch(launch.grid.whole());
+        if (use.array->ended) {
+            refuse(*launch.kernel, parameter_of(launch, u),
+                   "another thread released or resized the array during this call");
+        }
+        if (conflicts_with_view(*use.array, touch.needed, touch.written)) {
+            refuse(*launch.kernel, parameter_of(launch, u),
+                   "the launch conflicts with a live view of the array; let the view end first");
+        }
+        uses.push_back({use.array, std::move(touch.written)});
+    }
+    return uses;
+}
+
+/// A program's global variables are on one device, so all of its launches must be.
+std::vector<bool> first_only(std::vector<bool> allowed) {
+    std::fill(std::find(allowed.begin(), allowed.end(), true) + 1, allowed.end(), false);
+    return allowed;
+}
+
+/// Returns once the caller's memory holds the results and nothing else uses it, even if it throws.
+void await_results(Core& core, const Launch& launch, const Job& job, Lock& lock) {
+    core.scheduler.wait_until_issued(lock, job);
+    Tasks users = job.tasks;
+    for (const Launch::Use& use : launch.uses) {
+        const Tasks more = use.array->directory.users(Place::host, use.returned);
+        users.insert(users.end(), more.begin(), more.end());
+    }
+    lock.unlock();
+    core.executor.wait(users);
+    if (const auto failure = job.first_failure()) failure->raise();
+}
+
+}  // namespace
+
+Event launch_kernel(const std::shared_ptr<Core>& core, const std::shared_ptr<KernelState>& kernel,
+                    const Range& range, const std::vector<Binding>& bindings,
+                    const std::vector<bool>& allowed) {
+    const auto launch = std::make_shared<Launch>();
+    launch->kernel = kernel;
+    launch->grid = choose_grid(*core, *kernel, range, allowed);
+    Lock lock(core->mutex);
+    resolve_arrays(*core, bindings, *launch);
+    lock.unlock();
+    choose_eligible(*core, kernel->usage.program_state ? first_only(allowed) : allowed, *launch);
+    find_footprints(range, bindings, *launch);
+
+    const auto job = std::make_shared<Job>();
+    job->kernel = kernel->name;
+    lock.lock();
+    if (product(launch->grid.size) == 0) {
+        job->reason = core->latest_reason = "the range is empty";
+        job->issued = true;
+        return Internals::event(core, job);
+    }
+    core->scheduler.submit({claim_arrays(*launch), Dispatch(*core, launch, job)}, job);
+    if (std::ranges::any_of(launch->uses, [](const auto& use) { return !use.returned.empty(); })) {
+        await_results(*core, *launch, *job, lock);
+    }
+    return Internals::event(core, job);
+}
+
+}  // namespace yoke::detail

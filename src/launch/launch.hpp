@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <yoke/event.hpp>
+#include <yoke/range.hpp>
+
+#include "launch/binding.hpp"
+#include "launch/kernel_state.hpp"
+#include "plan/footprint.hpp"
+#include "runtime/array_state.hpp"
+
+namespace yoke::detail {
+
+/// A launch that has passed every check, and is yet to be planned.
+struct Launch {
+    struct Reduce {
+        Reduction op;
+        Scalar scalar;
+    };
+    /// One array, however many arguments name it.
+    struct Use {
+        ArrayPtr array;
+        Footprint footprint{};
+        std::optional<Reduce> reduce{};
+        Region returned{};  ///< Must be on the host when the call returns.
+    };
+    /// A pointer argument: some bytes of one of the uses.
+    struct Pointer {
+        std::size_t use = 0;
+        Interval bytes;
+    };
+    using Slot = std::variant<KernelArgument, Pointer>;
+
+    std::shared_ptr<KernelState> kernel;
+    Grid grid;
+    std::vector<Use> uses;
+    std::vector<Slot> slots;     ///< By parameter.
+    std::vector<bool> eligible;  ///< By device; at least one is.
+
+    std::size_t cut = 0;   ///< The dimension that units are counted along.
+    std::string obstacle;  ///< Why it cannot be divided, or empty if it can.
+    std::string remarks;   ///< Why devices that were asked for are not eligible.
+
+    [[nodiscard]] bool divisible() const { return obstacle.empty() && grid.units(cut) > 1; }
+};
+
+/// Checks a launch and queues it. `allowed` marks the devices that it may use.
+Event launch_kernel(const std::shared_ptr<Core>& core, const std::shared_ptr<KernelState>& kernel,
+                    const Range& range, const std::vector<Binding>& bindings,
+                    const std::vector<bool>& allowed);
+
+}  // namespace yoke::detail

@@ -1,0 +1,72 @@
+#include "launch/reduction.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "launch/scalar.hpp"
+
+namespace yoke::detail {
+namespace {
+
+template <class T>
+T identity(Reduction op) {
+    using Limits = std::numeric_limits<T>;
+    if constexpr (std::is_floating_point_v<T>) {
+        if (op == Reduction::sum) return -T{0};  // Adding +0 would turn a -0 into +0.
+        return op == Reduction::min ? Limits::infinity() : -Limits::infinity();
+    } else {
+        if (op == Reduction::sum) return 0;
+        return op == Reduction::min ? Limits::max() : Limits::min();
+    }
+}
+
+template <class T>
+T combine(Reduction op, T old, T part) {
+    if (op == Reduction::min) return part < old ? part : old;
+    if (op == Reduction::max) return part > old ? part : old;
+    if constexpr (std::is_floating_point_v<T>) {
+        return old + part;
+    } else {
+        using Bits = std::make_unsigned_t<T>;  // Wraps, as an atomic does.
+        return static_cast<T>(static_cast<Bits>(old) + static_cast<Bits>(part));
+    }
+}
+
+template <class T>
+void fold(Reduction op, const std::byte* parts, std::byte* totals, std::uint64_t bytes) {
+    for (std::uint64_t at = 0; at < bytes; at += sizeof(T)) {
+        T part{};
+        T total{};
+        std::memcpy(&part, parts + at, sizeof(T));
+        std::memcpy(&total, totals + at, sizeof(T));
+        total = combine(op, total, part);
+        std::memcpy(totals + at, &total, sizeof(T));
+    }
+}
+
+}  // namespace
+
+ArrayPtr private_copy(Mover& mover, const ArrayState& array, Launch::Reduce reduce, Tasks& tasks) {
+    auto copy = std::make_shared<ArrayState>(array.type, array.size, array.devices.size());
+    copy->zero_copy = array.zero_copy;
+    const auto start =
+        visit_number(reduce.scalar, [&]<class T>(T) { return bytes_of(identity<T>(reduce.op)); });
+    mover.fill(*copy, copy->all(), start, tasks);
+    return copy;
+}
+
+void merge(Mover& mover, ArrayState& copy, ArrayState& array, Launch::Reduce reduce, Tasks& tasks) {
+    mover.fetch(copy, copy.all(), tasks);
+    mover.fetch(array, array.all(), tasks);
+    const auto folder = visit_number(reduce.scalar, []<class T>(T) { return &fold<T>; });
+    const TaskPtr task = mover.host_task([folder, op = reduce.op, parts = copy.host->data(),
+                                          totals = array.host->data(),
+                                          size = array.size] { folder(op, parts, totals, size); });
+    Mover::reads(task, copy, copy.all());
+    Mover::reads(task, array, array.all());
+    Mover::writes(task, array, array.all());
+    mover.submit(task, tasks);
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace yoke::detail {
+
+/// What is assumed of a device before anything has been measured.
+struct Traits {
+    double peak = 1;                  ///< Arithmetic speed; only its ratio to another's counts.
+    std::uint64_t compute_units = 1;  ///< Fewer work-groups than this leave it partly idle.
+    std::uint64_t lanes = 1;          ///< So do fewer work-items than this.
+    double launch_seconds = 0;        ///< The fixed cost of a kernel command.
+    double startup_seconds = 0;       ///< Compilation that a kernel's first launch may wait for.
+    double link_bytes_per_second = 1e10;
+};
+
+/// Bytes of one array that must reach a device for each unit of work that it takes.
+struct Inflow {
+    double bytes_per_unit = 0;
+    std::uint64_t resident_units = 0;  ///< This many can do without: their data is there.
+    double fixed_bytes = 0;            ///< Missing, and needed whatever the share.
+    double weight = 1;  ///< This launch's part of the cost, which later ones will share in.
+};
+
+/// What a launch would ask of one device.
+struct Load {
+    bool eligible = true;
+    bool overlaps = false;  ///< Whether its transfers can run beside its kernels.
+    std::vector<Inflow> inflows{};
+    double outflow_per_unit = 0;           ///< Bytes of results that are wanted back at once.
+    double weighted_outflow_per_unit = 0;  ///< Bytes of all results, by how often they are.
+    double exchange_bytes = 0;             ///< Moved at each launch only if it is shared.
+};
+
+/// A launch, as the planner sees it.
+struct Demand {
+    std::uint64_t units = 1;
+    double items_per_unit = 1;
+    std::uint64_t group_items = 1;
+    bool divisible = false;
+    std::vector<Load> loads;  ///< By device.
+
+    /// The items below which a device runs no sooner for having fewer.
+    [[nodiscard]] double saturation(const Traits& traits) const;
+};
+
+/// A device's speeds at one kind of work, as seconds for each item or byte.
+struct Rates {
+    double kernel = 0;
+    double upload = 0;
+    double download = 0;
+};
+
+/// What a device did in a launch, or in a piece of one, by its own clock.
+struct Sample {
+    double items = 0;
+    double kernel_seconds = 0;
+    double upload_bytes = 0;
+    double upload_seconds = 0;
+    double download_bytes = 0;
+    double download_seconds = 0;
+};
+
+/// Predicts one device's time for a share of one launch. It refers to its arguments.
+class CostModel {
+public:
+    CostModel(const Demand& demand, const Load& load, const Traits& traits, Rates rates)
+        : demand_(&demand), load_(&load), traits_(&traits), rates_(rates) {}
+
+    /// With transfers that will pay off over several launches spread over those.
+    [[nodiscard]] double seconds(std::uint64_t units, bool shared) const;
+
+    /// The most units that it can do, as part of a shared launch, in the given time.
+    [[nodiscard]] std::uint64_t capacity(double limit_seconds) const;
+
+    /// How many chunks best overlap this launch's own transfers with its kernel.
+    [[nodiscard]] std::uint64_t chunks(std::uint64_t units) const;
+
+    /// The time that one more unit adds to a long run of chunks.
+    [[nodiscard]] double unit_seconds() const;
+
+    /// The time to send away one unit's data that is now on the device.
+    [[nodiscard]] double resident_unit_seconds() const;
+
+    /// The fewest units that fill the device and outweigh a command's fixed cost.
+    [[nodiscard]] std::uint64_t least_piece() const;
+
+private:
+    struct Stages;
+    [[nodiscard]] Stages stages(std::uint64_t units, bool weighted) const;
+    [[nodiscard]] double chunk_seconds() const;
+    [[nodiscard]] double chunks(const Stages& stages, std::uint64_t units) const;
+
+    const Demand* demand_;
+    const Load* load_;
+    const Traits* traits_;
+    Rates rates_;
+};
+
+/// Whole units in proportion to the weights, which are not all zero. They sum to `units`.
+[[nodiscard]] std::vector<std::uint64_t> apportion(std::uint64_t units,
+                                                   const std::vector<double>& weights);
+
+}  // namespace yoke::detail

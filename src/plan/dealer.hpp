@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "plan/plan.hpp"
+
+namespace yoke::detail {
+
+/// Hands out the units of one launch as the devices finish them, so that they all end together
+/// however uneven the work, and however wrong the plan.
+///
+/// A device works through its own share, then takes from the far end of the share that would finish
+/// last. Neighbours work towards each other, so two devices each end up with one contiguous part.
+/// Pieces start small while a speed is unknown, and shrink towards the end.
+///
+/// `now` is in seconds since the launch began. The dealer reads no clock.
+class Dealer {
+public:
+    explicit Dealer(const Plan& plan);
+
+    /// Whether the device has a share, or could gain by taking from another's. Asked before it
+    /// spends time on a compilation.
+    [[nodiscard]] bool wants(std::size_t device, double now) const;
+
+    /// The device's next piece. If there is none for now, ask again later or after a finish().
+    [[nodiscard]] std::optional<Interval> next(std::size_t device, double now);
+
+    /// The device's oldest piece has ended, and kept it busy for that long.
+    void finish(std::size_t device, double busy_seconds, double now);
+
+    [[nodiscard]] std::uint64_t remaining() const { return remaining_; }
+
+private:
+    struct Hand {
+        Part part;  ///< `units` is what it has yet to start.
+        bool descending = false;
+        std::deque<std::uint64_t> running{};  ///< Units of each piece in flight.
+        std::uint64_t growth_limit = 0;
+        double busy_since = 0;  ///< When its oldest piece began to run, as near as is known.
+        bool started = false;
+
+        [[nodiscard]] bool measured() const { return part.unit_seconds > 0; }
+        [[nodiscard]] double running_units() const;
+    };
+    struct Theft {
+        std::size_t victim;
+        std::uint64_t units;
+    };
+
+    [[nodiscard]] std::optional<Theft> best_theft(std::size_t thief, double now) const;
+    [[nodiscard]] std::uint64_t piece_size(const Hand& hand) const;
+    [[nodiscard]] bool better_left_to_others(const Hand& hand, std::uint64_t units,
+                                             double now) const;
+
+    std::vector<Hand> hands_;
+    std::uint64_t total_ = 0;
+    std::uint64_t remaining_ = 0;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,132 @@
+#include "plan/estimates.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace yoke::detail {
+namespace {
+
+/// A device that has not run is taken to be up to this much faster than its peak suggests.
+constexpr double hope_for_untried = 3;
+/// One that has run only in company, or on work that has since changed, this much faster.
+constexpr double hope_for_unproven = 1.3;
+/// A kernel rate that moves by this factor means that the work itself has changed.
+constexpr double change_of_work = 2;
+/// A smaller transfer measures its fixed cost more than the link.
+constexpr double least_telling_bytes = 256 * 1024;
+/// Clocks can read zero for a short kernel.
+constexpr double least_seconds = 1e-7;
+
+std::size_t mode_of(bool shared) {
+    return shared ? 1 : 0;
+}
+
+}  // namespace
+
+void RecentMedian::add(double reading) {
+    readings_[count_++ % readings_.size()] = reading;
+    auto sorted = readings_;
+    const std::size_t held = std::min(count_, sorted.size());
+    std::nth_element(sorted.begin(), sorted.begin() + (held - 1) / 2, sorted.begin() + held);
+    value_ = sorted[(held - 1) / 2];
+}
+
+void RecentMedian::scale(double factor) {
+    for (double& reading : readings_) reading *= factor;
+    value_ *= factor;
+}
+
+Estimates::Estimates(std::vector<Traits> traits)
+    : traits_(std::move(traits)), devices_(traits_.size()) {}
+
+void Estimates::observe(const Demand& demand, const std::vector<Sample>& samples) {
+    const bool shared =
+        std::ranges::count_if(samples, [](const Sample& s) { return s.items > 0; }) > 1;
+    for (std::size_t d = 0; d < samples.size(); ++d) {
+        const Sample& sample = samples[d];
+        if (sample.items == 0) continue;
+        Readings& readings = devices_[d].modes[mode_of(shared)];
+        // Readings of a much smaller piece were mostly its fixed cost.
+        if (!readings.current || sample.items > 3 * readings.items) readings = {};
+        readings.current = true;
+        readings.items = devices_[d].items = sample.items;
+        readings.kernel.add(std::max(sample.kernel_seconds, least_seconds) /
+                            std::max(sample.items, demand.saturation(traits_[d])));
+        if (sample.upload_bytes >= least_telling_bytes) {
+            readings.upload.add(sample.upload_seconds / sample.upload_bytes);
+        }
+        if (sample.download_bytes >= least_telling_bytes) {
+            readings.download.add(sample.download_seconds / sample.download_bytes);
+        }
+        if (readings.anchor == 0) readings.anchor = readings.kernel.value();
+    }
+    follow_change(samples, shared);
+}
+
+/// When the busiest device finds the work much heavier or lighter, so would the others.
+void Estimates::follow_change(const std::vector<Sample>& samples, bool shared) {
+    const auto busiest = std::ranges::max_element(samples, {}, &Sample::items);
+    if (busiest->items == 0) return;
+    Readings& witness = devices_[busiest - samples.begin()].modes[mode_of(shared)];
+    const double factor = witness.kernel.value() / witness.anchor;
+    if (factor < change_of_work && factor > 1 / change_of_work) return;
+
+    for (std::size_t d = 0; d < devices_.size(); ++d) {
+        if (samples[d].items == 0) devices_[d].items = 0;
+        for (const bool mode : {false, true}) {
+            Readings& readings = devices_[d].modes[mode_of(mode)];
+            if (mode != shared || samples[d].items == 0) {
+                readings.kernel.scale(factor);
+                readings.current = false;
+            }
+            readings.anchor = readings.kernel.value();
+        }
+    }
+}
+
+bool Estimates::has_run(std::size_t device) const {
+    return std::ranges::any_of(devices_[device].modes,
+                               [](const Readings& readings) { return readings.kernel.known(); });
+}
+
+Rates Estimates::seen(std::size_t device, bool shared) const {
+    const Readings& own = devices_[device].modes[mode_of(shared)];
+    const Readings& other = devices_[device].modes[mode_of(!shared)];
+    const auto pick = [&](RecentMedian Readings::*which, double otherwise) {
+        const bool other_is_fresher = other.current && !own.current && (other.*which).known();
+        if ((own.*which).known() && !other_is_fresher) return (own.*which).value();
+        return (other.*which).known() ? (other.*which).value() : otherwise;
+    };
+    const double upload = pick(&Readings::upload, 1 / traits_[device].link_bytes_per_second);
+    return {pick(&Readings::kernel, 0), upload, pick(&Readings::download, upload)};
+}
+
+/// From the fastest device that has run. Hope alone never puts a device ahead of that one.
+double Estimates::guess_kernel_rate(std::size_t device) const {
+    double best = 0;
+    double guess = 0;
+    for (std::size_t d = 0; d < devices_.size(); ++d) {
+        if (!has_run(d)) continue;
+        const double rate = seen(d, false).kernel;
+        if (best != 0 && rate >= best) continue;
+        best = rate;
+        const double by_peak = rate * traits_[d].peak / traits_[device].peak;
+        guess = std::max(by_peak / hope_for_untried, std::min(by_peak, rate));
+    }
+    return guess;
+}
+
+Rates Estimates::rates(std::size_t device, bool shared) const {
+    Rates rates = seen(device, shared);
+    if (!has_run(device)) {
+        rates.kernel = guess_kernel_rate(device);
+    } else if (const Record& record = devices_[device];
+               !record.modes[0].current && (!shared || !record.modes[1].current)) {
+        rates.kernel /= hope_for_unproven;
+        rates.upload /= hope_for_unproven;
+        rates.download /= hope_for_unproven;
+    }
+    return rates;
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "plan/region.hpp"
+
+namespace yoke::detail {
+
+/// One device's part in a Plan.
+struct Part {
+    Interval units;                ///< Its share; in a dealt plan, only where it starts.
+    std::uint64_t most_piece = 0;  ///< Units in a chunk. Zero if the device takes no part at all.
+
+    // For a dealt plan:
+    std::uint64_t least_piece = 1;
+    unsigned depth = 1;           ///< Pieces in flight that keep it busy.
+    double unit_seconds = 0;      ///< Zero if unknown: it then starts with a small piece.
+    double peak = 1;              ///< Stands in for `unit_seconds` while that is unknown.
+    double startup_seconds = 0;   ///< Before its first piece can run.
+    double handover_seconds = 0;  ///< For each of its units that another device takes.
+};
+
+/// How a launch is divided. The parts' units tile the launch, in device order.
+struct Plan {
+    std::vector<Part> parts;
+    bool dealt = false;  ///< Pieces are handed out as the devices finish them; see Dealer.
+    std::string_view reason;
+
+    [[nodiscard]] bool shared() const {
+        return std::ranges::count_if(parts, [](const Part& p) { return p.most_piece > 0; }) > 1;
+    }
+};
+
+}  // namespace yoke::detail

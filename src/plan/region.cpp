@@ -1,0 +1,88 @@
+#include "plan/region.hpp"
+
+namespace yoke::detail {
+
+Region::Region(const Box& box) {
+    for (std::uint64_t row = 0; row < box.rows; ++row) {
+        const std::uint64_t begin = box.begin + row * box.pitch;
+        append({begin, begin + box.width});
+    }
+}
+
+Region::Region(std::vector<Interval> runs) {
+    std::ranges::sort(runs, {}, &Interval::begin);
+    for (const Interval run : runs) append(run);
+}
+
+void Region::append(Interval run) {
+    if (run.empty()) return;
+    if (!runs_.empty() && run.begin <= runs_.back().end) {
+        runs_.back().end = std::max(runs_.back().end, run.end);
+    } else {
+        runs_.push_back(run);
+    }
+}
+
+std::uint64_t Region::size() const {
+    std::uint64_t bytes = 0;
+    for (const Interval run : runs_) bytes += run.size();
+    return bytes;
+}
+
+Interval Region::hull() const {
+    return empty() ? Interval{} : Interval{runs_.front().begin, runs_.back().end};
+}
+
+std::vector<Box> Region::boxes() const {
+    std::vector<Box> boxes;
+    for (const Interval run : runs_) {
+        if (!boxes.empty() && boxes.back().width == run.size()) {
+            Box& last = boxes.back();
+            if (last.rows == 1) last.pitch = run.begin - last.begin;
+            if (run.begin == last.begin + last.rows * last.pitch) {
+                ++last.rows;
+                continue;
+            }
+        }
+        boxes.push_back({run.begin, run.size()});
+    }
+    return boxes;
+}
+
+Region operator|(const Region& a, const Region& b) {
+    Region result;
+    auto i = a.runs_.begin();
+    auto j = b.runs_.begin();
+    while (i != a.runs_.end() || j != b.runs_.end()) {
+        const bool from_a = j == b.runs_.end() || (i != a.runs_.end() && i->begin < j->begin);
+        result.append(from_a ? *i++ : *j++);
+    }
+    return result;
+}
+
+Region operator&(const Region& a, const Region& b) {
+    Region result;
+    auto i = a.runs_.begin();
+    auto j = b.runs_.begin();
+    while (i != a.runs_.end() && j != b.runs_.end()) {
+        result.append(i->overlap(*j));
+        ++(i->end < j->end ? i : j);
+    }
+    return result;
+}
+
+Region operator-(const Region& a, const Region& b) {
+    Region result;
+    auto hole = b.runs_.begin();
+    for (Interval rest : a.runs_) {
+        for (; hole != b.runs_.end() && hole->begin < rest.end; ++hole) {
+            result.append({rest.begin, hole->begin});
+            rest.begin = std::max(rest.begin, hole->end);
+            if (hole->end > rest.end) break;  // It may cut the next run too.
+        }
+        result.append(rest);
+    }
+    return result;
+}
+
+}  // namespace yoke::detail

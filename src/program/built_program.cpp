@@ -1,0 +1,145 @@
+#include "program/built_program.hpp"
+
+#include <algorithm>
+#include <future>
+#include <map>
+#include <set>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "program/rewrite.hpp"
+#include "support/text.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// A kernel that asks for the global size has a variant for each size that it is divided at.
+constexpr std::size_t most_variants = 64;
+
+std::string describe(const Signatures& signatures, std::string_view kernel) {
+    const auto found = signatures.find(kernel);
+    if (found == signatures.end()) return "no such kernel";
+    std::vector<std::string> types;
+    for (const Parameter& parameter : found->second.parameters) {
+        types.push_back(fmt::format("{} {}", describe_type(parameter), parameter.name));
+    }
+    return fmt::format("({})", join(types));
+}
+
+}  // namespace
+
+BuiltProgram::BuiltProgram(Source source, const std::vector<std::shared_ptr<Backend>>& backends,
+                           const Compiler& compiler)
+    : source_(std::move(source)), compiler_(&compiler), devices_(backends.size()) {
+    // Unlike devices build at once. Like ones take turns, so that the first fills the cache.
+    std::map<std::string, std::vector<std::size_t>> alike;
+    for (std::size_t d = 0; d < backends.size(); ++d) {
+        alike[backends[d]->behaviour().build_identity].push_back(d);
+    }
+    const auto build_each = [&](const std::vector<std::size_t>& devices) -> std::string {
+        try {
+            for (const std::size_t d : devices) {
+                devices_[d].original =
+                    compiler.build(backends[d], source_.name, source_.text, source_.flags, true);
+            }
+            return {};
+        } catch (const BuildError& error) {
+            std::vector<std::string> names;
+            names.reserve(devices.size());
+            for (const std::size_t d : devices) names.push_back(backends[d]->info().name);
+            return fmt::format("\non {}:\n{}", join(names), trim(error.what()));
+        }
+    };
+    std::vector<std::future<std::string>> results;
+    for (const auto& group : alike) {
+        const auto policy = results.empty() ? std::launch::deferred : std::launch::async;
+        results.push_back(std::async(policy, build_each, group.second));
+    }
+    std::string logs;
+    for (auto& result : results) logs += result.get();
+    if (!logs.empty()) throw BuildError(fmt::format("{} does not compile{}", source_.name, logs));
+}
+
+std::vector<std::string> BuiltProgram::kernel_names() const {
+    std::set<std::string> names;
+    for (const Builds& builds : devices_) {
+        for (const auto& entry : builds.original->signatures) names.insert(entry.first);
+    }
+    return {names.begin(), names.end()};
+}
+
+const std::vector<Parameter>& BuiltProgram::parameters(std::string_view kernel) const {
+    const Build& first = *devices_.front().original;
+    for (const Builds& builds : devices_) {
+        const std::string here = describe(builds.original->signatures, kernel);
+        const std::string there = describe(first.signatures, kernel);
+        if (here == there) continue;
+        throw ArgumentError(fmt::format(
+            "kernel '{}' differs between devices: {} has {}, and {} has {}. Make its parameters "
+            "the same for all, or choose devices that agree",
+            kernel, first.backend->info().name, there, builds.original->backend->info().name,
+            here));
+    }
+    const auto found = first.signatures.find(kernel);
+    if (found == first.signatures.end()) {
+        const std::string names = join(kernel_names());
+        throw ArgumentError(fmt::format("{} has no kernel '{}'; it has {}", source_.name, kernel,
+                                        names.empty() ? "none" : names));
+    }
+    if (!found->second.refusal.empty()) {
+        throw ArgumentError(fmt::format("kernel '{}': {}", kernel, found->second.refusal));
+    }
+    return found->second.parameters;
+}
+
+const BuiltKernel& BuiltProgram::original(std::size_t device, std::string_view kernel) const {
+    return *devices_[device].original->kernel(kernel);
+}
+
+std::optional<std::string> BuiltProgram::rebased_text(std::string_view kernel) const {
+    std::vector<std::string> pointers;
+    for (const Parameter& parameter : parameters(kernel)) {
+        if (takes_array(parameter)) pointers.push_back(parameter.name);
+    }
+    return rebase_pointers(source_.text, kernel, pointers);
+}
+
+std::shared_ptr<const Build> BuiltProgram::find(std::size_t device, const Variant& variant) {
+    if (variant == Variant{}) return devices_[device].original;
+    const std::lock_guard lock(mutex_);
+    auto& variants = devices_[device].variants;
+    const auto found =
+        std::ranges::find_if(variants, [&](const auto& entry) { return entry.first == variant; });
+    if (found == variants.end()) return nullptr;
+    variants.splice(variants.begin(), variants, found);
+    return found->second;
+}
+
+std::shared_ptr<const Build> BuiltProgram::build(std::size_t device, const Variant& variant) {
+    if (auto known = find(device, variant)) return known;
+
+    const std::string& kernel = variant.rebased_kernel;
+    const auto text = kernel.empty() ? source_.text : rebased_text(kernel);
+    if (!text) throw BuildError(fmt::format("kernel '{}' cannot be rewritten for slices", kernel));
+    auto build = compiler_->build(devices_[device].original->backend,
+                                  fmt::format("a variant of {}", source_.name),
+                                  variant.prelude + *text, source_.flags, false);
+    if (!kernel.empty()) {
+        // The text that was rewritten may not be the one that the preprocessor chose.
+        const auto& before = parameters(kernel);
+        const auto expected = before.size() + std::ranges::count_if(before, takes_array);
+        if (build->signatures.at(kernel).parameters.size() != expected) {
+            throw BuildError(fmt::format("kernel '{}' is not the one in the text", kernel));
+        }
+    }
+    const std::lock_guard lock(mutex_);
+    auto& variants = devices_[device].variants;
+    variants.emplace_front(variant, build);
+    if (variants.size() > most_variants) variants.pop_back();
+    return build;
+}
+
+}  // namespace yoke::detail

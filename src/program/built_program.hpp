@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "program/compiler.hpp"
+#include "program/source.hpp"
+
+namespace yoke::detail {
+
+/// How a program's text is changed to run part of a launch. The default is not at all.
+struct Variant {
+    std::string prelude;         ///< See id_prelude().
+    std::string rebased_kernel;  ///< See rebase_pointers().
+
+    friend bool operator==(const Variant&, const Variant&) = default;
+};
+
+/// A program, built for every device, with the variants that its launches have needed.
+/// Any thread may use it.
+class BuiltProgram {
+public:
+    /// Throws BuildError with the log of each device that fails.
+    BuiltProgram(Source source, const std::vector<std::shared_ptr<Backend>>& backends,
+                 const Compiler& compiler);
+
+    [[nodiscard]] const Source& source() const { return source_; }
+    [[nodiscard]] std::vector<std::string> kernel_names() const;
+
+    /// Throws ArgumentError unless every device has the kernel, with one signature that yoke takes.
+    [[nodiscard]] const std::vector<Parameter>& parameters(std::string_view kernel) const;
+
+    /// The kernel as it was written, which parameters() has accepted.
+    [[nodiscard]] const BuiltKernel& original(std::size_t device, std::string_view kernel) const;
+
+    /// The text with the kernel's arrays rebased, if it can be.
+    [[nodiscard]] std::optional<std::string> rebased_text(std::string_view kernel) const;
+
+    /// Null if it has not been built.
+    [[nodiscard]] std::shared_ptr<const Build> find(std::size_t device, const Variant& variant);
+
+    /// Builds it if need be. Throws BuildError.
+    std::shared_ptr<const Build> build(std::size_t device, const Variant& variant);
+
+private:
+    struct Builds {
+        std::shared_ptr<const Build> original;
+        std::list<std::pair<Variant, std::shared_ptr<const Build>>>
+            variants;  ///< Latest used first.
+    };
+
+    Source source_;
+    const Compiler* compiler_;
+    std::mutex mutex_;  ///< Guards the variants.
+    std::vector<Builds> devices_;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,64 @@
+#include "program/compiler.hpp"
+
+#include <algorithm>
+#include <exception>
+
+namespace yoke::detail {
+namespace {
+
+/// An entry is a line of signatures, then the binary. Change this when that layout changes.
+constexpr std::string_view entry_format = "build 1";
+
+}  // namespace
+
+const BuiltKernel* Build::kernel(std::string_view name) const {
+    const auto found = std::ranges::find(module->kernels(), name, &BuiltKernel::name);
+    return found != module->kernels().end() ? &*found : nullptr;
+}
+
+bool Compiler::load(Build& build, const std::string& key, std::string_view flags) const {
+    const auto entry = cache_.load(key);
+    if (!entry) return false;
+    try {
+        const std::string_view contents = *entry;
+        const std::size_t line_end = contents.find('\n');
+        build.signatures = parse_signatures(contents.substr(0, line_end));
+        build.module = build.backend->load(contents.substr(line_end + 1), flags);
+        return build.module->kernels().size() == build.signatures.size();
+    } catch (const std::exception& error) {
+        (*log_)(LogLevel::warning, "cache entry {} is being rebuilt: {}", key, error.what());
+        return false;
+    }
+}
+
+void Compiler::store(const Build& build, const std::string& key) const {
+    if (!cache_.enabled() || build.signatures.empty()) return;
+    try {
+        const std::string binary = build.module->binary();
+        if (binary.empty() || cache_.store(key, serialise(build.signatures) + '\n' + binary))
+            return;
+        (*log_)(LogLevel::warning, "the cache cannot be written, so builds are not kept");
+    } catch (const std::exception& error) {
+        (*log_)(LogLevel::warning, "a build is not kept in the cache: {}", error.what());
+    }
+}
+
+std::shared_ptr<const Build> Compiler::build(const std::shared_ptr<Backend>& backend,
+                                             std::string_view name, std::string_view text,
+                                             std::string_view flags, bool resolve_types) const {
+    auto build = std::make_shared<Build>();
+    build->backend = backend;
+    const std::string key = BinaryCache::key({entry_format, backend->behaviour().build_identity,
+                                              flags, resolve_types ? "typed" : "untyped", text});
+    if (load(*build, key, flags)) {
+        (*log_)(LogLevel::info, "loaded {} for {} from the cache", name, backend->info().name);
+        return build;
+    }
+    build->module = backend->build(text, flags);
+    build->signatures = read_signatures(*backend, *build->module, text, flags, resolve_types);
+    (*log_)(LogLevel::info, "built {} for {}", name, backend->info().name);
+    store(*build, key);
+    return build;
+}
+
+}  // namespace yoke::detail

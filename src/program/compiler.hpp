@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "device/backend.hpp"
+#include "program/binary_cache.hpp"
+#include "program/signature.hpp"
+#include "support/log.hpp"
+
+namespace yoke::detail {
+
+/// One text, built for one device.
+struct Build {
+    std::shared_ptr<Backend> backend;  ///< Outlives the module.
+    std::unique_ptr<Module> module;
+    Signatures signatures;
+
+    /// Null if there is none of that name.
+    [[nodiscard]] const BuiltKernel* kernel(std::string_view name) const;
+};
+
+/// Builds through the binary cache, whose faults cost only time. Any thread may use it.
+class Compiler {
+public:
+    Compiler(std::filesystem::path cache_dir, const Log& log)
+        : cache_(std::move(cache_dir)), log_(&log) {}
+
+    /// `name` is for the log. Throws BuildError with the compiler's own.
+    [[nodiscard]] std::shared_ptr<const Build> build(const std::shared_ptr<Backend>& backend,
+                                                     std::string_view name, std::string_view text,
+                                                     std::string_view flags,
+                                                     bool resolve_types) const;
+
+private:
+    bool load(Build& build, const std::string& key, std::string_view flags) const;
+    void store(const Build& build, const std::string& key) const;
+
+    BinaryCache cache_;
+    const Log* log_;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,113 @@
+#include "runtime/array_handle.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+namespace yoke::detail {
+namespace {
+
+/// Far past any machine, and far enough below 2^63 that sums of offsets cannot overflow.
+constexpr std::uint64_t most_array_bytes = std::uint64_t{1} << 48;
+
+void require_no_views(const ArrayState& array, std::string_view what) {
+    if (array.views.empty()) return;
+    throw ArgumentError(fmt::format("an array cannot be {} while a view of it is live", what));
+}
+
+/// Ends a wrap: makes its memory current, waits for every task on it, and detaches it.
+/// Gives what went wrong with its contents, if anything did.
+std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
+    Lock lock(core.mutex);
+    const auto job = fetch_for_host(core, array, array->all());
+    core.scheduler.wait_until_issued(lock, *job);
+    const Tasks users = array->directory.users(Place::host, array->all());
+    {
+        const Unlocked unlocked(lock);
+        core.executor.wait(users);
+    }
+    array->host->detach();
+    core.wraps.remove(*array);
+    return job->first_failure();
+}
+
+}  // namespace
+
+std::uint64_t array_bytes(ElementType type, std::uint64_t count) {
+    if (type.size == 0) throw ArgumentError("an array's elements cannot have a size of 0");
+    if (count > most_array_bytes / type.size) {
+        throw ArgumentError(
+            fmt::format("an array of {} {} is past the limit of 2^48 bytes", count, type.name()));
+    }
+    return count * type.size;
+}
+
+bool conflicts_with_view(const ArrayState& array, const Region& read, const Region& written) {
+    return std::ranges::any_of(array.views, [&](const ArrayState::LiveView& view) {
+        return !(written & view.bytes).empty() || (view.writes && !(read & view.bytes).empty());
+    });
+}
+
+std::shared_ptr<Job> fetch_for_host(Core& core, const ArrayPtr& array, Interval bytes) {
+    auto job = core.submit({{array}}, [&core, array, bytes](Tasks& tasks) {
+        array->awaited = {};
+        array->habits.host_read(bytes);
+        // What is already on its way is taken first, so that no task is listed twice.
+        const Region there = array->directory.current(Place::host, bytes);
+        tasks = array->directory.writers(Place::host, there);
+        core.mover.fetch(*array, bytes, tasks);
+    });
+    if (!job->issued) array->awaited = bytes;
+    return job;
+}
+
+ArrayHandle::~ArrayHandle() {
+    if (!state_ || state_->kind != ArrayState::Kind::wrapped) return;
+    if (const auto failure = write_back(*core_, state_)) {
+        failure->renew();
+        core_->executor.note(failure);
+    }
+}
+
+const ArrayPtr& ArrayHandle::state() const {
+    if (!state_) throw ArgumentError("the array has been released");
+    return state_;
+}
+
+void ArrayHandle::resize(std::uint64_t count) {
+    const Lock lock(core_->mutex);
+    const ArrayPtr old = state();
+    if (old->kind != ArrayState::Kind::owned) {
+        throw ArgumentError(
+            "a wrapped array cannot be resized; release it, resize the memory, and wrap it again");
+    }
+    require_no_views(*old, "resized");
+    const std::uint64_t size = array_bytes(old->type, count);
+    if (size == old->size) return;
+
+    const auto resized = std::make_shared<ArrayState>(old->type, size, old->devices.size());
+    resized->zero_copy = old->zero_copy;
+    const Interval kept = old->all().overlap(resized->all());
+    core_->submit({{old}, {resized, kept}},
+                  [&mover = core_->mover, old, resized, kept](Tasks& tasks) {
+                      mover.copy(*old, kept, *resized, 0, tasks);
+                  });
+    old->ended = true;
+    state_ = resized;
+}
+
+void ArrayHandle::release() {
+    Lock lock(core_->mutex);
+    if (!state_) return;
+    require_no_views(*state_, "released");
+    const ArrayPtr state = std::exchange(state_, nullptr);
+    state->ended = true;
+    lock.unlock();
+    if (state->kind != ArrayState::Kind::wrapped) return;
+    if (const auto failure = write_back(*core_, state)) failure->raise();
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include <yoke/array.hpp>
+
+#include "runtime/core.hpp"
+
+namespace yoke::detail {
+
+/// What the copies of an Array share. A wrap ends when this does; queued work holds only the state.
+class ArrayHandle {
+public:
+    ArrayHandle(std::shared_ptr<Core> core, ArrayPtr state)
+        : core_(std::move(core)), type_(state->type), state_(std::move(state)) {}
+    ArrayHandle(const ArrayHandle&) = delete;
+    ArrayHandle& operator=(const ArrayHandle&) = delete;
+    ~ArrayHandle();
+
+    [[nodiscard]] const std::shared_ptr<Core>& core() const { return core_; }
+    [[nodiscard]] ElementType type() const { return type_; }
+
+    /// For these two the mutex must be held. The second throws if the array has been released.
+    [[nodiscard]] bool is_released() const { return !state_; }
+    [[nodiscard]] const ArrayPtr& state() const;
+
+    void resize(std::uint64_t count);
+    void release();
+
+private:
+    std::shared_ptr<Core> core_;
+    ElementType type_;
+    ArrayPtr state_;
+};
+
+/// The size of an array in bytes. Throws if no machine could hold it.
+[[nodiscard]] std::uint64_t array_bytes(ElementType type, std::uint64_t count);
+
+/// Whether a live view stands in the way of work that reads and writes these regions.
+[[nodiscard]] bool conflicts_with_view(const ArrayState& array, const Region& read,
+                                       const Region& written);
+
+/// Queues bringing the bytes to the host. Once the job has ended they are there, or it has failed.
+/// The mutex must be held.
+std::shared_ptr<Job> fetch_for_host(Core& core, const ArrayPtr& array, Interval bytes);
+
+}  // namespace yoke::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <yoke/element.hpp>
+
+#include "plan/habits.hpp"
+#include "runtime/directory.hpp"
+#include "runtime/memory.hpp"
+
+namespace yoke::detail {
+
+/// What a runtime knows of one array. Its mutex guards all that can change.
+struct ArrayState {
+    enum class Kind : std::uint8_t {
+        owned,
+        wrapped,
+        lent,  ///< A plain vector, for the length of one launch.
+    };
+
+    /// Owned, and all zeros.
+    ArrayState(ElementType element, std::uint64_t bytes, std::size_t device_count)
+        : type(element),
+          size(bytes),
+          host(std::make_shared<HostStorage>(bytes, device_count)),
+          devices(device_count),
+          directory(bytes, device_count),
+          filled(all()),
+          pattern{std::byte{0}} {}
+
+    /// On the caller's memory.
+    ArrayState(ElementType element, std::span<std::byte> memory, Kind how, bool is_read_only,
+               std::size_t device_count)
+        : type(element),
+          size(memory.size()),
+          kind(how),
+          read_only(is_read_only),
+          host(std::make_shared<HostStorage>(memory, device_count)),
+          devices(device_count),
+          directory(memory.size(), device_count) {}
+
+    [[nodiscard]] Interval all() const { return {0, size}; }
+
+    struct OnDevice {
+        std::vector<std::shared_ptr<Allocation>> allocations;  ///< Disjoint.
+        std::array<std::uint64_t, 2> staged{};                 ///< Bytes so far, up and down.
+    };
+    struct LiveView {
+        Interval bytes;
+        bool writes = false;
+    };
+
+    const ElementType type;
+    const std::uint64_t size;  ///< In bytes.
+    const Kind kind = Kind::owned;
+    const bool read_only = false;
+
+    std::shared_ptr<HostStorage> host;
+    std::vector<OnDevice> devices;
+    Directory directory;
+
+    /// These bytes hold `pattern`, over and over from byte 0, so any place can make them itself.
+    Region filled;
+    std::vector<std::byte> pattern;
+
+    std::optional<bool> zero_copy;
+    Habits habits;
+    std::list<LiveView> views;
+    std::size_t deferred = 0;  ///< Operations on it that the scheduler has yet to issue.
+    Interval awaited;          ///< What the last of those will bring to the host.
+    bool ended = false;        ///< Released, or replaced by a resize.
+};
+
+using ArrayPtr = std::shared_ptr<ArrayState>;
+
+}  // namespace yoke::detail

@@ -1,0 +1,109 @@
+#include "runtime/core.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "runtime/internals.hpp"
+
+namespace yoke::detail {
+namespace {
+
+std::vector<double> checked_shares(const Options& options, std::size_t devices) {
+    std::vector<double> shares = options.shares.value_or(std::vector<double>());
+    if (shares.empty()) return shares;
+    if (shares.size() != devices) {
+        throw ArgumentError(fmt::format(
+            "the shares (YOKE_SHARES) give {} weights for {} devices; give one for each device",
+            shares.size(), devices));
+    }
+    const auto is_bad = [](double share) { return !std::isfinite(share) || share < 0; };
+    if (std::ranges::any_of(shares, is_bad) || std::ranges::max(shares) == 0) {
+        throw ArgumentError("the shares (YOKE_SHARES) must be 0 or more, and not all 0");
+    }
+    return shares;
+}
+
+std::vector<std::shared_ptr<Backend>> open_all(const Devices& devices) {
+    std::vector<std::shared_ptr<Backend>> backends;
+    for (const Device& device : devices) {
+        backends.push_back(Internals::source(device).open(backends.size()));
+    }
+    return backends;
+}
+
+}  // namespace
+
+Core::Core(Devices chosen, const Options& options)
+    : devices(std::move(chosen)),
+      shares(checked_shares(options, devices.size())),
+      zero_copy(options.zero_copy.value_or(true)),
+      log(options.log_level.value_or(options.log ? LogLevel::info : LogLevel::off), options.log),
+      backends(open_all(devices)),
+      compiler(options.cache_dir.value_or(""), log),
+      executor(backends, log),
+      mover(backends, executor, options.pin_limit, log),
+      feeders(backends.size()),
+      scheduler(mutex, executor, mover) {
+    for (const Device& device : devices) log(LogLevel::info, "using {}", device.name());
+}
+
+Core::~Core() {
+    drain();
+}
+
+std::shared_ptr<Job> Core::submit(std::vector<Operation::Use> uses,
+                                  std::function<void(Tasks&)> issue) {
+    auto job = std::make_shared<Job>();
+    scheduler.submit({std::move(uses),
+                      [job, issue = std::move(issue)](Lock*) {
+                          issue(job->tasks);
+                          return true;
+                      }},
+                     job);
+    return job;
+}
+
+void Core::wait(const Job& job) {
+    {
+        Lock lock(mutex);
+        scheduler.wait_until_issued(lock, job);
+    }
+    executor.wait(job.tasks);
+    if (const auto failure = job.first_failure()) failure->raise();
+}
+
+void Core::drain() {
+    {
+        Lock lock(mutex);
+        scheduler.flush(lock);
+    }
+    executor.drain();
+}
+
+bool Core::works_in_place(const ArrayState& array, std::size_t device,
+                          std::size_t kernel_alignment) const {
+    const Backend& backend = *backends[device];
+    const Behaviour& behaviour = backend.behaviour();
+    return behaviour.in_place_alignment != 0 && array.zero_copy.value_or(zero_copy) &&
+           array.size <= backend.info().max_allocation &&
+           array.host->is_aligned_to(behaviour.in_place_alignment) &&
+           array.host->is_aligned_to(std::min(kernel_alignment, behaviour.buffer_alignment));
+}
+
+Report Core::report(std::string kernel, std::string reason,
+                    std::vector<DeviceReport> figures) const {
+    double items = 0;
+    for (const DeviceReport& device : figures) items += static_cast<double>(device.items);
+    for (std::size_t d = 0; d < figures.size(); ++d) {
+        figures[d].name = devices[d].name();
+        figures[d].share = items > 0 ? static_cast<double>(figures[d].items) / items : 0;
+    }
+    return {std::move(kernel), std::move(reason), std::move(figures)};
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include <yoke/device.hpp>
+#include <yoke/options.hpp>
+#include <yoke/report.hpp>
+
+#include "program/compiler.hpp"
+#include "runtime/executor.hpp"
+#include "runtime/mover.hpp"
+#include "runtime/scheduler.hpp"
+#include "runtime/wraps.hpp"
+
+namespace yoke::detail {
+
+/// A runtime's parts. Only public handles own it, so it never ends on one of its own threads.
+/// Members end from the last to the first, and each one that has a thread finishes its work.
+struct Core {
+    /// The options are complete; see with_environment().
+    Core(Devices chosen, const Options& options);
+    Core(const Core&) = delete;
+    Core& operator=(const Core&) = delete;
+    ~Core();
+
+    /// Submits an operation that never has to wait. The mutex must be held.
+    std::shared_ptr<Job> submit(std::vector<Operation::Use> uses,
+                                std::function<void(Tasks&)> issue);
+
+    /// Blocks until the job has ended, and raises its failure. The mutex must not be held.
+    void wait(const Job& job);
+    /// Blocks until all work has ended. The mutex must not be held.
+    void drain();
+
+    /// Whether the device works on the array's host memory, for a kernel that assumes the given
+    /// alignment of it. The mutex must be held.
+    [[nodiscard]] bool works_in_place(const ArrayState& array, std::size_t device,
+                                      std::size_t kernel_alignment) const;
+
+    /// Names the devices in their figures, and works out their shares.
+    [[nodiscard]] Report report(std::string kernel, std::string reason,
+                                std::vector<DeviceReport> figures) const;
+
+    const Devices devices;
+    const std::vector<double> shares;  ///< Empty if launches are balanced.
+    const bool zero_copy;
+    const Log log;
+    const std::vector<std::shared_ptr<Backend>> backends;
+    const Compiler compiler;
+
+    /// Guards what follows, every ArrayState, and every kernel's workloads.
+    std::mutex mutex;
+    Wraps wraps;
+    std::string latest_reason;
+
+    Executor executor;
+    Mover mover;
+    std::deque<Worker> feeders;  ///< For each device, the thread that serves a dealt launch.
+    Scheduler scheduler;
+};
+
+}  // namespace yoke::detail

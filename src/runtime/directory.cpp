@@ -1,0 +1,107 @@
+#include "runtime/directory.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace yoke::detail {
+namespace {
+
+/// Leaves out what adds nothing to the list: no task, the task itself, or one that ended well.
+void add(Tasks& list, const TaskPtr& task, const TaskPtr& self = nullptr) {
+    if (!task || task == self || (task->done() && !task->failure)) return;
+    if (std::find(list.rbegin(), list.rend(), task) == list.rend()) list.push_back(task);
+}
+
+void add_reader(Tasks& readers, const TaskPtr& task) {
+    std::erase_if(readers, [&](const TaskPtr& reader) { return reader->lane == task->lane; });
+    readers.push_back(task);
+}
+
+}  // namespace
+
+Directory::Directory(std::uint64_t size, std::size_t devices)
+    : size_(size), places_(devices + 1, RegionMap<Cell>(size)) {
+    cells(Place::host) = RegionMap<Cell>(size, {.current = true});
+}
+
+Region Directory::current(Place place, const Region& region) const {
+    return cells(place).where(region, [](const Cell& cell) { return cell.current; });
+}
+
+std::vector<Region> Directory::current_by_writer(Place place, const Region& region) const {
+    std::map<std::uint64_t, Region> by_serial;
+    cells(place).visit(region, [&](Interval run, const Cell& cell) {
+        if (cell.current) by_serial[cell.writer ? cell.writer->serial : 0].append(run);
+    });
+    std::vector<Region> parts;
+    parts.reserve(by_serial.size());
+    for (auto& entry : by_serial) parts.push_back(std::move(entry.second));
+    return parts;
+}
+
+Tasks Directory::writers(Place place, const Region& region) const {
+    Tasks tasks;
+    cells(place).visit(region, [&](Interval, const Cell& cell) { add(tasks, cell.writer); });
+    return tasks;
+}
+
+Tasks Directory::users(Place place, const Region& region) const {
+    Tasks tasks;
+    cells(place).visit(region, [&](Interval, const Cell& cell) {
+        add(tasks, cell.writer);
+        for (const TaskPtr& reader : cell.readers) add(tasks, reader);
+    });
+    return tasks;
+}
+
+void Directory::read(Place place, const Region& region, const TaskPtr& task) {
+    cells(place).update(region, [&](Cell& cell) {
+        add(task->inputs, cell.writer, task);
+        add_reader(cell.readers, task);
+    });
+}
+
+void Directory::write(Place place, const Region& region, const TaskPtr& task) {
+    if (!task->replica) invalidate(region);
+    cells(place).update(region, [&](Cell& cell) {
+        add(task->after, cell.writer, task);
+        for (const TaskPtr& reader : cell.readers) add(task->after, reader, task);
+        cell = {true, task};
+    });
+}
+
+void Directory::relocate(Place place, Interval bytes, const TaskPtr& task) {
+    cells(place).update(bytes, [&](Cell& cell) {
+        if (cell.current && cell.writer && cell.writer->failed()) {
+            add_reader(cell.readers, task);  // It stays lost, and spoils nothing else.
+            return;
+        }
+        add(cell.current ? task->inputs : task->after, cell.writer, task);
+        cell.writer = task;
+    });
+}
+
+void Directory::claim_for_host(const Region& region) {
+    invalidate(region);
+    cells(Place::host).update(region, [](Cell& cell) { cell = {.current = true}; });
+}
+
+void Directory::invalidate(const Region& region) {
+    for (RegionMap<Cell>& place : places_) {
+        place.update(region, [](Cell& cell) { cell.current = false; });
+    }
+}
+
+void Directory::tidy() {
+    const Region all(Interval{0, size_});
+    for (RegionMap<Cell>& place : places_) {
+        place.update(all, [](Cell& cell) {
+            std::erase_if(cell.readers, [](const TaskPtr& reader) { return reader->done(); });
+            if (!cell.writer || !cell.writer->done()) return;
+            if (cell.writer->failure && cell.writer->replica) cell.current = false;
+            if (!cell.writer->failure || !cell.current) cell.writer = nullptr;
+        });
+    }
+}
+
+}  // namespace yoke::detail

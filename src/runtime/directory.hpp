@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "plan/region_map.hpp"
+#include "runtime/task.hpp"
+
+namespace yoke::detail {
+
+/// A memory that an array can have a copy in: the host's, or one device's own.
+enum class Place : std::size_t { host };
+
+constexpr Place place_of(std::size_t device) {
+    return Place{device + 1};
+}
+
+/// Knows, for each byte of an array in each place, whether it is current there, and which tasks are
+/// using it. The order of all work follows from this.
+///
+/// A current byte is pending until its writer is done; then it is valid, or lost if that failed.
+class Directory {
+public:
+    /// All of it starts valid on the host.
+    Directory(std::uint64_t size, std::size_t devices);
+
+    /// The part of the region that is current there, in any of the three states.
+    [[nodiscard]] Region current(Place place, const Region& region) const;
+
+    /// The same, split by writer, in the order in which those were submitted.
+    [[nodiscard]] std::vector<Region> current_by_writer(Place place, const Region& region) const;
+
+    /// The tasks whose results are in the region, and all that use it.
+    [[nodiscard]] Tasks writers(Place place, const Region& region) const;
+    [[nodiscard]] Tasks users(Place place, const Region& region) const;
+
+    // These three also add to the task what it must wait for. Call them before submitting it.
+
+    void read(Place place, const Region& region, const TaskPtr& task);
+
+    /// The region becomes current there and, unless the task is a replica, nowhere else.
+    void write(Place place, const Region& region, const TaskPtr& task);
+
+    /// The task carries the bytes, current or not, to another buffer of the same place.
+    void relocate(Place place, Interval bytes, const TaskPtr& task);
+
+    /// The caller writes the region itself, on the host, and all of its users there are done.
+    void claim_for_host(const Region& region);
+
+    /// The region is no longer current anywhere.
+    void invalidate(const Region& region);
+
+    /// Forgets tasks that are done, and replicas that failed.
+    void tidy();
+
+private:
+    struct Cell {
+        bool current = false;
+        TaskPtr writer{};
+        Tasks readers{};  ///< Since the writer; only the latest of each lane.
+
+        friend bool operator==(const Cell&, const Cell&) = default;
+    };
+
+    RegionMap<Cell>& cells(Place place) { return places_[static_cast<std::size_t>(place)]; }
+    [[nodiscard]] const RegionMap<Cell>& cells(Place place) const {
+        return places_[static_cast<std::size_t>(place)];
+    }
+
+    std::uint64_t size_;
+    std::vector<RegionMap<Cell>> places_;
+};
+
+}  // namespace yoke::detail

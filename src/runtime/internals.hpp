@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include <yoke/runtime.hpp>
+
+namespace yoke::detail {
+
+/// The library's way into its public handles.
+struct Internals {
+    static Device device(std::shared_ptr<const DeviceSource> source) {
+        return Device(std::move(source));
+    }
+    static const DeviceSource& source(const Device& device) { return *device.source_; }
+
+    static Core& core(const Runtime& runtime) { return *runtime.core_; }
+
+    static Event event(std::shared_ptr<Core> core, std::shared_ptr<Job> job) {
+        Event event;
+        event.core_ = std::move(core);
+        event.job_ = std::move(job);
+        return event;
+    }
+
+    static AnyArray array(std::shared_ptr<ArrayHandle> handle) {
+        AnyArray array;
+        array.handle_ = std::move(handle);
+        return array;
+    }
+    /// Null for a handle to nothing.
+    static const std::shared_ptr<ArrayHandle>& handle(const AnyArray& array) {
+        return array.handle_;
+    }
+
+    static Program program(std::shared_ptr<Core> core, std::shared_ptr<ProgramState> state) {
+        Program program;
+        program.core_ = std::move(core);
+        program.state_ = std::move(state);
+        return program;
+    }
+
+    static Kernel kernel(std::shared_ptr<const KernelHandle> handle) {
+        Kernel kernel;
+        kernel.handle_ = std::move(handle);
+        return kernel;
+    }
+
+    static const auto& value(const Argument& argument) { return argument.value_; }
+    static auto& declaration(auto& argument) { return argument.declaration_; }
+    static auto& name(auto& argument) { return argument.name_; }
+};
+
+}  // namespace yoke::detail

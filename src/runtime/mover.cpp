@@ -1,0 +1,334 @@
+#include "runtime/mover.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include <yoke/error.hpp>
+
+namespace yoke::detail {
+namespace {
+
+/// A smaller transfer is over before a second queue, or a pin, could help it.
+constexpr std::uint64_t least_large_transfer = std::uint64_t{256} << 10;
+constexpr std::size_t upload_queue = 1;
+constexpr std::size_t download_queue = 2;
+
+Place place_for(const Task& task, const std::shared_ptr<Allocation>& buffer) {
+    return buffer ? place_of(task.device) : Place::host;
+}
+
+/// Buffers start on whole elements, and on a page, so that a slice is aligned as the array is.
+std::uint64_t granule_of(const ArrayState& array) {
+    return std::lcm<std::uint64_t>(array.type.size, 4096);
+}
+
+/// The shortest start of the element that, repeated, makes all of it.
+std::vector<std::byte> shortest_pattern(std::span<const std::byte> element) {
+    std::size_t period = 1;
+    while (element.size() % period != 0 ||
+           !std::ranges::equal(element.subspan(period), element.first(element.size() - period))) {
+        ++period;
+    }
+    return {element.begin(), element.begin() + static_cast<std::ptrdiff_t>(period)};
+}
+
+void write_pattern(std::byte* array, Interval run, const std::vector<std::byte>& pattern) {
+    std::byte* start = array + run.begin;
+    std::uint64_t written = std::min<std::uint64_t>(pattern.size(), run.size());
+    for (std::uint64_t i = 0; i < written; ++i)
+        start[i] = pattern[(run.begin + i) % pattern.size()];
+    for (; written < run.size(); written *= 2) {
+        std::memcpy(start + written, start, std::min(written, run.size() - written));
+    }
+}
+
+}  // namespace
+
+Mover::Mover(const std::vector<std::shared_ptr<Backend>>& backends, Executor& executor,
+             std::optional<std::uint64_t> pin_limit, const Log& log)
+    : executor_(&executor), log_(&log) {
+    for (const auto& backend : backends) {
+        // A pin takes as much device memory as it pins, on NVIDIA at least.
+        const std::uint64_t usual = std::min(backend->info().global_memory, host_memory_size()) / 4;
+        links_.push_back(
+            {backend, std::make_shared<PinBudget::element_type>(pin_limit.value_or(usual)), {}});
+    }
+}
+
+TaskPtr Mover::host_task(std::function<void()> chore) {
+    auto task = std::make_shared<Task>();
+    task->lane = &executor_->host_lane();
+    task->work = std::move(chore);
+    return task;
+}
+
+TaskPtr Mover::device_task(std::size_t device, Command command, std::size_t queue) {
+    auto task = std::make_shared<Task>();
+    task->lane = &executor_->device_lane(device, queue);
+    task->device = device;
+    task->work = std::move(command);
+    return task;
+}
+
+void Mover::reads(const TaskPtr& task, ArrayState& array, const Region& region,
+                  const std::shared_ptr<Allocation>& buffer) {
+    array.directory.read(place_for(*task, buffer), region, task);
+    task->holds.push_back(buffer ? std::shared_ptr<const void>(buffer) : array.host);
+}
+
+void Mover::writes(const TaskPtr& task, ArrayState& array, const Region& region,
+                   const std::shared_ptr<Allocation>& buffer) {
+    array.directory.write(place_for(*task, buffer), region, task);
+    if (!task->replica && !array.filled.empty()) array.filled -= region;
+    task->holds.push_back(buffer ? std::shared_ptr<const void>(buffer) : array.host);
+}
+
+void Mover::submit(const TaskPtr& task, Tasks& tasks) {
+    executor_->submit(task);
+    tasks.push_back(task);
+}
+
+std::shared_ptr<Allocation> Mover::reserve(ArrayState& array, std::size_t device, Interval bytes,
+                                           Interval room, Tasks& tasks) {
+    auto& allocations = array.devices[device].allocations;
+    for (const auto& allocation : allocations) {
+        if (allocation->bytes().contains(bytes)) return allocation;
+    }
+    room.begin -= room.begin % granule_of(array);
+    const auto replaced = [asked = room](const auto& old) { return old->bytes().overlaps(asked); };
+    for (const auto& old : allocations) {
+        if (replaced(old)) room = room.hull(old->bytes());
+    }
+    const auto& backend = links_[device].backend;
+    auto grown = std::make_shared<Allocation>(backend, backend->allocate(room.size()), room);
+    (*log_)(LogLevel::debug, "allocated bytes [{}, {}) of an array of {} on {}", room.begin,
+            room.end, array.size, backend->info().name);
+
+    for (const auto& old : allocations) {
+        if (!replaced(old)) continue;
+        const Interval kept = array.directory.current(place_of(device), old->bytes()).hull();
+        if (kept.empty()) continue;
+        const std::uint64_t from = kept.begin - old->bytes().begin;
+        const TaskPtr task = device_task(
+            device,
+            Copy{old->id(), {from, from + kept.size()}, grown->id(), kept.begin - room.begin});
+        task->holds = {old, grown};
+        array.directory.relocate(place_of(device), kept, task);
+        submit(task, tasks);
+    }
+    std::erase_if(allocations, replaced);
+    allocations.push_back(grown);
+    return grown;
+}
+
+std::uint64_t Mover::fetch(ArrayState& array, const Region& region, Tasks& tasks) {
+    Region missing = region - array.directory.current(Place::host, region);
+    if (missing.empty()) return 0;
+    fill_on_host(array, missing & array.filled, tasks);
+    missing -= array.filled;
+    const std::uint64_t moved = missing.size();
+
+    for (std::size_t device = 0; device < links_.size() && !missing.empty(); ++device) {
+        // Each chunk of a launch comes back as soon as it is ready, beside the later ones' kernels.
+        for (const Region& part : array.directory.current_by_writer(place_of(device), missing)) {
+            for (const auto& buffer : array.devices[device].allocations) {
+                transfer({array, device, buffer, down}, part & buffer->bytes(), tasks);
+            }
+            missing -= part;
+        }
+    }
+    if (!missing.empty()) throw Error("part of an array was lost when a device failed");
+    return moved;
+}
+
+std::uint64_t Mover::send(ArrayState& array, std::size_t device,
+                          const std::shared_ptr<Allocation>& buffer, const Region& region,
+                          Tasks& tasks) {
+    Region missing = region - array.directory.current(place_of(device), region);
+    if (missing.empty()) return 0;
+    missing -= fill_on_device(array, device, buffer, missing & array.filled, tasks);
+    fetch(array, missing, tasks);
+    for (const Region& part : array.directory.current_by_writer(Place::host, missing)) {
+        transfer({array, device, buffer, up}, part, tasks);
+    }
+    return missing.size();
+}
+
+void Mover::transfer(const Trip& trip, const Region& region, Tasks& tasks) {
+    for (const Box& box : region.boxes()) {
+        if (needs_staging(trip, box)) {
+            const Interval bytes = box.hull();
+            for (std::uint64_t at = bytes.begin; at < bytes.end; at += StagingRing::slot_size) {
+                transfer_staged(trip, bytes.overlap({at, at + StagingRing::slot_size}), tasks);
+            }
+            continue;
+        }
+        const TaskPtr task = transfer_task(trip, box, trip.array.host->data() + box.begin);
+        const Region bytes(box);
+        reads(task, trip.array, bytes, trip.direction == up ? nullptr : trip.buffer);
+        writes(task, trip.array, bytes, trip.direction == up ? trip.buffer : nullptr);
+        submit(task, tasks);
+    }
+}
+
+/// Pinning costs more than staging an array once, so it waits until that much has been staged.
+bool Mover::needs_staging(const Trip& trip, const Box& box) {
+    const Link& link = links_[trip.device];
+    ArrayState& array = trip.array;
+    if (!link.backend->behaviour().wants_pinning || box.size() < least_large_transfer ||
+        array.host->is_pinned(trip.device)) {
+        return false;
+    }
+    std::uint64_t& staged = array.devices[trip.device].staged[trip.direction];
+    if (staged >= array.size && array.kind != ArrayState::Kind::lent) {
+        array.host->try_to_pin(trip.device, link.backend, link.pin_budget);
+    }
+    if (array.host->is_pinned(trip.device)) {
+        (*log_)(LogLevel::debug, "pinned {} bytes for {}", array.size, link.backend->info().name);
+        return false;
+    }
+    staged += box.size();
+    return box.rows == 1;
+}
+
+TaskPtr Mover::transfer_task(const Trip& trip, Box box, std::byte* host) {
+    const bool is_upload = trip.direction == up;
+    const std::size_t own_queue = is_upload ? upload_queue : download_queue;
+    const std::size_t queue = box.size() >= least_large_transfer ? own_queue : 0;
+    box.begin -= trip.buffer->bytes().begin;
+    const BufferId id = trip.buffer->id();
+    TaskPtr task = device_task(
+        trip.device, is_upload ? Command(Upload{id, box, host}) : Download{id, box, host}, queue);
+    task->role = is_upload ? Task::Role::upload : Task::Role::download;
+    task->amount = box.size();
+    task->replica = true;
+    return task;
+}
+
+void Mover::transfer_staged(const Trip& trip, Interval bytes, Tasks& tasks) {
+    Link& link = links_[trip.device];
+    auto& ring = link.rings[trip.direction];
+    if (!ring) ring = std::make_unique<StagingRing>(link.backend, *executor_);
+    StagingRing::Slot& slot = ring->next();
+    const bool is_upload = trip.direction == up;
+
+    std::byte* const memory = trip.array.host->data() + bytes.begin;
+    const TaskPtr on_host =
+        host_task([to = is_upload ? slot.data : memory, from = is_upload ? memory : slot.data,
+                   size = bytes.size()] { std::memcpy(to, from, size); });
+    on_host->lane = slot.lane;
+    on_host->role = is_upload ? Task::Role::stage_in : Task::Role::stage_out;
+    on_host->device = trip.device;
+    on_host->replica = true;
+    const TaskPtr on_link = transfer_task(trip, {bytes.begin, bytes.size()}, slot.data);
+
+    const TaskPtr& first = is_upload ? on_host : on_link;
+    const TaskPtr& second = is_upload ? on_link : on_host;
+    if (slot.last) first->after.push_back(slot.last);
+    reads(first, trip.array, bytes, is_upload ? nullptr : trip.buffer);
+    submit(first, tasks);
+    second->inputs.push_back(first);
+    writes(second, trip.array, bytes, is_upload ? trip.buffer : nullptr);
+    submit(second, tasks);
+    slot.last = second;
+}
+
+void Mover::fill(ArrayState& array, Interval bytes, std::span<const std::byte> element,
+                 Tasks& tasks) {
+    std::vector<std::byte> pattern = shortest_pattern(element);
+    if (pattern != array.pattern) {
+        // The old pattern is about to be forgotten, so some place must hold what is left of it.
+        Region unmade = array.filled - bytes;
+        for (std::size_t device = 0; device < links_.size(); ++device) {
+            unmade -= array.directory.current(place_of(device), unmade);
+        }
+        fetch(array, unmade, tasks);
+        array.filled = {};
+        array.pattern = std::move(pattern);
+    }
+    array.directory.invalidate(bytes);
+    array.filled |= bytes;
+}
+
+void Mover::fill_on_host(ArrayState& array, const Region& region, Tasks& tasks) {
+    if (region.empty()) return;
+    const TaskPtr task = host_task([data = array.host->data(), region, pattern = array.pattern] {
+        for (const Interval run : region.runs()) write_pattern(data, run, pattern);
+    });
+    task->replica = true;
+    writes(task, array, region);
+    submit(task, tasks);
+}
+
+/// Gives the part of the region that the device can fill.
+Region Mover::fill_on_device(ArrayState& array, std::size_t device,
+                             const std::shared_ptr<Allocation>& buffer, const Region& region,
+                             Tasks& tasks) {
+    const std::size_t period = array.pattern.size();
+    if (!std::has_single_bit(period) || period > Fill::most_pattern) return {};
+    Region done;
+    for (const Box& box : region.boxes()) {
+        if (box.rows > 1 || box.begin % period != 0 || box.width % period != 0) continue;
+        // Drivers may fill one pattern at a time, so a short one is repeated as far as it can be.
+        const std::uint64_t at = box.begin - buffer->bytes().begin;
+        std::vector<std::byte> pattern(std::gcd(std::gcd(at, box.width), std::max(period, 16UL)));
+        write_pattern(pattern.data(), {0, pattern.size()}, array.pattern);
+        const TaskPtr task =
+            device_task(device, Fill{buffer->id(), {at, at + box.width}, std::move(pattern)});
+        task->replica = true;
+        writes(task, array, box.hull(), buffer);
+        submit(task, tasks);
+        done.append(box.hull());
+    }
+    return done;
+}
+
+void Mover::copy(ArrayState& from, Interval bytes, ArrayState& to, std::uint64_t at, Tasks& tasks) {
+    const auto target = [&](Interval run) {
+        return Interval{run.begin - bytes.begin + at, run.end - bytes.begin + at};
+    };
+    Region rest = bytes;
+    for (std::size_t device = 0; device < links_.size(); ++device) {
+        const Region here = from.directory.current(place_of(device), rest);
+        if (here.runs().size() != 1) continue;
+        // Both are reserved before either is used, as within one array the second may move the
+        // first.
+        const Interval run = here.hull();
+        reserve(from, device, run, run, tasks);
+        const auto destination = reserve(to, device, target(run), target(run), tasks);
+        const auto source = reserve(from, device, run, run, tasks);
+        const std::uint64_t start = run.begin - source->bytes().begin;
+        const TaskPtr task =
+            device_task(device, Copy{source->id(),
+                                     {start, start + run.size()},
+                                     destination->id(),
+                                     target(run).begin - destination->bytes().begin});
+        reads(task, from, run, source);
+        writes(task, to, target(run), destination);
+        submit(task, tasks);
+        rest -= here;
+    }
+    fetch(from, rest, tasks);
+    for (const Interval run : rest.runs()) {
+        const TaskPtr task = host_task([destination = to.host->data() + target(run).begin,
+                                        source = from.host->data() + run.begin, size = run.size()] {
+            std::memcpy(destination, source, size);
+        });
+        reads(task, from, run);
+        writes(task, to, target(run));
+        submit(task, tasks);
+    }
+}
+
+void Mover::lose(ArrayState& array, const Region& region, const std::shared_ptr<Failure>& failure) {
+    if (region.empty()) return;
+    const TaskPtr task = host_task({});
+    task->failure = failure;
+    writes(task, array, region);
+    executor_->submit(task);
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace yoke::detail {
+
+/// A thread that runs chores in order. It starts with the first, and sleeps when there is none.
+class Worker {
+public:
+    Worker() = default;
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+    /// Finishes the chores that are queued.
+    ~Worker();
+
+    /// The chore must not throw.
+    void post(std::function<void()> chore);
+
+private:
+    void run();
+
+    std::mutex mutex_;
+    std::condition_variable posted_;
+    std::deque<std::function<void()>> chores_;
+    bool stopping_ = false;
+    std::thread thread_;
+};
+
+}  // namespace yoke::detail
