@@ -52,6 +52,7 @@ Outcome run_case(const Case& test, const Machine& machine) {
             fmt::print(stderr, "yoke-bench: {}: {}\n", test.name, outcome.error);
         }
     });
+    if (machine.scale == Scale::quick) outcome.result.targets.clear();
     return outcome;
 }
 

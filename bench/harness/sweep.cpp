@@ -79,18 +79,19 @@ public:
     [[nodiscard]] std::vector<std::string> points() const {
         std::vector<std::string> lines;
         for (const auto& [division, seconds] : times_) {
-            lines.push_back(fmt::format("{}: {:.1f} ms", label(division), seconds * 1e3));
+            lines.push_back(fmt::format("{}: {:.2f} ms", label(division), seconds * 1e3));
         }
         return lines;
     }
 
 private:
-    /// The best of three rounds, or of two if it is hopeless. The first may wait for a compiler.
+    /// The best of three rounds, or of two if it is hopeless beyond what noise could explain.
+    /// The first round may wait for a compiler.
     double time(const Division& division) {
         if (const auto known = times_.find(division); known != times_.end()) return known->second;
         double best = play_(division, Check::light);
         best = std::min(best, play_(division, Check::light));
-        if (times_.empty() || best <= hopeless_seconds_) {
+        if (times_.empty() || best <= 3 * hopeless_seconds_) {
             best = std::min(best, play_(division, Check::light));
         }
         return times_[division] = best;
