@@ -65,6 +65,7 @@ std::string error_of(void (*test)(const Runtime&), const Devices& devices, Optio
 }  // namespace
 
 std::vector<TestResult> self_test(const Devices& devices, Options options) {
+    options.devices.reset();  // They are already selected.
     // Working in place would leave the transfers untested.
     options.zero_copy = options.zero_copy.value_or(false);
 
