@@ -13,7 +13,8 @@ function(yoke_add_example name)
             YOKE_DEVICES=0,0,0
             YOKE_SHARES=1,2,3
             YOKE_ZERO_COPY=0
-            YOKE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+            YOKE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/yoke
+            POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
         set_tests_properties(${target} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
     endif()
 endfunction()

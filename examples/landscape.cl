@@ -29,7 +29,7 @@ float3 sky(float2 point) {
     colour += (float3)(0.9f, 0.55f, 0.2f) * exp(-6 * from_sun);
     const float cloud = fractal((float2)(4 * point.x, 13 * point.y - 2 * point.x));
     colour = mix(colour, (float3)(1.0f, 0.72f, 0.62f), smoothstep(0.5f, 0.7f, cloud));
-    return from_sun < 0.045f ? (float3)(1.0f, 0.98f, 0.85f) : colour;
+    return from_sun < 0.045f ? (float3)(1.6f, 1.25f, 0.85f) : colour;
 }
 
 float3 scenery(float2 point) {

@@ -7,5 +7,5 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
     -DCOMMAND_PATH=$<$<TARGET_EXISTS:yoke_command>:${CMAKE_INSTALL_BINDIR}/yoke>
     -P ${CMAKE_CURRENT_SOURCE_DIR}/install_and_use.cmake)
 set_tests_properties(package PROPERTIES
-    ENVIRONMENT YOKE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
+    ENVIRONMENT "${YOKE_TEST_ENVIRONMENT}"
     TIMEOUT 300)

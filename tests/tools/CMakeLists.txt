@@ -4,15 +4,15 @@ if(TARGET yoke::io)
         YOKE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
     target_link_libraries(yoke_test_files INTERFACE yoke::io)
 
-    yoke_add_test(io_tests
+    yoke_add_test(io_test
         SOURCES image_test.cpp npy_test.cpp output_file_test.cpp
         LIBRARIES yoke_test_files)
 endif()
 
 if(TARGET yoke_command)
-    yoke_add_test(command_tests
+    yoke_add_test(command_test
         SOURCES command.cpp devices_command_test.cpp run_command_test.cpp
         LIBRARIES yoke_test_files nlohmann_json::nlohmann_json)
-    target_compile_definitions(command_tests PRIVATE YOKE_COMMAND="$<TARGET_FILE:yoke_command>")
-    add_dependencies(command_tests yoke_command)
+    target_compile_definitions(command_test PRIVATE YOKE_COMMAND="$<TARGET_FILE:yoke_command>")
+    add_dependencies(command_test yoke_command)
 endif()
