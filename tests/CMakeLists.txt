@@ -18,11 +18,48 @@ function(yoke_add_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${YOKE_TEST_ENVIRONMENT}" TIMEOUT 900)
 endfunction()
 
+yoke_add_test(plan_test LIBRARIES yoke::yoke SOURCES
+    plan/balancer_test.cpp
+    plan/footprint_test.cpp
+    plan/grid_test.cpp
+    plan/habits_test.cpp
+    plan/region_test.cpp
+    plan/simulation.cpp)
+
 yoke_add_test(program_test LIBRARIES yoke::yoke fmt::fmt SOURCES
     program/binary_cache_test.cpp
     program/rewrite_test.cpp
     program/source_test.cpp
     program/usage_test.cpp)
+
+yoke_add_test(api_test LIBRARIES yoke::yoke OpenCL::OpenCL SOURCES
+    api/argument_test.cpp
+    api/array_test.cpp
+    api/device_test.cpp
+    api/division_test.cpp
+    api/failure_test.cpp
+    api/model_test.cpp
+    api/program_test.cpp
+    device/backend_test.cpp
+    support/rig.cpp)
+yoke_embed(api_test api/arguments.cl api/ids.cl support/kernels.cl)
+
+# PoCL's basic devices run commands in the calling thread, which its usual ones do not.
+add_test(NAME api_test_on_basic_devices COMMAND api_test --gtest_filter=Model.Three*)
+set_tests_properties(api_test_on_basic_devices PROPERTIES
+    ENVIRONMENT "${YOKE_TEST_ENVIRONMENT};POCL_DEVICES=basic basic" TIMEOUT 900)
+
+find_file(YOKE_OCLGRIND liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/local/lib)
+find_file(YOKE_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
+add_test(NAME api_test_with_oclgrind COMMAND ${CMAKE_COMMAND}
+    -DTEST=$<TARGET_FILE:api_test> -DFILTER=Division.*:Arguments.*:Backend.*:Model.Two*
+    -DOCLGRIND=${YOKE_OCLGRIND} -DPOCL_ICD=${YOKE_POCL_ICD}
+    -DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/oclgrind -P ${CMAKE_CURRENT_SOURCE_DIR}/second_vendor.cmake)
+set_tests_properties(api_test_with_oclgrind PROPERTIES
+    ENVIRONMENT "${YOKE_TEST_ENVIRONMENT}" TIMEOUT 900)
+if(NOT YOKE_OCLGRIND OR NOT YOKE_POCL_ICD)
+    set_tests_properties(api_test_with_oclgrind PROPERTIES DISABLED ON)
+endif()
 
 if(YOKE_BUILD_TOOLS)
     add_subdirectory(tools)

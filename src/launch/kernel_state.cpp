@@ -16,8 +16,12 @@ constexpr std::size_t most_pending = 8;
 std::vector<Sample> samples_of(const Tasks& tasks, std::size_t devices) {
     std::vector<DeviceReport> figures(devices);
     std::vector<std::array<double, 2>> staging(devices);
+    std::vector<std::vector<Sample::Piece>> pieces(devices);
     for (const TaskPtr& task : tasks) {
         tally(*task, figures);
+        if (task->role == Task::Role::kernel && !task->failure) {
+            pieces[task->device].push_back({static_cast<double>(task->amount), task->seconds});
+        }
         if (task->role == Task::Role::stage_in) staging[task->device][0] += task->seconds;
         if (task->role == Task::Role::stage_out) staging[task->device][1] += task->seconds;
     }
@@ -27,11 +31,11 @@ std::vector<Sample> samples_of(const Tasks& tasks, std::size_t devices) {
     samples.reserve(devices);
     for (std::size_t d = 0; d < devices; ++d) {
         const DeviceReport& did = figures[d];
-        samples.push_back({static_cast<double>(did.items), did.kernel_seconds,
-                           static_cast<double>(did.uploaded),
-                           std::max(did.upload_seconds, staging[d][0] / threads),
-                           static_cast<double>(did.downloaded),
-                           std::max(did.download_seconds, staging[d][1] / threads)});
+        samples.push_back(
+            {static_cast<double>(did.items), did.kernel_seconds, static_cast<double>(did.uploaded),
+             std::max(did.upload_seconds, staging[d][0] / threads),
+             static_cast<double>(did.downloaded),
+             std::max(did.download_seconds, staging[d][1] / threads), std::move(pieces[d])});
     }
     return samples;
 }

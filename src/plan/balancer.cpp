@@ -303,7 +303,7 @@ Plan Balancer::dealt_plan(const Demand& demand, const Counts& counts,
 }
 
 void Balancer::observe(const Demand& demand, const std::vector<Sample>& samples, bool dealt) {
-    estimates_.observe(demand, samples);
+    estimates_.observe(demand, samples, dealt);
     if (unsettled_ > 0) --unsettled_;
     if (!dealt) return;
     shares_.clear();

@@ -60,6 +60,12 @@ struct Sample {
     double upload_seconds = 0;
     double download_bytes = 0;
     double download_seconds = 0;
+
+    struct Piece {
+        double items;
+        double seconds;
+    };
+    std::vector<Piece> pieces{};  ///< Its kernel commands, in order.
 };
 
 /// Predicts one device's time for a share of one launch. It refers to its arguments.

@@ -9,7 +9,7 @@ namespace {
 /// A piece is at most this many times the device's last, until it reaches full size.
 constexpr std::uint64_t growth = 4;
 /// A piece is at most this part of a device's fair share of the launch, and of what is left of it.
-constexpr double of_launch = 1.0 / 8;
+constexpr double of_launch = 1.0 / 12;
 constexpr double of_remainder = 1.0 / 4;
 
 double as_double(std::uint64_t units) {
@@ -39,6 +39,8 @@ Dealer::Dealer(const Plan& plan) {
         hands_.push_back(hand);
         if (!part.units.empty()) descending = !descending;
         total_ += part.units.size();
+        planned_seconds_ =
+            std::max(planned_seconds_, as_double(part.units.size()) * part.unit_seconds);
     }
     remaining_ = total_;
 }
@@ -86,16 +88,18 @@ std::uint64_t Dealer::piece_size(const Hand& hand) const {
     double size = as_double(std::min(hand.part.most_piece, hand.growth_limit));
     if (hand.measured()) {
         double total_speed = 0;
+        double hands = 0;
         for (const Hand& other : hands_) {
-            if (other.measured()) {
-                total_speed += 1 / other.part.unit_seconds;
-            } else if (!other.part.units.empty()) {
-                total_speed += 1 / hand.part.unit_seconds;
-            }
+            if (!other.measured() && other.part.units.empty()) continue;
+            total_speed += 1 / (other.measured() ? other : hand).part.unit_seconds;
+            ++hands;
         }
-        const double fair = 1 / (hand.part.unit_seconds * total_speed);
+        // A device that seems fast may only have had easy items so far.
+        const double fair = std::min(1 / hands, 1 / (hand.part.unit_seconds * total_speed));
         size = std::min({size, fair * of_launch * as_double(total_),
                          fair * of_remainder * as_double(remaining_)});
+        if (planned_seconds_ > 0)
+            size = std::min(size, of_launch * planned_seconds_ / hand.part.unit_seconds);
     }
     const std::uint64_t units = std::max(hand.part.least_piece, static_cast<std::uint64_t>(size));
     const std::uint64_t available = hand.part.units.size();

@@ -57,6 +57,7 @@ private:
                                              double now) const;
 
     std::vector<Hand> hands_;
+    double planned_seconds_ = 0;  ///< Zero if no speed is known.
     std::uint64_t total_ = 0;
     std::uint64_t remaining_ = 0;
 };

@@ -17,6 +17,15 @@ constexpr double least_telling_bytes = 256 * 1024;
 /// Clocks can read zero for a short kernel.
 constexpr double least_seconds = 1e-7;
 
+/// Pieces whose items differ in cost by this factor show irregular work.
+constexpr double irregularity = 4;
+
+/// The slowest and the fastest piece are left out, as either may be an accident.
+bool is_irregular(std::vector<double> rates) {
+    std::ranges::sort(rates);
+    return rates.size() >= 4 && rates[rates.size() - 2] > irregularity * rates[1];
+}
+
 std::size_t mode_of(bool shared) {
     return shared ? 1 : 0;
 }
@@ -39,7 +48,42 @@ void RecentMedian::scale(double factor) {
 Estimates::Estimates(std::vector<Traits> traits)
     : traits_(std::move(traits)), devices_(traits_.size()) {}
 
-void Estimates::observe(const Demand& demand, const std::vector<Sample>& samples) {
+/// Seconds for an average item of the launch, by device.
+///
+/// Where items differ in cost, a device's own average says more of its items than of it. But at the
+/// end of a dealt launch the devices work side by side, so their last pieces compare them fairly.
+std::vector<double> Estimates::kernel_rates(const Demand& demand,
+                                            const std::vector<Sample>& samples, bool dealt) const {
+    std::vector<double> averages(samples.size());
+    std::vector<double> closing(samples.size());
+    bool irregular = false;
+    double items = 0;
+    double closing_items = 0;  // The launch's work, in items like the last ones.
+    for (std::size_t d = 0; d < samples.size(); ++d) {
+        const Sample& sample = samples[d];
+        if (sample.items == 0) continue;
+        const double saturation = demand.saturation(traits_[d]);
+        averages[d] =
+            std::max(sample.kernel_seconds, least_seconds) / std::max(sample.items, saturation);
+        std::vector<double> rates;
+        for (const Sample::Piece piece : sample.pieces) {
+            if (piece.items >= saturation)
+                rates.push_back(std::max(piece.seconds, least_seconds) / piece.items);
+        }
+        RecentMedian last;
+        for (const double rate : rates) last.add(rate);
+        closing[d] = last.known() ? last.value() : averages[d];
+        irregular = irregular || is_irregular(std::move(rates));
+        items += sample.items;
+        closing_items += sample.items * averages[d] / closing[d];
+    }
+    if (!dealt || !irregular) return averages;
+    for (double& rate : closing) rate *= closing_items / items;
+    return closing;
+}
+
+void Estimates::observe(const Demand& demand, const std::vector<Sample>& samples, bool dealt) {
+    const std::vector<double> rates = kernel_rates(demand, samples, dealt);
     const bool shared =
         std::ranges::count_if(samples, [](const Sample& s) { return s.items > 0; }) > 1;
     for (std::size_t d = 0; d < samples.size(); ++d) {
@@ -50,8 +94,7 @@ void Estimates::observe(const Demand& demand, const std::vector<Sample>& samples
         if (!readings.current || sample.items > 3 * readings.items) readings = {};
         readings.current = true;
         readings.items = devices_[d].items = sample.items;
-        readings.kernel.add(std::max(sample.kernel_seconds, least_seconds) /
-                            std::max(sample.items, demand.saturation(traits_[d])));
+        readings.kernel.add(rates[d]);
         if (sample.upload_bytes >= least_telling_bytes) {
             readings.upload.add(sample.upload_seconds / sample.upload_bytes);
         }

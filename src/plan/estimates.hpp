@@ -32,7 +32,7 @@ public:
     explicit Estimates(std::vector<Traits> traits);
 
     /// Takes a finished launch's samples, by device.
-    void observe(const Demand& demand, const std::vector<Sample>& samples);
+    void observe(const Demand& demand, const std::vector<Sample>& samples, bool dealt);
 
     /// The kernel rate is zero until some device has been measured.
     [[nodiscard]] Rates rates(std::size_t device, bool shared) const;
@@ -61,6 +61,9 @@ private:
         double items = 0;
     };
 
+    [[nodiscard]] std::vector<double> kernel_rates(const Demand& demand,
+                                                   const std::vector<Sample>& samples,
+                                                   bool dealt) const;
     [[nodiscard]] double guess_kernel_rate(std::size_t device) const;
     void follow_change(const std::vector<Sample>& samples, bool shared);
 

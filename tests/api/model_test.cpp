@@ -1,0 +1,226 @@
+// Random programs, run by yoke and by a plain model on the host.
+
+#include <algorithm>
+#include <random>
+
+#include "support/rig.hpp"
+
+namespace yoke::test {
+namespace {
+
+using Words = std::vector<std::uint32_t>;
+
+class RandomProgram {
+public:
+    RandomProgram(const Runtime& runtime, const Program& program, std::size_t length, unsigned seed)
+        : runtime_(runtime), program_(program), n_(length), random_(seed) {
+        for (std::size_t i = 0; i < count; ++i) {
+            model_[i] = Words(n_);
+            if (i > 0) std::ranges::generate(model_[i], std::ref(random_));
+        }
+        wrapped_ = model_[2];
+        arrays_ = {runtime.array<std::uint32_t>(n_), runtime.array(model_[1]),
+                   runtime.wrap(wrapped_), runtime.array(model_[3])};
+    }
+
+    void step() {
+        const std::size_t a = below(count);
+        const std::size_t b = (a + 1 + below(count - 1)) % count;
+        using Step = void (RandomProgram::*)(std::size_t, std::size_t);
+        constexpr std::array<Step, 14> steps{
+            &RandomProgram::axpy,   &RandomProgram::axpy,      &RandomProgram::scale,
+            &RandomProgram::blur,   &RandomProgram::blur,      &RandomProgram::mark_odd,
+            &RandomProgram::gather, &RandomProgram::histogram, &RandomProgram::plain,
+            &RandomProgram::read,   &RandomProgram::write,     &RandomProgram::fill,
+            &RandomProgram::copy,   &RandomProgram::rearrange};
+        (this->*steps[below(steps.size())])(a, b);
+    }
+
+    void check_all() {
+        arrays_[2].release();
+        ASSERT_TRUE(wrapped_ == model_[2]);
+        for (const std::size_t i : {0, 1, 3}) ASSERT_TRUE(arrays_[i].to_vector() == model_[i]) << i;
+    }
+
+private:
+    static constexpr std::size_t count = 4;
+
+    struct Span {
+        std::size_t first;
+        std::size_t size;
+        [[nodiscard]] std::size_t end() const { return first + size; }
+        [[nodiscard]] Range range() const { return Range(size).offset(first).group(32); }
+    };
+
+    std::size_t below(std::size_t limit) { return random_() % limit; }
+    std::uint32_t word() { return static_cast<std::uint32_t>(random_()); }
+
+    Span any_span(std::size_t step = 1) {
+        if (below(3) == 0) return {0, n_};
+        const std::size_t first = below(n_);
+        return {first, below(n_ - first + 1) / step * step};
+    }
+
+    /// Changing the devices from launch to launch moves every boundary.
+    Kernel kernel(const char* name) {
+        std::string devices = std::to_string(below(runtime_.devices().size()));
+        for (std::size_t d = 0; d < runtime_.devices().size(); ++d) {
+            if (below(3) > 0) devices += "," + std::to_string(d);
+        }
+        return program_.kernel(name).on(devices);
+    }
+
+    void axpy(std::size_t a, std::size_t b) {
+        if (below(4) == 0) b = a;
+        const Span s = any_span(32);
+        const std::uint32_t factor = word();
+        kernel("axpy")(s.range(), factor, split(arrays_[a], 1), split(arrays_[b], 1));
+        for (auto i = s.first; i < s.end(); ++i) model_[b][i] += factor * model_[a][i];
+    }
+
+    void scale(std::size_t a, std::size_t b) {
+        const Span s = any_span();
+        const std::uint32_t factor = word();
+        kernel("scale")(s.range().round_up(), factor, split(arrays_[a], 1),
+                        overwrite(split(arrays_[b], 1)), s.end());
+        for (auto i = s.first; i < s.end(); ++i) model_[b][i] = factor * model_[a][i] + 1;
+    }
+
+    void blur(std::size_t a, std::size_t b) {
+        const Span s = any_span(32);
+        const std::size_t radius = below(4);
+        kernel("blur")(s.range(), halo(arrays_[a], radius, 1), overwrite(split(arrays_[b], 1)), n_,
+                       radius);
+        for (auto i = s.first; i < s.end(); ++i) {
+            model_[b][i] = 0;
+            for (auto j = i - std::min(i, radius); j <= std::min(i + radius, n_ - 1); ++j) {
+                model_[b][i] = 3 * model_[b][i] + model_[a][j];
+            }
+        }
+    }
+
+    void mark_odd(std::size_t a, std::size_t /*unused*/) {
+        const Span s = any_span(32);
+        const std::uint32_t mark = word();
+        kernel("mark_odd")(s.range(), below(2) == 0 ? split(arrays_[a], 1) : arrays_[a], mark);
+        for (auto i = s.first; i < s.end(); ++i) {
+            if (model_[a][i] % 2 == 1) model_[a][i] = mark;
+        }
+    }
+
+    void gather(std::size_t a, std::size_t b) {
+        const Span s = any_span(32);
+        kernel("gather")(s.range(), arrays_[a], n_, split(arrays_[b], 1));
+        for (auto i = s.first; i < s.end(); ++i) {
+            model_[b][i] = model_[a][model_[b][i] % n_] + static_cast<std::uint32_t>(i);
+        }
+    }
+
+    void histogram(std::size_t a, std::size_t b) {
+        const Span s = any_span(32);
+        kernel("histogram")(s.range(), split(arrays_[a], 1), reduce(arrays_[b], Reduction::sum),
+                            n_);
+        for (auto i = s.first; i < s.end(); ++i) ++model_[b][model_[a][i] % n_];
+    }
+
+    void plain(std::size_t a, std::size_t /*unused*/) {
+        Words y(n_, word());
+        Words expected = y;
+        kernel("axpy")(Range(n_).group(32), 5, split(arrays_[a]), split(y));
+        for (std::size_t i = 0; i < n_; ++i) expected[i] += 5 * model_[a][i];
+        ASSERT_TRUE(y == expected);
+    }
+
+    void read(std::size_t a, std::size_t /*unused*/) {
+        const Span s = any_span();
+        ASSERT_TRUE(std::ranges::equal(arrays_[a].read(s.first, s.size),
+                                       std::span(model_[a]).subspan(s.first, s.size)));
+    }
+
+    void write(std::size_t a, std::size_t /*unused*/) {
+        const Span s = any_span();
+        const bool keeps = below(2) == 0;
+        const std::uint32_t value = word();
+        const auto view =
+            keeps ? arrays_[a].write(s.first, s.size) : arrays_[a].overwrite(s.first, s.size);
+        for (std::size_t i = 0; i < s.size; i += keeps ? 3 : 1)
+            view[i] = model_[a][s.first + i] = value;
+    }
+
+    void fill(std::size_t a, std::size_t /*unused*/) {
+        const Span s = any_span();
+        const std::uint32_t value = below(2) == 0 ? 0 : word();
+        arrays_[a].fill(value, s.first, s.size);
+        std::ranges::fill(std::span(model_[a]).subspan(s.first, s.size), value);
+    }
+
+    void copy(std::size_t a, std::size_t b) {
+        const Span s = any_span();
+        const std::size_t to = below(n_ - s.size + 1);
+        if (to >= s.end() || to + s.size <= s.first) b = a;
+        arrays_[b].copy_from(arrays_[a], s.first, to, s.size);
+        std::copy_n(model_[a].data() + s.first, s.size, model_[b].data() + to);
+    }
+
+    void rearrange(std::size_t a, std::size_t b) {
+        const Span s = any_span();
+        arrays_[a].prefetch(runtime_.devices()[below(runtime_.devices().size())], s.first, s.size);
+        arrays_[b].set_zero_copy(below(3) == 0);
+        if (b == 2 || below(2) == 0) return;
+        arrays_[b].resize(s.end());
+        arrays_[b].resize(n_);
+        model_[b].resize(s.end());
+        model_[b].resize(n_);
+    }
+
+    const Runtime& runtime_;
+    const Program& program_;
+    std::size_t n_;
+    std::mt19937 random_;
+    std::array<Words, count> model_;
+    Words wrapped_;
+    std::array<Array<std::uint32_t>, count> arrays_;
+};
+
+void run_random_programs(const Runtime& runtime, std::size_t length, unsigned programs) {
+    const Program kernels = common_kernels(runtime);
+    for (unsigned seed = 0; seed < programs && !testing::Test::HasFailure(); ++seed) {
+        SCOPED_TRACE(testing::Message() << "seed " << seed);
+        RandomProgram program(runtime, kernels, length, seed);
+        for (int step = 0; step < 40; ++step) program.step();
+        program.check_all();
+    }
+    runtime.wait();
+}
+
+TEST(Model, TwoDevicesWithFixedShares) {
+    run_random_programs(separate({1, 2}), 3200, 30);
+}
+
+TEST(Model, ThreeDevicesWithFixedShares) {
+    run_random_programs(separate({3, 1, 2}), 6400, 30);
+}
+
+TEST(Model, ThreeBalancedDevices) {
+    run_random_programs(balanced(3), 6400, 30);
+}
+
+TEST(Model, BalancedDevicesInPlace) {
+    run_random_programs(balanced(2, true), 6400, 20);
+}
+
+TEST(Model, LargeArraysAreChunkedStagedAndPinned) {
+    const auto discrete = std::make_shared<Spy>();
+    discrete->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
+        behaviour.wants_pinning = true;
+    };
+    const Devices devices{spied(Devices::all().sorted_by(&DeviceInfo::compute_units)[0], discrete),
+                          spied(cpu())};
+    run_random_programs(Runtime(devices, {.shares = {{3, 1}}, .zero_copy = false}), 3 << 19, 2);
+    run_random_programs(Runtime(devices, {.shares = std::vector<double>(), .zero_copy = false}),
+                        3 << 19, 2);
+    EXPECT_EQ(discrete->live_buffers, 0);
+}
+
+}  // namespace
+}  // namespace yoke::test

@@ -1,0 +1,96 @@
+#include "plan/region.hpp"
+
+#include <bitset>
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "plan/region_map.hpp"
+
+namespace yoke::detail {
+namespace {
+
+constexpr std::size_t universe = 96;
+using Bits = std::bitset<universe>;
+
+Bits bits_of(const Region& region) {
+    Bits bits;
+    for (const Interval run : region.runs()) {
+        for (auto i = run.begin; i < run.end; ++i) bits.set(i);
+    }
+    return bits;
+}
+
+Region random_region(std::mt19937& random) {
+    std::vector<Interval> runs(random() % 6);
+    for (Interval& run : runs) {
+        run.begin = random() % universe;
+        run.end = std::min<std::uint64_t>(universe, run.begin + random() % 24);
+    }
+    return Region(runs);
+}
+
+bool is_canonical(const Region& region) {
+    const auto touch = [](Interval a, Interval b) { return a.end >= b.begin; };
+    return std::ranges::none_of(region.runs(), &Interval::empty) &&
+           std::ranges::adjacent_find(region.runs(), touch) == region.runs().end();
+}
+
+TEST(Region, SetOperationsMatchBitsets) {
+    std::mt19937 random(1);
+    for (int round = 0; round < 2000; ++round) {
+        const Region a = random_region(random);
+        const Region b = random_region(random);
+        ASSERT_EQ(bits_of(a | b), bits_of(a) | bits_of(b));
+        ASSERT_EQ(bits_of(a & b), bits_of(a) & bits_of(b));
+        ASSERT_EQ(bits_of(a - b), bits_of(a) & ~bits_of(b));
+        ASSERT_EQ(a.size(), bits_of(a).count());
+        ASSERT_TRUE(is_canonical(a | b) && is_canonical(a & b) && is_canonical(a - b));
+    }
+}
+
+TEST(Region, BoxesTileItExactly) {
+    std::mt19937 random(2);
+    for (int round = 0; round < 1000; ++round) {
+        const Region region = random_region(random);
+        Region rebuilt;
+        std::uint64_t size = 0;
+        for (const Box& box : region.boxes()) {
+            rebuilt |= Region(box);
+            size += box.size();
+        }
+        ASSERT_EQ(rebuilt, region);
+        ASSERT_EQ(size, region.size());
+    }
+}
+
+TEST(Region, AColumnIsOneBox) {
+    const Box column{.begin = 8, .width = 4, .rows = 100, .pitch = 40};
+    EXPECT_EQ(Region(column).boxes(), std::vector{column});
+}
+
+TEST(RegionMap, MatchesAPlainArrayAndMergesEqualNeighbours) {
+    std::mt19937 random(3);
+    RegionMap<unsigned> map(universe);
+    std::array<unsigned, universe> plain{};
+    for (int round = 0; round < 1000; ++round) {
+        const Region changed = random_region(random);
+        map.update(changed, [](unsigned& value) { value = (value + 1) % 3; });
+        for (std::size_t i = 0; i < universe; ++i) {
+            if (bits_of(changed)[i]) plain[i] = (plain[i] + 1) % 3;
+        }
+        const Region asked = random_region(random);
+        Bits ones;
+        std::size_t segments = 0;
+        for (std::size_t i = 0; i < universe; ++i) {
+            ones[i] = plain[i] == 1;
+            if (i == 0 || plain[i] != plain[i - 1]) ++segments;
+        }
+        ASSERT_EQ(bits_of(map.where(asked, [](unsigned v) { return v == 1; })),
+                  ones & bits_of(asked));
+        ASSERT_EQ(map.segment_count(), segments);
+    }
+}
+
+}  // namespace
+}  // namespace yoke::detail

@@ -1,0 +1,170 @@
+#include "support/rig.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "runtime/internals.hpp"
+
+namespace yoke::test {
+namespace {
+
+using namespace detail;
+
+constexpr int out_of_resources = -5;
+
+class SpyBackend final : public Backend {
+public:
+    SpyBackend(std::shared_ptr<Backend> real, std::shared_ptr<Spy> spy)
+        : real_(std::move(real)),
+          spy_(std::move(spy)),
+          info_(real_->info()),
+          behaviour_(real_->behaviour()) {
+        if (spy_->disguise) spy_->disguise(info_, behaviour_);
+    }
+
+    const DeviceInfo& info() const override { return info_; }
+    const Behaviour& behaviour() const override { return behaviour_; }
+
+    std::unique_ptr<Module> build(std::string_view source, std::string_view flags) override {
+        ++spy_->builds;
+        if (spy_->before_build) spy_->before_build(source);
+        return real_->build(source, flags);
+    }
+    std::unique_ptr<Module> load(std::string_view binary, std::string_view flags) override {
+        ++spy_->loads;
+        return real_->load(binary, flags);
+    }
+
+    BufferId allocate(std::uint64_t bytes) override {
+        if (spy_->refuse_allocations) throw DeviceError("the spy has no memory", out_of_resources);
+        if (info_.kind != DeviceKind::cpu)
+            return track(real_->allocate(bytes), &spy_->allocated_bytes, bytes);
+        // Guard bytes on both sides are poisoned too, so that a read past a slice shows.
+        constexpr std::size_t guard = 4096;
+        std::vector<std::byte> poison(bytes + 3 * guard, std::byte{0xCD});
+        const std::size_t skip =
+            2 * guard - reinterpret_cast<std::uintptr_t>(poison.data()) % guard;
+        const BufferId id = real_->adopt({poison.data() + skip, bytes});
+        return track(id, &spy_->allocated_bytes, bytes, std::move(poison));
+    }
+    BufferId adopt(std::span<std::byte> memory) override { return track(real_->adopt(memory)); }
+    BufferId pin(std::span<std::byte> memory) override {
+        return track(real_->pin(memory), &spy_->pinned_bytes, memory.size());
+    }
+    void release(BufferId id) noexcept override {
+        real_->release(id);
+        const std::lock_guard lock(mutex_);
+        const auto node = buffers_.extract(id);
+        if (node.mapped().counter != nullptr) *node.mapped().counter -= node.mapped().bytes;
+        --spy_->live_buffers;
+    }
+
+    Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after) override {
+        if (spy_->before_submit) spy_->before_submit(command);
+        const Fence fence = real_->submit(queue, command, after);
+        const std::lock_guard lock(mutex_);
+        doomed_[queue].push_back(spy_->fails_late && spy_->fails_late(command));
+        return fence;
+    }
+    bool poll(Fence fence) noexcept override { return real_->poll(fence); }
+    void wait(Fence fence) noexcept override { real_->wait(fence); }
+    double collect(std::size_t queue) override {
+        const double seconds = real_->collect(queue);
+        const std::lock_guard lock(mutex_);
+        const bool doomed = doomed_[queue].front();
+        doomed_[queue].pop_front();
+        if (doomed) throw DeviceError("the spy spoiled a command", out_of_resources);
+        return seconds;
+    }
+
+private:
+    struct Buffer {
+        std::atomic<std::uint64_t>* counter;
+        std::uint64_t bytes;
+        std::vector<std::byte> memory;
+    };
+
+    BufferId track(BufferId id, std::atomic<std::uint64_t>* counter = nullptr,
+                   std::uint64_t bytes = 0, std::vector<std::byte> memory = {}) {
+        const std::lock_guard lock(mutex_);
+        buffers_.emplace(id, Buffer{counter, bytes, std::move(memory)});
+        if (counter != nullptr) *counter += bytes;
+        ++spy_->live_buffers;
+        return id;
+    }
+
+    std::shared_ptr<Backend> real_;
+    std::shared_ptr<Spy> spy_;
+    DeviceInfo info_;
+    Behaviour behaviour_;
+    std::mutex mutex_;
+    std::map<BufferId, Buffer> buffers_;
+    std::array<std::deque<bool>, queue_count> doomed_;
+};
+
+class SpySource final : public DeviceSource {
+public:
+    SpySource(Device real, std::shared_ptr<Spy> spy)
+        : real_(std::move(real)), spy_(std::move(spy)) {}
+
+    const DeviceInfo& info() const override { return real_.info(); }
+    std::shared_ptr<Backend> open(std::size_t slot) const override {
+        return std::make_shared<SpyBackend>(Internals::source(real_).open(slot), spy_);
+    }
+    std::vector<std::shared_ptr<const DeviceSource>> partition(
+        const std::vector<std::size_t>& compute_units) const override {
+        return Internals::source(real_).partition(compute_units);
+    }
+
+private:
+    Device real_;
+    std::shared_ptr<Spy> spy_;
+};
+
+}  // namespace
+
+Device spied(const Device& device, std::shared_ptr<Spy> spy) {
+    return Internals::device(std::make_shared<SpySource>(device, std::move(spy)));
+}
+
+Devices some_devices(std::size_t count) {
+    const Devices all = Devices::all();
+    Devices chosen;
+    for (std::size_t i = 0; i < count; ++i) chosen = chosen + spied(all[i % all.size()]);
+    return chosen;
+}
+
+Device cpu() {
+    return Devices::all().select("cpu").sorted_by(&DeviceInfo::clock_mhz)[0];
+}
+
+Runtime separate(const std::vector<double>& shares) {
+    return Runtime(some_devices(shares.size()), {.shares = shares, .zero_copy = false});
+}
+
+Runtime balanced(std::size_t devices, bool zero_copy) {
+    return Runtime(some_devices(devices),
+                   {.shares = std::vector<double>(), .zero_copy = zero_copy});
+}
+
+Program common_kernels(const Runtime& runtime) {
+    return runtime.compile(
+#include "kernels.cl.inc"
+    );
+}
+
+std::vector<std::uint64_t> each(const Report& report, std::uint64_t DeviceReport::*figure) {
+    std::vector<std::uint64_t> figures;
+    figures.reserve(report.devices.size());
+    for (const DeviceReport& device : report.devices) figures.push_back(device.*figure);
+    return figures;
+}
+
+std::uint64_t total(const Report& report, std::uint64_t DeviceReport::*figure) {
+    const auto figures = each(report, figure);
+    return std::accumulate(figures.begin(), figures.end(), std::uint64_t{0});
+}
+
+}  // namespace yoke::test

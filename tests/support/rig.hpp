@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <yoke/yoke.hpp>
+
+#include "device/backend.hpp"
+
+namespace yoke::test {
+
+/// Watches a real device, and changes how it behaves. Set it up before making a runtime.
+struct Spy {
+    /// Changes what the runtime is told.
+    std::function<void(DeviceInfo&, detail::Behaviour&)> disguise;
+    /// Sees each command before the device does, and may throw or block.
+    std::function<void(const detail::Command&)> before_submit;
+    /// Says whether a command that the device ran is to be reported as failed.
+    std::function<bool(const detail::Command&)> fails_late;
+    /// Sees each source before it is built, and may throw or block.
+    std::function<void(std::string_view)> before_build;
+    std::atomic<bool> refuse_allocations = false;
+
+    std::atomic<int> builds = 0;
+    std::atomic<int> loads = 0;
+    std::atomic<int> live_buffers = 0;
+    std::atomic<std::uint64_t> allocated_bytes = 0;  ///< Now.
+    std::atomic<std::uint64_t> pinned_bytes = 0;     ///< Now.
+};
+
+/// `device` under a spy. Where the device allows it, fresh buffers are full of poison.
+[[nodiscard]] Device spied(const Device& device,
+                           std::shared_ptr<Spy> spy = std::make_shared<Spy>());
+
+/// So many devices with memory of their own, taken in turn from all that the machine has.
+[[nodiscard]] Devices some_devices(std::size_t count);
+
+/// The machine's fastest CPU device, which can work in place.
+[[nodiscard]] Device cpu();
+
+/// A runtime on one device for each share, each with its own copies of arrays.
+[[nodiscard]] Runtime separate(const std::vector<double>& shares);
+
+/// The same, with the shares left to the balancer.
+[[nodiscard]] Runtime balanced(std::size_t devices, bool zero_copy = false);
+
+/// Kernels that many tests use; see kernels.cl.
+[[nodiscard]] Program common_kernels(const Runtime& runtime);
+
+template <class T>
+std::vector<T> iota(std::size_t count, T first = 0) {
+    std::vector<T> values(count);
+    std::iota(values.begin(), values.end(), first);
+    return values;
+}
+
+/// One figure of each device.
+[[nodiscard]] std::vector<std::uint64_t> each(const Report& report,
+                                              std::uint64_t DeviceReport::*figure);
+[[nodiscard]] std::uint64_t total(const Report& report, std::uint64_t DeviceReport::*figure);
+
+/// Matches a function that throws an `E` whose message has all these parts.
+template <class E = ArgumentError, class... Parts>
+auto refuses(const Parts&... parts) {
+    return testing::ThrowsMessage<E>(testing::AllOf(testing::_, testing::HasSubstr(parts)...));
+}
+
+}  // namespace yoke::test
