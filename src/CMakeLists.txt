@@ -36,6 +36,7 @@ add_library(yoke
     plan/habits.cpp
     plan/region.cpp
     program/binary_cache.cpp
+    program/build_log.cpp
     program/built_program.cpp
     program/compiler.cpp
     program/lexer.cpp

@@ -52,7 +52,7 @@ set_tests_properties(api_test_on_basic_devices PROPERTIES
 find_file(YOKE_OCLGRIND liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/local/lib)
 find_file(YOKE_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
 add_test(NAME api_test_with_oclgrind COMMAND ${CMAKE_COMMAND}
-    -DTEST=$<TARGET_FILE:api_test> -DFILTER=Division.*:Arguments.*:Backend.*:Model.Two*
+    -DTEST=$<TARGET_FILE:api_test> -DFILTER=Division.*:Arguments.*:Backend.*:Model.Two*:Program.A*
     -DOCLGRIND=${YOKE_OCLGRIND} -DPOCL_ICD=${YOKE_POCL_ICD}
     -DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/oclgrind -P ${CMAKE_CURRENT_SOURCE_DIR}/second_vendor.cmake)
 set_tests_properties(api_test_with_oclgrind PROPERTIES

@@ -37,7 +37,7 @@ public:
     Runtime() : Runtime(Options{}) {}
     explicit Runtime(const Options& options);
 
-    /// On exactly these devices.
+    /// On these devices, or those of them that `options.devices` selects. YOKE_DEVICES is ignored.
     explicit Runtime(const Devices& devices, const Options& options = {});
 
     [[nodiscard]] const Devices& devices() const;

@@ -31,7 +31,9 @@ struct Behaviour {
     /// The alignment that kernels may assume of a buffer.
     std::size_t buffer_alignment = 1;
     std::uint64_t most_global_offset = std::numeric_limits<std::uint64_t>::max();
-    /// With the device's name and driver, all that a binary depends on.
+    /// What its compiler calls the source, if its logs ignore `#line`.
+    std::string source_name_in_logs;
+    /// All that a binary depends on.
     std::string build_identity;
 };
 
@@ -108,8 +110,7 @@ public:
     virtual ~DeviceSource() = default;
     [[nodiscard]] virtual const DeviceInfo& info() const = 0;
 
-    /// `slot` is its index in the runtime.
-    [[nodiscard]] virtual std::shared_ptr<Backend> open(std::size_t slot) const = 0;
+    [[nodiscard]] virtual std::shared_ptr<Backend> open() const = 0;
 
     /// Parts with these numbers of compute units. The same counts give the same objects.
     [[nodiscard]] virtual std::vector<std::shared_ptr<const DeviceSource>> partition(

@@ -31,9 +31,10 @@ public:
         changed_.notify_all();
     }
 
-    void wait(Lock& lock) {
+    std::vector<double> wait(Lock& lock) {
         over_.wait(lock, [&] { return closed() && preparing_ == 0; });
         if (error_) std::rethrow_exception(error_);
+        return dealer_.stretches();
     }
 
 private:
@@ -105,13 +106,13 @@ private:
 
 }  // namespace
 
-void deal(Core& core, const std::shared_ptr<Issuer>& issuer, Lock& lock) {
+std::vector<double> deal(Core& core, const std::shared_ptr<Issuer>& issuer, Lock& lock) {
     const auto table = std::make_shared<Table>(core, issuer);
     for (std::size_t device = 0; device < core.feeders.size(); ++device) {
         if (issuer->plan().parts[device].most_piece == 0) continue;
         core.feeders[device].post([table, device] { table->feed(device); });
     }
-    table->wait(lock);
+    return table->wait(lock);
 }
 
 }  // namespace yoke::detail

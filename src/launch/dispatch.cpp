@@ -70,9 +70,10 @@ bool Dispatch::operator()(Lock* lock) {
         issuer_ = std::make_shared<Issuer>(*core_, launch_, std::move(plan), job_);
         job_->reason = reason();
     }
+    std::vector<double> stretches;
     if (issuer_->plan().dealt) {
         if (lock == nullptr) return false;
-        deal(*core_, issuer_, *lock);
+        stretches = deal(*core_, issuer_, *lock);
     } else if (!issue_fixed(lock)) {
         return false;
     }
@@ -81,7 +82,7 @@ bool Dispatch::operator()(Lock* lock) {
     core_->latest_reason = job_->reason;
     core_->log(LogLevel::debug, "kernel '{}': {}", job_->kernel, job_->reason);
     launch_->kernel->latest = {&work, demand_, issuer_->items()};
-    work.expect(job_, std::move(demand_), issuer_->plan().dealt);
+    work.expect(job_, std::move(demand_), std::move(stretches));
     return true;
 }
 

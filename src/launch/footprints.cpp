@@ -116,7 +116,7 @@ private:
 
     [[nodiscard]] Pattern by_group() const {
         if (!has_given_group(kernel_, range_)) {
-            refuse("per_group() needs a group size, as in Range(n).group(64)");
+            refuse("per_group needs a group size: give the range one");
         }
         const std::uint64_t each = elements();
         const std::uint64_t groups = grid_.units(0) * grid_.units(1) * grid_.units(2);

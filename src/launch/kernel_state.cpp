@@ -40,16 +40,19 @@ std::vector<Sample> samples_of(const Tasks& tasks, std::size_t devices) {
     return samples;
 }
 
-void Workload::expect(std::shared_ptr<const Job> job, Demand demand, bool dealt) {
+void Workload::expect(std::shared_ptr<const Job> job, Demand demand,
+                      std::vector<double> stretches) {
     if (pending_.size() == most_pending) pending_.pop_back();
-    pending_.push_back({std::move(job), std::move(demand), dealt});
+    pending_.push_back({std::move(job), std::move(demand), std::move(stretches)});
 }
 
 void Workload::learn() {
     while (!pending_.empty() && std::ranges::all_of(pending_.front().job->tasks, &Task::done)) {
         const Pending& launch = pending_.front();
-        balancer.observe(launch.demand, samples_of(launch.job->tasks, launch.demand.loads.size()),
-                         launch.dealt);
+        std::vector<Sample> samples = samples_of(launch.job->tasks, launch.demand.loads.size());
+        for (std::size_t d = 0; d < launch.stretches.size(); ++d)
+            samples[d].stretch = launch.stretches[d];
+        balancer.observe(launch.demand, samples, !launch.stretches.empty());
         pending_.pop_front();
     }
 }

@@ -23,7 +23,8 @@ public:
     explicit Workload(std::vector<Traits> traits) : balancer(std::move(traits)) {}
 
     /// Remembers a launch that has been issued, to learn from it when it has ended.
-    void expect(std::shared_ptr<const Job> job, Demand demand, bool dealt);
+    /// Only a dealt one has stretches.
+    void expect(std::shared_ptr<const Job> job, Demand demand, std::vector<double> stretches);
 
     /// Learns from the launches that are done.
     void learn();
@@ -37,7 +38,7 @@ private:
     struct Pending {
         std::shared_ptr<const Job> job;
         Demand demand;
-        bool dealt;
+        std::vector<double> stretches;
     };
     std::deque<Pending> pending_;
 };

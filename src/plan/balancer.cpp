@@ -17,6 +17,8 @@ constexpr double least_gain_seconds = 10e-6;
 constexpr double least_share = 0.02;
 /// Shorter launches end too soon for the host to hand out pieces on the way.
 constexpr double least_dealt_seconds = 4e-3;
+/// Irregular work gains more by it, and no fixed boundary suits it.
+constexpr double least_irregular_dealt_seconds = 0.7e-3;
 /// A first launch with fewer items is not worth a compilation on a second device.
 constexpr double least_first_items = 1024;
 /// Devices whose peak is within this factor of the best start a first launch together.
@@ -191,7 +193,9 @@ bool Balancer::try_idle_device(const Demand& demand, Counts& counts) {
 }
 
 bool Balancer::worth_dealing(const Demand& demand, const Counts& counts) const {
-    if (!is_shared(counts) || seconds(demand, counts) < least_dealt_seconds) return false;
+    const double least =
+        estimates_.irregular() ? least_irregular_dealt_seconds : least_dealt_seconds;
+    if (!is_shared(counts) || seconds(demand, counts) < least) return false;
     for (std::size_t d = 0; d < counts.size(); ++d) {
         // Boundaries that wander would cost more in moved data than they save.
         const CostModel cost = model(demand, d, true);
@@ -291,7 +295,7 @@ Plan Balancer::dealt_plan(const Demand& demand, const Counts& counts,
         const CostModel cost = model(demand, d, true);
         Part& part = plan.parts[d];
         const bool chunked = part.most_piece < counts[d];
-        part.least_piece = std::max(cost.least_piece(), demand.units / 1024);
+        part.least_piece = std::max(cost.least_piece(estimates_.irregular()), demand.units / 1024);
         part.most_piece = std::max(part.least_piece, chunked ? part.most_piece : demand.units);
         part.depth = chunked ? 4 : 2;
         part.unit_seconds = !first && is_proven(demand, d, counts[d]) ? cost.unit_seconds() : 0;

@@ -111,11 +111,11 @@ double CostModel::resident_unit_seconds() const {
     return bytes * (rates_.upload + rates_.download);
 }
 
-std::uint64_t CostModel::least_piece() const {
+std::uint64_t CostModel::least_piece(bool irregular) const {
     double units = demand_->saturation(*traits_) / demand_->items_per_unit;
     if (rates_.kernel > 0) {
         const double overhead = traits_->launch_seconds + 2 * transfer_seconds;
-        units = std::max(units, piece_to_overhead * overhead / unit_seconds());
+        units = std::max(units, (irregular ? 2 : piece_to_overhead) * overhead / unit_seconds());
     }
     return static_cast<std::uint64_t>(
         std::clamp(std::ceil(units), 1.0, static_cast<double>(demand_->units)));

@@ -66,6 +66,7 @@ struct Sample {
         double seconds;
     };
     std::vector<Piece> pieces{};  ///< Its kernel commands, in order.
+    double stretch = 1;  ///< The host's time for its pieces over its own, where that is known.
 };
 
 /// Predicts one device's time for a share of one launch. It refers to its arguments.
@@ -89,8 +90,9 @@ public:
     /// The time to send away one unit's data that is now on the device.
     [[nodiscard]] double resident_unit_seconds() const;
 
-    /// The fewest units that fill the device and outweigh a command's fixed cost.
-    [[nodiscard]] std::uint64_t least_piece() const;
+    /// The fewest units that fill the device and outweigh a command's fixed cost. In irregular
+    /// work any piece may be far dearer than the average, so they are smaller.
+    [[nodiscard]] std::uint64_t least_piece(bool irregular) const;
 
 private:
     struct Stages;

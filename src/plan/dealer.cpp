@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace yoke::detail {
 namespace {
@@ -143,10 +144,28 @@ std::optional<Interval> Dealer::next(std::size_t device, double now) {
     return take(hand.part.units, units, hand.descending);
 }
 
+std::vector<double> Dealer::stretches() const {
+    std::vector<double> stretches(hands_.size(), 1);
+    for (std::size_t d = 0; d < hands_.size(); ++d) {
+        // The first piece waits for earlier work, and the two most delayed may have been compiled.
+        if (hands_[d].laps.size() < 6) continue;
+        std::vector<Lap> laps(hands_[d].laps.begin() + 1, hands_[d].laps.end());
+        std::ranges::sort(laps, {}, [](Lap lap) { return lap.host_seconds - lap.device_seconds; });
+        Lap sum{0, 0};
+        for (const Lap lap : std::span(laps).first(laps.size() - 2)) {
+            sum = {sum.host_seconds + lap.host_seconds, sum.device_seconds + lap.device_seconds};
+        }
+        if (sum.device_seconds > 0)
+            stretches[d] = std::max(1.0, sum.host_seconds / sum.device_seconds);
+    }
+    return stretches;
+}
+
 void Dealer::finish(std::size_t device, double busy_seconds, double now) {
     Hand& hand = hands_[device];
     const std::uint64_t units = hand.running.front();
     hand.running.pop_front();
+    hand.laps.push_back({now - hand.busy_since, busy_seconds});
     hand.busy_since = now;
     hand.growth_limit = std::max(hand.growth_limit, growth * units);
     const double unit = std::max(busy_seconds, 1e-7) / as_double(units);

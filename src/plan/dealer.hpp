@@ -32,9 +32,17 @@ public:
     /// The device's oldest piece has ended, and kept it busy for that long.
     void finish(std::size_t device, double busy_seconds, double now);
 
+    /// The host's time for each device's finished pieces over the device's own. It shows what the
+    /// device's clock cannot: gaps between commands, and waits for a busy host.
+    [[nodiscard]] std::vector<double> stretches() const;
+
     [[nodiscard]] std::uint64_t remaining() const { return remaining_; }
 
 private:
+    struct Lap {
+        double host_seconds;
+        double device_seconds;
+    };
     struct Hand {
         Part part;  ///< `units` is what it has yet to start.
         bool descending = false;
@@ -42,6 +50,7 @@ private:
         std::uint64_t growth_limit = 0;
         double busy_since = 0;  ///< When its oldest piece began to run, as near as is known.
         bool started = false;
+        std::vector<Lap> laps{};
 
         [[nodiscard]] bool measured() const { return part.unit_seconds > 0; }
         [[nodiscard]] double running_units() const;

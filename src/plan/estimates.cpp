@@ -1,6 +1,8 @@
 #include "plan/estimates.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <utility>
 
 namespace yoke::detail {
@@ -20,10 +22,34 @@ constexpr double least_seconds = 1e-7;
 /// Pieces whose items differ in cost by this factor show irregular work.
 constexpr double irregularity = 4;
 
-/// The slowest and the fastest piece are left out, as either may be an accident.
-bool is_irregular(std::vector<double> rates) {
-    std::ranges::sort(rates);
-    return rates.size() >= 4 && rates[rates.size() - 2] > irregularity * rates[1];
+/// What a device's pieces tell, as seconds for an item.
+struct Pace {
+    double average = 0;
+    double closing = 0;  ///< Of the last.
+    bool irregular = false;
+};
+
+Pace pace_of(const Sample& sample, double saturation) {
+    std::vector<Sample::Piece> full;
+    std::ranges::copy_if(sample.pieces, std::back_inserter(full),
+                         [&](Sample::Piece piece) { return piece.items >= saturation; });
+    const auto rate = [](Sample::Piece piece) {
+        return std::max(piece.seconds, least_seconds) / piece.items;
+    };
+    const double closing = full.empty() ? 0 : rate(full.back());
+
+    // The slowest piece and the fastest are not believed, as either may be an accident.
+    Pace pace;
+    double seconds = sample.kernel_seconds;
+    if (full.size() >= 4) {
+        std::ranges::sort(full, {}, rate);
+        const double slow = rate(full[full.size() - 2]);
+        pace.irregular = slow > irregularity * rate(full[1]);
+        seconds -= std::max(0.0, full.back().seconds - 2 * slow * full.back().items);
+    }
+    pace.average = std::max(seconds, least_seconds) / std::max(sample.items, saturation);
+    pace.closing = closing > 0 ? closing : pace.average;
+    return pace;
 }
 
 std::size_t mode_of(bool shared) {
@@ -52,38 +78,34 @@ Estimates::Estimates(std::vector<Traits> traits)
 ///
 /// Where items differ in cost, a device's own average says more of its items than of it. But at the
 /// end of a dealt launch the devices work side by side, so their last pieces compare them fairly.
+/// One piece is a noisy witness, so it only moves the belief a third of the way.
 std::vector<double> Estimates::kernel_rates(const Demand& demand,
-                                            const std::vector<Sample>& samples, bool dealt) const {
+                                            const std::vector<Sample>& samples, bool dealt) {
     std::vector<double> averages(samples.size());
-    std::vector<double> closing(samples.size());
+    std::vector<double> relative(samples.size());
     bool irregular = false;
     double items = 0;
-    double closing_items = 0;  // The launch's work, in items like the last ones.
+    double work = 0;  // In the unit that `relative` gives the seconds of.
     for (std::size_t d = 0; d < samples.size(); ++d) {
         const Sample& sample = samples[d];
         if (sample.items == 0) continue;
-        const double saturation = demand.saturation(traits_[d]);
-        averages[d] =
-            std::max(sample.kernel_seconds, least_seconds) / std::max(sample.items, saturation);
-        std::vector<double> rates;
-        for (const Sample::Piece piece : sample.pieces) {
-            if (piece.items >= saturation)
-                rates.push_back(std::max(piece.seconds, least_seconds) / piece.items);
-        }
-        RecentMedian last;
-        for (const double rate : rates) last.add(rate);
-        closing[d] = last.known() ? last.value() : averages[d];
-        irregular = irregular || is_irregular(std::move(rates));
+        const Pace pace = pace_of(sample, demand.saturation(traits_[d]));
+        double believed = has_run(d) ? seen(d, false).kernel : guess_kernel_rate(d);
+        if (believed == 0) believed = 1 / traits_[d].peak;
+        averages[d] = pace.average;
+        relative[d] = std::cbrt(pace.closing * believed * believed);
+        irregular = irregular || pace.irregular;
         items += sample.items;
-        closing_items += sample.items * averages[d] / closing[d];
+        work += sample.items * averages[d] / relative[d];
     }
-    if (!dealt || !irregular) return averages;
-    for (double& rate : closing) rate *= closing_items / items;
-    return closing;
+    if (dealt) irregular_for_ = irregular ? 8 : std::max(0, irregular_for_ - 1);
+    if (!dealt || irregular_for_ == 0) return averages;
+    for (double& rate : relative) rate *= work / items;
+    return relative;
 }
 
 void Estimates::observe(const Demand& demand, const std::vector<Sample>& samples, bool dealt) {
-    const std::vector<double> rates = kernel_rates(demand, samples, dealt);
+    const std::vector<double> measured = kernel_rates(demand, samples, dealt);
     const bool shared =
         std::ranges::count_if(samples, [](const Sample& s) { return s.items > 0; }) > 1;
     for (std::size_t d = 0; d < samples.size(); ++d) {
@@ -92,9 +114,11 @@ void Estimates::observe(const Demand& demand, const std::vector<Sample>& samples
         Readings& readings = devices_[d].modes[mode_of(shared)];
         // Readings of a much smaller piece were mostly its fixed cost.
         if (!readings.current || sample.items > 3 * readings.items) readings = {};
-        readings.current = true;
+        // A device's first launch has cold caches, untouched pages and compilers beside it.
+        readings.current = !std::exchange(devices_[d].cold, false);
         readings.items = devices_[d].items = sample.items;
-        readings.kernel.add(rates[d]);
+        readings.kernel.add(measured[d]);
+        readings.stretch.add(sample.stretch);
         if (sample.upload_bytes >= least_telling_bytes) {
             readings.upload.add(sample.upload_seconds / sample.upload_bytes);
         }
@@ -141,7 +165,9 @@ Rates Estimates::seen(std::size_t device, bool shared) const {
         return (other.*which).known() ? (other.*which).value() : otherwise;
     };
     const double upload = pick(&Readings::upload, 1 / traits_[device].link_bytes_per_second);
-    return {pick(&Readings::kernel, 0), upload, pick(&Readings::download, upload)};
+    const double stretch = shared && own.stretch.known() ? own.stretch.value() : 1;
+    return {stretch * pick(&Readings::kernel, 0), stretch * upload,
+            stretch * pick(&Readings::download, upload)};
 }
 
 /// From the fastest device that has run. Hope alone never puts a device ahead of that one.

@@ -40,6 +40,9 @@ public:
     /// The rates that it was seen to have, with no hope added.
     [[nodiscard]] Rates seen(std::size_t device, bool shared) const;
 
+    /// Whether recent dealt launches showed items that differ much in cost.
+    [[nodiscard]] bool irregular() const { return irregular_for_ > 0; }
+
     [[nodiscard]] bool has_run(std::size_t device) const;
 
     /// The items of the latest launch that it ran, or zero if the work has changed since.
@@ -52,6 +55,7 @@ private:
         RecentMedian kernel;
         RecentMedian upload;
         RecentMedian download;
+        RecentMedian stretch;
         double items = 0;   ///< In the latest reading.
         double anchor = 0;  ///< The kernel rate when the work last changed.
         bool current = false;
@@ -59,16 +63,17 @@ private:
     struct Record {
         std::array<Readings, 2> modes;  ///< Alone, and shared.
         double items = 0;
+        bool cold = true;
     };
 
     [[nodiscard]] std::vector<double> kernel_rates(const Demand& demand,
-                                                   const std::vector<Sample>& samples,
-                                                   bool dealt) const;
+                                                   const std::vector<Sample>& samples, bool dealt);
     [[nodiscard]] double guess_kernel_rate(std::size_t device) const;
     void follow_change(const std::vector<Sample>& samples, bool shared);
 
     std::vector<Traits> traits_;
     std::vector<Record> devices_;
+    int irregular_for_ = 0;  ///< Regular dealt launches that it would take to clear the suspicion.
 };
 
 }  // namespace yoke::detail

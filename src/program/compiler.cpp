@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <exception>
 
+#include <yoke/error.hpp>
+
+#include "program/build_log.hpp"
+
 namespace yoke::detail {
 namespace {
 
@@ -54,7 +58,12 @@ std::shared_ptr<const Build> Compiler::build(const std::shared_ptr<Backend>& bac
         (*log_)(LogLevel::info, "loaded {} for {} from the cache", name, backend->info().name);
         return build;
     }
-    build->module = backend->build(text, flags);
+    try {
+        build->module = backend->build(text, flags);
+    } catch (const BuildError& error) {
+        throw BuildError(
+            with_users_lines(error.what(), backend->behaviour().source_name_in_logs, text));
+    }
     build->signatures = read_signatures(*backend, *build->module, text, flags, resolve_types);
     (*log_)(LogLevel::info, "built {} for {}", name, backend->info().name);
     store(*build, key);

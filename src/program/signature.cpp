@@ -37,12 +37,14 @@ bool is_unsupported(const RawParameter& parameter) {
 }
 
 // A probe kernel carries a compile-time number out in its required group size, so that nothing has
-// to run. Each number is below 256, since drivers refuse groups that they could not launch.
+// to run. Each number is below 256, since drivers refuse groups that they could not launch. It has
+// a parameter because NVIDIA's compiler fails on a kernel without one.
 constexpr std::size_t size_digits = 4;
 
 std::string probe(std::size_t type, std::size_t fact, const std::string& number) {
     return fmt::format(
-        "__kernel __attribute__((reqd_work_group_size(1 + ({}), 1, 1))) void yoke_probe_{}_{}() "
+        "__kernel __attribute__((reqd_work_group_size(1 + ({}), 1, 1))) void yoke_probe_{}_{}(int "
+        "yoke_unused) "
         "{{}}\n",
         number, type, fact);
 }

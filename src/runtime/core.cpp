@@ -31,7 +31,7 @@ std::vector<double> checked_shares(const Options& options, std::size_t devices) 
 std::vector<std::shared_ptr<Backend>> open_all(const Devices& devices) {
     std::vector<std::shared_ptr<Backend>> backends;
     for (const Device& device : devices) {
-        backends.push_back(Internals::source(device).open(backends.size()));
+        backends.push_back(Internals::source(device).open());
     }
     return backends;
 }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -13,6 +14,7 @@
 namespace yoke::detail {
 namespace {
 
+constexpr std::size_t most_spares = 8;
 constexpr std::size_t page_size = 4096;
 /// From here up, memory comes straight from the system, and costs nothing until it is touched.
 constexpr std::size_t least_mapped_size = 64 * page_size;
@@ -34,6 +36,46 @@ std::byte* allocate_zeros(std::size_t size) {
 }
 
 }  // namespace
+
+SpareBuffers::Buffer SpareBuffers::take(std::uint64_t size) {
+    {
+        // A small one must fit exactly, as it may be bound as constant memory.
+        const std::uint64_t most = size < least_mapped_size ? size : 2 * size;
+        const std::lock_guard lock(mutex_);
+        const auto found = std::ranges::find_if(
+            buffers_, [&](Buffer spare) { return spare.size >= size && spare.size <= most; });
+        if (found != buffers_.end()) {
+            const Buffer buffer = *found;
+            buffers_.erase(found);
+            return buffer;
+        }
+    }
+    return {backend_->allocate(size), size};
+}
+
+void SpareBuffers::put(Buffer buffer) {
+    const std::lock_guard lock(mutex_);
+    buffers_.push_back(buffer);
+    std::uint64_t held = 0;
+    for (const Buffer spare : buffers_) held += spare.size;
+    for (; buffers_.size() > most_spares || held > backend_->info().global_memory / 8;
+         buffers_.pop_front()) {
+        held -= buffers_.front().size;
+        backend_->release(buffers_.front().id);
+    }
+}
+
+void SpareBuffers::clear() {
+    const std::lock_guard lock(mutex_);
+    for (; !buffers_.empty(); buffers_.pop_front()) backend_->release(buffers_.front().id);
+}
+
+Allocation::Allocation(const std::shared_ptr<SpareBuffers>& spares, Interval bytes)
+    : bytes_(bytes) {
+    const SpareBuffers::Buffer buffer = spares->take(bytes.size());
+    id_ = buffer.id;
+    dispose_ = [spares, buffer] { spares->put(buffer); };
+}
 
 HostStorage::~HostStorage() {
     detach();

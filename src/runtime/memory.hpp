@@ -3,7 +3,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -11,22 +14,49 @@
 
 namespace yoke::detail {
 
+/// Buffers that plain vectors have finished with, kept because their next launch is likely to ask
+/// for the same again, and a driver takes milliseconds to make one. Any thread may use it.
+class SpareBuffers {
+public:
+    struct Buffer {
+        BufferId id;
+        std::uint64_t size;
+    };
+
+    explicit SpareBuffers(std::shared_ptr<Backend> backend) : backend_(std::move(backend)) {}
+    SpareBuffers(const SpareBuffers&) = delete;
+    SpareBuffers& operator=(const SpareBuffers&) = delete;
+    ~SpareBuffers() { clear(); }
+
+    /// A spare one that fits well, or else a new one.
+    [[nodiscard]] Buffer take(std::uint64_t size);
+    /// Past a few, or an eighth of the device, the oldest are released.
+    void put(Buffer buffer);
+    void clear();
+
+private:
+    std::shared_ptr<Backend> backend_;
+    std::mutex mutex_;
+    std::deque<Buffer> buffers_;
+};
+
 /// A device buffer that holds some bytes of an array. Tasks keep it alive while they use it.
 class Allocation {
 public:
-    Allocation(std::shared_ptr<Backend> backend, BufferId id, Interval bytes)
-        : backend_(std::move(backend)), id_(id), bytes_(bytes) {}
+    Allocation(const std::shared_ptr<Backend>& backend, BufferId id, Interval bytes)
+        : id_(id), bytes_(bytes), dispose_([backend, id] { backend->release(id); }) {}
+    Allocation(const std::shared_ptr<SpareBuffers>& spares, Interval bytes);
     Allocation(const Allocation&) = delete;
     Allocation& operator=(const Allocation&) = delete;
-    ~Allocation() { backend_->release(id_); }
+    ~Allocation() { dispose_(); }
 
     [[nodiscard]] BufferId id() const { return id_; }
     [[nodiscard]] Interval bytes() const { return bytes_; }
 
 private:
-    std::shared_ptr<Backend> backend_;
-    BufferId id_;
+    BufferId id_{};
     Interval bytes_;
+    std::function<void()> dispose_;
 };
 
 /// How much more host memory may be pinned for a device.

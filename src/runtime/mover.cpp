@@ -53,8 +53,10 @@ Mover::Mover(const std::vector<std::shared_ptr<Backend>>& backends, Executor& ex
     for (const auto& backend : backends) {
         // A pin takes as much device memory as it pins, on NVIDIA at least.
         const std::uint64_t usual = std::min(backend->info().global_memory, host_memory_size()) / 4;
-        links_.push_back(
-            {backend, std::make_shared<PinBudget::element_type>(pin_limit.value_or(usual)), {}});
+        links_.push_back({backend,
+                          std::make_shared<PinBudget::element_type>(pin_limit.value_or(usual)),
+                          std::make_shared<SpareBuffers>(backend),
+                          {}});
     }
 }
 
@@ -103,7 +105,9 @@ std::shared_ptr<Allocation> Mover::reserve(ArrayState& array, std::size_t device
         if (replaced(old)) room = room.hull(old->bytes());
     }
     const auto& backend = links_[device].backend;
-    auto grown = std::make_shared<Allocation>(backend, backend->allocate(room.size()), room);
+    auto grown = array.kind == ArrayState::Kind::lent
+                     ? std::make_shared<Allocation>(links_[device].spares, room)
+                     : std::make_shared<Allocation>(backend, backend->allocate(room.size()), room);
     (*log_)(LogLevel::debug, "allocated bytes [{}, {}) of an array of {} on {}", room.begin,
             room.end, array.size, backend->info().name);
 

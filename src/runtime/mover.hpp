@@ -60,6 +60,7 @@ private:
     struct Link {
         std::shared_ptr<Backend> backend;
         PinBudget pin_budget;
+        std::shared_ptr<SpareBuffers> spares;
         std::array<std::unique_ptr<StagingRing>, 2> rings;
     };
     /// One box of an array, on its way between the host and a buffer.

@@ -14,7 +14,7 @@ std::byte* address(Bytes& bytes) {
 
 TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
     for (const Device& device : Devices::all()) {
-        const auto backend = Internals::source(device).open(0);
+        const auto backend = Internals::source(device).open();
         const BufferId first = backend->allocate(16);
         const BufferId second = backend->allocate(16);
         Bytes from = test::iota<std::uint8_t>(16);
@@ -36,7 +36,7 @@ TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
 
 TEST(Backend, PinningLeavesTheMemoryAsItWas) {
     for (const Device& device : Devices::all()) {
-        const auto backend = Internals::source(device).open(0);
+        const auto backend = Internals::source(device).open();
         if (!backend->behaviour().wants_pinning && device != test::cpu()) continue;
         Bytes memory(1 << 20, 7);
         const BufferId pin = backend->pin({address(memory), memory.size()});

@@ -77,6 +77,13 @@ TEST(Balancer, StopsSharingWhenDevicesOnlyGetInEachOthersWay) {
     for (int i = 0; i < 10; ++i) EXPECT_LT(run.launch().seconds, 0.101);
 }
 
+TEST(Balancer, StopsSharingThatIsSlowInWaysTheDevicesCannotSee) {
+    Simulation run({taking(0.1), taking(0.1)});
+    run.devices[0].hidden_crowding = run.devices[1].hidden_crowding = 1.5;
+    run.launch(5);
+    for (int i = 0; i < 10; ++i) EXPECT_LT(run.launch().seconds, 0.101);
+}
+
 TEST(Balancer, TrialsOfAUselessDeviceCostAlmostNothing) {
     Simulation run({taking(0.5), taking(2e-3)});
     run.launch(5);
@@ -150,8 +157,7 @@ TEST(Balancer, EvensOutWorkThatMovesFromLaunchToLaunch) {
 TEST(Balancer, ShortIrregularLaunchesSettleWithoutOscillating) {
     Simulation run({taking(3e-3), taking(3e-3)});
     run.weight = lopsided;
-    run.launch(40);
-    for (int i = 0; i < 50; ++i) ASSERT_LT(run.launch().seconds, 1.15 * 1.5e-3) << i;
+    for (int i = 0; i < 50; ++i) ASSERT_LT(run.launch().seconds, 3e-3 / 1.6) << i;
 }
 
 TEST(Balancer, AFirstLaunchIsNotHeldUpByADeviceThatHidesItsSlowness) {

@@ -67,7 +67,8 @@ double Simulation::start_piece(Run& run, std::size_t device, Interval piece, dou
     Run::Engines& free = run.engines[device];
     free.upload = std::max(free.upload, now) + transfer;
     free.kernel = std::max(free.kernel, free.upload) + truth.traits.launch_seconds + kernel +
-                  (warm_[device] ? 0 : truth.stall_seconds);
+                  (warm_[device] ? 0 : truth.stall_seconds) +
+                  (run.shared ? truth.hidden_crowding * kernel : 0);
     free.download = std::max(free.download, free.kernel) + transfer;
     free.running.push_back({free.download, std::max(kernel, transfer)});
     warm_[device] = true;
@@ -97,6 +98,7 @@ void Simulation::deal(Run& run, const Plan& plan) {
         now = next;
         if (now > 1e6) throw std::logic_error("the dealer is stuck");
     }
+    for (std::size_t d = 0; d < devices.size(); ++d) run.samples[d].stretch = dealer.stretches()[d];
 }
 
 Simulation::Outcome Simulation::launch() {

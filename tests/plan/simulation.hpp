@@ -12,10 +12,11 @@ namespace yoke::detail {
 /// An imaginary device. Its `traits` are what it claims, and the rest is the truth.
 struct SimulatedDevice {
     double item_seconds = 1e-8;
-    double byte_seconds = 0;   ///< Each way. Zero if it works in place.
-    double fixed_seconds = 0;  ///< For each piece.
-    double stall_seconds = 0;  ///< Before its first piece ever, and hidden from its own clock.
-    double crowding = 1;       ///< How much slower it is beside another device.
+    double byte_seconds = 0;     ///< Each way. Zero if it works in place.
+    double fixed_seconds = 0;    ///< For each piece.
+    double stall_seconds = 0;    ///< Before its first piece ever, and hidden from its own clock.
+    double crowding = 1;         ///< How much slower it is beside another device.
+    double hidden_crowding = 0;  ///< Idle time that sharing adds, as a part of its kernels' time.
     Traits traits{.launch_seconds = 10e-6};
 };
 

@@ -110,8 +110,8 @@ public:
         : real_(std::move(real)), spy_(std::move(spy)) {}
 
     const DeviceInfo& info() const override { return real_.info(); }
-    std::shared_ptr<Backend> open(std::size_t slot) const override {
-        return std::make_shared<SpyBackend>(Internals::source(real_).open(slot), spy_);
+    std::shared_ptr<Backend> open() const override {
+        return std::make_shared<SpyBackend>(Internals::source(real_).open(), spy_);
     }
     std::vector<std::shared_ptr<const DeviceSource>> partition(
         const std::vector<std::size_t>& compute_units) const override {

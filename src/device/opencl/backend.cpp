@@ -27,8 +27,8 @@ cl::NDRange to_range(const Sizes& sizes, std::size_t dimensions) {
 
 }  // namespace
 
-OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info, std::size_t slot)
-    : device_(std::move(device)), info_(std::move(info)), quirks_(quirks_of(device_, info_, slot)) {
+OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
+    : device_(std::move(device)), info_(std::move(info)), quirks_(quirks_of(device_, info_)) {
     const auto driver = enter_driver();
     cl_int code = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &code);

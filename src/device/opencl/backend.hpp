@@ -16,7 +16,7 @@ namespace yoke::detail::opencl {
 /// One OpenCL device, in a context of its own.
 class OpenclBackend final : public Backend {
 public:
-    OpenclBackend(cl::Device device, DeviceInfo info, std::size_t slot);
+    OpenclBackend(cl::Device device, DeviceInfo info);
     ~OpenclBackend() override;
 
     [[nodiscard]] const DeviceInfo& info() const override { return info_; }

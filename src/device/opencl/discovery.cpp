@@ -106,8 +106,8 @@ OpenclSource::OpenclSource(cl::Platform platform, cl::Device device)
     require_usable(device_, info_);
 }
 
-std::shared_ptr<Backend> OpenclSource::open(std::size_t slot) const {
-    return std::make_shared<OpenclBackend>(device_, info_, slot);
+std::shared_ptr<Backend> OpenclSource::open() const {
+    return std::make_shared<OpenclBackend>(device_, info_);
 }
 
 std::vector<std::shared_ptr<const DeviceSource>> OpenclSource::partition(

@@ -123,7 +123,9 @@ std::unique_ptr<Module> OpenclBackend::finish_build(const cl::Program& program,
     if (count > 0)
         check(cl::Program(program).createKernels(&kernels), "making kernels", info_.name);
     for (const cl::Kernel& kernel : kernels) {
-        module->add(kernel, describe(kernel, device_, info_.name, from_source));
+        BuiltKernel built = describe(kernel, device_, info_.name, from_source);
+        if (quirks_.understates_group_size) built.max_group_size = info_.max_group_size;
+        module->add(kernel, std::move(built));
     }
     return module;
 }

@@ -1,8 +1,11 @@
 #include "device/opencl/quirks.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include <fmt/core.h>
+
+#include "support/text.hpp"
 
 namespace yoke::detail::opencl {
 namespace {
@@ -23,6 +26,22 @@ bool is_oclgrind(const DeviceInfo& info) {
 
 bool is_nvidia(const DeviceInfo& info) {
     return info.platform.starts_with("NVIDIA");
+}
+
+int major_version(const DeviceInfo& info) {
+    return parse_number<int>(info.driver.substr(0, info.driver.find('.'))).value_or(0);
+}
+
+/// The lowest, so that one run's cached binaries serve the next.
+std::shared_ptr<const std::size_t> lowest_free_instance() {
+    static std::mutex mutex;
+    static std::vector<std::weak_ptr<const std::size_t>> taken;
+    const std::lock_guard lock(mutex);
+    auto free = std::ranges::find_if(taken, [](const auto& holder) { return holder.expired(); });
+    if (free == taken.end()) free = taken.emplace(free);
+    auto instance = std::make_shared<const std::size_t>(free - taken.begin());
+    *free = instance;
+    return instance;
 }
 
 /// Rough figures, which only have to last until the first measurement.
@@ -49,7 +68,7 @@ Traits typical_traits(const DeviceInfo& info) {
 
 }  // namespace
 
-Quirks quirks_of(const cl::Device& device, const DeviceInfo& info, std::size_t slot) {
+Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     Quirks quirks;
     Behaviour& behaviour = quirks.behaviour;
     behaviour.traits = typical_traits(info);
@@ -70,20 +89,26 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info, std::size_t s
         // It works in place at any address, and only the kernel's own types need alignment.
         if (info.kind == DeviceKind::cpu) behaviour.in_place_alignment = 1;
     }
-    if (is_pocl_basic(info)) {
-        behaviour.synchronous = true;
-        // Two of them abort if they share a program's machine code, so each gets its own.
-        quirks.flags += fmt::format(" -DYOKE_SLOT={}", slot);
+    if (is_pocl(info) && major_version(info) < 7) {
+        // It aborts if one program runs twice at once, with a zero offset and another, even in
+        // separate contexts. A flag that differs makes them separate programs.
+        quirks.instance = lowest_free_instance();
+        quirks.flags += fmt::format(" -DYOKE_INSTANCE={}", *quirks.instance);
     }
+    if (is_pocl_basic(info)) behaviour.synchronous = true;
     if (is_oclgrind(info)) {
         // It runs commands in clFlush, and gives wrong results if two threads are in it at once.
         static auto* const lock = new std::recursive_mutex;
         behaviour.synchronous = true;
         quirks.driver_lock = lock;
+        behaviour.source_name_in_logs = "input.cl";
     }
     if (is_nvidia(info)) {
         // It truncates larger offsets, with no error.
         behaviour.most_global_offset = (std::uint64_t{1} << 31) - 1;
+        // It reports 256 for every kernel, and runs 1024.
+        quirks.understates_group_size = true;
+        behaviour.source_name_in_logs = "<kernel>";
     }
     behaviour.build_identity =
         fmt::format("{}\n{}\n{}\n{}\n{}", info.platform, device.getInfo<CL_DEVICE_NAME>(),

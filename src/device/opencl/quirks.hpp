@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -16,11 +17,15 @@ struct Quirks {
     Behaviour behaviour;
     /// Added to every build.
     std::string flags;
+    /// A kernel's own limit on its group size is reported as less than it is.
+    bool understates_group_size = false;
     /// If set, held around every call to the driver.
     std::recursive_mutex* driver_lock = nullptr;
+    /// A number that no other open device has while this one is open, if it needs one.
+    std::shared_ptr<const std::size_t> instance;
 };
 
-[[nodiscard]] Quirks quirks_of(const cl::Device& device, const DeviceInfo& info, std::size_t slot);
+[[nodiscard]] Quirks quirks_of(const cl::Device& device, const DeviceInfo& info);
 
 /// A parameter's name as the user wrote it.
 [[nodiscard]] std::string original_name(std::string reported);

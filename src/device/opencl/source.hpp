@@ -16,7 +16,7 @@ public:
     OpenclSource(cl::Platform platform, cl::Device device);
 
     [[nodiscard]] const DeviceInfo& info() const override { return info_; }
-    [[nodiscard]] std::shared_ptr<Backend> open(std::size_t slot) const override;
+    [[nodiscard]] std::shared_ptr<Backend> open() const override;
     [[nodiscard]] std::vector<std::shared_ptr<const DeviceSource>> partition(
         const std::vector<std::size_t>& compute_units) const override;
 
