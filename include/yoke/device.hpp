@@ -66,6 +66,7 @@ private:
         : source_(std::move(source)) {}
 
     std::shared_ptr<const detail::DeviceSource> source_;
+    std::size_t repeat_ = 0;  ///< Tells apart the entries of a runtime that lists a device again.
 };
 
 /// A platform or device that cannot be used.

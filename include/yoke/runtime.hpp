@@ -40,6 +40,10 @@ public:
     /// On these devices, or those of them that `options.devices` selects. YOKE_DEVICES is ignored.
     explicit Runtime(const Devices& devices, const Options& options = {});
 
+    // There is no move, so a Runtime is never a handle to nothing.
+    Runtime(const Runtime&) = default;
+    Runtime& operator=(const Runtime&) = default;
+
     [[nodiscard]] const Devices& devices() const;
 
     /// Builds source for every device. Throws BuildError.

@@ -76,14 +76,8 @@ private:
 
 /// Waits for all that uses the bytes on the host, then makes the host's the only copy.
 void claim(Locked& held, Interval bytes) {
-    Core& core = *held.core;
+    await_host_users(*held.core, held.array, bytes, held.lock);
     ArrayState& array = *held.array;
-    core.scheduler.wait_until_issued(held.lock, *core.submit({{held.array}}, [](Tasks&) {}));
-    const Tasks users = array.directory.users(Place::host, bytes);
-    {
-        const Unlocked unlocked(held.lock);
-        core.executor.wait(users);
-    }
     array.directory.claim_for_host(bytes);
     array.filled -= bytes;
     if (bytes.size() > array.size / 4) array.habits.host_wrote();

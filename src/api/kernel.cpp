@@ -96,13 +96,13 @@ Kernel Kernel::on(const Devices& devices) const {
     const Devices& own = handle.core->devices;
     std::vector<std::size_t> indices;
     for (const Device& device : devices) {
-        const std::size_t before = indices.size();
-        for (std::size_t d = 0; d < own.size(); ++d) {
-            if (own[d] == device) indices.push_back(d);
+        const auto found = std::ranges::find(own, device);
+        if (found == own.end()) {
+            throw ArgumentError(
+                fmt::format("kernel '{}' cannot run on {}, which is not in its runtime",
+                            handle.state->name, device.name()));
         }
-        if (indices.size() > before) continue;
-        throw ArgumentError(fmt::format("kernel '{}' cannot run on {}, which is not in its runtime",
-                                        handle.state->name, device.name()));
+        indices.push_back(static_cast<std::size_t>(found - own.begin()));
     }
     return restricted(handle, indices);
 }

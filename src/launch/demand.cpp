@@ -48,7 +48,7 @@ Inflow inflow_of(const ArrayState& array, const Extent& extent, Place place, std
 Region wanted_on_host(const Launch::Use& use) {
     const ArrayState& array = *use.array;
     // While a launch is being issued it counts as deferred itself, so this is the very next step.
-    const Interval awaited = array.deferred == 2 ? array.awaited : Interval{};
+    const Interval awaited = array.deferred.size() == 2 ? array.awaited : Interval{};
     return use.returned | array.habits.expected_read() | awaited;
 }
 

@@ -8,6 +8,12 @@
 
 namespace yoke::detail {
 
+namespace {
+
+constexpr std::uint64_t head_start = 6;  ///< In chunks.
+
+}  // namespace
+
 Workload& Dispatch::workload() const {
     KernelState::WorkloadKey key{static_cast<int>(std::bit_width(product(launch_->grid.size))),
                                  launch_->divisible(), launch_->eligible};
@@ -34,15 +40,18 @@ bool Dispatch::issue_fixed(Lock* lock) const {
     for (std::size_t d = 0; d < parts.size(); ++d) {
         if (!parts[d].units.empty() && !issuer_->prepare(d, parts[d].units, lock)) return false;
     }
-    // Chunks go out in turn, so that no device waits while another's are all queued.
-    for (std::uint64_t chunk = 0, issued = 1; issued > 0; ++chunk) {
-        issued = 0;
+    // Chunks go out in turn, so that no device waits while another's are all queued. A busy CPU
+    // holds this thread up, so the others get a head start.
+    for (std::uint64_t turn = 0, left = launch_->grid.units(launch_->cut); left > 0; ++turn) {
         for (std::size_t d = 0; d < parts.size(); ++d) {
-            const std::uint64_t begin = parts[d].units.begin + chunk * parts[d].most_piece;
+            const std::uint64_t lag =
+                core_->devices[d].info().kind == DeviceKind::cpu ? head_start : 0;
+            if (turn < lag) continue;
+            const std::uint64_t begin = parts[d].units.begin + (turn - lag) * parts[d].most_piece;
             const Interval units = parts[d].units.overlap({begin, begin + parts[d].most_piece});
             if (units.empty()) continue;
             issuer_->issue(d, units);
-            ++issued;
+            left -= units.size();
         }
     }
     return true;

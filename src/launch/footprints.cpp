@@ -1,6 +1,7 @@
 #include "launch/footprints.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -31,6 +32,7 @@ public:
           parameter_(kernel_.parameters[index]),
           declaration_(declaration),
           bytes_(std::get<Launch::Pointer>(launch.slots[index]).bytes),
+          array_(*launch.uses[std::get<Launch::Pointer>(launch.slots[index]).use].array),
           last_(grid_.dimensions - 1) {}
 
     [[nodiscard]] Footprint footprint() const {
@@ -60,10 +62,14 @@ private:
             refuse(fmt::format("the array's {} bytes are not a whole number of {}, which has {}",
                                bytes_.size(), parameter_.type_name, size));
         }
-        if (bytes_.begin != 0 && (!kernel_.can_rebase || bytes_.begin % size != 0)) {
+        // A kernel may cast its pointers to its widest vector type.
+        const std::size_t alignment = kernel_.usage.alignment > 8 ? kernel_.usage.alignment : 1;
+        if (array_.granule() % size != 0 ||
+            (bytes_.begin != 0 &&
+             (!kernel_.can_rebase || bytes_.begin % std::lcm(size, alignment) != 0))) {
             refuse(
-                "it starts inside the memory of another argument or of a wrap, where this kernel "
-                "cannot be pointed; pass the whole array and an offset");
+                "it lies inside a wrap or another argument, at an offset or with a type that this "
+                "kernel cannot be pointed at; pass the whole array and an offset");
         }
         if (parameter_.is_const && (declaration_.overwrite || declaration_.kind == Kind::reduce)) {
             refuse("it is declared as a result, but the pointer is const");
@@ -154,6 +160,7 @@ private:
     const Parameter& parameter_;
     const Declaration& declaration_;
     Interval bytes_;
+    const ArrayState& array_;
     std::size_t last_;
 };
 
@@ -175,6 +182,8 @@ std::string obstacle(const Launch& launch, const std::vector<Binding>& bindings,
                 "{} may be written while neighbours read it; make the pointer const, and write to "
                 "another array",
                 names[0]);
+        case Kind::reduce:
+            return fmt::format("{} is only a part of a wrap; reduce into a whole array", names[0]);
         case Kind::whole:
             return fmt::format(
                 "any item may write any element of {}; if none does, make the pointer const",
@@ -214,6 +223,9 @@ void find_footprints(const Range& range, const std::vector<Binding>& bindings, L
         launch.obstacle = "the program has a global variable, of which each device has its own";
     } else if (launch.kernel->usage.assembly) {
         launch.obstacle = "inline assembly could tell a piece of the launch from the whole";
+    } else if (!launch.kernel->admits_offset(launch.grid.offset)) {
+        launch.obstacle =
+            "it asks for group ids or its offset, and each new offset would cost a build";
     }
     for (std::size_t u = 0; u < launch.uses.size() && launch.obstacle.empty(); ++u) {
         const Launch::Use& use = launch.uses[u];

@@ -119,7 +119,8 @@ std::string memory_misfit(const Launch& launch, const DeviceInfo& info) {
         const std::uint64_t size = launch.uses[pointer->use].array->size;
         if (parameter.space == AddressSpace::constant && size > info.constant_memory) {
             return fmt::format(
-                "argument '{}' has {} bytes, and constant memory holds {}; make it 'global const'",
+                "the array of argument '{}' has {} bytes, and constant memory holds {}; make it "
+                "'global const'",
                 parameter.name, size, info.constant_memory);
         }
         if (size > info.max_allocation) {

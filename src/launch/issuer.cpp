@@ -23,6 +23,13 @@ bool is_one_command(const Launch& launch, const Plan& plan) {
                                [&](const Part& part) { return part.most_piece == units; });
 }
 
+bool has_offset_argument(const Launch& launch) {
+    return std::ranges::any_of(launch.slots, [](const Launch::Slot& slot) {
+        const auto* pointer = std::get_if<Launch::Pointer>(&slot);
+        return pointer != nullptr && pointer->bytes.begin != 0;
+    });
+}
+
 Piece ids_of(const Tile& tile) {
     Piece ids;
     for (std::size_t d = 0; d < 3; ++d) ids[d] = {tile.offset[d], tile.offset[d] + tile.size[d]};
@@ -99,7 +106,9 @@ bool Issuer::obtain_build(std::size_t device, bool rebased, Lock* lock) {
             build = kernel.program.build(device, variant(rebased));
         }
     } catch (const BuildError& error) {
-        if (!rebased || !kernel.can_rebase.exchange(false)) throw;
+        // A slice can give way to a buffer that starts at 0, but an offset argument cannot.
+        if (!rebased || has_offset_argument(*launch_)) throw;
+        kernel.can_rebase = false;
         core_->log(LogLevel::warning, "kernel '{}' cannot work on slices: {}", kernel.name,
                    error.what());
         return false;

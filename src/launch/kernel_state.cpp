@@ -10,32 +10,57 @@ namespace {
 
 /// A long run of launches teaches no more than a few of them do.
 constexpr std::size_t most_pending = 8;
+constexpr std::size_t most_offsets = 4;
+
+/// The time that the host's side of some staged transfers takes.
+class Busy {
+public:
+    void add(const Task& task) {
+        first_start_ = std::min(first_start_, task.started);
+        last_start_ = std::max(last_start_, task.started);
+        seconds_ += task.seconds;
+        ++copies_;
+    }
+
+    /// A long run of copies shows its own pace, waits for slots included.
+    [[nodiscard]] double seconds() const {
+        const std::size_t threads = StagingRing::threads();
+        if (copies_ < 4 * threads) return seconds_ / static_cast<double>(threads);
+        return std::chrono::duration<double>(last_start_ - first_start_).count();
+    }
+
+private:
+    using Time = std::chrono::steady_clock::time_point;
+    Time first_start_ = Time::max();
+    Time last_start_ = Time::min();
+    double seconds_ = 0;
+    std::size_t copies_ = 0;
+};
 
 }  // namespace
 
 std::vector<Sample> samples_of(const Tasks& tasks, std::size_t devices) {
     std::vector<DeviceReport> figures(devices);
-    std::vector<std::array<double, 2>> staging(devices);
+    std::vector<std::array<Busy, 2>> staging(devices);
     std::vector<std::vector<Sample::Piece>> pieces(devices);
     for (const TaskPtr& task : tasks) {
         tally(*task, figures);
         if (task->role == Task::Role::kernel && !task->failure) {
             pieces[task->device].push_back({static_cast<double>(task->amount), task->seconds});
         }
-        if (task->role == Task::Role::stage_in) staging[task->device][0] += task->seconds;
-        if (task->role == Task::Role::stage_out) staging[task->device][1] += task->seconds;
+        if (task->role == Task::Role::stage_in) staging[task->device][0].add(*task);
+        if (task->role == Task::Role::stage_out) staging[task->device][1].add(*task);
     }
     // A staged transfer is as slow as the slower of its halves.
-    const auto threads = static_cast<double>(StagingRing::threads());
     std::vector<Sample> samples;
     samples.reserve(devices);
     for (std::size_t d = 0; d < devices; ++d) {
         const DeviceReport& did = figures[d];
         samples.push_back(
             {static_cast<double>(did.items), did.kernel_seconds, static_cast<double>(did.uploaded),
-             std::max(did.upload_seconds, staging[d][0] / threads),
+             std::max(did.upload_seconds, staging[d][0].seconds()),
              static_cast<double>(did.downloaded),
-             std::max(did.download_seconds, staging[d][1] / threads), std::move(pieces[d])});
+             std::max(did.download_seconds, staging[d][1].seconds()), std::move(pieces[d])});
     }
     return samples;
 }
@@ -62,9 +87,16 @@ std::shared_ptr<const Job> Workload::blocker() const {
     return lookahead != 0 && pending_.size() >= lookahead ? pending_.front().job : nullptr;
 }
 
+bool KernelState::admits_offset(const Sizes& offset) {
+    if (!usage.global_offset || offset == Sizes{}) return true;
+    const std::lock_guard lock(offsets_mutex_);
+    if (offsets_.size() < most_offsets) offsets_.insert(offset);
+    return offsets_.contains(offset);
+}
+
 KernelState& ProgramState::kernel(std::string_view name) {
     const std::lock_guard lock(mutex_);
-    return kernels_.try_emplace(std::string(name), built_, name).first->second;
+    return kernels_.try_emplace(std::string(name), built_, variables_, name).first->second;
 }
 
 }  // namespace yoke::detail

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "plan/balancer.hpp"
 #include "program/built_program.hpp"
 #include "program/usage.hpp"
+#include "runtime/array_state.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/job.hpp"
 
@@ -48,12 +50,17 @@ private:
 
 /// What all handles to one kernel share. The runtime's mutex guards what is not const.
 struct KernelState {
-    KernelState(BuiltProgram& owner, std::string_view kernel)
+    KernelState(BuiltProgram& owner, ArrayPtr variables, std::string_view kernel)
         : program(owner),
+          program_variables(std::move(variables)),
           name(kernel),
           parameters(owner.parameters(kernel)),
           usage(find_usage(owner.source().text, kernel)),
           can_rebase(!usage.program_state && owner.rebased_text(kernel).has_value()) {}
+
+    /// Whether the kernel may be divided at this offset, which takes a build if it can see it. Only
+    /// the first few do, so that a sliding window does not compile for ever. Any thread may ask.
+    [[nodiscard]] bool admits_offset(const Sizes& offset);
 
     struct WorkloadKey {
         int magnitude = 0;  ///< Of the number of items.
@@ -72,6 +79,7 @@ struct KernelState {
     };
 
     BuiltProgram& program;
+    const ArrayPtr program_variables;  ///< Stands for them, so that launches keep their order.
     const std::string name;
     const std::vector<Parameter>& parameters;
     const Usage usage;
@@ -79,6 +87,10 @@ struct KernelState {
     std::atomic<bool> can_rebase;  ///< Until a rewritten text fails to build.
     std::map<WorkloadKey, Workload> workloads;
     Latest latest;
+
+private:
+    std::mutex offsets_mutex_;
+    std::set<Sizes> offsets_;
 };
 
 /// What all handles to one program share.
@@ -95,6 +107,7 @@ public:
 
 private:
     BuiltProgram built_;
+    ArrayPtr variables_ = std::make_shared<ArrayState>(ElementType::of<char>(), 0, 0);
     std::mutex mutex_;
     std::map<std::string, KernelState> kernels_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "launch/aliasing.hpp"
 #include "launch/dispatch.hpp"
 #include "launch/footprints.hpp"
@@ -38,25 +40,30 @@ std::vector<Operation::Use> claim_arrays(const Launch& launch) {
         }
         uses.push_back({use.array, std::move(touch.written)});
     }
+    if (launch.kernel->usage.program_state) uses.push_back({launch.kernel->program_variables});
     return uses;
 }
 
 /// A program's global variables are on one device, so all of its launches must be.
-std::vector<bool> first_only(std::vector<bool> allowed) {
-    std::fill(std::find(allowed.begin(), allowed.end(), true) + 1, allowed.end(), false);
+std::vector<bool> first_only(const KernelState& kernel, std::vector<bool> allowed) {
+    if (!allowed[0]) {
+        throw ArgumentError(
+            fmt::format("kernel '{}' can run only on the first device, which has its program's "
+                        "global variables",
+                        kernel.name));
+    }
+    std::fill(allowed.begin() + 1, allowed.end(), false);
     return allowed;
 }
 
 /// Returns once the caller's memory holds the results and nothing else uses it, even if it throws.
 void await_results(Core& core, const Launch& launch, const Job& job, Lock& lock) {
     core.scheduler.wait_until_issued(lock, job);
-    Tasks users = job.tasks;
     for (const Launch::Use& use : launch.uses) {
-        const Tasks more = use.array->directory.users(Place::host, use.returned);
-        users.insert(users.end(), more.begin(), more.end());
+        if (!use.returned.empty()) await_host_users(core, use.array, use.returned, lock);
     }
     lock.unlock();
-    core.executor.wait(users);
+    core.executor.wait(job.tasks);
     if (const auto failure = job.first_failure()) failure->raise();
 }
 
@@ -71,7 +78,8 @@ Event launch_kernel(const std::shared_ptr<Core>& core, const std::shared_ptr<Ker
     Lock lock(core->mutex);
     resolve_arrays(*core, bindings, *launch);
     lock.unlock();
-    choose_eligible(*core, kernel->usage.program_state ? first_only(allowed) : allowed, *launch);
+    choose_eligible(*core, kernel->usage.program_state ? first_only(*kernel, allowed) : allowed,
+                    *launch);
     find_footprints(range, bindings, *launch);
 
     const auto job = std::make_shared<Job>();

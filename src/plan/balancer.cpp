@@ -19,6 +19,8 @@ constexpr double least_share = 0.02;
 constexpr double least_dealt_seconds = 4e-3;
 /// Irregular work gains more by it, and no fixed boundary suits it.
 constexpr double least_irregular_dealt_seconds = 0.7e-3;
+/// Regular work gains little, and a CPU runs one large piece faster than many small ones.
+constexpr double least_regular_dealt_seconds = 40e-3;
 /// A first launch with fewer items is not worth a compilation on a second device.
 constexpr double least_first_items = 1024;
 /// Devices whose peak is within this factor of the best start a first launch together.
@@ -193,8 +195,9 @@ bool Balancer::try_idle_device(const Demand& demand, Counts& counts) {
 }
 
 bool Balancer::worth_dealing(const Demand& demand, const Counts& counts) const {
-    const double least =
-        estimates_.irregular() ? least_irregular_dealt_seconds : least_dealt_seconds;
+    double least = least_dealt_seconds;
+    if (estimates_.irregular()) least = least_irregular_dealt_seconds;
+    if (estimates_.regular()) least = least_regular_dealt_seconds;
     if (!is_shared(counts) || seconds(demand, counts) < least) return false;
     for (std::size_t d = 0; d < counts.size(); ++d) {
         // Boundaries that wander would cost more in moved data than they save.

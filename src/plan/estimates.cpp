@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <limits>
 #include <utility>
 
 namespace yoke::detail {
@@ -21,6 +22,9 @@ constexpr double least_seconds = 1e-7;
 
 /// Pieces whose items differ in cost by this factor show irregular work.
 constexpr double irregularity = 4;
+/// Devices that miss their forecasts by factors this far apart suggest it.
+constexpr double surprise_of_uneven = 2;
+constexpr double most_regular_stretch = 1.5;
 
 /// What a device's pieces tell, as seconds for an item.
 struct Pace {
@@ -29,7 +33,7 @@ struct Pace {
     bool irregular = false;
 };
 
-Pace pace_of(const Sample& sample, double saturation) {
+Pace pace_of(const Sample& sample, double saturation, double launch_seconds) {
     std::vector<Sample::Piece> full;
     std::ranges::copy_if(sample.pieces, std::back_inserter(full),
                          [&](Sample::Piece piece) { return piece.items >= saturation; });
@@ -44,7 +48,12 @@ Pace pace_of(const Sample& sample, double saturation) {
     if (full.size() >= 4) {
         std::ranges::sort(full, {}, rate);
         const double slow = rate(full[full.size() - 2]);
-        pace.irregular = slow > irregularity * rate(full[1]);
+        // A small piece is dear by its fixed cost alone.
+        const auto dear = std::ranges::count_if(full, [&](Sample::Piece piece) {
+            return (piece.seconds - 2 * launch_seconds) / piece.items >
+                   irregularity * rate(full[1]);
+        });
+        pace.irregular = dear >= 2;
         seconds -= std::max(0.0, full.back().seconds - 2 * slow * full.back().items);
     }
     pace.average = std::max(seconds, least_seconds) / std::max(sample.items, saturation);
@@ -83,23 +92,31 @@ std::vector<double> Estimates::kernel_rates(const Demand& demand,
                                             const std::vector<Sample>& samples, bool dealt) {
     std::vector<double> averages(samples.size());
     std::vector<double> relative(samples.size());
-    bool irregular = false;
+    bool uneven = false;
+    double least_surprise = std::numeric_limits<double>::max();
+    double most_surprise = 0;
     double items = 0;
     double work = 0;  // In the unit that `relative` gives the seconds of.
     for (std::size_t d = 0; d < samples.size(); ++d) {
         const Sample& sample = samples[d];
         if (sample.items == 0) continue;
-        const Pace pace = pace_of(sample, demand.saturation(traits_[d]));
+        const Pace pace = pace_of(sample, demand.saturation(traits_[d]), traits_[d].launch_seconds);
         double believed = has_run(d) ? seen(d, false).kernel : guess_kernel_rate(d);
         if (believed == 0) believed = 1 / traits_[d].peak;
         averages[d] = pace.average;
+        if (const Readings& before = devices_[d].modes[1]; before.current && !before.dealt) {
+            least_surprise = std::min(least_surprise, pace.average / before.kernel.value());
+            most_surprise = std::max(most_surprise, pace.average / before.kernel.value());
+        }
         relative[d] = std::cbrt(pace.closing * believed * believed);
-        irregular = irregular || pace.irregular;
+        uneven = uneven || pace.irregular;
         items += sample.items;
         work += sample.items * averages[d] / relative[d];
     }
-    if (dealt) irregular_for_ = irregular ? 8 : std::max(0, irregular_for_ - 1);
-    if (!dealt || irregular_for_ == 0) return averages;
+    if (!dealt && most_surprise > surprise_of_uneven * least_surprise)
+        regularity_ = std::min(regularity_, 1);
+    if (dealt) regularity_ = uneven ? -8 : std::min(regularity_ + 1, 2);
+    if (!dealt || !irregular()) return averages;
     for (double& rate : relative) rate *= work / items;
     return relative;
 }
@@ -112,13 +129,17 @@ void Estimates::observe(const Demand& demand, const std::vector<Sample>& samples
         const Sample& sample = samples[d];
         if (sample.items == 0) continue;
         Readings& readings = devices_[d].modes[mode_of(shared)];
-        // Readings of a much smaller piece were mostly its fixed cost.
-        if (!readings.current || sample.items > 3 * readings.items) readings = {};
+        // Readings of a much smaller share, or of many small pieces, had more fixed costs in them.
+        if (!readings.current || sample.items > 3 * readings.items || readings.dealt != dealt)
+            readings = {};
+        readings.dealt = dealt;
         // A device's first launch has cold caches, untouched pages and compilers beside it.
         readings.current = !std::exchange(devices_[d].cold, false);
         readings.items = devices_[d].items = sample.items;
         readings.kernel.add(measured[d]);
         readings.stretch.add(sample.stretch);
+        // Only dealing shows such delays, so it must go on.
+        if (sample.stretch > most_regular_stretch) regularity_ = std::min(regularity_, 1);
         if (sample.upload_bytes >= least_telling_bytes) {
             readings.upload.add(sample.upload_seconds / sample.upload_bytes);
         }

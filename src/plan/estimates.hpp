@@ -40,8 +40,10 @@ public:
     /// The rates that it was seen to have, with no hope added.
     [[nodiscard]] Rates seen(std::size_t device, bool shared) const;
 
-    /// Whether recent dealt launches showed items that differ much in cost.
-    [[nodiscard]] bool irregular() const { return irregular_for_ > 0; }
+    /// Whether recent dealt launches showed items that differ much in cost, and whether they showed
+    /// that none do. At first neither holds.
+    [[nodiscard]] bool irregular() const { return regularity_ < 0; }
+    [[nodiscard]] bool regular() const { return regularity_ >= 2; }
 
     [[nodiscard]] bool has_run(std::size_t device) const;
 
@@ -59,6 +61,7 @@ private:
         double items = 0;   ///< In the latest reading.
         double anchor = 0;  ///< The kernel rate when the work last changed.
         bool current = false;
+        bool dealt = false;
     };
     struct Record {
         std::array<Readings, 2> modes;  ///< Alone, and shared.
@@ -73,7 +76,7 @@ private:
 
     std::vector<Traits> traits_;
     std::vector<Record> devices_;
-    int irregular_for_ = 0;  ///< Regular dealt launches that it would take to clear the suspicion.
+    int regularity_ = 0;  ///< Rises with each dealt launch that looks regular.
 };
 
 }  // namespace yoke::detail

@@ -23,12 +23,7 @@ void require_no_views(const ArrayState& array, std::string_view what) {
 std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
     Lock lock(core.mutex);
     const auto job = fetch_for_host(core, array, array->all());
-    core.scheduler.wait_until_issued(lock, *job);
-    const Tasks users = array->directory.users(Place::host, array->all());
-    {
-        const Unlocked unlocked(lock);
-        core.executor.wait(users);
-    }
+    await_host_users(core, array, array->all(), lock);
     array->host->detach();
     core.wraps.remove(*array);
     return job->first_failure();
@@ -52,16 +47,20 @@ bool conflicts_with_view(const ArrayState& array, const Region& read, const Regi
 }
 
 std::shared_ptr<Job> fetch_for_host(Core& core, const ArrayPtr& array, Interval bytes) {
-    auto job = core.submit({{array}}, [&core, array, bytes](Tasks& tasks) {
-        array->awaited = {};
+    return core.submit({{array, {}, bytes}}, [&core, array, bytes](Tasks& tasks) {
         array->habits.host_read(bytes);
         // What is already on its way is taken first, so that no task is listed twice.
         const Region there = array->directory.current(Place::host, bytes);
         tasks = array->directory.writers(Place::host, there);
         core.mover.fetch(*array, bytes, tasks);
     });
-    if (!job->issued) array->awaited = bytes;
-    return job;
+}
+
+void await_host_users(Core& core, const ArrayPtr& array, const Region& region, Lock& lock) {
+    core.scheduler.wait_until_issued(lock, *core.submit({{array}}, [](Tasks&) {}));
+    const Tasks users = array->directory.users(Place::host, region);
+    const Unlocked unlocked(lock);
+    core.executor.wait(users);
 }
 
 ArrayHandle::~ArrayHandle() {

@@ -45,4 +45,7 @@ private:
 /// The mutex must be held.
 std::shared_ptr<Job> fetch_for_host(Core& core, const ArrayPtr& array, Interval bytes);
 
+/// Blocks until no work that has been submitted uses the region on the host.
+void await_host_users(Core& core, const ArrayPtr& array, const Region& region, Lock& lock);
+
 }  // namespace yoke::detail

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <list>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <vector>
@@ -16,6 +17,8 @@
 #include "runtime/memory.hpp"
 
 namespace yoke::detail {
+
+struct Deferred;
 
 /// What a runtime knows of one array. Its mutex guards all that can change.
 struct ArrayState {
@@ -48,6 +51,9 @@ struct ArrayState {
 
     [[nodiscard]] Interval all() const { return {0, size}; }
 
+    /// Buffers start on whole elements, and on a page, so that a slice is aligned as the array is.
+    [[nodiscard]] std::uint64_t granule() const { return std::lcm<std::uint64_t>(type.size, 4096); }
+
     struct OnDevice {
         std::vector<std::shared_ptr<Allocation>> allocations;  ///< Disjoint.
         std::array<std::uint64_t, 2> staged{};                 ///< Bytes so far, up and down.
@@ -73,9 +79,9 @@ struct ArrayState {
     std::optional<bool> zero_copy;
     Habits habits;
     std::list<LiveView> views;
-    std::size_t deferred = 0;  ///< Operations on it that the scheduler has yet to issue.
-    Interval awaited;          ///< What the last of those will bring to the host.
-    bool ended = false;        ///< Released, or replaced by a resize.
+    std::list<std::shared_ptr<Deferred>> deferred;  ///< Operations on it that are yet to be issued.
+    Interval awaited;    ///< What the last of those will bring to the host.
+    bool ended = false;  ///< Released, or replaced by a resize.
 };
 
 using ArrayPtr = std::shared_ptr<ArrayState>;

@@ -38,8 +38,8 @@ std::vector<std::shared_ptr<Backend>> open_all(const Devices& devices) {
 
 }  // namespace
 
-Core::Core(Devices chosen, const Options& options)
-    : devices(std::move(chosen)),
+Core::Core(const Devices& chosen, const Options& options)
+    : devices(Internals::with_repeats_numbered(chosen)),
       shares(checked_shares(options, devices.size())),
       zero_copy(options.zero_copy.value_or(true)),
       log(options.log_level.value_or(options.log ? LogLevel::info : LogLevel::off), options.log),

@@ -23,7 +23,7 @@ namespace yoke::detail {
 /// Members end from the last to the first, and each one that has a thread finishes its work.
 struct Core {
     /// The options are complete; see with_environment().
-    Core(Devices chosen, const Options& options);
+    Core(const Devices& chosen, const Options& options);
     Core(const Core&) = delete;
     Core& operator=(const Core&) = delete;
     ~Core();

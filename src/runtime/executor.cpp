@@ -166,10 +166,10 @@ void Executor::finish_on_host(const TaskPtr& task) {
 
     inherit_failure(*task);
     if (!task->failure) {
-        const auto begin = std::chrono::steady_clock::now();
+        task->started = std::chrono::steady_clock::now();
         std::get<std::function<void()>>(task->work)();
         task->seconds =
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - task->started).count();
     }
     lock.lock();
     --lane.held_back;

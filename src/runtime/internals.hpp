@@ -12,6 +12,14 @@ struct Internals {
     static Device device(std::shared_ptr<const DeviceSource> source) {
         return Device(std::move(source));
     }
+    static Devices with_repeats_numbered(const Devices& devices) {
+        std::vector<Device> numbered;
+        for (Device device : devices) {
+            while (std::ranges::find(numbered, device) != numbered.end()) ++device.repeat_;
+            numbered.push_back(device);
+        }
+        return Devices(std::move(numbered));
+    }
     static const DeviceSource& source(const Device& device) { return *device.source_; }
 
     static Core& core(const Runtime& runtime) { return *runtime.core_; }

@@ -20,11 +20,6 @@ Place place_for(const Task& task, const std::shared_ptr<Allocation>& buffer) {
     return buffer ? place_of(task.device) : Place::host;
 }
 
-/// Buffers start on whole elements, and on a page, so that a slice is aligned as the array is.
-std::uint64_t granule_of(const ArrayState& array) {
-    return std::lcm<std::uint64_t>(array.type.size, 4096);
-}
-
 /// The shortest start of the element that, repeated, makes all of it.
 std::vector<std::byte> shortest_pattern(std::span<const std::byte> element) {
     std::size_t period = 1;
@@ -99,7 +94,7 @@ std::shared_ptr<Allocation> Mover::reserve(ArrayState& array, std::size_t device
     for (const auto& allocation : allocations) {
         if (allocation->bytes().contains(bytes)) return allocation;
     }
-    room.begin -= room.begin % granule_of(array);
+    room.begin -= room.begin % array.granule();
     const auto replaced = [asked = room](const auto& old) { return old->bytes().overlaps(asked); };
     for (const auto& old : allocations) {
         if (replaced(old)) room = room.hull(old->bytes());

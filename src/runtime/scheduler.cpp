@@ -6,6 +6,19 @@
 
 namespace yoke::detail {
 
+namespace {
+
+bool is_in_turn(const Operation::Use& use) {
+    return std::ranges::none_of(use.array->deferred, [&](const std::shared_ptr<Deferred>& earlier) {
+        return std::ranges::any_of(earlier->operation.uses, [&](const Operation::Use& other) {
+            return other.array == use.array &&
+                   (!use.fetched || !(other.written & *use.fetched).empty());
+        });
+    });
+}
+
+}  // namespace
+
 bool Scheduler::attempt(Operation& operation, Job& job, Lock* lock) {
     try {
         executor_->poll();
@@ -27,22 +40,42 @@ bool Scheduler::attempt(Operation& operation, Job& job, Lock* lock) {
 }
 
 void Scheduler::submit(Operation operation, const std::shared_ptr<Job>& job) {
-    const bool in_turn = std::ranges::all_of(
-        operation.uses, [](const Operation::Use& use) { return use.array->deferred == 0; });
-    if (in_turn && attempt(operation, *job, nullptr)) return;
+    if (std::ranges::all_of(operation.uses, is_in_turn) && attempt(operation, *job, nullptr))
+        return;
 
-    for (const Operation::Use& use : operation.uses) {
-        ++use.array->deferred;
-        use.array->awaited = {};
+    const auto deferred =
+        std::make_shared<Deferred>(Deferred{std::move(operation), job, ++serial_});
+    unissued_.insert(deferred->serial);
+    for (const Operation::Use& use : deferred->operation.uses) {
+        use.array->deferred.push_back(deferred);
+        use.array->awaited = use.fetched.value_or(Interval{});
     }
-    ++deferred_count_;
-    worker_.post([this, job, waiting = std::move(operation)]() mutable {
+    resume_if_first(deferred);
+}
+
+void Scheduler::resume_if_first(const std::shared_ptr<Deferred>& deferred) {
+    const auto is_first = [&](const Operation::Use& use) {
+        return use.array->deferred.front() == deferred;
+    };
+    if (deferred->resumed || !std::ranges::all_of(deferred->operation.uses, is_first)) return;
+    deferred->resumed = true;
+    Thread& thread = *std::ranges::min_element(threads_, {}, &Thread::load);
+    ++thread.load;
+    thread.worker.post([this, &thread, deferred] {
         Lock lock(*mutex_);
-        attempt(waiting, *job, &lock);
-        for (const Operation::Use& use : waiting.uses) --use.array->deferred;
-        ++resumed_count_;
-        issued_.notify_all();
+        attempt(deferred->operation, *deferred->job, &lock);
+        --thread.load;
+        finish(*deferred);
     });
+}
+
+void Scheduler::finish(const Deferred& deferred) {
+    for (const Operation::Use& use : deferred.operation.uses) use.array->deferred.pop_front();
+    for (const Operation::Use& use : deferred.operation.uses) {
+        if (!use.array->deferred.empty()) resume_if_first(use.array->deferred.front());
+    }
+    unissued_.erase(deferred.serial);
+    issued_.notify_all();
 }
 
 void Scheduler::wait_until_issued(Lock& lock, const Job& job) {
@@ -50,7 +83,8 @@ void Scheduler::wait_until_issued(Lock& lock, const Job& job) {
 }
 
 void Scheduler::flush(Lock& lock) {
-    issued_.wait(lock, [&, count = deferred_count_] { return resumed_count_ >= count; });
+    issued_.wait(lock,
+                 [&, last = serial_] { return unissued_.empty() || *unissued_.begin() > last; });
 }
 
 }  // namespace yoke::detail

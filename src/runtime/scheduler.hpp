@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -34,6 +37,9 @@ struct Operation {
     struct Use {
         ArrayPtr array;
         Region written{};  ///< Lost if the operation cannot be issued.
+        /// Set if all that it does is to bring these bytes to the host. It need then wait only for
+        /// operations that write them.
+        std::optional<Interval> fetched{};
     };
     std::vector<Use> uses;
 
@@ -42,10 +48,18 @@ struct Operation {
     std::function<bool(Lock*)> issue;
 };
 
+struct Deferred {
+    Operation operation;
+    std::shared_ptr<Job> job;
+    std::uint64_t serial = 0;
+    bool resumed = false;
+};
+
 /// Issues the operations on each array in program order, and never keeps their caller waiting.
 ///
 /// Most are issued at once, on the caller's thread. One that must first wait, for a measurement or
-/// a compilation, is deferred to the scheduler's own thread, and so are later ones on its arrays.
+/// a compilation, is deferred to one of the scheduler's threads, and so are later ones on its
+/// arrays.
 class Scheduler {
 public:
     Scheduler(std::mutex& mutex, Executor& executor, Mover& mover)
@@ -61,14 +75,21 @@ public:
 
 private:
     bool attempt(Operation& operation, Job& job, Lock* lock);
+    void resume_if_first(const std::shared_ptr<Deferred>& deferred);
+    void finish(const Deferred& deferred);
+
+    struct Thread {
+        std::size_t load = 0;
+        Worker worker;
+    };
 
     std::mutex* mutex_;
     Executor* executor_;
     Mover* mover_;
     std::condition_variable issued_;
-    std::uint64_t deferred_count_ = 0;
-    std::uint64_t resumed_count_ = 0;
-    Worker worker_;
+    std::uint64_t serial_ = 0;
+    std::set<std::uint64_t> unissued_;
+    std::array<Thread, 8> threads_;
 };
 
 }  // namespace yoke::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -60,12 +61,13 @@ struct Task {
     Tasks after;              ///< It runs after these, however they end.
     std::vector<std::shared_ptr<const void>> holds;  ///< What it uses.
 
-    // The executor's. The last two are final once it is done.
+    // The executor's. The last three are final once it is done.
     std::atomic<State> state = State::queued;
     std::uint64_t serial = 0;
     Fence fence;
     std::shared_ptr<Failure> failure;
     double seconds = 0;
+    std::chrono::steady_clock::time_point started;  ///< Of a chore.
 
     /// Implies that every task that it runs after, and every earlier one of its lane, is done.
     [[nodiscard]] bool done() const { return state == State::done; }

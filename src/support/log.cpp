@@ -12,10 +12,14 @@ std::string_view to_string(LogLevel level) {
 
 void Log::write(LogLevel level, std::string_view line) const {
     const std::lock_guard lock(mutex_);
-    if (sink_) {
-        sink_(level, line);
-    } else {
+    if (!sink_) {
         std::fputs(fmt::format("yoke {}: {}\n", to_string(level), line).c_str(), stderr);
+        return;
+    }
+    try {
+        sink_(level, line);
+    } catch (...) {
+        return;  // A line that cannot be logged must not fail the work that it tells of.
     }
 }
 

@@ -157,6 +157,21 @@ TEST(Wrap, ASpanInsideItSeesItsCurrentContents) {
     EXPECT_THAT(a.read(127, 2), ElementsAre(2, 3));
 }
 
+TEST(Wrap, ASpanInsideItThatAKernelCannotBePointedAtIsRefused) {
+    const Runtime rt = separate({1, 1});
+    const Program program = rt.compile(R"(
+        typedef struct { float x, y, z; } Point;
+        kernel void wide(global float* a) { *(global float8*)a *= 2; }
+        kernel void points(global Point* p) { p[get_global_id(0)].x = 1; })");
+    std::vector<float> values(3000);
+    const auto a = rt.wrap(values);
+    const std::span points(reinterpret_cast<std::array<float, 3>*>(values.data()), 1000);
+    EXPECT_THAT([&] { program.kernel("wide")(Range(1), std::span(values).subspan(1)); },
+                refuses("inside a wrap"));
+    EXPECT_THAT([&] { program.kernel("points")(Range(1000), split(points)); },
+                refuses("inside a wrap"));
+}
+
 TEST(Wrap, IsPinnedOnceItTravelsAgainAndNeverPastItsEnd) {
     const auto spy = discrete();
     const Runtime rt(spied(cpu(), spy), {.shares = {{1}}, .pin_limit = 3 << 20});

@@ -230,6 +230,29 @@ TEST(Division, AKernelThatCannotBeRewrittenIsStillDivided) {
     for (std::size_t i = 0; i < y.size(); ++i) ASSERT_EQ(y[i], 2 * i);
 }
 
+TEST(Division, ARewriteOfTheWrongDefinitionGivesWayToWholeBuffers) {
+    const Runtime rt = balanced(3);
+    const Kernel twice = rt.compile(R"(
+        #define JOIN(a, b) a##b
+        #ifdef OTHER
+        kernel void twice(global uint* y) {}
+        #else
+        kernel void JOIN(twi, ce)(global uint* y) { y[get_global_id(0)] *= 2; }
+        #endif)")
+                             .kernel("twice");
+    const auto y = rt.array(Words(9000, 1));
+    for (int i = 0; i < 3; ++i) twice(Range(y.size()), split(y));
+    EXPECT_EQ(y.to_vector(), Words(9000, 8));
+}
+
+TEST(Division, RepeatsOfOneDeviceAreToldApart) {
+    const Runtime rt({cpu(), cpu()}, {.shares = {{1, 1}}});
+    const auto y = rt.array<std::uint32_t>(512);
+    EXPECT_THAT(
+        items(common_kernels(rt).kernel("churn").on(rt.devices()[1])(Range(512), split(y), 1)),
+        ElementsAre(0, 512));
+}
+
 TEST(Division, AKernelCanBePinnedToDevices) {
     const Runtime rt = separate({1, 1, 2});
     const Kernel churn = common_kernels(rt).kernel("churn");

@@ -112,6 +112,28 @@ TEST(Allocation, ThatFailsIsNoSilentSuccess) {
     }
 }
 
+TEST(DeferredLaunch, HoldsUpNeitherOtherArraysNorReadsOfItsInputs) {
+    std::latch gate(1);
+    const auto slow = std::make_shared<Spy>();
+    slow->before_build = [&](std::string_view source) {
+        if (source.find("yoke_") != std::string_view::npos) gate.wait();
+    };
+    const Runtime rt({spied(cpu()), spied(cpu()), spied(cpu(), slow)},
+                     {.shares = {{1, 1, 1}}, .zero_copy = false, .cache_dir = ""});
+    const Kernel shift = common_kernels(rt).kernel("shift");
+    const auto in = rt.array(Words(1 << 15, 1));
+    const auto out = rt.array<std::uint32_t>(in.size());
+    const Event compiling = shift(Range(in.size()), split(in), split(out));
+
+    Words other(in.size(), 5);
+    shift.on("0,1")(Range(other.size()), split(other), split(other));
+    EXPECT_EQ(other.back(), 6U);
+    EXPECT_EQ(in.read()[0], 1U);
+    EXPECT_FALSE(compiling.done());
+    gate.count_down();
+    EXPECT_EQ(out.to_vector(), Words(in.size(), 2));
+}
+
 TEST(FirstLaunch, DoesNotWaitForADeviceThatIsStillCompiling) {
     std::latch gate(1);
     const auto slow = std::make_shared<Spy>();

@@ -110,6 +110,14 @@ TEST(Program, IsRebuiltForANewRangeOnlyIfTheKernelAsksForItsSize) {
     EXPECT_EQ(builds_for(program.kernel("plain"), 1), 0);
     EXPECT_EQ(builds_for(program.kernel("group"), 11), 1);
     EXPECT_EQ(builds_for(program.kernel("sized"), 96), 2);
+
+    const int before = spy->builds + spy->loads;
+    std::vector<std::uint32_t> y(96);
+    for (int offset = 1; offset <= 32; ++offset) {
+        program.kernel("group")(Range(64).group(8).offset(offset), split(y, 1));
+        ASSERT_EQ(y[offset + 63], 7U);
+    }
+    EXPECT_EQ(spy->builds + spy->loads - before, 4);
 }
 
 }  // namespace

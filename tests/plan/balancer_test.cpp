@@ -154,6 +154,13 @@ TEST(Balancer, EvensOutWorkThatMovesFromLaunchToLaunch) {
     }
 }
 
+TEST(Balancer, RegularWorkIsNotDealtUntilItTurnsIrregular) {
+    Simulation run({taking(0.02), taking(0.02)});
+    EXPECT_EQ(run.launch(6).pieces, 2);
+    run.weight = lopsided;
+    EXPECT_LT(run.launch(2).seconds, 0.012);
+}
+
 TEST(Balancer, ShortIrregularLaunchesSettleWithoutOscillating) {
     Simulation run({taking(3e-3), taking(3e-3)});
     run.weight = lopsided;
