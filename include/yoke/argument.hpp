@@ -18,7 +18,20 @@
 namespace yoke {
 
 /// How the devices' private copies of a reduce() argument are merged.
-enum class Reduction : std::uint8_t { sum, min, max };
+enum class Reduction : std::uint8_t { sum, min, max, bit_and, bit_or, bit_xor };
+
+/// Id i touches `extent` elements from `offset + i * stride`; and if there are several `rows`, the
+/// same again every `pitch` elements. Column i of a w x h matrix is `{.rows = h, .pitch = w}`.
+struct Stride {
+    std::int64_t offset = 0;
+    std::int64_t stride = 1;
+    std::uint64_t extent = 1;
+    std::uint64_t rows = 1;
+    std::uint64_t pitch = 0;
+    std::optional<std::size_t> dimension{};  ///< Of the id, from 0. By default, the last.
+
+    friend bool operator==(const Stride&, const Stride&) = default;
+};
 
 namespace detail {
 
@@ -59,12 +72,15 @@ struct LocalMemory {
 
 /// What the caller says of the elements that a kernel touches.
 struct Declaration {
-    enum class Kind : std::uint8_t { none, whole, split, halo, per_group, reduce };
+    enum class Kind : std::uint8_t { none, whole, split, halo, per_group, strided, reduce };
     Kind kind = Kind::none;
     std::optional<std::uint64_t> elements{};  ///< For each id, or each work-group.
     std::uint64_t radius = 0;
     Reduction reduction = Reduction::sum;
     bool overwrite = false;
+    Stride stride{};
+
+    friend bool operator==(const Declaration&, const Declaration&) = default;
 };
 
 }  // namespace detail
@@ -120,8 +136,9 @@ template <class T>
     return local(ElementType::of<T>(), count);
 }
 
-// Footprints. They are trusted, and count elements of the parameter's own type. "Id" is the global
-// id of the range's last dimension, offset included. Through a `const` pointer a kernel only reads.
+// Footprints, for where yoke cannot infer one. They are trusted unless it disproves them, and count
+// elements of the parameter's own type. "Id" is the global id of the range's last dimension, offset
+// included. Through a `const` pointer a kernel only reads.
 
 /// Any item may touch any element. If the pointer is not `const`, the launch stays on one device.
 [[nodiscard]] Argument whole(Argument array);
@@ -140,12 +157,15 @@ template <class T>
 /// first dimension running fastest. The range needs a group size.
 [[nodiscard]] Argument per_group(Argument array, Count elements = 1);
 
+/// For offsets, padded rows, reversed order, columns and planes.
+[[nodiscard]] Argument strided(Argument array, const Stride& stride);
+
 /// Items only accumulate into the array with `op`, by atomics or, for flags, by storing one value.
 /// Devices work on private copies, which are merged with the old contents.
 [[nodiscard]] Argument reduce(Argument array, Reduction op);
 
-/// The kernel sets every element of a split(), per_group() or whole() footprint before reading it,
-/// so the old contents are not sent.
+/// The kernel sets every element of a split(), per_group(), strided() or whole() footprint before
+/// reading it, so the old contents are not sent.
 [[nodiscard]] Argument overwrite(Argument footprint);
 
 }  // namespace yoke

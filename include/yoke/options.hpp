@@ -27,6 +27,14 @@ struct Options {
     /// quarter of its memory or of the host's, whichever is less.
     std::optional<std::uint64_t> pin_limit{};
 
+    /// YOKE_CHECK: whether each launch first verifies its declared footprints, slowly. By default,
+    /// no.
+    std::optional<bool> check{};
+
+    /// YOKE_ANALYSER: the program that infers footprints, or "off". By default, the one that was
+    /// built or installed with the library.
+    std::optional<std::filesystem::path> analyser{};
+
     /// YOKE_CACHE_DIR: where binaries are cached. An empty path turns the cache off.
     std::optional<std::filesystem::path> cache_dir{};
 
@@ -38,7 +46,8 @@ struct Options {
     std::function<void(LogLevel, std::string_view)> log{};
 
     /// Sets a field from text, written as for its variable: `set("shares", "1,3")`. The names are
-    /// devices, shares, zero_copy, pin_limit, cache_dir and log. Throws ArgumentError.
+    /// devices, shares, zero_copy, pin_limit, check, analyser, cache_dir and log. Throws
+    /// ArgumentError.
     Options& set(std::string_view name, std::string_view value);
 };
 

@@ -21,11 +21,19 @@ struct DeviceReport {
     bool in_place = false;  ///< Whether it worked on host memory, with no copy.
 };
 
+/// What a launch took one array argument to touch.
+struct ArgumentReport {
+    std::string name;
+    std::string footprint;  ///< For people to read.
+    bool inferred = false;  ///< From the source, and not from a declaration or from `const`.
+};
+
 /// Who did what, what moved, and why.
 struct Report {
-    std::string kernel;                 ///< Empty unless the report is of one launch.
-    std::string reason;                 ///< Why the work was divided as it was.
-    std::vector<DeviceReport> devices;  ///< Every device of the runtime, in its order.
+    std::string kernel;                       ///< Empty unless the report is of one launch.
+    std::string reason;                       ///< Why the work was divided as it was.
+    std::vector<DeviceReport> devices;        ///< Every device of the runtime, in its order.
+    std::vector<ArgumentReport> arguments{};  ///< Of the launch that `reason` is of.
 };
 
 /// A table for people to read.

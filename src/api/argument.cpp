@@ -60,6 +60,10 @@ Argument per_group(Argument array, Count elements) {
     return declare(std::move(array), "per_group", {.kind = Kind::per_group, .elements = elements});
 }
 
+Argument strided(Argument array, const Stride& stride) {
+    return declare(std::move(array), "strided", {.kind = Kind::strided, .stride = stride});
+}
+
 Argument reduce(Argument array, Reduction op) {
     return declare(std::move(array), "reduce", {.kind = Kind::reduce, .reduction = op});
 }
@@ -67,9 +71,10 @@ Argument reduce(Argument array, Reduction op) {
 Argument overwrite(Argument footprint) {
     Declaration& declaration = Internals::declaration(footprint);
     if (declaration.kind != Kind::split && declaration.kind != Kind::per_group &&
-        declaration.kind != Kind::whole) {
+        declaration.kind != Kind::strided && declaration.kind != Kind::whole) {
         throw ArgumentError(
-            "overwrite() takes split(), per_group() or whole(), as in overwrite(split(a))");
+            "overwrite() takes split(), per_group(), strided() or whole(), as in "
+            "overwrite(split(a))");
     }
     declaration.overwrite = true;
     return footprint;

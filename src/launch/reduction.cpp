@@ -16,8 +16,9 @@ T identity(Reduction op) {
         if (op == Reduction::sum) return -T{0};  // Adding +0 would turn a -0 into +0.
         return op == Reduction::min ? Limits::infinity() : -Limits::infinity();
     } else {
-        if (op == Reduction::sum) return 0;
-        return op == Reduction::min ? Limits::max() : Limits::min();
+        if (op == Reduction::min) return Limits::max();
+        if (op == Reduction::max) return Limits::min();
+        return op == Reduction::bit_and ? static_cast<T>(-1) : T{0};
     }
 }
 
@@ -28,6 +29,9 @@ T combine(Reduction op, T old, T part) {
     if constexpr (std::is_floating_point_v<T>) {
         return old + part;
     } else {
+        if (op == Reduction::bit_and) return old & part;
+        if (op == Reduction::bit_or) return old | part;
+        if (op == Reduction::bit_xor) return old ^ part;
         using Bits = std::make_unsigned_t<T>;  // Wraps, as an atomic does.
         return static_cast<T>(static_cast<Bits>(old) + static_cast<Bits>(part));
     }

@@ -42,6 +42,7 @@ Core::Core(const Devices& chosen, const Options& options)
     : devices(Internals::with_repeats_numbered(chosen)),
       shares(checked_shares(options, devices.size())),
       zero_copy(options.zero_copy.value_or(true)),
+      check(options.check.value_or(false)),
       log(options.log_level.value_or(options.log ? LogLevel::info : LogLevel::off), options.log),
       backends(open_all(devices)),
       compiler(options.cache_dir.value_or(""), log),

@@ -49,6 +49,7 @@ struct Core {
     const Devices devices;
     const std::vector<double> shares;  ///< Empty if launches are balanced.
     const bool zero_copy;
+    const bool check;
     const Log log;
     const std::vector<std::shared_ptr<Backend>> backends;
     const Compiler compiler;

@@ -16,8 +16,9 @@ namespace yoke {
 namespace detail {
 namespace {
 
-bool set_devices(Options& options, std::string_view text) {
-    options.devices = text;
+template <auto Field>
+bool set_text(Options& options, std::string_view text) {
+    options.*Field = text;
     return true;
 }
 
@@ -32,11 +33,12 @@ bool set_shares(Options& options, std::string_view text) {
     return true;
 }
 
-bool set_zero_copy(Options& options, std::string_view text) {
+template <auto Field>
+bool set_switch(Options& options, std::string_view text) {
     const std::string word = lower_case(trim(text));
     const bool yes = word == "1" || word == "true" || word == "on" || word == "yes";
     if (!yes && word != "0" && word != "false" && word != "off" && word != "no") return false;
-    options.zero_copy = yes;
+    options.*Field = yes;
     return true;
 }
 
@@ -57,11 +59,6 @@ bool set_pin_limit(Options& options, std::string_view text) {
     const auto bytes = parse_bytes(text);
     if (bytes) options.pin_limit = bytes;
     return bytes.has_value();
-}
-
-bool set_cache_dir(Options& options, std::string_view text) {
-    options.cache_dir = text;
-    return true;
 }
 
 bool set_log(Options& options, std::string_view text) {
@@ -92,13 +89,18 @@ struct Setting {
 };
 
 constexpr std::array settings{
-    Setting{"devices", "YOKE_DEVICES", "", is_set<&Options::devices>, set_devices},
+    Setting{"devices", "YOKE_DEVICES", "", is_set<&Options::devices>, set_text<&Options::devices>},
     Setting{"shares", "YOKE_SHARES", "a weight of 0 or more for each device, such as 1,3",
             is_set<&Options::shares>, set_shares},
-    Setting{"zero_copy", "YOKE_ZERO_COPY", "0 or 1", is_set<&Options::zero_copy>, set_zero_copy},
+    Setting{"zero_copy", "YOKE_ZERO_COPY", "0 or 1", is_set<&Options::zero_copy>,
+            set_switch<&Options::zero_copy>},
+    Setting{"check", "YOKE_CHECK", "0 or 1", is_set<&Options::check>, set_switch<&Options::check>},
+    Setting{"analyser", "YOKE_ANALYSER", "", is_set<&Options::analyser>,
+            set_text<&Options::analyser>},
     Setting{"pin_limit", "YOKE_PIN_LIMIT", "a number of bytes, such as 4096, 512M or 2G",
             is_set<&Options::pin_limit>, set_pin_limit},
-    Setting{"cache_dir", "YOKE_CACHE_DIR", "", is_set<&Options::cache_dir>, set_cache_dir},
+    Setting{"cache_dir", "YOKE_CACHE_DIR", "", is_set<&Options::cache_dir>,
+            set_text<&Options::cache_dir>},
     Setting{"log", "YOKE_LOG", "off, error, warning, info or debug", is_set<&Options::log_level>,
             set_log},
 };

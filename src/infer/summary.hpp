@@ -1,0 +1,133 @@
+#pragma once
+
+// What the analyser tells the library of a program. It holds for any arguments and any range.
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <yoke/argument.hpp>
+#include <yoke/element.hpp>
+
+namespace yoke::detail {
+
+/// Change this with the format, or with anything that the analyser concludes.
+inline constexpr std::string_view summary_version = "1";
+
+using NodeId = std::uint32_t;
+
+/// Values are integers of 1 to 64 bits, with no sign of their own, and arithmetic wraps.
+/// The operands are called a, b and c.
+enum class Op : std::uint8_t {
+    constant,   ///< `value`.
+    unknown,    ///< Anything. One node is one value for as long as no loop around it repeats.
+    below,      ///< Every value from 0 up to, but not including, a.
+    parameter,  ///< What starts at byte `offset` of the by-value parameter number `value`.
+
+    // The built-ins, for dimension `value`, which is 0, 1 or 2.
+    global_id,
+    local_id,
+    group_id,
+    global_size,
+    local_size,
+    num_groups,
+    global_offset,
+    work_dim,
+
+    add,
+    sub,
+    mul,
+    mul24_signed,  ///< As mul where both operands fit 24 bits, and otherwise anything.
+    mul24_unsigned,
+    div_signed,
+    div_unsigned,
+    rem_signed,
+    rem_unsigned,
+    shift_left,
+    shift_right_signed,
+    shift_right_unsigned,
+    bit_and,  ///< On conditions, b is looked at only where a is true.
+    bit_or,   ///< On conditions, b is looked at only where a is false.
+    bit_xor,
+    truncate,
+    extend_signed,
+    extend_unsigned,
+
+    // Conditions, which have one bit.
+    equal,
+    less_signed,
+    less_unsigned,
+    in_loop,  ///< Always true. It tells that a guard's access is inside loop number `value`.
+
+    select,      ///< b where a is true, else c. Only the one chosen is looked at.
+    recurrence,  ///< a + b * t in iteration t, from 0, of loop number `value`; after it, in the
+                 ///< last.
+};
+
+struct Node {
+    Op op = Op::unknown;
+    std::uint8_t bits = 64;
+    std::array<NodeId, 3> operands{};  ///< Earlier nodes. Those that the op does not use are 0.
+    std::int64_t value = 0;
+    std::uint32_t offset = 0;
+    bool no_signed_wrap = false;  ///< Signed overflow would be undefined behaviour.
+
+    friend auto operator<=>(const Node&, const Node&) = default;
+};
+
+struct Loop {
+    std::optional<std::uint32_t> parent;
+    /// Conditions that must each be true in an iteration for there to be another.
+    std::vector<NodeId> stays;
+    /// Its one way out is a branch that ends its header, so it has exactly one stay.
+    bool simple = false;
+};
+
+/// One place where a kernel touches memory through a global or constant pointer parameter.
+struct Access {
+    std::uint32_t parameter = 0;
+    bool reads = false;
+    bool writes = false;
+    NodeId offset = 0;  ///< In bytes from the pointer; 64 bits.
+    std::uint32_t size = 0;
+
+    /// True wherever it happens. It starts from the outermost condition, and has in_loop for each
+    /// loop around the access before any condition inside that loop.
+    NodeId guard = 0;
+    /// It also happens wherever the guard is true, and touches every byte.
+    bool exact = false;
+    /// It is known to go through this parameter, and not just feared to.
+    bool certain = true;
+
+    /// Set for an integer atomic whose result is unused, and whose order does not matter.
+    std::optional<Reduction> reduction;
+    Scalar scalar = Scalar::opaque;  ///< Of such an atomic.
+
+    std::string file;
+    std::uint32_t line = 0;
+    std::string note;  ///< What was not understood: "the pointer is passed to foo()".
+};
+
+struct KernelSummary {
+    std::vector<Node> nodes;
+    std::vector<Loop> loops;  ///< Parents first.
+    std::vector<Access> accesses;
+    std::uint32_t parameter_count = 0;
+    std::string failure;  ///< If it is set, it says where and why, and the rest means nothing.
+};
+
+struct Summary {
+    std::map<std::string, KernelSummary, std::less<>> kernels;
+    std::string failure;  ///< If it is set there are no kernels, and it says where and why.
+};
+
+/// As JSON. The parser throws yoke::Error unless the text has this version, and every index in it
+/// is in range.
+[[nodiscard]] std::string serialise(const Summary& summary);
+[[nodiscard]] Summary parse_summary(std::string_view text);
+
+}  // namespace yoke::detail
