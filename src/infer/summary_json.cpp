@@ -1,0 +1,240 @@
+// Summaries as they cross from the analyser to the library, and as the cache keeps them. The
+// analyser compiles this file too, so it may use nothing of the library but its headers.
+
+#include <algorithm>
+#include <utility>
+
+#include <nlohmann/json.hpp>
+
+#include <yoke/error.hpp>
+
+#include "infer/summary.hpp"
+
+namespace yoke::detail {
+namespace {
+
+using Json = nlohmann::json;
+
+// In the order of Op.
+constexpr auto op_names = std::to_array<std::string_view>({
+    "constant",
+    "unknown",
+    "below",
+    "parameter",
+    "global_id",
+    "local_id",
+    "group_id",
+    "global_size",
+    "local_size",
+    "num_groups",
+    "global_offset",
+    "work_dim",
+    "add",
+    "sub",
+    "mul",
+    "mul24_signed",
+    "mul24_unsigned",
+    "div_signed",
+    "div_unsigned",
+    "rem_signed",
+    "rem_unsigned",
+    "shift_left",
+    "shift_right_signed",
+    "shift_right_unsigned",
+    "bit_and",
+    "bit_or",
+    "bit_xor",
+    "truncate",
+    "extend_signed",
+    "extend_unsigned",
+    "equal",
+    "less_signed",
+    "less_unsigned",
+    "in_loop",
+    "select",
+    "recurrence",
+});
+static_assert(op_names.size() == static_cast<std::size_t>(Op::recurrence) + 1);
+
+constexpr std::uint64_t word_limit = std::uint64_t{1} << 32;
+
+std::size_t operand_count(Op op) {
+    if (op == Op::select) return 3;
+    if (op == Op::below || (op >= Op::truncate && op <= Op::extend_unsigned)) return 1;
+    return op < Op::add || op == Op::in_loop ? 0 : 2;
+}
+
+// Nodes are many, so each is an array.
+Json write(const Node& node) {
+    return Json::array({op_names.at(static_cast<std::size_t>(node.op)), node.bits, node.operands,
+                        node.value, node.offset, node.no_signed_wrap});
+}
+
+Json write(const Loop& loop) {
+    Json json = {{"stays", loop.stays}, {"simple", loop.simple}};
+    if (loop.parent) json["parent"] = *loop.parent;
+    return json;
+}
+
+Json write(const Access& access) {
+    Json json = {
+        {"parameter", access.parameter}, {"reads", access.reads},     {"writes", access.writes},
+        {"offset", access.offset},       {"size", access.size},       {"guard", access.guard},
+        {"exact", access.exact},         {"certain", access.certain}, {"scalar", access.scalar},
+        {"file", access.file},           {"line", access.line},       {"note", access.note}};
+    if (access.reduction) json["reduction"] = *access.reduction;
+    return json;
+}
+
+template <class T>
+Json write(const std::vector<T>& items) {
+    Json json = Json::array();
+    for (const T& item : items) json.push_back(write(item));
+    return json;
+}
+
+void require(bool holds, std::string_view what) {
+    if (!holds) throw Error("the analyser's summary has a bad " + std::string(what));
+}
+
+template <class T = std::uint32_t>
+T read_below(const Json& json, std::uint64_t limit, std::string_view what) {
+    require(json.is_number_unsigned() && json.get<std::uint64_t>() < limit, what);
+    return static_cast<T>(json.get<std::uint64_t>());
+}
+
+template <class Enum>
+Enum read_enum(const Json& json, Enum last, std::string_view what) {
+    return read_below<Enum>(json, static_cast<std::uint64_t>(last) + 1, what);
+}
+
+const Json& list(const Json& json, const char* key) {
+    require(json.at(key).is_array(), key);
+    return json.at(key);
+}
+
+Op read_op(const Json& json) {
+    const auto* name = std::ranges::find(op_names, json.get_ref<const std::string&>());
+    require(name != op_names.end(), "operation");
+    return static_cast<Op>(name - op_names.begin());
+}
+
+Node read_node(const Json& json, const KernelSummary& kernel, std::size_t loop_count) {
+    Node node;
+    node.op = read_op(json.at(0));
+    node.bits = read_below<std::uint8_t>(json.at(1), 65, "width");
+    require(node.bits > 0, "width");
+    for (std::size_t i = 0; i < node.operands.size(); ++i) {
+        const std::size_t limit = i < operand_count(node.op) ? kernel.nodes.size() : 1;
+        node.operands.at(i) = read_below(json.at(2).at(i), limit, "operand");
+    }
+
+    const Json& value = json.at(3);
+    if (node.op == Op::parameter) {
+        node.value = read_below(value, kernel.parameter_count, "parameter");
+    } else if (node.op >= Op::global_id && node.op <= Op::work_dim) {
+        node.value = read_below(value, 3, "dimension");
+    } else if (node.op == Op::in_loop || node.op == Op::recurrence) {
+        node.value = read_below(value, loop_count, "loop");
+    } else {
+        require(value.is_number_integer(), "value");
+        value.get_to(node.value);
+    }
+    node.offset = read_below(json.at(4), word_limit, "offset");
+    json.at(5).get_to(node.no_signed_wrap);
+    return node;
+}
+
+NodeId read_id(const Json& json, const KernelSummary& kernel, int bits, std::string_view what) {
+    const NodeId id = read_below(json, kernel.nodes.size(), what);
+    require(kernel.nodes[id].bits == bits, what);
+    return id;
+}
+
+Loop read_loop(const Json& json, const KernelSummary& kernel) {
+    Loop loop;
+    if (json.contains("parent")) {
+        loop.parent = read_below(json.at("parent"), kernel.loops.size(), "parent loop");
+    }
+    for (const Json& stay : list(json, "stays")) {
+        loop.stays.push_back(read_id(stay, kernel, 1, "loop condition"));
+    }
+    json.at("simple").get_to(loop.simple);
+    require(!loop.simple || loop.stays.size() == 1, "simple loop");
+    return loop;
+}
+
+Access read_access(const Json& json, const KernelSummary& kernel) {
+    Access access;
+    access.parameter = read_below(json.at("parameter"), kernel.parameter_count, "parameter");
+    json.at("reads").get_to(access.reads);
+    json.at("writes").get_to(access.writes);
+    access.offset = read_id(json.at("offset"), kernel, 64, "offset");
+    access.size = read_below(json.at("size"), word_limit, "size");
+    access.guard = read_id(json.at("guard"), kernel, 1, "guard");
+    json.at("exact").get_to(access.exact);
+    json.at("certain").get_to(access.certain);
+    if (json.contains("reduction")) {
+        access.reduction = read_enum(json.at("reduction"), Reduction::bit_xor, "reduction");
+    }
+    access.scalar = read_enum(json.at("scalar"), Scalar::f64, "scalar type");
+    json.at("file").get_to(access.file);
+    access.line = read_below(json.at("line"), word_limit, "line");
+    json.at("note").get_to(access.note);
+    return access;
+}
+
+KernelSummary read_kernel(const Json& json) {
+    KernelSummary kernel;
+    kernel.parameter_count = read_below(json.at("parameter_count"), word_limit, "parameter count");
+    json.at("failure").get_to(kernel.failure);
+    const Json& loops = list(json, "loops");
+    for (const Json& node : list(json, "nodes")) {
+        kernel.nodes.push_back(read_node(node, kernel, loops.size()));
+    }
+    for (const Json& loop : loops) kernel.loops.push_back(read_loop(loop, kernel));
+    for (const Json& access : list(json, "accesses")) {
+        kernel.accesses.push_back(read_access(access, kernel));
+    }
+    return kernel;
+}
+
+}  // namespace
+
+std::string serialise(const Summary& summary) {
+    Json kernels = Json::object();
+    for (const auto& [name, kernel] : summary.kernels) {
+        kernels[name] = {{"nodes", write(kernel.nodes)},
+                         {"loops", write(kernel.loops)},
+                         {"accesses", write(kernel.accesses)},
+                         {"parameter_count", kernel.parameter_count},
+                         {"failure", kernel.failure}};
+    }
+    const Json json = {{"version", summary_version},
+                       {"kernels", std::move(kernels)},
+                       {"failure", summary.failure}};
+    // File names need not be UTF-8.
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Summary parse_summary(std::string_view text) {
+    try {
+        const Json json = Json::parse(text);
+        if (const auto version = json.at("version").get<std::string>();
+            version != summary_version) {
+            throw Error("the analyser's summary has version " + version +
+                        ", and this library needs version " + std::string(summary_version));
+        }
+        Summary summary;
+        json.at("failure").get_to(summary.failure);
+        require(json.at("kernels").is_object(), "list of kernels");
+        for (const auto& kernel : json.at("kernels").items()) {
+            summary.kernels.emplace(kernel.key(), read_kernel(kernel.value()));
+        }
+        return summary;
+    } catch (const Json::exception& error) {
+        throw Error(std::string("the analyser's summary is malformed: ") + error.what());
+    }
+}
+
+}  // namespace yoke::detail
