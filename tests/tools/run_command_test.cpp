@@ -62,9 +62,55 @@ TEST_F(RunCommand, TheReportSumsRepeatsAndTheOutputsDownload) {
     EXPECT_THAT(outcome.out, testing::HasSubstr(reason));
 }
 
-TEST_F(RunCommand, AWholeOutputStaysOnOneDevice) {
-    ASSERT_TRUE(run_divided("twice --global 24 x=data/ramp.npy --access x=whole").succeeded());
+TEST_F(RunCommand, TheReportGivesEachArraysFootprint) {
+    ASSERT_TRUE(run_divided("scatter --global 24 --local 4 to=data/ramp.npy out=zeros:24 "
+                            "--access out=split")
+                    .succeeded());
+    EXPECT_THAT(reported("items"), ElementsAre(8, 8, 8));
+    const json arguments = json::parse(contents(file("r.json"))).at("arguments");
+    ASSERT_EQ(arguments.size(), 2);
+    EXPECT_EQ(arguments[1].at("name"), "out");
+    EXPECT_EQ(arguments[1].at("inferred"), false);
+    EXPECT_NE(arguments[1].at("footprint"), "");
+}
+
+TEST_F(RunCommand, WithNothingDeclaredOnlyTheAnalyserDividesALaunch) {
+    const std::string twice = "twice --global 24 --local 4 x=data/ramp.npy --save x=x.npy";
+    ASSERT_TRUE(run_divided(twice).succeeded());
+    EXPECT_THAT(reported("items"), ElementsAre(8, 8, 8));
+    EXPECT_TRUE(same_as_reference("x.npy", "ramp_doubled.npy"));
+    ASSERT_TRUE(run_divided(twice + " --analyser off").succeeded());
     EXPECT_THAT(reported("items"), testing::UnorderedElementsAre(24, 0, 0));
+}
+
+TEST_F(RunCommand, AScatterStaysOnOneDevice) {
+    const std::string scatter = "scatter --global 24 --local 4 to=data/ramp.npy out=zeros:24";
+    for (const char* access : {"", " --access out=whole"}) {
+        ASSERT_TRUE(run_divided(scatter + access).succeeded());
+        EXPECT_THAT(reported("items"), testing::UnorderedElementsAre(24, 0, 0));
+    }
+}
+
+TEST_F(RunCommand, TheCheckRefusesAWrongAccess) {
+    const std::string scatter = "scatter --global 24 --local 4 out=zeros:48 --access out=split:1 ";
+    EXPECT_TRUE(run(scatter + "--check to=data/ramp.npy").succeeded());
+    EXPECT_TRUE(run(scatter + "--check to=data/ramp_doubled.npy")
+                    .failed(1, {"'out'", "writes element 4,"}));
+    EXPECT_TRUE(run(scatter + "--check=0 --devices 0 to=data/ramp_doubled.npy").succeeded());
+}
+
+TEST_F(RunCommand, StridesDeclareReversedOrderAndColumns) {
+    ASSERT_TRUE(run_divided("mirror --global 24 --local 4 x=data/ramp.npy y=zeros:24 --analyser "
+                            "off --access y=overwrite:strided:23:-1:1 --save y=y.npy")
+                    .succeeded());
+    EXPECT_THAT(reported("items"), ElementsAre(8, 8, 8));
+    EXPECT_EQ(read_values<float>(file("y.npy")), ramp<float>(24, 23, -1));
+
+    ASSERT_TRUE(run_divided("twice_columns --global 6,1 --local 2,1 x=data/ramp.npy height=4 "
+                            "--analyser off --access x=strided:0:1:1:4:6@0 --save x=x.npy")
+                    .succeeded());
+    EXPECT_THAT(reported("items"), ElementsAre(2, 2, 2));
+    EXPECT_TRUE(same_as_reference("x.npy", "ramp_doubled.npy"));
 }
 
 TEST_F(RunCommand, HalosSendTheirMarginsAndOverwriteSendsNothing) {
@@ -85,6 +131,18 @@ TEST_F(RunCommand, ReductionsAreMerged) {
     EXPECT_THAT(read_values<int>(file("sum.npy")), ElementsAre(276));
     EXPECT_THAT(read_values<int>(file("least.npy")), ElementsAre(-23));
     EXPECT_THAT(read_values<int>(file("most.npy")), ElementsAre(23));
+}
+
+TEST_F(RunCommand, BitwiseReductionsAreMerged) {
+    ASSERT_TRUE(run_divided("bits --global 24 --local 4 x=data/ramp.npy all=zeros:1 any=zeros:1 "
+                            "odd=zeros:1 --access all=reduce:and --access any=reduce:or "
+                            "--access odd=reduce:xor --save all=all.npy --save any=any.npy "
+                            "--save odd=odd.npy")
+                    .succeeded());
+    EXPECT_THAT(reported("items"), ElementsAre(8, 8, 8));
+    EXPECT_THAT(read_values<int>(file("all.npy")), ElementsAre(0));
+    EXPECT_THAT(read_values<int>(file("any.npy")), ElementsAre(31));
+    EXPECT_THAT(read_values<int>(file("odd.npy")), ElementsAre(24));
 }
 
 TEST_F(RunCommand, GroupsGetLocalMemoryAndTheirOwnOutputs) {
@@ -251,6 +309,10 @@ TEST_F(RunCommand, WrongUsageIsRefusedBeforeAnyFileIsOpened) {
         {"--global 4 x=zeros:-1", "'-1'"},
         {"--global 4 x=zeros:4 --access x=halo", "halo:R[:K]"},
         {"--global 4 x=zeros:4 --access x=reduce:mean", "sum|min|max"},
+        {"--global 4 x=zeros:4 --access x=strided:0:1:1:4", "EXTENT[:ROWS:PITCH]"},
+        {"--global 4 x=zeros:4 --access x=strided:0:1.5:1", "'1.5'"},
+        {"--global 4 x=zeros:4 --access x=strided:0:1:-1", "'-1'"},
+        {"--global 4 x=zeros:4 --access x=strided:0:1:1@3", "0, 1 or 2"},
         {"--global 4 x=zeros:4 --access x=overwrite:halo:1", "only before"},
         {"--global 4 x=zeros:4 --access x=split --access x=whole", "twice"},
         {"--global 4 x=zeros:4 --access y=split", "'y'"},

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <cstdint>
 #include <exception>
 #include <iostream>
 #include <new>
@@ -21,6 +22,7 @@ constexpr int exit_failure = 1;
 constexpr int exit_usage = 2;
 
 void add_runtime_flags(CLI::App& command, Options& options) {
+    constexpr const char* group = "Runtime options, which override the variables";
     const auto add = [&](const std::string& field, const char* value, const char* help) {
         std::string flag = "--" + field;
         std::ranges::replace(flag, '_', '-');
@@ -31,14 +33,16 @@ void add_runtime_flags(CLI::App& command, Options& options) {
                 throw UsageError(flag + ": " + error.what());
             }
         };
-        command.add_option_function<std::string>(flag, set, help)
-            ->type_name(value)
-            ->group("Runtime options, which override the variables");
+        command.add_option_function<std::string>(flag, set, help)->type_name(value)->group(group);
     };
     add("devices", "LIST", "Indices, kinds or parts of names; cpu/2 cuts the CPU (YOKE_DEVICES)");
     add("shares", "LIST", "Fixed weights such as 1,3, in place of balancing (YOKE_SHARES)");
     add("zero_copy", "0|1", "Whether CPUs work on host memory in place (YOKE_ZERO_COPY)");
     add("pin_limit", "BYTES", "Memory to pin for each GPU, with K, M or G (YOKE_PIN_LIMIT)");
+    const auto set_check = [&options](std::int64_t count) { options.check = count > 0; };
+    command.add_flag_function("--check", set_check, "Verify footprints first, slowly (YOKE_CHECK)")
+        ->group(group);
+    add("analyser", "FILE", "The program that infers footprints, or off (YOKE_ANALYSER)");
     add("cache_dir", "DIR", "Where built kernels are kept; '' for nowhere (YOKE_CACHE_DIR)");
     add("log", "LEVEL", "off, error, warning, info or debug (YOKE_LOG)");
 }
@@ -81,13 +85,13 @@ CLI::App& add_run_command(CLI::App& app, RunWords& words) {
         R"(VALUE is a number, an .npy file, a .png or .jpg (as RGBA bytes), zeros:COUNT or
 local:COUNT. COUNT is in elements of the parameter's type.
 
-ACCESS is split[:K], halo:R[:K], per_group:K, whole or reduce:sum|min|max. Put
-overwrite: before it if the kernel sets every element. A launch is divided only
-if each array that it writes has an access.
+ACCESS is for an array whose footprint yoke cannot infer: split[:K], halo:R[:K],
+per_group:K, strided:OFFSET:STRIDE:EXTENT[:ROWS:PITCH][@DIM], whole or
+reduce:sum|min|max|and|or|xor. Put overwrite: before it if the kernel sets every
+element.
 
 Example:
-  yoke run saxpy.cl saxpy --global 1000000 a=2.5 x=x.npy y=y.npy
-      --access x=split --access y=split --save y=result.npy)");
+  yoke run saxpy.cl saxpy --global 1000000 a=2.5 x=x.npy y=y.npy --save y=out.npy)");
     return command;
 }
 

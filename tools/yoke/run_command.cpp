@@ -183,9 +183,16 @@ Json to_json(const Report& report, const RunRequest& request) {
                            {"download_seconds", device.download_seconds},
                            {"in_place", device.in_place}});
     }
+    Json arguments = Json::array();
+    for (const ArgumentReport& argument : report.arguments) {
+        arguments.push_back({{"name", argument.name},
+                             {"footprint", argument.footprint},
+                             {"inferred", argument.inferred}});
+    }
     return {{"kernel", request.kernel},
             {"launches", request.repeat},
             {"reason", report.reason},
+            {"arguments", arguments},
             {"devices", devices}};
 }
 

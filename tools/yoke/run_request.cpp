@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <set>
 #include <string_view>
 #include <utility>
@@ -35,6 +36,13 @@ bool consume(std::string_view& text, std::string_view prefix) {
 std::uint64_t require_count(std::string_view text, std::string_view where) {
     if (const std::optional<std::uint64_t> count = parse_count(text)) return *count;
     throw UsageError(fmt::format("{}: '{}' is not a whole number from 0 to 2^64 - 1", where, text));
+}
+
+std::int64_t require_integer(std::string_view text, std::string_view where) {
+    std::int64_t number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error == std::errc() && end == text.data() + text.size()) return number;
+    throw UsageError(fmt::format("{}: '{}' is not an integer of 64 bits", where, text));
 }
 
 struct Assignment {
@@ -114,8 +122,29 @@ ArgumentRequest parse_value(std::string_view text, std::string_view where) {
                     where));
 }
 
+/// From OFFSET:STRIDE:EXTENT[:ROWS:PITCH][@DIM]. Empty if the text has another form.
+Access parse_strided(std::string_view text, std::string_view where) {
+    const std::size_t at = text.find('@');
+    const std::vector<std::string_view> parts = split_at(text.substr(0, at), ':');
+    if (parts.size() != 3 && parts.size() != 5) return {};
+
+    Stride stride{.offset = require_integer(parts[0], where),
+                  .stride = require_integer(parts[1], where),
+                  .extent = require_count(parts[2], where)};
+    if (parts.size() == 5) {
+        stride.rows = require_count(parts[3], where);
+        stride.pitch = require_count(parts[4], where);
+    }
+    if (at != std::string_view::npos) {
+        stride.dimension = require_count(text.substr(at + 1), where);
+        if (*stride.dimension > 2) throw UsageError(fmt::format("{}: DIM is 0, 1 or 2", where));
+    }
+    return [stride](Argument a) { return strided(std::move(a), stride); };
+}
+
 /// Empty if the text is not a footprint.
 Access parse_footprint(std::string_view text, std::string_view where) {
+    if (consume(text, "strided:")) return parse_strided(text, where);
     const std::vector<std::string_view> parts = split_at(text, ':');
     const auto is = [&](std::string_view name, std::size_t values) {
         return parts[0] == name && parts.size() == values + 1;
@@ -138,6 +167,9 @@ Access parse_footprint(std::string_view text, std::string_view where) {
     if (text == "reduce:sum") return reduction(Reduction::sum);
     if (text == "reduce:min") return reduction(Reduction::min);
     if (text == "reduce:max") return reduction(Reduction::max);
+    if (text == "reduce:and") return reduction(Reduction::bit_and);
+    if (text == "reduce:or") return reduction(Reduction::bit_or);
+    if (text == "reduce:xor") return reduction(Reduction::bit_xor);
     return {};
 }
 
@@ -146,14 +178,15 @@ Access parse_access(std::string_view text, std::string_view where) {
     Access footprint = parse_footprint(text, where);
     if (!footprint) {
         throw UsageError(
-            fmt::format("{}: the access must be split[:K], halo:R[:K], per_group:K, whole or "
-                        "reduce:sum|min|max",
+            fmt::format("{}: the access must be split[:K], halo:R[:K], per_group:K, "
+                        "strided:OFFSET:STRIDE:EXTENT[:ROWS:PITCH][@DIM], whole or "
+                        "reduce:sum|min|max|and|or|xor",
                         where));
     }
     if (!overwrites) return footprint;
     if (text.starts_with("halo") || text.starts_with("reduce")) {
-        throw UsageError(
-            fmt::format("{}: overwrite: goes only before split, per_group or whole", where));
+        throw UsageError(fmt::format(
+            "{}: overwrite: goes only before split, per_group, strided or whole", where));
     }
     return [footprint](Argument a) { return overwrite(footprint(std::move(a))); };
 }

@@ -32,6 +32,24 @@ kernel void statistics(global const float* x, global int* sum, global int* least
     atomic_max(most, (int)x[I]);
 }
 
+kernel void bits(global const float* x, global int* all, global int* any, global int* odd) {
+    atomic_and(all, (int)x[I] | 64);
+    atomic_or(any, (int)x[I]);
+    atomic_xor(odd, (int)x[I] + 1);
+}
+
+kernel void scatter(global const float* to, global float* out) {
+    out[(int)to[I]] = I;
+}
+
+kernel void mirror(global const float* x, global float* y) {
+    y[get_global_size(0) - 1 - I] = x[I];
+}
+
+kernel void twice_columns(global float* x, int height) {
+    for (int y = 0; y < height; ++y) x[y * get_global_size(0) + I] *= 2;
+}
+
 kernel void group_sums(global const float* x, local float* scratch, global float* sums) {
     scratch[get_local_id(0)] = x[I];
     barrier(CLK_LOCAL_MEM_FENCE);
