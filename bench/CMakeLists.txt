@@ -5,6 +5,7 @@ find_path(YOKE_BOOST_DIR boost/compute.hpp REQUIRED)
 add_executable(yoke-bench
     main.cpp
     balance.cpp
+    infer.cpp
     memory.cpp
     stream.cpp
     contenders/boost_stream.cpp
@@ -13,6 +14,7 @@ add_executable(yoke-bench
     contenders/plain_stencil.cpp
     contenders/row_contender.cpp
     contenders/yoke_rows.cpp
+    contenders/yoke_saxpy.cpp
     contenders/yoke_stencil.cpp
     harness/machine.cpp
     harness/output.cpp
@@ -29,6 +31,7 @@ yoke_embed(yoke-bench
     kernels/mandelbrot.cl
     kernels/matrix_product.cl
     kernels/nbody.cl
+    kernels/saxpy.cl
     kernels/stencil.cl
     kernels/stream.cl)
 target_include_directories(yoke-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -42,9 +45,10 @@ target_link_libraries(yoke-bench PRIVATE
     yoke::yoke CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL Threads::Threads)
 
 if(YOKE_BUILD_TESTS)
-    foreach(benchmark IN ITEMS stream balance memory)
+    foreach(benchmark IN ITEMS stream balance memory infer)
         add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
     endforeach()
+    add_test(NAME bench.declared COMMAND yoke-bench balance --quick --declared)
     # Margins between two devices that both have copies, and the JSON output.
     add_test(NAME bench.stencil_on_copies COMMAND yoke-bench balance --quick --case stencil --json)
     set_tests_properties(bench.stencil_on_copies PROPERTIES ENVIRONMENT YOKE_ZERO_COPY=0)

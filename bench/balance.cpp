@@ -18,7 +18,7 @@ Result compare(const Machine& machine, const KernelCall& call, const Subject& su
 }
 
 Result compare_rows(const Machine& machine, const RowJob& job) {
-    YokeOnWraps yoke(make_runtime(machine), job);
+    YokeOnWraps yoke(make_runtime(machine), job, machine.footprints);
     PlainRows plain(machine, job, {1, 4, 16});
     Result result = compare(machine, job.call, yoke.subject(),
                             std::bind_front(&PlainRows::play_divided, &plain));
@@ -49,7 +49,7 @@ Result mandelbrot(const Machine& machine) {
 Result stencil(const Machine& machine) {
     const StencilJob job(machine.pick<std::size_t>(128, 2048, 8192),
                          machine.pick<std::size_t>(5, 16, 128));
-    YokeStencil yoke(make_runtime(machine), job);
+    YokeStencil yoke(make_runtime(machine), job, machine.footprints);
     PlainStencil plain(machine, job);
     Result result = compare(machine, job.call(), yoke.subject(),
                             std::bind_front(&PlainStencil::play_divided, &plain));

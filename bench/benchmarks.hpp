@@ -24,4 +24,7 @@ struct Case {
 /// The host memory that a stream takes beyond its arrays.
 [[nodiscard]] std::vector<Case> memory_cases();
 
+/// Small, warm launches with inferred footprints, against the same with declared ones.
+[[nodiscard]] std::vector<Case> infer_cases();
+
 }  // namespace yoke::bench

@@ -27,6 +27,7 @@ struct Request {
     std::string case_text;
     bool json = false;
     bool quick = false;
+    bool declared = false;
 };
 
 /// The message, followed by those of its causes.
@@ -74,7 +75,8 @@ int run_cases(std::vector<Case> cases, const Request& request) {
         return wrong_usage;
     }
 
-    const Machine machine = Machine::detect(request.quick);
+    Machine machine = Machine::detect(request.quick);
+    if (request.declared) machine.footprints = Footprints::declared;
     if (!request.json) print(to_text(machine));
     std::vector<Outcome> outcomes;
     for (const Case& test : cases) {
@@ -86,8 +88,10 @@ int run_cases(std::vector<Case> cases, const Request& request) {
 }
 
 int run(int argc, char** argv) {
-    const std::map<std::string, std::vector<Case>> benchmarks{
-        {"stream", stream_cases()}, {"balance", balance_cases()}, {"memory", memory_cases()}};
+    const std::map<std::string, std::vector<Case>> benchmarks{{"stream", stream_cases()},
+                                                              {"balance", balance_cases()},
+                                                              {"memory", memory_cases()},
+                                                              {"infer", infer_cases()}};
 
     Request request;
     CLI::App app("Times yoke against plain OpenCL, and checks the answers.", "yoke-bench");
@@ -98,6 +102,7 @@ int run(int argc, char** argv) {
     app.add_option("--case", request.case_text, "Run only the cases with this text in their names");
     app.add_flag("--json", request.json, "Print JSON in place of tables");
     app.add_flag("--quick", request.quick, "Use tiny sizes, to check answers and not times");
+    app.add_flag("--declared", request.declared, "Declare footprints in place of inferring them");
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

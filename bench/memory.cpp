@@ -16,10 +16,10 @@ struct Usage {
 
 /// Covers the arrays' whole life: making them, several rounds, and giving them up.
 template <class Contender>
-Usage measure(const Runtime& runtime, std::size_t mebibytes_each) {
+Usage measure(const Runtime& runtime, std::size_t mebibytes_each, Footprints footprints) {
     std::vector<double> times(5);
     const std::size_t peak = peak_resident_bytes([&] {
-        Contender yoke(runtime, stream_job(mebibytes_each));
+        Contender yoke(runtime, stream_job(mebibytes_each), footprints);
         for (double& seconds : times) seconds = yoke.play(Check::light);
         yoke.play(Check::thorough);
     });
@@ -34,9 +34,9 @@ Result growth(const Machine& machine) {
     const Runtime runtime = make_runtime(machine);
     const auto mebibytes = machine.pick<std::size_t>(2, 128, 256);
     // A compiler's peak, if it fell in the smaller job, would hide some of the growth.
-    measure<Contender>(runtime, mebibytes);
-    const Usage smaller = measure<Contender>(runtime, mebibytes);
-    const Usage larger = measure<Contender>(runtime, 4 * mebibytes);
+    measure<Contender>(runtime, mebibytes, machine.footprints);
+    const Usage smaller = measure<Contender>(runtime, mebibytes, machine.footprints);
+    const Usage larger = measure<Contender>(runtime, 4 * mebibytes, machine.footprints);
     const double slope = (larger.peak - smaller.peak) / (larger.arrays - smaller.arrays);
 
     Result result;

@@ -57,7 +57,7 @@ Subject with_counted_transfers(const Subject& subject, std::uint64_t bytes) {
 Result wrapped_on_gpu(const Machine& machine) {
     const Machine gpu = machine.gpu_only();
     const RowJob job = sized_job(gpu);
-    YokeOnWraps yoke(make_runtime(gpu), job);
+    YokeOnWraps yoke(make_runtime(gpu), job, gpu.footprints);
     PlainRows tuned(gpu, job, chunk_counts());
 
     Result result =
@@ -72,7 +72,7 @@ Result wrapped_on_gpu(const Machine& machine) {
 
 Result wrapped_on_all(const Machine& machine) {
     const RowJob job = sized_job(machine);
-    YokeOnWraps yoke(make_runtime(machine), job);
+    YokeOnWraps yoke(make_runtime(machine), job, machine.footprints);
     PlainRows plain(machine, job, chunk_counts());
 
     Result result = race_fixed_shares(machine, yoke.subject(), job.call.bands(),
@@ -89,7 +89,7 @@ Result wrapped_on_all(const Machine& machine) {
 
 Result plain_vectors(const Machine& machine) {
     const RowJob job = sized_job(machine);
-    YokeOnVectors yoke(make_runtime(machine), job);
+    YokeOnVectors yoke(make_runtime(machine), job, machine.footprints);
 
     Result result = race(machine, yoke.subject(), {boost_baseline(machine, job)});
     result.facts["bytes_each_way"] = bytes_each_way(job);

@@ -1,11 +1,9 @@
 #include "contenders/yoke_rows.hpp"
 
-#include <utility>
-
 namespace yoke::bench {
 
-YokeOnVectors::YokeOnVectors(Runtime runtime, const RowJob& job)
-    : RowContender(job), runtime_(std::move(runtime)), call_(runtime_, job.call) {}
+YokeOnVectors::YokeOnVectors(const Runtime& runtime, const RowJob& job, Footprints footprints)
+    : RowContender(job), runtime_(runtime), call_(runtime_, job.call), footprints_(footprints) {}
 
 Subject YokeOnVectors::subject() {
     return {[this](Check check) { return play(check); }, runtime_, call_.kernel()};
@@ -16,10 +14,11 @@ void YokeOnVectors::compute() {
 }
 
 void YokeOnVectors::launch(const Arguments& arrays) const {
-    call_.launch(job().declare(arrays));
+    call_.launch(footprints_ == Footprints::declared ? job().declare(arrays) : arrays);
 }
 
-YokeOnWraps::YokeOnWraps(const Runtime& runtime, const RowJob& job) : YokeOnVectors(runtime, job) {
+YokeOnWraps::YokeOnWraps(const Runtime& runtime, const RowJob& job, Footprints footprints)
+    : YokeOnVectors(runtime, job, footprints) {
     for (std::vector<float>& values : vectors()) arrays_.push_back(runtime.wrap(values));
 }
 

@@ -11,7 +11,7 @@ namespace yoke::bench {
 /// yoke, given the plain vectors in every launch.
 class YokeOnVectors : public RowContender {
 public:
-    YokeOnVectors(Runtime runtime, const RowJob& job);
+    YokeOnVectors(const Runtime& runtime, const RowJob& job, Footprints footprints);
 
     /// It refers to this object.
     [[nodiscard]] Subject subject();
@@ -23,12 +23,13 @@ protected:
 private:
     Runtime runtime_;
     YokeCall call_;
+    Footprints footprints_;
 };
 
 /// yoke, on vectors that are wrapped once and then touched only through views.
 class YokeOnWraps final : public YokeOnVectors {
 public:
-    YokeOnWraps(const Runtime& runtime, const RowJob& job);
+    YokeOnWraps(const Runtime& runtime, const RowJob& job, Footprints footprints);
 
 private:
     void compute() override;

@@ -4,10 +4,11 @@
 
 namespace yoke::bench {
 
-YokeStencil::YokeStencil(Runtime runtime, StencilJob job)
-    : runtime_(std::move(runtime)),
+YokeStencil::YokeStencil(const Runtime& runtime, StencilJob job, Footprints footprints)
+    : runtime_(runtime),
       job_(std::move(job)),
       call_(runtime_, job_.call()),
+      footprints_(footprints),
       current_(runtime_.array(job_.initial_grid())),
       next_(runtime_.array(job_.poisoned_grid())) {}
 
@@ -23,7 +24,8 @@ double YokeStencil::play(Check check) {
 
 void YokeStencil::run_steps() {
     for (std::size_t step = 0; step < job_.steps(); ++step) {
-        call_.launch(job_.declare(current_, next_));
+        call_.launch(footprints_ == Footprints::declared ? job_.declare(current_, next_)
+                                                         : std::vector<Argument>{current_, next_});
         std::swap(current_, next_);
     }
     runtime_.wait();

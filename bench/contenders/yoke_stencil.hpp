@@ -9,7 +9,7 @@ namespace yoke::bench {
 /// The stencil in yoke: a launch for each step, and one wait.
 class YokeStencil {
 public:
-    YokeStencil(Runtime runtime, StencilJob job);
+    YokeStencil(const Runtime& runtime, StencilJob job, Footprints footprints);
 
     /// It refers to this object.
     [[nodiscard]] Subject subject();
@@ -21,6 +21,7 @@ private:
     Runtime runtime_;
     StencilJob job_;
     YokeCall call_;
+    Footprints footprints_;
     Array<float> current_;
     Array<float> next_;
 };

@@ -49,7 +49,7 @@ Machine Machine::detect(bool quick) {
 }
 
 Machine Machine::gpu_only() const {
-    return {.devices = devices[lead], .scale = scale, .zero_copy = false};
+    return {.devices = devices[lead], .scale = scale, .zero_copy = false, .footprints = footprints};
 }
 
 bool Machine::works_in_place(std::size_t device) const {

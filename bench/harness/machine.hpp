@@ -10,12 +10,16 @@ namespace yoke::bench {
 /// How large the jobs are: only enough to check answers, sized for a CPU, or for a large GPU.
 enum class Scale : std::uint8_t { quick, small, large };
 
+/// Whether yoke is left to infer what kernels touch, or is told.
+enum class Footprints : std::uint8_t { inferred, declared };
+
 /// The devices that a benchmark runs on, and the parts that they play.
 struct Machine {
     Devices devices;
     std::size_t lead = 0;  ///< The device in the GPU's role: the first GPU, else the first device.
     Scale scale = Scale::small;
     bool zero_copy = true;  ///< Whether CPU devices work on host memory in place.
+    Footprints footprints = Footprints::inferred;
 
     /// The devices of YOKE_DEVICES. Without it: all, or the two halves of the CPU if none is a GPU.
     [[nodiscard]] static Machine detect(bool quick);
