@@ -48,10 +48,9 @@ int main() try {
     yoke::Array<float> now = rt.array(initial_plate());
     yoke::Array<float> next = rt.array<float>(width * height);
 
-    // Row y reads its own `width` elements and one row either side, and sets all of its own.
+    // yoke infers that a row reads one row on either side, and sets all of its own elements.
     for (int step = 0; step < steps; ++step) {
-        diffuse(yoke::Range(width, height), yoke::halo(now, 1, width),
-                yoke::overwrite(yoke::split(next, width)));
+        diffuse(yoke::Range(width, height), now, next);
         std::swap(now, next);
     }
 

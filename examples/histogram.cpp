@@ -1,5 +1,5 @@
-// Counts dice rolls. Any item may add to any bin, so each device counts into a copy of its own, and
-// yoke sums the copies.
+// Counts dice rolls. Any item may add to any bin, but yoke sees that the kernel only adds, so each
+// device counts into a copy of its own, and the copies are summed.
 
 #include <cstddef>
 #include <cstdint>
@@ -27,8 +27,9 @@ int main() try {
     yoke::Runtime rt;
     yoke::Kernel histogram = rt.compile(source).kernel("histogram");
     std::vector<std::uint32_t> bins(expected.size());
-    yoke::Event done = histogram(yoke::Range(rolls.size()), yoke::split(rolls),
-                                 yoke::reduce(bins, yoke::Reduction::sum));
+    // A sum that the source does not show, such as one of floats by compare-and-swap, would be
+    // declared: yoke::reduce(bins, yoke::Reduction::sum).
+    yoke::Event done = histogram(yoke::Range(rolls.size()), rolls, bins);
 
     for (std::size_t total = 3; total < bins.size(); ++total) {
         std::cout << total << '\t' << std::string(bins[total] / 5'000, '#') << '\n';

@@ -57,17 +57,15 @@ Picture draw_landscape(const yoke::Runtime& rt) {
     const yoke::io::ImageSize size{960, 540};
     Picture picture{size, rt.array<std::uint8_t>(size.bytes())};
     const yoke::Kernel landscape = rt.compile(landscape_source).kernel("landscape");
-    landscape(yoke::Range(size.width, size.height),
-              yoke::overwrite(yoke::split(picture.rgba, size.width)), size.width, size.height)
-        .wait();
+    landscape(yoke::Range(size.width, size.height), picture.rgba, size.width, size.height).wait();
     return picture;
 }
 
-/// A row reads the rows within the brush's reach, and sets all of its own pixels.
+/// yoke infers from the source which pixels each device reads, and which it sets.
 yoke::Event apply(const yoke::Kernel& paint, const Picture& picture, const Picture& painting) {
     const auto [width, height] = picture.size;
-    return paint(yoke::Range(width, height), yoke::halo(picture.rgba, brush_radius, width),
-                 yoke::overwrite(yoke::split(painting.rgba, width)), width, height, brush_radius);
+    return paint(yoke::Range(width, height), picture.rgba, painting.rgba, width, height,
+                 brush_radius);
 }
 
 /// One line for a launch, with a bar in which each device's index fills its share.

@@ -17,8 +17,8 @@ int main() try {
     yoke::Runtime rt;
     yoke::Kernel saxpy = rt.compile(source).kernel("saxpy");
 
-    // split() says that item i touches only element i, so the devices can share the work.
-    yoke::Event done = saxpy(yoke::Range(y.size()), 3.0f, yoke::split(x), yoke::split(y));
+    // yoke sees in the source that item i touches only element i, so the devices share the work.
+    yoke::Event done = saxpy(yoke::Range(y.size()), 3.0f, x, y);
     std::cout << done.report();
 
     return std::ranges::all_of(y, [](float value) { return value == 7.0f; }) ? 0 : 1;
