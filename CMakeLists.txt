@@ -26,6 +26,7 @@ find_path(YOKE_OPENCL_HPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRE
 find_path(YOKE_XXHASH_DIR xxhash.h REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(tools/analyser)
 include(cmake/Install.cmake)
 
 if(YOKE_BUILD_TESTS)

@@ -40,12 +40,20 @@ install_missing() {
         echo "Could not install ${missing[*]}; trying to go on without." >&2
 }
 
+# Apart from the rest, which apt would not install either if these were not to be had. Without them
+# there is no kernel analyser, and only launches with declared access are divided.
+install_for_analyser() {
+    install_missing llvm-16-dev libclang-16-dev libclang-cpp16
+}
+
 install_for_demo() {
     install_missing "${demo_packages[@]}"
+    install_for_analyser
 }
 
 install_for_everything() {
     install_missing "${demo_packages[@]}" libcli11-dev libboost-dev libgtest-dev libgmock-dev
+    install_for_analyser
 }
 
 # The arguments go to CMake.

@@ -1,0 +1,165 @@
+#include "frontend.hpp"
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/PPCallbacks.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <yoke/error.hpp>
+
+namespace yoke::analyser {
+namespace {
+
+constexpr const char* base_header =
+#include "opencl-c-base.h.inc"
+    ;
+
+constexpr const char* header_path = "/opencl-c-base.h";
+constexpr const char* source_path = "<source>";
+
+constexpr auto fixed_arguments = std::to_array<const char*>({
+    "-triple=spir64",
+    "-O0",
+    "-disable-O0-optnone",
+    "-disable-llvm-passes",
+    "-discard-value-names",
+    "-debug-info-kind=line-tables-only",
+    "-fdebug-compilation-dir=/",  // Any other folder would be cut off the front of paths.
+    "-fdeclare-opencl-builtins",
+    "-fgnu89-inline",  // By C99's rules, a plain `inline` function gets no body at -O0.
+    "-fgnu-keywords",  // Drivers accept `asm`.
+    "-fno-caret-diagnostics",
+    "-Wno-everything",
+    "-include",
+    header_path,
+    "-xcl",
+    source_path,
+});
+
+class FirstError : public clang::DiagnosticConsumer {
+public:
+    void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                          const clang::Diagnostic& diagnostic) override {
+        DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
+        if (level < clang::DiagnosticsEngine::Error || !message.empty()) return;
+        if (diagnostic.hasSourceManager()) {
+            const clang::PresumedLoc place =
+                diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
+            if (place.isValid()) {
+                message = place.getFilename() + (":" + std::to_string(place.getLine()) + ": ");
+            }
+        }
+        llvm::SmallString<128> text;
+        diagnostic.FormatDiagnostic(text);
+        message += text.str();
+    }
+
+    std::string message;
+};
+
+/// Reports an error where the user's code expands a macro that another compiler may define
+/// differently. The library has already settled the conditions of #if.
+class DeviceMacroWatch : public clang::PPCallbacks {
+public:
+    explicit DeviceMacroWatch(clang::Preprocessor& preprocessor)
+        : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {}
+
+    void MacroExpands(const clang::Token& token, const clang::MacroDefinition& definition,
+                      clang::SourceRange /*range*/, const clang::MacroArgs* /*args*/) override {
+        if (preprocessor_.isParsingIfOrElifDirective() || in_header(token.getLocation())) return;
+        const llvm::StringRef name = token.getIdentifierInfo()->getName();
+        if (!depends_on_device(name, definition.getMacroInfo()->getDefinitionLoc())) return;
+
+        clang::DiagnosticsEngine& diagnostics = preprocessor_.getDiagnostics();
+        const unsigned id = diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                                        "the macro %0 can differ between devices");
+        diagnostics.Report(token.getLocation(), id) << name;
+    }
+
+private:
+    bool in_header(clang::SourceLocation location) const {
+        return sources_.getFilename(sources_.getSpellingLoc(location)) == header_path;
+    }
+
+    bool depends_on_device(std::string_view name, clang::SourceLocation definition) const {
+        if (definition.isValid()) {
+            if (sources_.isWrittenInMainFile(definition)) return false;
+            if (in_header(definition)) {
+                return name.starts_with("cl_") || name.starts_with("__opencl_");
+            }
+        }
+        return !name.starts_with("CL_VERSION_") && name != "__LINE__" && name != "__FILE__" &&
+               name != "_Pragma";
+    }
+
+    clang::Preprocessor& preprocessor_;
+    const clang::SourceManager& sources_;
+};
+
+class WatchedCompilation : public clang::EmitLLVMOnlyAction {
+public:
+    using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+
+protected:
+    bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
+        clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+        preprocessor.addPPCallbacks(std::make_unique<DeviceMacroWatch>(preprocessor));
+        return EmitLLVMOnlyAction::BeginSourceFileAction(compiler);
+    }
+};
+
+/// Gives no module if it fails.
+std::unique_ptr<llvm::Module> run_clang(llvm::LLVMContext& context, const std::string& text,
+                                        const std::vector<const char*>& arguments,
+                                        FirstError& errors) {
+    clang::CompilerInstance compiler;
+    clang::DiagnosticsEngine argument_errors(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
+                                             &errors, /*ShouldOwnClient=*/false);
+    if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments,
+                                                   argument_errors)) {
+        return nullptr;
+    }
+    compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
+
+    const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    files->setCurrentWorkingDirectory("/");
+    files->addFile(header_path, 0, llvm::MemoryBuffer::getMemBuffer(base_header));
+    files->addFile(source_path, 0, llvm::MemoryBuffer::getMemBuffer(text));
+    compiler.createFileManager(files);
+
+    WatchedCompilation compilation(&context);
+    return compiler.ExecuteAction(compilation) ? compilation.takeModule() : nullptr;
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::string& text,
+                                      std::span<const std::string> flags) {
+    std::vector<const char*> arguments(fixed_arguments.begin(), fixed_arguments.end());
+    // Drivers differ in the version that they assume.
+    std::vector<const char*> versions{"-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"};
+    for (const std::string& flag : flags) {
+        if (flag.starts_with("-cl-std=")) versions = {flag.c_str()};
+        if (flag == "-cl-single-precision-constant") arguments.push_back(flag.c_str());
+    }
+
+    std::optional<std::string> first_error;
+    for (const char* version : versions) {
+        FirstError errors;
+        arguments.push_back(version);
+        if (auto module = run_clang(context, text, arguments, errors)) return module;
+        arguments.pop_back();
+        if (!first_error) first_error = errors.message;
+    }
+    throw BuildError(first_error->empty() ? "clang failed and gave no reason" : *first_error);
+}
+
+}  // namespace yoke::analyser

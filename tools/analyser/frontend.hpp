@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+}  // namespace llvm
+
+namespace yoke::analyser {
+
+/// Compiles OpenCL C to unoptimised spir64 IR with line tables, and opens no file to do so. Of the
+/// user's `flags`, only those that change the text's meaning are used.
+///
+/// Throws BuildError with the first error, as "file:line: message". It is an error to expand a
+/// macro whose value depends on the device.
+[[nodiscard]] std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context,
+                                                    const std::string& text,
+                                                    std::span<const std::string> flags);
+
+}  // namespace yoke::analyser

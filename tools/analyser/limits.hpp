@@ -1,0 +1,17 @@
+#pragma once
+
+// A kernel past any of these gets no summary. They bound the analyser's time and stack, and the
+// library's, which recurses over nodes.
+
+#include <cstddef>
+
+namespace yoke::analyser::limits {
+
+inline constexpr std::size_t instructions = 200'000;  ///< With every call inlined.
+inline constexpr std::size_t nodes = 20'000;
+inline constexpr std::size_t accesses = 2'000;
+inline constexpr std::size_t depth = 500;  ///< Of an expression, or of calls.
+/// Of the instructions that one expression comes from, some of which make no node.
+inline constexpr std::size_t chain = 2'000;
+
+}  // namespace yoke::analyser::limits

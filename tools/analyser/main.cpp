@@ -1,0 +1,63 @@
+// yoke-analyser [FLAG]... < PROGRAM > SUMMARY
+//
+// Tells which bytes each kernel of an OpenCL C program may touch: see src/infer/summary.hpp. The
+// flags are the program's own. A program that cannot be analysed still has a summary, which says
+// why.
+//
+// It is a process of its own because a second LLVM beside a driver's crashes the process.
+
+#include <cstdlib>
+#include <iostream>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+#include <yoke/error.hpp>
+
+#include "frontend.hpp"
+#include "infer/summary.hpp"
+#include "kernel.hpp"
+
+namespace yoke::analyser {
+namespace {
+
+detail::Summary analyse(const std::string& text, const std::vector<std::string>& flags) {
+    detail::Summary summary;
+    llvm::LLVMContext context;
+    try {
+        const auto module = compile(context, text, flags);
+        // Listed first, because summarising adds functions to the module.
+        std::vector<llvm::Function*> kernels;
+        for (llvm::Function& function : *module) {
+            if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL &&
+                !function.isDeclaration()) {
+                kernels.push_back(&function);
+            }
+        }
+        for (llvm::Function* kernel : kernels) {
+            summary.kernels.emplace(kernel->getName().str(), summarise(*kernel));
+        }
+    } catch (const BuildError& error) {
+        summary.failure = error.what();
+    }
+    return summary;
+}
+
+}  // namespace
+}  // namespace yoke::analyser
+
+int main(int argc, char** argv) {
+    try {
+        std::ios::sync_with_stdio(false);
+        const std::string text(std::istreambuf_iterator<char>(std::cin), {});
+        const std::vector<std::string> flags(argv + 1, argv + argc);
+        std::cout << yoke::detail::serialise(yoke::analyser::analyse(text, flags)) << std::endl;
+        return std::cout ? EXIT_SUCCESS : EXIT_FAILURE;
+    } catch (const std::exception& error) {
+        std::cerr << "yoke-analyser: " << error.what() << '\n';
+        return EXIT_FAILURE;
+    }
+}

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "control_flow.hpp"
+#include "ir.hpp"
+#include "nodes.hpp"
+#include "pointers.hpp"
+
+namespace yoke::analyser {
+
+/// A condition that is true whenever some code runs.
+struct Guard {
+    NodeId node = Nodes::always;
+    bool exact = true;  ///< The code also runs whenever it is true.
+};
+
+/// Turns a kernel's values, and the paths to its blocks, into nodes as they are asked for. The two
+/// depend on each other: a branch tests a value, and a phi chooses by the path taken.
+///
+/// A node stands for what its instruction gave when it last ran. Conditions are ordered so that an
+/// instruction is looked at only where it did run.
+class Translator {
+public:
+    Translator(Nodes& nodes, const ControlFlow& flow, Pointers& pointers)
+        : nodes_(nodes), flow_(flow), pointers_(pointers) {}
+
+    /// The lane's type must be one that node_bits() gives a width.
+    NodeId value(Lane lane);
+    Guard guard(Block block);
+    detail::Loop loop(const llvm::Loop& loop);
+
+    /// Whether an expression uses what a loop that is not around `block` left behind.
+    [[nodiscard]] bool uses_finished_loop(NodeId node, Block block) const;
+
+private:
+    /// Counts a level of recursion while it lives, and throws Unsupported if there are too many.
+    class Descent {
+    public:
+        Descent(Translator& translator, const llvm::Instruction& at);
+        Descent(const Descent&) = delete;
+        Descent& operator=(const Descent&) = delete;
+        ~Descent() { --levels_; }
+
+    private:
+        std::size_t& levels_;
+    };
+
+    /// For each lane met so far, how far it is from a loop's phi.
+    using Distances = std::map<Lane, std::optional<NodeId>>;
+
+    // values.cpp. Nothing means unknown.
+    std::optional<NodeId> translate(Lane lane);
+    std::optional<NodeId> operation(const llvm::Instruction& instruction, Lane lane);
+    std::optional<NodeId> conversion(const llvm::CastInst& cast, Lane lane);
+    std::optional<NodeId> comparison(const llvm::ICmpInst& compare, Lane lane);
+    std::optional<NodeId> call(const llvm::CallInst& call, Lane lane);
+    std::optional<NodeId> parameter(Field field, Lane lane);
+    NodeId displacement(const llvm::GetElementPtrInst& address);
+
+    // paths.cpp
+    NodeId edge(Block from, Block to);
+    Guard arrival(Block from, Block to);
+    Guard step(Block block);
+    NodeId merge(const llvm::PHINode& phi, unsigned lane);
+
+    // recurrences.cpp
+    std::optional<NodeId> recurrence(const llvm::PHINode& phi, unsigned lane);
+    std::optional<NodeId> distance(Lane lane, const llvm::Loop& loop, unsigned bits,
+                                   Distances& known);
+    std::optional<NodeId> measure(Lane lane, const llvm::Loop& loop, unsigned bits,
+                                  Distances& known);
+    bool is_invariant(const llvm::Value& value, const llvm::Loop& loop);
+
+    Nodes& nodes_;
+    const ControlFlow& flow_;
+    Pointers& pointers_;
+    std::map<Lane, NodeId> values_;
+    std::map<Block, Guard> steps_;
+    std::map<Block, Guard> guards_;
+    std::map<std::pair<const llvm::Value*, const llvm::Loop*>, bool> invariants_;
+    std::size_t levels_ = 0;
+};
+
+}  // namespace yoke::analyser
