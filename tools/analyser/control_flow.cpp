@@ -60,10 +60,11 @@ bool ControlFlow::is_header(Block block) const {
 }
 
 std::vector<Block> ControlFlow::tests(const llvm::Loop& loop) const {
-    llvm::SmallVector<llvm::BasicBlock*> latches;
-    loop.getLoopLatches(latches);
-    Block last = latches.front();
-    for (const Block latch : latches) last = dominators_.findNearestCommonDominator(last, latch);
+    Block last = nullptr;
+    for (const Block from : llvm::predecessors(loop.getHeader())) {
+        if (!loop.contains(from)) continue;
+        last = last ? dominators_.findNearestCommonDominator(last, from) : from;
+    }
 
     std::vector<Block> result;
     for (Block block = last; block && loop.contains(block); block = dominator(block)) {

@@ -5,9 +5,11 @@
 #include <vector>
 
 #include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/PassInstrumentation.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -93,6 +95,19 @@ void promote_variables(llvm::Function& function) {
     llvm::SROAPass(llvm::SROAOptions::PreserveCFG).run(function, analyses);
 }
 
+/// Clang leaves `__constant int radius = 3;` in memory.
+void fold_constant_loads(llvm::Function& function) {
+    const llvm::DataLayout& layout = function.getParent()->getDataLayout();
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+        auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+        auto* address = load ? llvm::dyn_cast<llvm::Constant>(load->getPointerOperand()) : nullptr;
+        if (!address) continue;
+        if (auto* value = llvm::ConstantFoldLoadFromConstPtr(address, load->getType(), layout)) {
+            load->replaceAllUsesWith(value);
+        }
+    }
+}
+
 }  // namespace
 
 llvm::Function& flatten(llvm::Function& kernel) {
@@ -103,6 +118,7 @@ llvm::Function& flatten(llvm::Function& kernel) {
     inline_calls(copy);
     llvm::EliminateUnreachableBlocks(copy);
     promote_variables(copy);
+    fold_constant_loads(copy);
     return copy;
 }
 

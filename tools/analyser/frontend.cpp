@@ -54,7 +54,8 @@ public:
             const clang::PresumedLoc place =
                 diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
             if (place.isValid()) {
-                message = place.getFilename() + (":" + std::to_string(place.getLine()) + ": ");
+                message = place.getFilename();
+                message.append(":").append(std::to_string(place.getLine())).append(": ");
             }
         }
         llvm::SmallString<128> text;
@@ -148,7 +149,10 @@ std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::str
     std::vector<const char*> versions{"-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"};
     for (const std::string& flag : flags) {
         if (flag.starts_with("-cl-std=")) versions = {flag.c_str()};
-        if (flag == "-cl-single-precision-constant") arguments.push_back(flag.c_str());
+        // The second defines a macro that #if may test.
+        if (flag == "-cl-single-precision-constant" || flag == "-cl-fast-relaxed-math") {
+            arguments.push_back(flag.c_str());
+        }
     }
 
     std::optional<std::string> first_error;

@@ -53,6 +53,7 @@ struct Lane {
     /// Where the lane was before any shuffles, insertions and extractions moved it here.
     [[nodiscard]] Lane source() const;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads a defaulted <=>.
     friend auto operator<=>(const Lane&, const Lane&) = default;
 };
 
