@@ -1,0 +1,69 @@
+#pragma once
+
+// The kernels of corpus/, each with a launch and with what is true of that launch.
+
+#include <cstddef>
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <yoke/yoke.hpp>
+
+namespace yoke::test {
+
+enum class Truth : std::uint8_t {
+    /// Whatever the data, it can be cut into contiguous pieces along some dimension.
+    divisible,
+    /// A trap that may be divided or not, as long as the results are right.
+    tricky,
+    /// No cut is safe without knowing the data.
+    indivisible,
+    /// Indivisible, and its results vary even on one device.
+    racy,
+    /// Surely wrong, so it must not run.
+    refused,
+};
+
+/// An array argument, which is filled from a fixed seed.
+struct Data {
+    enum class Fill : std::uint8_t {
+        floats,       ///< From 0.5 to 1.5.
+        bytes,        ///< Of any value.
+        below,        ///< 32-bit integers below `bound`.
+        permutation,  ///< Of its own indices.
+        row_starts,   ///< Rising from 0, by less than `bound` at a time.
+    };
+
+    ElementType type;
+    std::size_t count = 0;
+    Fill fill = Fill::bytes;
+    std::uint32_t bound = 0;
+
+    [[nodiscard]] std::vector<std::byte> contents(unsigned seed) const;
+};
+
+/// The array of an earlier argument, passed again.
+struct SameAs {
+    std::size_t argument = 0;
+};
+
+using Input = std::variant<Data, SameAs, Argument>;
+
+struct Case {
+    std::string kernel;
+    Truth truth = Truth::divisible;
+    Range range;
+    std::vector<Input> inputs;
+    std::string message{};  ///< A part of the error, if it is refused.
+    std::string file{};
+
+    friend std::ostream& operator<<(std::ostream& out, const Case& c) {
+        return out << c.kernel << " in " << c.file;
+    }
+};
+
+[[nodiscard]] const std::vector<Case>& corpus();
+
+}  // namespace yoke::test

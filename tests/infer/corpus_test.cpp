@@ -1,0 +1,183 @@
+// With nothing declared, kernels are divided where that is safe, and give what one device would.
+
+#include "infer/corpus.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+#include <map>
+
+#include "support/rig.hpp"
+
+namespace yoke::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+struct Result {
+    Report report;
+    std::map<std::size_t, std::vector<std::byte>> arrays;  ///< Afterwards, by argument.
+
+    [[nodiscard]] bool divided() const {
+        return std::ranges::count_if(report.devices, &DeviceReport::items) > 1;
+    }
+};
+
+/// Runs cases on one runtime, and each only once.
+class Runner {
+public:
+    Runner(const Runtime& runtime, bool declares_whole)
+        : runtime_(runtime), declares_whole_(declares_whole) {}
+
+    const Result& result(const Case& c) {
+        if (!results_.contains(&c)) results_[&c] = run(c);
+        return results_[&c];
+    }
+
+private:
+    Kernel kernel(const Case& c) {
+        if (!programs_.contains(c.file)) {
+            programs_[c.file] = runtime_.compile_file(std::filesystem::path(YOKE_CORPUS) / c.file);
+        }
+        return programs_[c.file].kernel(c.kernel);
+    }
+
+    Result run(const Case& c) {
+        std::map<std::size_t, AnyArray> arrays;
+        std::vector<Argument> arguments;
+        for (std::size_t i = 0; i < c.inputs.size(); ++i) {
+            if (const auto* data = std::get_if<Data>(&c.inputs[i])) {
+                arrays[i] = runtime_.array(data->type, data->count);
+                std::ranges::copy(data->contents(static_cast<unsigned>(i)),
+                                  arrays[i].overwrite_bytes().begin());
+            } else if (const auto* same = std::get_if<SameAs>(&c.inputs[i])) {
+                arrays[i] = arrays.at(same->argument);
+            } else {
+                arguments.push_back(std::get<Argument>(c.inputs[i]));
+                continue;
+            }
+            arguments.push_back(declares_whole_ ? whole(arrays[i]) : Argument(arrays[i]));
+        }
+        Result result{kernel(c).launch(c.range, arguments).report(), {}};
+        for (const auto& [i, array] : arrays) {
+            const auto bytes = array.read_bytes();
+            result.arrays[i].assign(bytes.begin(), bytes.end());
+        }
+        return result;
+    }
+
+    Runtime runtime_;
+    bool declares_whole_;
+    std::map<std::string, Program> programs_;
+    std::map<const Case*, Result> results_;
+};
+
+/// One device alone, and three copies of it, which agree on floats.
+struct Bench {
+    explicit Bench(const Device& device)
+        : name(device.name()),
+          one(Runtime(spied(device), {.zero_copy = false, .analyser = "off"}), true),
+          three(Runtime({spied(device), spied(device), spied(device)},
+                        {.shares = {{3, 2, 4}}, .zero_copy = false}),
+                false) {}
+
+    std::string name;
+    Runner one;
+    Runner three;
+};
+
+/// The CPU's, and a GPU's if there is one.
+std::vector<Bench>& benches() {
+    static std::vector<Bench> all = [] {
+        std::vector<Bench> made{Bench(cpu())};
+        const auto is_gpu = [](const DeviceInfo& info) { return info.kind == DeviceKind::gpu; };
+        for (const Device& gpu : Devices::all().filter(is_gpu).first(1)) made.emplace_back(gpu);
+        return made;
+    }();
+    return all;
+}
+
+const Case& named(std::string_view kernel) {
+    return *std::ranges::find(corpus(), kernel, &Case::kernel);
+}
+
+void expect_same_arrays(const Result& got, const Result& expected) {
+    for (const auto& [argument, bytes] : got.arrays) {
+        const auto difference = std::ranges::mismatch(bytes, expected.arrays.at(argument)).in1;
+        EXPECT_TRUE(difference == bytes.end()) << "argument " << argument << " differs from byte "
+                                               << difference - bytes.begin() << '\n'
+                                               << got.report;
+    }
+}
+
+/// The parameter is an index into the corpus.
+using CorpusKernel = testing::TestWithParam<std::size_t>;
+
+TEST_P(CorpusKernel, BehavesAsOnOneDevice) {
+    const Case& c = corpus()[GetParam()];
+    for (Bench& bench : benches()) {
+        SCOPED_TRACE(testing::Message() << c << ", on " << bench.name);
+        if (c.truth == Truth::refused) {
+            EXPECT_THAT([&] { bench.three.result(c); }, refuses(c.message));
+            continue;
+        }
+        const Result& result = bench.three.result(c);
+        if (c.truth == Truth::indivisible || c.truth == Truth::racy) {
+            EXPECT_FALSE(result.divided()) << result.report;
+        }
+        if (c.truth != Truth::racy) expect_same_arrays(result, bench.one.result(c));
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(, CorpusKernel, testing::Range(std::size_t{0}, corpus().size()),
+                         [](const auto& test) {
+                             return corpus()[test.param].kernel + '_' + std::to_string(test.param);
+                         });
+
+TEST(Corpus, NineInTenOfTheDivisibleKernelsAreDivided) {
+    for (Bench& bench : benches()) {
+        int divisible = 0;
+        int divided = 0;
+        for (const Case& c : corpus()) {
+            if (c.truth != Truth::divisible) continue;
+            ++divisible;
+            const Result& result = bench.three.result(c);
+            if (result.divided()) {
+                ++divided;
+            } else {
+                std::cout << "Missed " << c << ": " << result.report.reason << '\n';
+            }
+        }
+        std::cout << "Divided " << divided << " of " << divisible << " on " << bench.name << '\n';
+        EXPECT_GE(10 * divided, 9 * divisible);
+    }
+}
+
+TEST(Corpus, OnlyInputsAreUploadedAndOnlyOnce) {
+    for (const char* kernel : {"reverse", "transpose", "flip_vertically", "to_half"}) {
+        const Result& result = benches()[0].three.result(named(kernel));
+        EXPECT_EQ(total(result.report, &DeviceReport::uploaded), result.arrays.at(0).size())
+            << result.report;
+    }
+}
+
+TEST(Corpus, AReportGivesEachArraysFootprint) {
+    const Report& report = benches()[0].three.result(named("saxpy")).report;
+    std::vector<std::string> names;
+    for (const ArgumentReport& argument : report.arguments) {
+        names.push_back(argument.name);
+        EXPECT_TRUE(argument.inferred) << argument.name;
+        EXPECT_NE(argument.footprint, "") << argument.name;
+    }
+    EXPECT_THAT(names, testing::ElementsAre("x", "y"));
+}
+
+TEST(Corpus, AReportGivesTheLineThatKeptALaunchWhole) {
+    const std::string& reason = benches()[0].three.result(named("scatter")).report.reason;
+    EXPECT_THAT(reason, ContainsRegex("layouts\\.cl:[0-9]+"));
+    EXPECT_THAT(reason, HasSubstr("out"));
+}
+
+}  // namespace
+}  // namespace yoke::test

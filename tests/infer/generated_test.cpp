@@ -1,0 +1,293 @@
+// Inferred footprints of random kernels, against brute force. No device is used.
+//
+// YOKE_GENERATED_KERNELS says how many kernels to try, and YOKE_GENERATED_FIRST the first seed.
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <map>
+#include <utility>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+
+#include "infer/analyser.hpp"
+#include "infer/generator/generator.hpp"
+#include "infer/generator/printer.hpp"
+#include "infer/inference.hpp"
+
+namespace yoke::test {
+namespace {
+
+using namespace detail;
+
+constexpr std::size_t kernels_per_batch = 50;
+constexpr int launches_per_kernel = 3;
+constexpr int tries_per_kernel = 8;
+constexpr int most_failures = 20;
+constexpr std::int64_t longest_array = 1 << 17;
+
+std::size_t setting(const char* variable, std::size_t otherwise) {
+    const char* text = std::getenv(variable);
+    return text != nullptr ? std::stoul(text) : otherwise;
+}
+
+/// What a launch really does to one array.
+class Truth {
+public:
+    /// Makes the array about as long as the launch needs.
+    Truth(std::vector<Use> uses, Type type, Dice& dice)
+        : uses_(std::move(uses)), element_size_(static_cast<std::int64_t>(type.size())) {
+        for (const Use& use : uses_) {
+            if (use.element < longest_array) length_ = std::max(length_, use.element + 1);
+        }
+        if (dice.percent(40)) length_ = std::max<std::int64_t>(1, length_ + dice.between(-3, 40));
+        start_ = dice.percent(20) ? 192 : 0;
+    }
+
+    [[nodiscard]] Interval bytes() const { return {start_, start_ + length_ * element_size_}; }
+
+    [[nodiscard]] bool overruns() const {
+        return std::ranges::any_of(uses_, [&](const Use& use) { return !is_inside(use); });
+    }
+
+    [[nodiscard]] bool overruns_at(std::int64_t byte) const {
+        return std::ranges::any_of(uses_, [&](const Use& use) {
+            const std::int64_t first = use.element * element_size_;
+            return !is_inside(use) && first <= byte && byte < first + element_size_;
+        });
+    }
+
+    [[nodiscard]] Touch touch(const Piece& piece) const {
+        std::vector<Interval> read;
+        std::vector<Interval> written;
+        for (const Use& use : uses_) {
+            if (is_inside(use) && holds(piece, use.item)) {
+                const std::uint64_t first = start_ + use.element * element_size_;
+                (use.writes ? written : read).push_back({first, first + element_size_});
+            }
+        }
+        return {Region(std::move(read)), Region(std::move(written))};
+    }
+
+    /// An element that one unit writes and another touches.
+    [[nodiscard]] std::optional<std::int64_t> conflict(const Grid& grid, std::size_t cut) const {
+        const auto unit = [&](const Use& use) {
+            return (use.item[cut] - grid.offset[cut]) / grid.group[cut];
+        };
+        std::map<std::int64_t, std::uint64_t> writers;
+        for (const Use& use : uses_) {
+            if (use.writes && is_inside(use)) writers[use.element] = unit(use);
+        }
+        for (const Use& use : uses_) {
+            const auto writer = writers.find(use.element);
+            if (writer != writers.end() && writer->second != unit(use)) return use.element;
+        }
+        return std::nullopt;
+    }
+
+private:
+    static bool holds(const Piece& piece, const Sizes& item) {
+        const auto along = [&](std::size_t d) { return piece[d].contains({item[d], item[d] + 1}); };
+        return along(0) && along(1) && along(2);
+    }
+
+    [[nodiscard]] bool is_inside(const Use& use) const {
+        return 0 <= use.element && use.element < length_;
+    }
+
+    std::vector<Use> uses_;
+    std::int64_t element_size_;
+    std::int64_t length_ = 1;
+    std::uint64_t start_ = 0;
+};
+
+/// What is wrong, or nothing.
+using Fault = std::optional<std::string>;
+
+Fault check_piece(const Touch& inferred, const Touch& real, Interval array) {
+    const std::array<std::pair<Region, std::string_view>, 4> faults{{
+        {real.needed - inferred.needed, "are read, but not needed"},
+        {real.written - inferred.written, "are written, but not in `written`"},
+        {inferred.written - inferred.needed - real.written, "are not really overwritten"},
+        {inferred.all() - array, "are not in the array"},
+    }};
+    for (const auto& [bytes, what] : faults) {
+        if (bytes.empty()) continue;
+        return fmt::format("bytes [{}, {}) {}", bytes.runs()[0].begin, bytes.runs()[0].end, what);
+    }
+    return std::nullopt;
+}
+
+std::vector<Interval> some_pieces(std::uint64_t units, Dice& dice) {
+    std::vector<Interval> pieces{{0, units}, {0, 1}, {units - 1, units}};
+    const auto last = static_cast<std::int64_t>(units) - 1;
+    for (int i = 0; i < 3 && units > 2; ++i) {
+        const std::int64_t first = dice.between(0, last);
+        pieces.push_back({static_cast<std::uint64_t>(first),
+                          static_cast<std::uint64_t>(dice.between(first, last)) + 1});
+    }
+    return pieces;
+}
+
+Fault check_array(const ParameterInference& inferred, const Truth& truth, const Grid& grid,
+                  Dice& dice) {
+    if (inferred.overrun && !truth.overruns_at(inferred.overrun->byte)) {
+        return fmt::format("there is no overrun at byte {}", inferred.overrun->byte);
+    }
+    for (std::size_t cut = 0; cut < grid.dimensions; ++cut) {
+        const Footprint& footprint = inferred.by_cut[cut];
+        if (footprint.allows_cut(grid, cut)) {
+            if (const auto element = truth.conflict(grid, cut)) {
+                return fmt::format("a cut of dimension {} is allowed, but units share element {}",
+                                   cut, *element);
+            }
+        }
+        for (const Interval units : some_pieces(grid.units(cut), dice)) {
+            const Piece piece = grid.piece(cut, units);
+            if (const Fault fault =
+                    check_piece(footprint.touch(piece), truth.touch(piece), truth.bytes())) {
+                return fmt::format("in units [{}, {}) of dimension {}, {}", units.begin, units.end,
+                                   cut, *fault);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<Actual> actuals_of(const RandomKernel& kernel, const RandomLaunch& launch,
+                               const std::vector<Truth>& arrays) {
+    std::vector<Actual> actuals;
+    actuals.reserve(arrays.size() + kernel.scalars);
+    for (const Truth& array : arrays) actuals.push_back({{}, array.bytes()});
+    for (std::size_t i = 0; i < kernel.scalars; ++i) {
+        std::vector<std::byte>& value = actuals.emplace_back().value;
+        for (int bit = 0; bit < kernel.variables[i].type.bits; bit += 8) {
+            value.push_back(static_cast<std::byte>(launch.scalars[i] >> bit));
+        }
+    }
+    return actuals;
+}
+
+std::string describe(const RandomKernel& kernel, const RandomLaunch& launch,
+                     const std::vector<Truth>& arrays) {
+    std::string text = source_of(kernel);
+    text += fmt::format("size {}, group {}, offset {}\n", launch.grid.size, launch.grid.group,
+                        launch.grid.offset);
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        text += fmt::format("{} = bytes [{}, {}); ", kernel.arrays[i].name, arrays[i].bytes().begin,
+                            arrays[i].bytes().end);
+    }
+    for (std::size_t i = 0; i < kernel.scalars; ++i) {
+        text += fmt::format("{} = {}; ", kernel.variables[i].name, launch.scalars[i]);
+    }
+    return text;
+}
+
+class Generated : public testing::Test {
+protected:
+    /// Kernels with no well-defined launch are not counted.
+    void check_batch(std::size_t first_seed, std::size_t wanted) {
+        std::vector<std::pair<RandomKernel, Dice>> batch;
+        std::string source;
+        for (std::size_t seed = first_seed; seed < first_seed + wanted; ++seed) {
+            Dice dice(seed);
+            RandomKernel kernel = random_kernel(fmt::format("seed_{}", seed), dice);
+            source += source_of(kernel);
+            batch.emplace_back(std::move(kernel), dice);
+        }
+        const Summary summary =
+            run_analyser(YOKE_ANALYSER_PATH, source, "", std::chrono::minutes(2));
+        ASSERT_EQ(summary.failure, "") << "in the batch from seed " << first_seed;
+        for (auto& [kernel, dice] : batch)
+            check_kernel(kernel, summary.kernels.at(kernel.name), dice);
+    }
+
+    int kernels_ = 0;
+    int launches_ = 0;
+    int failures_ = 0;
+    int divisible_ = 0;  ///< Of the launches that stay inside their arrays.
+    int proved_ = 0;
+    int overruns_ = 0;
+    int overruns_found_ = 0;
+
+private:
+    void check_kernel(const RandomKernel& kernel, const KernelSummary& summary, Dice& dice) {
+        ASSERT_EQ(summary.failure, "") << source_of(kernel);
+        int checked = 0;
+        for (int i = 0; i < tries_per_kernel && checked < launches_per_kernel; ++i) {
+            const RandomLaunch launch = random_launch(kernel, dice);
+            std::optional<Trace> trace = interpret(kernel, launch);
+            if (!trace) continue;
+            ++checked;
+            if (!check_launch(kernel, summary, launch, *std::move(trace), dice)) break;
+        }
+        launches_ += checked;
+        kernels_ += checked > 0;
+    }
+
+    bool check_launch(const RandomKernel& kernel, const KernelSummary& summary,
+                      const RandomLaunch& launch, Trace trace, Dice& dice) {
+        std::vector<Truth> arrays;
+        arrays.reserve(trace.size());
+        for (std::size_t i = 0; i < trace.size(); ++i) {
+            arrays.emplace_back(std::move(trace[i]), kernel.arrays[i].type, dice);
+        }
+        const Inference inference = infer(summary, launch.grid, actuals_of(kernel, launch, arrays));
+        for (std::size_t i = 0; i < arrays.size(); ++i) {
+            if (const Fault fault =
+                    check_array(inference.parameters[i], arrays[i], launch.grid, dice)) {
+                ++failures_;
+                ADD_FAILURE() << kernel.name << ", `" << kernel.arrays[i].name << "`: " << *fault
+                              << '\n'
+                              << describe(kernel, launch, arrays);
+                return false;
+            }
+        }
+        tally(inference, arrays, launch.grid);
+        return true;
+    }
+
+    void tally(const Inference& inference, const std::vector<Truth>& arrays, const Grid& grid) {
+        if (std::ranges::any_of(arrays, &Truth::overruns)) {
+            ++overruns_;
+            overruns_found_ += std::ranges::any_of(inference.parameters, [](const auto& parameter) {
+                return parameter.overrun.has_value();
+            });
+            return;
+        }
+        bool divisible = false;
+        bool proved = false;
+        for (std::size_t cut = 0; cut < grid.dimensions; ++cut) {
+            if (grid.units(cut) < 2) continue;
+            divisible |= std::ranges::none_of(
+                arrays, [&](const Truth& array) { return array.conflict(grid, cut).has_value(); });
+            proved |= std::ranges::all_of(inference.parameters, [&](const auto& parameter) {
+                return parameter.by_cut[cut].allows_cut(grid, cut);
+            });
+        }
+        divisible_ += divisible;
+        proved_ += proved;
+    }
+};
+
+TEST_F(Generated, NoFootprintIsUnsound) {
+    const std::size_t wanted = setting("YOKE_GENERATED_KERNELS", 300);
+    std::size_t seed = setting("YOKE_GENERATED_FIRST", 0);
+    while (std::cmp_less(kernels_, wanted) && failures_ < most_failures && !HasFatalFailure()) {
+        const std::size_t size = std::min(kernels_per_batch, wanted - kernels_);
+        check_batch(seed, size);
+        seed += size;
+    }
+    std::cout << fmt::format(
+        "{} launches of {} kernels: proved {} of {} divisible, and found {} of {} overruns\n",
+        launches_, kernels_, proved_, divisible_, overruns_found_, overruns_);
+    // Soundness is cheap for an analysis that proves nothing.
+    if (wanted >= kernels_per_batch) {
+        EXPECT_GT(2 * proved_, divisible_);
+    }
+}
+
+}  // namespace
+}  // namespace yoke::test

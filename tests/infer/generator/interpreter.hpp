@@ -1,0 +1,34 @@
+#pragma once
+
+// Runs a random kernel on the host, item by item, to see what it really touches.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "infer/generator/syntax.hpp"
+#include "plan/grid.hpp"
+
+namespace yoke::test {
+
+struct RandomLaunch {
+    detail::Grid grid;
+    std::vector<Integer> scalars;
+};
+
+/// One item's use of one element, which may be outside its array.
+struct Use {
+    detail::Sizes item{};
+    std::int64_t element = 0;
+    bool writes = false;
+};
+
+/// For each array, every write, and every read of what the same item had not yet written.
+using Trace = std::vector<std::vector<Use>>;
+
+/// Gives nothing if the behaviour is undefined, or if the launch runs for too long.
+[[nodiscard]] std::optional<Trace> interpret(const RandomKernel& kernel,
+                                             const RandomLaunch& launch);
+
+}  // namespace yoke::test
