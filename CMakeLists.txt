@@ -27,6 +27,9 @@ find_path(YOKE_XXHASH_DIR xxhash.h REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(tools/analyser)
+if(TARGET yoke_analyser)
+    add_dependencies(yoke yoke_analyser)
+endif()
 include(cmake/Install.cmake)
 
 if(YOKE_BUILD_TESTS)

@@ -16,17 +16,36 @@ add_library(yoke
     device/opencl/module.cpp
     device/opencl/quirks.cpp
     device/selector.cpp
+    infer/analyser.cpp
+    infer/analysis.cpp
+    infer/branches.cpp
+    infer/evaluator.cpp
+    infer/evaluator_loops.cpp
+    infer/evaluator_values.cpp
+    infer/facts.cpp
+    infer/inference.cpp
+    infer/linear.cpp
+    infer/shapes.cpp
+    infer/summary_json.cpp
     launch/aliasing.cpp
+    launch/argument_use.cpp
     launch/binding.cpp
+    launch/check.cpp
     launch/deal.cpp
+    launch/declared.cpp
+    launch/decoy.cpp
     launch/demand.cpp
     launch/dispatch.cpp
+    launch/division.cpp
+    launch/explain.cpp
+    launch/finding.cpp
     launch/footprints.cpp
     launch/geometry.cpp
     launch/issuer.cpp
     launch/kernel_state.cpp
     launch/launch.cpp
     launch/reduction.cpp
+    launch/rehearsal.cpp
     plan/balancer.cpp
     plan/cost.cpp
     plan/dealer.cpp
@@ -57,6 +76,7 @@ add_library(yoke
     runtime/settings.cpp
     runtime/staging.cpp
     support/log.cpp
+    support/process.cpp
     support/text.cpp
     support/worker.cpp
 )
@@ -72,9 +92,14 @@ target_include_directories(yoke
 target_include_directories(yoke SYSTEM PRIVATE
     ${YOKE_OPENCL_HPP_DIR} ${YOKE_XXHASH_DIR}
     $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(yoke PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads)
+target_link_libraries(yoke PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(api/runtime.cpp PROPERTIES
     COMPILE_DEFINITIONS YOKE_VERSION="${PROJECT_VERSION}")
+set(analyser libexec/yoke/yoke-analyser)
+set_property(SOURCE infer/analyser.cpp PROPERTY COMPILE_DEFINITIONS
+    YOKE_ANALYSER_IN_PREFIX="${analyser}"
+    YOKE_ANALYSER_INSTALLED="${CMAKE_INSTALL_PREFIX}/${analyser}"
+    YOKE_ANALYSER_BUILT="${PROJECT_BINARY_DIR}/${analyser}")
 set_target_properties(yoke PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     VERSION ${PROJECT_VERSION}

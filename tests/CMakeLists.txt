@@ -32,17 +32,24 @@ yoke_add_test(program_test LIBRARIES yoke::yoke fmt::fmt SOURCES
     program/source_test.cpp
     program/usage_test.cpp)
 
-yoke_add_test(api_test LIBRARIES yoke::yoke OpenCL::OpenCL SOURCES
+add_library(yoke_test_rig STATIC support/rig.cpp)
+yoke_configure(yoke_test_rig)
+yoke_embed(yoke_test_rig support/kernels.cl)
+target_include_directories(yoke_test_rig PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(yoke_test_rig PUBLIC yoke::yoke GTest::gmock)
+
+yoke_add_test(api_test LIBRARIES yoke_test_rig OpenCL::OpenCL SOURCES
     api/argument_test.cpp
     api/array_test.cpp
+    api/check_test.cpp
     api/device_test.cpp
     api/division_test.cpp
     api/failure_test.cpp
+    api/inference_test.cpp
     api/model_test.cpp
     api/program_test.cpp
-    device/backend_test.cpp
-    support/rig.cpp)
-yoke_embed(api_test api/arguments.cl api/ids.cl support/kernels.cl)
+    device/backend_test.cpp)
+yoke_embed(api_test api/arguments.cl api/check.cl api/ids.cl api/inference.cl)
 
 # PoCL's basic devices run commands in the calling thread, which its usual ones do not.
 add_test(NAME api_test_on_basic_devices COMMAND api_test --gtest_filter=Model.Three*)
@@ -52,7 +59,7 @@ set_tests_properties(api_test_on_basic_devices PROPERTIES
 find_file(YOKE_OCLGRIND liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/local/lib)
 find_file(YOKE_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
 add_test(NAME api_test_with_oclgrind COMMAND ${CMAKE_COMMAND}
-    -DTEST=$<TARGET_FILE:api_test> -DFILTER=Division.*:Arguments.*:Backend.*:Model.Two*:Program.A*
+    -DTEST=$<TARGET_FILE:api_test> -DFILTER=Division.*:Arguments.*:Backend.*:Inference.*:Model.Two*:Program.A*
     -DOCLGRIND=${YOKE_OCLGRIND} -DPOCL_ICD=${YOKE_POCL_ICD}
     -DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/oclgrind -P ${CMAKE_CURRENT_SOURCE_DIR}/second_vendor.cmake)
 set_tests_properties(api_test_with_oclgrind PROPERTIES
@@ -61,6 +68,9 @@ if(NOT YOKE_OCLGRIND OR NOT YOKE_POCL_ICD)
     set_tests_properties(api_test_with_oclgrind PROPERTIES DISABLED ON)
 endif()
 
+if(TARGET yoke_analyser)
+    add_subdirectory(infer)
+endif()
 if(YOKE_BUILD_TOOLS)
     add_subdirectory(tools)
 endif()

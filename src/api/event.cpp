@@ -25,7 +25,7 @@ Report Event::report() const {
     wait();
     std::vector<DeviceReport> figures(core_->devices.size());
     for (const detail::TaskPtr& task : job_->tasks) tally(*task, figures);
-    return core_->report(job_->kernel, job_->reason, std::move(figures));
+    return core_->report(*job_, std::move(figures));
 }
 
 }  // namespace yoke

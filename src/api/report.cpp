@@ -43,6 +43,10 @@ std::string to_string(const Report& report) {
             format_transfer(device.uploaded, device.upload_seconds),
             format_transfer(device.downloaded, device.download_seconds), memory_mode(device));
     }
+    for (const ArgumentReport& argument : report.arguments) {
+        text += fmt::format("  {} ({}): {}\n", argument.name,
+                            argument.inferred ? "inferred" : "declared", argument.footprint);
+    }
     return text;
 }
 

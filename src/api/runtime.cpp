@@ -33,9 +33,9 @@ Devices selected_devices(const Options& options) {
         skipped);
 }
 
-Program build(const std::shared_ptr<Core>& core, detail::Source source) {
+Program build(const std::shared_ptr<Core>& core, const detail::Source& source) {
     return Internals::program(core, std::make_shared<detail::ProgramState>(
-                                        std::move(source), core->backends, core->compiler));
+                                        source, core->backends, core->compiler, core->analyst));
 }
 
 AnyArray handle_to(const std::shared_ptr<Core>& core, detail::ArrayPtr state) {
@@ -109,7 +109,8 @@ void Runtime::wait() const {
 Report Runtime::report() const {
     core_->drain();
     const detail::Lock lock(core_->mutex);
-    return core_->report({}, core_->latest_reason, core_->executor.totals());
+    return core_->report({.reason = core_->latest_reason, .arguments = core_->latest_arguments},
+                         core_->executor.totals());
 }
 
 }  // namespace yoke

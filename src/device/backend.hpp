@@ -30,6 +30,7 @@ struct Behaviour {
     std::size_t in_place_alignment = 0;
     /// The alignment that kernels may assume of a buffer.
     std::size_t buffer_alignment = 1;
+    unsigned address_bits = 64;
     std::uint64_t most_global_offset = std::numeric_limits<std::uint64_t>::max();
     /// What its compiler calls the source, if its logs ignore `#line`.
     std::string source_name_in_logs;

@@ -76,6 +76,7 @@ struct Node {
     std::uint32_t offset = 0;
     bool no_signed_wrap = false;  ///< Signed overflow would be undefined behaviour.
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the comparison with 0 that this implies.
     friend auto operator<=>(const Node&, const Node&) = default;
 };
 

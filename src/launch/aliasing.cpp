@@ -26,7 +26,9 @@ Launch::Pointer point_at(Launch& launch, const ArrayPtr& array, Interval bytes) 
 
 void point_into(Launch& launch, const ArrayPtr& array, const Plain& plain) {
     const std::uint64_t start = addresses_of(plain.bytes()).begin - Wraps::addresses(*array).begin;
-    launch.slots[plain.parameter] = point_at(launch, array, {start, start + plain.bytes().size()});
+    const Launch::Pointer pointer = point_at(launch, array, {start, start + plain.bytes().size()});
+    launch.slots[plain.parameter] = pointer;
+    launch.uses[pointer.use].returned |= pointer.bytes;
 }
 
 /// Spans that overlap become one array.

@@ -7,6 +7,8 @@
 namespace yoke::detail {
 namespace {
 
+constexpr double row_seconds = 0.3e-6;
+
 double bytes_in(const Region& region) {
     return static_cast<double>(region.size());
 }
@@ -65,6 +67,7 @@ Demand demand_of(const Core& core, const Launch& launch) {
     for (const Launch::Use& use : launch.uses) {
         const ArrayState& array = *use.array;
         const Extent extent(launch, use);
+        demand.piece_seconds += row_seconds * static_cast<double>(use.footprint.rows());
         const double written = use.reduce ? 0 : bytes_in(extent.all.written);
         const double wanted = use.reduce ? 0 : bytes_in(extent.all.written & wanted_on_host(use));
         const double likely = std::max(wanted, written * array.habits.read_chance());

@@ -61,6 +61,8 @@ std::string Dispatch::reason() const {
     std::string reason(issuer_->plan().reason);
     if (std::count(launch_->eligible.begin(), launch_->eligible.end(), true) == 1) {
         reason = "there is no other device that it may use";
+        if (!launch_->obstacle.empty())
+            reason += ", nor could it be divided, because " + launch_->obstacle;
     } else if (!launch_->obstacle.empty()) {
         reason = "on one device, because " + launch_->obstacle;
     } else if (!launch_->divisible()) {
@@ -89,6 +91,7 @@ bool Dispatch::operator()(Lock* lock) {
     issuer_->finish();
 
     core_->latest_reason = job_->reason;
+    core_->latest_arguments = job_->arguments;
     core_->log(LogLevel::debug, "kernel '{}': {}", job_->kernel, job_->reason);
     launch_->kernel->latest = {&work, demand_, issuer_->items()};
     work.expect(job_, std::move(demand_), std::move(stretches));

@@ -2,235 +2,190 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
-#include <fmt/core.h>
-
+#include "launch/argument_use.hpp"
+#include "launch/explain.hpp"
 #include "launch/geometry.hpp"
-#include "launch/scalar.hpp"
-#include "support/text.hpp"
 
 namespace yoke::detail {
 namespace {
 
-using Kind = Declaration::Kind;
+/// What a row of a strided region costs, beyond its bytes.
+constexpr double row_bytes = 4096;
+/// With fewer units than this, devices cannot share evenly.
+constexpr std::uint64_t enough_units = 8;
+/// Pieces that are cut across rows make poorer use of caches.
+constexpr double cost_of_inner_cut = 1.25;
 
-/// A product that stops at the largest value instead of wrapping.
-std::uint64_t times(std::uint64_t a, std::uint64_t b) {
-    std::uint64_t product = 0;
-    return __builtin_mul_overflow(a, b, &product) ? Interval::all().end : product;
-}
+using Arguments = std::vector<const ArgumentUse*>;  ///< Those that name one array.
 
-/// Turns one pointer argument's declaration into a footprint.
-class Declared {
-public:
-    Declared(const Launch& launch, const Range& range, std::size_t index,
-             const Declaration& declaration)
-        : kernel_(*launch.kernel),
-          grid_(launch.grid),
-          range_(range),
-          index_(index),
-          parameter_(kernel_.parameters[index]),
-          declaration_(declaration),
-          bytes_(std::get<Launch::Pointer>(launch.slots[index]).bytes),
-          array_(*launch.uses[std::get<Launch::Pointer>(launch.slots[index]).use].array),
-          last_(grid_.dimensions - 1) {}
+/// One way to cut a launch, and what it would cost.
+struct Option {
+    Division division;
+    Grid grid;
+    std::optional<std::size_t> blocked_use;
+    double cost = 0;  ///< The bytes that half of the launch touches.
 
-    [[nodiscard]] Footprint footprint() const {
-        check();
-        if (product(grid_.size) == 0) return {};
-        Pattern own = Pattern::fixed(bytes_);
-        if (declaration_.kind == Kind::split || declaration_.kind == Kind::halo) own = by_id();
-        if (declaration_.kind == Kind::per_group) own = by_group();
-
-        Footprint footprint;
-        if (!parameter_.is_const) footprint.writes = {own};
-        if (declaration_.overwrite) {
-            footprint.overwrites = {without_padding(own)};
-        } else {
-            footprint.reads = {with_margins(own)};
-        }
-        return footprint;
+    [[nodiscard]] auto badness() const {
+        const std::uint64_t units = grid.units(division.cut);
+        return std::tuple(blocked_use.has_value(), units < 2, units < enough_units, cost);
     }
-
-private:
-    [[noreturn]] void refuse(std::string_view why) const { detail::refuse(kernel_, index_, why); }
-    [[nodiscard]] std::uint64_t length() const { return bytes_.size() / parameter_.type.size; }
-
-    void check() const {
-        const std::size_t size = parameter_.type.size;
-        if (bytes_.size() % size != 0) {
-            refuse(fmt::format("the array's {} bytes are not a whole number of {}, which has {}",
-                               bytes_.size(), parameter_.type_name, size));
-        }
-        // A kernel may cast its pointers to its widest vector type.
-        const std::size_t alignment = kernel_.usage.alignment > 8 ? kernel_.usage.alignment : 1;
-        if (array_.granule() % size != 0 ||
-            (bytes_.begin != 0 &&
-             (!kernel_.can_rebase || bytes_.begin % std::lcm(size, alignment) != 0))) {
-            refuse(
-                "it lies inside a wrap or another argument, at an offset or with a type that this "
-                "kernel cannot be pointed at; pass the whole array and an offset");
-        }
-        if (parameter_.is_const && (declaration_.overwrite || declaration_.kind == Kind::reduce)) {
-            refuse("it is declared as a result, but the pointer is const");
-        }
-        if (declaration_.kind == Kind::reduce && !is_number(parameter_.type.scalar)) {
-            refuse("reduce() needs integers, floats or doubles");
-        }
-    }
-
-    void require_length(std::uint64_t least, std::uint64_t touched, std::string_view by) const {
-        if (length() >= least) return;
-        refuse(fmt::format("the array is too short: it has {} elements, and {} touch {}", length(),
-                           by, touched));
-    }
-
-    [[nodiscard]] std::uint64_t elements() const {
-        if (declaration_.elements == 0) refuse("a footprint of 0 elements touches nothing");
-        if (declaration_.elements) return *declaration_.elements;
-        const std::uint64_t items = product(range_.sizes());
-        if (length() != items) {
-            refuse(fmt::format(
-                "the array has {} elements, and the range has {} items; where they differ, say how "
-                "many elements each id touches, as in split(a, K) or halo(a, R, K)",
-                length(), items));
-        }
-        return items / range_.sizes()[last_];
-    }
-
-    /// In bytes. A step past the array's end is as good as any longer one.
-    [[nodiscard]] std::int64_t step_of(std::uint64_t elements) const {
-        return static_cast<std::int64_t>(std::min(elements, length()) * parameter_.type.size);
-    }
-
-    [[nodiscard]] Pattern by_id() const {
-        const std::uint64_t each = elements();
-        const std::uint64_t ids = grid_.offset[last_] + range_.sizes()[last_];
-        // Only a last work-group that the caller knows of may hang over the end.
-        const std::uint64_t before_last_group = grid_.whole()[last_].end - grid_.group[last_];
-        const std::uint64_t least = has_given_group(kernel_, range_)
-                                        ? std::min(times(before_last_group, each), length()) + 1
-                                        : times(ids, each);
-        require_length(least, times(ids, each),
-                       fmt::format("ids up to {}, at {} each,", ids - 1, each));
-
-        Pattern pattern = Pattern::fixed(bytes_);
-        pattern.axes[last_].step = step_of(each);
-        pattern.width = static_cast<std::uint64_t>(step_of(each));
-        return pattern;
-    }
-
-    [[nodiscard]] Pattern by_group() const {
-        if (!has_given_group(kernel_, range_)) {
-            refuse("per_group needs a group size: give the range one");
-        }
-        const std::uint64_t each = elements();
-        const std::uint64_t groups = grid_.units(0) * grid_.units(1) * grid_.units(2);
-        require_length(std::min(times(groups - 1, each), length()) + 1, times(groups, each),
-                       fmt::format("{} groups, at {} each,", groups, each));
-
-        Pattern pattern = Pattern::fixed(bytes_);
-        pattern.width = static_cast<std::uint64_t>(step_of(each));
-        std::int64_t step = step_of(each);
-        for (std::size_t d = 0; d < grid_.dimensions; ++d) {
-            pattern.axes[d] = {step, grid_.group[d], grid_.offset[d]};
-            step *= static_cast<std::int64_t>(grid_.units(d));
-        }
-        return pattern;
-    }
-
-    [[nodiscard]] Pattern with_margins(Pattern pattern) const {
-        const std::uint64_t margin =
-            std::min(times(declaration_.radius, pattern.width), bytes_.size());
-        pattern.offset -= static_cast<std::int64_t>(margin);
-        pattern.width += 2 * margin;
-        return pattern;
-    }
-
-    /// The items that pad a range write nothing.
-    [[nodiscard]] Pattern without_padding(Pattern pattern) const {
-        pattern.axes[last_].ids.end = grid_.offset[last_] + range_.sizes()[last_];
-        return pattern;
-    }
-
-    const KernelState& kernel_;
-    const Grid& grid_;
-    const Range& range_;
-    std::size_t index_;
-    const Parameter& parameter_;
-    const Declaration& declaration_;
-    Interval bytes_;
-    const ArrayState& array_;
-    std::size_t last_;
 };
 
-/// Why the arguments that name one array keep a launch whole.
-std::string obstacle(const Launch& launch, const std::vector<Binding>& bindings,
-                     const std::vector<std::size_t>& parameters) {
-    std::vector<std::string> names;
-    names.reserve(parameters.size());
-    for (const std::size_t i : parameters) {
-        names.push_back(fmt::format("'{}'", launch.kernel->parameters[i].name));
+/// A unit must be a whole number of the ids that share an address, such as those of one row.
+std::uint64_t layers_for(const std::vector<ArgumentUse>& uses, const Grid& grid, std::size_t cut) {
+    std::uint64_t thickness = grid.group[cut];
+    for (const ArgumentUse& use : uses) {
+        for (const Pattern& write : use.by_cut[cut].writes) {
+            const std::uint64_t grain = write.axes[cut].grain;
+            const Wide common = Wide{thickness} / std::gcd(thickness, grain) * grain;
+            if (common < grid.size[cut]) thickness = static_cast<std::uint64_t>(common);
+        }
     }
-    if (names.size() > 1) {
-        return fmt::format("{} are the same memory, and one item may write what another uses",
-                           join(names, " and "));
+    return thickness / grid.group[cut];
+}
+
+/// A private copy can stand in for an array only if the kernel has no other way to it.
+std::optional<Division::Reduce> reduction_of(const Arguments& arguments, const ArrayState& array) {
+    const bool is_alone = arguments.size() == 1 && arguments[0]->pointer.bytes == array.all();
+    return is_alone ? arguments[0]->reduce : std::nullopt;
+}
+
+double half_cost(const Footprint& footprint, const Grid& grid, std::size_t cut) {
+    const Piece half = grid.piece(cut, {0, divide_up(grid.units(cut), 2)});
+    double cost = row_bytes * static_cast<double>(footprint.rows());
+    for (const std::vector<Pattern>* list : {&footprint.reads, &footprint.writes}) {
+        for (const Pattern& pattern : *list) cost += static_cast<double>(pattern.size(half));
     }
-    switch (std::get<ArrayArgument>(bindings[parameters[0]]).declaration.kind) {
-        case Kind::halo:
-            return fmt::format(
-                "{} may be written while neighbours read it; make the pointer const, and write to "
-                "another array",
-                names[0]);
-        case Kind::reduce:
-            return fmt::format("{} is only a part of a wrap; reduce into a whole array", names[0]);
-        case Kind::whole:
-            return fmt::format(
-                "any item may write any element of {}; if none does, make the pointer const",
-                names[0]);
-        default:
-            return fmt::format(
-                "{} may be written and has no footprint; declare one, such as split(), or make the "
-                "pointer const",
-                names[0]);
+    return cost;
+}
+
+Option option_for(const Launch& launch, const std::vector<Arguments>& by_array, std::size_t cut,
+                  std::uint64_t layers) {
+    Option option{{}, launch.grid, {}};
+    option.division.cut = cut;
+    option.division.layers = option.grid.layers[cut] = layers;
+    for (std::size_t u = 0; u < by_array.size(); ++u) {
+        const ArrayState& array = *launch.uses[u].array;
+        Division::Use use;
+        for (const ArgumentUse* argument : by_array[u]) use.footprint.add(argument->by_cut[cut]);
+        const Footprint merged = use.footprint.merged();
+        const bool is_declared_reduction =
+            by_array[u][0]->declaration.kind == Declaration::Kind::reduce;
+        if (merged.allows_cut(option.grid, cut) && !is_declared_reduction) {
+            use.footprint = merged;
+        } else if (is_declared_reduction || !use.footprint.allows_cut(option.grid, cut)) {
+            use.reduce = reduction_of(by_array[u], array);
+            if (use.reduce) {
+                use.footprint = {{Pattern::fixed(array.all())}, {Pattern::fixed(array.all())}, {}};
+            } else if (!option.blocked_use) {
+                option.blocked_use = u;
+            }
+        }
+        // Rows of a table that is only read are seldom worth leaving out.
+        if (use.footprint.writes.empty() && static_cast<double>(use.footprint.rows()) * row_bytes >
+                                                static_cast<double>(array.size)) {
+            use.footprint = use.footprint.without_rows(option.grid);
+        }
+        option.cost += half_cost(use.footprint, option.grid, cut);
+        option.division.uses.push_back(std::move(use));
     }
+    return option;
+}
+
+/// What keeps a launch whole, whatever its arrays.
+std::string kernel_obstacle(const Launch& launch) {
+    KernelState& kernel = *launch.kernel;
+    if (kernel.usage.program_state)
+        return "the program has a global variable, of which each device has its own";
+    if (kernel.usage.assembly)
+        return "inline assembly could tell a piece of the launch from the whole";
+    if (kernel.admits_offset(launch.grid.offset)) return {};
+    return "it asks for group ids or its offset, and each new offset would cost a build";
+}
+
+Division divide(const Launch& launch, const std::vector<ArgumentUse>& uses) {
+    std::vector<Arguments> by_array(launch.uses.size());
+    for (const ArgumentUse& use : uses) by_array[use.pointer.use].push_back(&use);
+
+    // The last dimension wins a tie, and is the one that an obstacle is told of.
+    const auto option = [&](std::size_t cut) {
+        return option_for(launch, by_array, cut, layers_for(uses, launch.grid, cut));
+    };
+    Option best = option(launch.grid.dimensions - 1);
+    for (std::size_t cut = launch.grid.dimensions - 1; cut-- > 0;) {
+        Option other = option(cut);
+        other.cost *= cost_of_inner_cut;
+        if (!other.blocked_use && other.grid.units(cut) > 1 && other.badness() < best.badness())
+            best = std::move(other);
+    }
+
+    Division& division = best.division;
+    division.obstacle = kernel_obstacle(launch);
+    if (division.obstacle.empty() && best.blocked_use) {
+        const std::size_t u = *best.blocked_use;
+        division.obstacle =
+            explain_obstacle(launch, by_array[u], division.uses[u].footprint, division.cut);
+    }
+    for (const ArgumentUse& use : uses) {
+        division.arguments.push_back(explain_footprint(
+            launch, use, division.cut, division.uses[use.pointer.use].reduce.has_value()));
+    }
+    for (Division::Use& use : division.uses) {
+        if (!division.obstacle.empty())
+            use.footprint = use.footprint.merged().without_rows(best.grid);
+    }
+    return std::move(division);
+}
+
+DivisionCache::Key key_of(const Launch& launch, const Range& range,
+                          const std::vector<Binding>& bindings) {
+    DivisionCache::Key key{
+        launch.grid, range.sizes(), has_given_group(*launch.kernel, range), {}, {}};
+    key.actuals.resize(bindings.size());
+    key.pointers.reserve(bindings.size());
+    for (std::size_t i = 0; i < bindings.size(); ++i) {
+        if (const auto* argument = std::get_if<ArrayArgument>(&bindings[i])) {
+            const auto& pointer = std::get<Launch::Pointer>(launch.slots[i]);
+            const ArrayState& array = *launch.uses[pointer.use].array;
+            key.actuals[i].bytes = pointer.bytes;
+            key.pointers.push_back({pointer.use, array.size, array.type.size,
+                                    is_read_only(launch, *argument, pointer),
+                                    argument->declaration});
+        } else if (launch.kernel->divisions.matters(i)) {
+            key.actuals[i].value =
+                std::get<std::vector<std::byte>>(std::get<KernelArgument>(bindings[i]));
+        }
+    }
+    return key;
 }
 
 }  // namespace
 
 void find_footprints(const Range& range, const std::vector<Binding>& bindings, Launch& launch) {
-    std::vector<std::vector<std::size_t>> parameters_of(launch.uses.size());
-    for (std::size_t i = 0; i < bindings.size(); ++i) {
-        const auto* argument = std::get_if<ArrayArgument>(&bindings[i]);
-        if (argument == nullptr) continue;
-        const auto& pointer = std::get<Launch::Pointer>(launch.slots[i]);
-        Launch::Use& use = launch.uses[pointer.use];
-        use.footprint.add(Declared(launch, range, i, argument->declaration).footprint());
-        if (std::holds_alternative<HostMemory>(argument->memory)) use.returned |= pointer.bytes;
-
-        // A private copy stands in for an array only if the kernel has no other way to it.
-        parameters_of[pointer.use].push_back(i);
-        use.reduce.reset();
-        if (argument->declaration.kind == Kind::reduce && parameters_of[pointer.use].size() == 1 &&
-            pointer.bytes == use.array->all()) {
-            use.reduce = {argument->declaration.reduction,
-                          launch.kernel->parameters[i].type.scalar};
-        }
+    KernelState& kernel = *launch.kernel;
+    DivisionCache::Key key = key_of(launch, range, bindings);
+    auto division = kernel.divisions.find(key);
+    if (!division) {
+        const std::vector<ArgumentUse> uses = argument_uses(launch, range, bindings, key.actuals);
+        if (product(launch.grid.size) == 0) return;
+        division = std::make_shared<const Division>(divide(launch, uses));
+        kernel.divisions.add(std::move(key), division);
     }
 
-    launch.cut = launch.grid.dimensions - 1;
-    if (launch.kernel->usage.program_state) {
-        launch.obstacle = "the program has a global variable, of which each device has its own";
-    } else if (launch.kernel->usage.assembly) {
-        launch.obstacle = "inline assembly could tell a piece of the launch from the whole";
-    } else if (!launch.kernel->admits_offset(launch.grid.offset)) {
-        launch.obstacle =
-            "it asks for group ids or its offset, and each new offset would cost a build";
+    launch.cut = division->cut;
+    launch.grid.layers[launch.cut] = division->layers;
+    launch.obstacle = division->obstacle;
+    launch.arguments = {division, &division->arguments};
+    for (std::size_t u = 0; u < launch.uses.size(); ++u) {
+        launch.uses[u].footprint = division->uses[u].footprint;
+        launch.uses[u].reduce = division->uses[u].reduce;
     }
-    for (std::size_t u = 0; u < launch.uses.size() && launch.obstacle.empty(); ++u) {
-        const Launch::Use& use = launch.uses[u];
-        if (use.reduce || use.footprint.allows_cut(launch.grid, launch.cut)) continue;
-        launch.obstacle = obstacle(launch, bindings, parameters_of[u]);
+    if (!kernel.analysis.failure.empty()) {
+        launch.remarks +=
+            (launch.remarks.empty() ? "nothing is inferred, as " : "; nothing is inferred, as ") +
+            kernel.analysis.failure;
     }
 }
 

@@ -100,7 +100,7 @@ std::string group_misfit(const Launch& launch, const DeviceInfo& info, const Bui
 std::string offset_misfit(const Grid& grid, const Behaviour& behaviour) {
     for (std::size_t d = 0; d < grid.dimensions; ++d) {
         if (grid.size[d] == 0) return {};
-        const std::uint64_t last = grid.offset[d] + (grid.units(d) - 1) * grid.group[d];
+        const std::uint64_t last = grid.offset[d] + (grid.groups(d) - 1) * grid.group[d];
         if (last <= behaviour.most_global_offset) continue;
         return fmt::format(
             "the range needs a global offset of {} in dimension {}, and the driver truncates those "
@@ -158,7 +158,7 @@ Grid choose_grid(const Core& core, const KernelState& kernel, const Range& range
         if (!uniform) return grid;
     }
     for (std::size_t d = 0; d < grid.dimensions && !is_empty; ++d) {
-        if (range.rounds_up()) grid.size[d] = grid.units(d) * grid.group[d];
+        if (range.rounds_up()) grid.size[d] = grid.groups(d) * grid.group[d];
         if (grid.size[d] % grid.group[d] == 0) continue;
         refuse_range(kernel, fmt::format("a group size of {} does not divide the range of {} in "
                                          "dimension {}; choose one that does, or use round_up() if "

@@ -94,9 +94,18 @@ bool KernelState::admits_offset(const Sizes& offset) {
     return offsets_.contains(offset);
 }
 
+ProgramState::ProgramState(const Source& source,
+                           const std::vector<std::shared_ptr<Backend>>& backends,
+                           const Compiler& compiler, const Analyst& analyst)
+    : analysis_(std::async(std::launch::async, [&] { return analyst.analyse(source, backends); })),
+      built_(source, backends, compiler) {
+    analysis_.wait();
+}
+
 KernelState& ProgramState::kernel(std::string_view name) {
     const std::lock_guard lock(mutex_);
-    return kernels_.try_emplace(std::string(name), built_, variables_, name).first->second;
+    return kernels_.try_emplace(std::string(name), built_, analysis_.get(), variables_, name)
+        .first->second;
 }
 
 }  // namespace yoke::detail

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <deque>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -10,6 +11,8 @@
 #include <tuple>
 #include <vector>
 
+#include "infer/analysis.hpp"
+#include "launch/division.hpp"
 #include "plan/balancer.hpp"
 #include "program/built_program.hpp"
 #include "program/usage.hpp"
@@ -50,12 +53,15 @@ private:
 
 /// What all handles to one kernel share. The runtime's mutex guards what is not const.
 struct KernelState {
-    KernelState(BuiltProgram& owner, ArrayPtr variables, std::string_view kernel)
+    KernelState(BuiltProgram& owner, const ProgramAnalysis& analysed, ArrayPtr variables,
+                std::string_view kernel)
         : program(owner),
           program_variables(std::move(variables)),
           name(kernel),
           parameters(owner.parameters(kernel)),
           usage(find_usage(owner.source().text, kernel)),
+          analysis(analysed.kernel(kernel, parameters.size())),
+          divisions(analysis, parameters.size()),
           can_rebase(!usage.program_state && owner.rebased_text(kernel).has_value()) {}
 
     /// Whether the kernel may be divided at this offset, which takes a build if it can see it. Only
@@ -83,6 +89,8 @@ struct KernelState {
     const std::string name;
     const std::vector<Parameter>& parameters;
     const Usage usage;
+    const KernelAnalysis analysis;
+    DivisionCache divisions;  ///< Any thread may use it.
 
     std::atomic<bool> can_rebase;  ///< Until a rewritten text fails to build.
     std::map<WorkloadKey, Workload> workloads;
@@ -96,9 +104,8 @@ private:
 /// What all handles to one program share.
 class ProgramState {
 public:
-    ProgramState(Source source, const std::vector<std::shared_ptr<Backend>>& backends,
-                 const Compiler& compiler)
-        : built_(std::move(source), backends, compiler) {}
+    ProgramState(const Source& source, const std::vector<std::shared_ptr<Backend>>& backends,
+                 const Compiler& compiler, const Analyst& analyst);
 
     [[nodiscard]] const BuiltProgram& built() const { return built_; }
 
@@ -106,6 +113,7 @@ public:
     [[nodiscard]] KernelState& kernel(std::string_view name);
 
 private:
+    std::shared_future<ProgramAnalysis> analysis_;  ///< Made while the devices build.
     BuiltProgram built_;
     ArrayPtr variables_ = std::make_shared<ArrayState>(ElementType::of<char>(), 0, 0);
     std::mutex mutex_;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "launch/aliasing.hpp"
+#include "launch/check.hpp"
 #include "launch/dispatch.hpp"
 #include "launch/footprints.hpp"
 #include "launch/geometry.hpp"
@@ -81,9 +82,11 @@ Event launch_kernel(const std::shared_ptr<Core>& core, const std::shared_ptr<Ker
     choose_eligible(*core, kernel->usage.program_state ? first_only(*kernel, allowed) : allowed,
                     *launch);
     find_footprints(range, bindings, *launch);
+    if (core->check) check_declarations(*core, *launch, bindings);
 
     const auto job = std::make_shared<Job>();
     job->kernel = kernel->name;
+    job->arguments = launch->arguments;
     lock.lock();
     if (product(launch->grid.size) == 0) {
         job->reason = core->latest_reason = "the range is empty";

@@ -20,10 +20,8 @@ namespace yoke::detail {
 
 /// A launch that has passed every check, and is yet to be planned.
 struct Launch {
-    struct Reduce {
-        Reduction op;
-        Scalar scalar;
-    };
+    using Reduce = Division::Reduce;
+
     /// One array, however many arguments name it.
     struct Use {
         ArrayPtr array;
@@ -46,7 +44,8 @@ struct Launch {
 
     std::size_t cut = 0;   ///< The dimension that units are counted along.
     std::string obstacle;  ///< Why it cannot be divided, or empty if it can.
-    std::string remarks;   ///< Why devices that were asked for are not eligible.
+    std::string remarks;   ///< What else its report should say.
+    std::shared_ptr<const std::vector<ArgumentReport>> arguments;
 
     [[nodiscard]] bool divisible() const { return obstacle.empty() && grid.units(cut) > 1; }
 };

@@ -46,7 +46,7 @@ CostModel::Stages CostModel::stages(std::uint64_t units, bool weighted) const {
 
 /// A chunk costs its commands, and the last wave of its items, which leaves the device half idle.
 double CostModel::chunk_seconds() const {
-    return traits_->launch_seconds + 2 * transfer_seconds +
+    return traits_->launch_seconds + 2 * transfer_seconds + demand_->piece_seconds +
            0.5 * demand_->saturation(*traits_) * rates_.kernel;
 }
 
@@ -72,7 +72,7 @@ double CostModel::seconds(std::uint64_t units, bool shared) const {
     const double count = chunks(time, units);
     double seconds = traits_->launch_seconds + time.longest() + time.hideable() / count;
     if (time.kernel == time.longest()) seconds += (count - 1) * chunk_seconds();
-    if (shared) seconds += sharing_seconds;
+    if (shared) seconds += sharing_seconds + 2 * demand_->piece_seconds;
     if (shared && load_->exchange_bytes > 0) {
         seconds += exchange_seconds + load_->exchange_bytes * (rates_.upload + rates_.download);
     }
@@ -114,7 +114,8 @@ double CostModel::resident_unit_seconds() const {
 std::uint64_t CostModel::least_piece(bool irregular) const {
     double units = demand_->saturation(*traits_) / demand_->items_per_unit;
     if (rates_.kernel > 0) {
-        const double overhead = traits_->launch_seconds + 2 * transfer_seconds;
+        const double overhead =
+            traits_->launch_seconds + 2 * transfer_seconds + demand_->piece_seconds;
         units = std::max(units, (irregular ? 2 : piece_to_overhead) * overhead / unit_seconds());
     }
     return static_cast<std::uint64_t>(

@@ -39,7 +39,8 @@ struct Demand {
     double items_per_unit = 1;
     std::uint64_t group_items = 1;
     bool divisible = false;
-    std::vector<Load> loads;  ///< By device.
+    std::vector<Load> loads;   ///< By device.
+    double piece_seconds = 0;  ///< The host's time to keep track of a piece of many rows.
 
     /// The items below which a device runs no sooner for having fewer.
     [[nodiscard]] double saturation(const Traits& traits) const;

@@ -1,118 +1,188 @@
 #include "plan/footprint.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <numeric>
 
 namespace yoke::detail {
 namespace {
 
-/// Holds any sum of products of 64-bit steps and ids that a launch can have.
-__extension__ using Wide = __int128;
-
-struct Stride {
-    Wide step = 0;
-    Wide count = 1;
-};
-
-/// A pattern on one piece, before its bounds: a run, repeated along strides that leave gaps.
-struct Lattice {
+/// Bytes that may lie before or past an array.
+struct Run {
     Wide begin = 0;
-    Wide width = 0;
-    std::vector<Stride> strides;  ///< Smallest step first.
+    Wide end = 0;
 
-    [[nodiscard]] Wide end() const {
-        Wide end = begin + width;
-        for (const Stride& stride : strides) end += stride.step * (stride.count - 1);
-        return end;
+    [[nodiscard]] bool empty() const { return end <= begin; }
+    [[nodiscard]] Run shifted(Wide by) const { return {begin + by, end + by}; }
+    /// The size of the smallest run that holds both.
+    [[nodiscard]] Wide span_with(Run other) const {
+        return std::max(end, other.end) - std::min(begin, other.begin);
     }
 };
 
-std::optional<Lattice> lattice_of(const Pattern& pattern, const Piece& piece) {
-    Lattice lattice{pattern.offset, pattern.width, {}};
-    std::array<Stride, 3> strides;
+Wide magnitude(Wide value) {
+    return value < 0 ? -value : value;
+}
+
+Run uncut_run(const Pattern& pattern, const Piece& piece) {
+    Run run{pattern.offset, Wide{pattern.offset} + pattern.width};
     for (std::size_t d = 0; d < 3; ++d) {
         const Axis& axis = pattern.axes[d];
         const Interval ids = piece[d].overlap(axis.ids);
-        if (ids.empty()) return std::nullopt;
-        const Wide step = axis.step;
-        const Wide first = (ids.begin - axis.origin) / axis.grain;
-        const Wide last = (ids.end - 1 - axis.origin) / axis.grain;
-        lattice.begin += step * (step < 0 ? last : first);
-        strides[d] = {step < 0 ? -step : step, last - first + 1};
+        if (ids.empty()) return {};
+        if (axis.step == 0) continue;
+        const auto at = [&](std::uint64_t id) {
+            return Wide{axis.step} * ((id - static_cast<std::uint64_t>(axis.origin)) / axis.grain);
+        };
+        run.begin += std::min(at(ids.begin), at(ids.end - 1));
+        run.end += std::max(at(ids.begin), at(ids.end - 1));
     }
-    std::ranges::sort(strides, {}, &Stride::step);
-    for (const Stride& stride : strides) {
-        if (stride.step <= lattice.width) {
-            lattice.width += stride.step * (stride.count - 1);
-        } else if (stride.count > 1) {
-            lattice.strides.push_back(stride);
-        }
-    }
-    return lattice;
+    return run;
 }
 
-Interval clip(Wide begin, Wide end, Interval bounds) {
+Run first_row(const Pattern& pattern, const Piece& piece) {
+    const Run run = uncut_run(pattern, piece);
+    if (run.empty()) return {};
+    return {std::max<Wide>(run.begin, pattern.row_begin), std::min<Wide>(run.end, pattern.row_end)};
+}
+
+Interval clip(Run run, Interval bounds) {
+    if (bounds.empty()) return {};
     const auto clamp = [&](Wide byte) {
         return static_cast<std::uint64_t>(std::clamp<Wide>(byte, bounds.begin, bounds.end));
     };
-    return {clamp(begin), clamp(end)};
+    return {clamp(run.begin), clamp(run.end)};
+}
+
+Interval hull_of(const Pattern& pattern, const Piece& piece) {
+    const Run row = first_row(pattern, piece);
+    if (row.empty()) return {};
+    return clip({row.begin, row.end + Wide{pattern.rows - 1} * pattern.pitch}, pattern.bounds);
 }
 
 Region union_of(const std::vector<Pattern>& patterns, const Piece& piece) {
+    if (patterns.size() == 1) return patterns[0].region(piece);
     Region region;
     for (const Pattern& pattern : patterns) region |= pattern.region(piece);
     return region;
 }
 
-Interval hull_of(const Pattern& pattern, const Piece& piece) {
-    const auto lattice = lattice_of(pattern, piece);
-    return lattice ? clip(lattice->begin, lattice->end(), pattern.bounds) : Interval{};
-}
-
 /// How a pattern moves from one unit of a cut to the next.
 struct Sweep {
     Wide step = 0;
-    Lattice first;  ///< Of the first unit, as if none of its items were left out.
+    Run first;  ///< Of the first unit, as if none of its items were left out.
 };
 
 std::optional<Sweep> sweep_of(Pattern pattern, const Grid& grid, std::size_t cut) {
     Axis& axis = pattern.axes[cut];
-    if (grid.group[cut] % axis.grain != 0) return std::nullopt;
+    if (grid.thickness(cut) % axis.grain != 0) return std::nullopt;
     axis.ids = Interval::all();
-    const auto first = lattice_of(pattern, grid.piece(cut, {0, 1}));
-    if (!first) return std::nullopt;
-    return Sweep{Wide{axis.step} * (grid.group[cut] / axis.grain), *first};
+    return Sweep{Wide{axis.step} * (grid.thickness(cut) / axis.grain),
+                 uncut_run(pattern, grid.piece(cut, {0, 1}))};
+}
+
+/// Whether the two move in step, each unit within a stretch of its own. With rows, it is enough
+/// that this holds within a row, if no row reaches into the next.
+bool move_in_step(const Pattern& a, const Pattern& b, const Grid& grid, std::size_t cut) {
+    const auto x = sweep_of(a, grid, cut);
+    const auto y = sweep_of(b, grid, cut);
+    if (!x || !y || x->step != y->step) return false;
+    Wide shift = 0;
+    if (const Wide pitch = std::gcd(a.rows > 1 ? a.pitch : 0, b.rows > 1 ? b.pitch : 0)) {
+        const Wide apart = x->first.begin - y->first.begin;
+        shift = (apart + (apart < 0 ? -pitch : pitch) / 2) / pitch * pitch;
+        const Run row = first_row(a, grid.whole());
+        if (row.span_with(first_row(b, grid.whole()).shifted(shift)) > pitch) return false;
+    }
+    return x->first.span_with(y->first.shifted(shift)) <= magnitude(x->step);
+}
+
+/// Whether only one unit has `lone`, and the other units keep clear of it.
+bool stands_alone(const Pattern& lone, const Pattern& other, const Grid& grid, std::size_t cut) {
+    const Interval ids = lone.axes[cut].ids.overlap(grid.whole()[cut]);
+    const std::uint64_t unit = (ids.begin - grid.offset[cut]) / grid.thickness(cut);
+    if (!grid.piece(cut, {unit, unit + 1})[cut].contains(ids)) return false;
+    const Interval bytes = hull_of(lone, grid.whole());
+    return !bytes.overlaps(hull_of(other, grid.piece(cut, {0, unit}))) &&
+           !bytes.overlaps(hull_of(other, grid.piece(cut, {unit + 1, grid.units(cut)})));
 }
 
 /// Whether what one unit touches through `a`, no other touches through `b`.
 bool units_are_apart(const Pattern& a, const Pattern& b, const Grid& grid, std::size_t cut) {
-    if (!hull_of(a, grid.whole()).overlaps(hull_of(b, grid.whole()))) return true;
-    const auto x = sweep_of(a, grid, cut);
-    const auto y = sweep_of(b, grid, cut);
-    if (!x || !y || x->step != y->step) return false;
-    const Wide span =
-        std::max(x->first.end(), y->first.end()) - std::min(x->first.begin, y->first.begin);
-    return span <= (x->step < 0 ? -x->step : x->step);
+    return !hull_of(a, grid.whole()).overlaps(hull_of(b, grid.whole())) ||
+           move_in_step(a, b, grid, cut) || stands_alone(a, b, grid, cut) ||
+           stands_alone(b, a, grid, cut);
+}
+
+/// A pattern of one id, such as a clamp makes at an edge, can be said to move as any other does.
+Pattern moving_as(Pattern pattern, const Pattern& model) {
+    for (std::size_t d = 0; d < 3; ++d) {
+        Axis& axis = pattern.axes[d];
+        const Wide offset = pattern.offset - Wide{model.axes[d].step} * axis.ids.begin;
+        if (axis.step != 0 || axis.ids.size() != 1 || magnitude(offset) >> 62 != 0) continue;
+        pattern.offset = static_cast<std::int64_t>(offset);
+        axis = {.step = model.axes[d].step, .ids = axis.ids};
+    }
+    return pattern;
+}
+
+/// Widens `into` to cover `other` as well, if they move alike and lie within a step of each other.
+bool absorb(Pattern& into, const Pattern& other) {
+    Wide reach = 0;
+    for (std::size_t d = 0; d < 3; ++d) {
+        const Axis& x = into.axes[d];
+        const Axis& y = other.axes[d];
+        if (x.step != y.step || x.grain != y.grain || x.origin != y.origin) return false;
+        reach = std::max(reach, magnitude(x.step));
+    }
+    const Run own{into.offset, Wide{into.offset} + into.width};
+    const Wide span = own.span_with({other.offset, Wide{other.offset} + other.width});
+    if (into.rows != other.rows || into.pitch != other.pitch ||
+        span > reach + into.width + other.width) {
+        return false;
+    }
+    into.offset = std::min(into.offset, other.offset);
+    into.width = static_cast<std::uint64_t>(span);
+    into.bounds = into.bounds.hull(other.bounds);
+    into.row_begin = std::min(into.row_begin, other.row_begin);
+    into.row_end = std::max(into.row_end, other.row_end);
+    for (std::size_t d = 0; d < 3; ++d) into.axes[d].ids = into.axes[d].ids.hull(other.axes[d].ids);
+    return true;
+}
+
+std::vector<Pattern> merge(std::vector<Pattern> patterns) {
+    std::ranges::sort(patterns, {}, [](const Pattern& pattern) {
+        const bool stays =
+            std::ranges::all_of(pattern.axes, [](const Axis& axis) { return axis.step == 0; });
+        return std::pair(stays, pattern.offset);
+    });
+    std::vector<Pattern> merged;
+    for (const Pattern& pattern : patterns) {
+        const auto takes_it = [&](Pattern& earlier) {
+            return absorb(earlier, moving_as(pattern, earlier));
+        };
+        if (std::none_of(merged.begin(), merged.end(), takes_it)) merged.push_back(pattern);
+    }
+    return merged;
 }
 
 }  // namespace
 
 Region Pattern::region(const Piece& piece) const {
-    const auto lattice = lattice_of(*this, piece);
-    if (!lattice) return {};
-    if (lattice->strides.empty()) return clip(lattice->begin, lattice->end(), bounds);
-
-    std::vector<Wide> starts{lattice->begin};
-    for (const Stride& stride : lattice->strides) {
-        const std::size_t inner = starts.size();
-        for (Wide i = 1; i < stride.count; ++i) {
-            for (std::size_t j = 0; j < inner; ++j) starts.push_back(starts[j] + i * stride.step);
-        }
+    const Run row = first_row(*this, piece);
+    if (rows == 1 || row.end - row.begin >= pitch) return hull_of(*this, piece);
+    Region region;
+    for (std::uint64_t i = 0; i < rows && !row.empty(); ++i) {
+        region.append(clip(row.shifted(Wide{i} * pitch), bounds));
     }
-    std::vector<Interval> runs;
-    runs.reserve(starts.size());
-    for (const Wide start : starts) runs.push_back(clip(start, start + lattice->width, bounds));
-    return Region(std::move(runs));
+    return region;
+}
+
+std::uint64_t Pattern::size(const Piece& piece) const {
+    const Run row = first_row(*this, piece);
+    const std::uint64_t most = hull_of(*this, piece).size();
+    return most == 0
+               ? 0
+               : static_cast<std::uint64_t>(std::min<Wide>((row.end - row.begin) * rows, most));
 }
 
 void Footprint::add(const Footprint& other) {
@@ -127,13 +197,42 @@ Touch Footprint::touch(const Piece& piece) const {
     return touch;
 }
 
-bool Footprint::allows_cut(const Grid& grid, std::size_t cut) const {
-    return std::ranges::all_of(writes, [&](const Pattern& write) {
-        const auto apart = [&](const Pattern& other) {
-            return units_are_apart(write, other, grid, cut);
-        };
-        return std::ranges::all_of(writes, apart) && std::ranges::all_of(reads, apart);
-    });
+std::optional<std::pair<Pattern, Pattern>> Footprint::conflict(const Grid& grid,
+                                                               std::size_t cut) const {
+    for (const std::vector<Pattern>* others : {&writes, &reads}) {
+        for (const Pattern& write : writes) {
+            for (const Pattern& other : *others) {
+                if (!units_are_apart(write, other, grid, cut)) return std::pair(write, other);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+Footprint Footprint::merged() const {
+    return {merge(reads), merge(writes), overwrites};
+}
+
+Footprint Footprint::without_rows(const Grid& grid) const {
+    const auto has_gaps = [&](const Pattern& pattern) {
+        return pattern.size(grid.whole()) < hull_of(pattern, grid.whole()).size();
+    };
+    Footprint coarse = *this;
+    std::erase_if(coarse.overwrites, has_gaps);
+    for (std::vector<Pattern>* list : {&coarse.reads, &coarse.writes, &coarse.overwrites}) {
+        for (Pattern& pattern : *list) {
+            if (pattern.rows > 1) pattern = Pattern::fixed(hull_of(pattern, grid.whole()));
+        }
+    }
+    return coarse;
+}
+
+std::uint64_t Footprint::rows() const {
+    std::uint64_t count = 0;
+    for (const std::vector<Pattern>* list : {&reads, &writes}) {
+        for (const Pattern& pattern : *list) count += pattern.rows > 1 ? pattern.rows : 0;
+    }
+    return count;
 }
 
 }  // namespace yoke::detail

@@ -34,8 +34,8 @@ Piece Grid::whole() const {
 
 Piece Grid::piece(std::size_t cut, Interval units) const {
     Piece ids = whole();
-    ids[cut] = {offset[cut] + std::min(size[cut], units.begin * group[cut]),
-                offset[cut] + std::min(size[cut], units.end * group[cut])};
+    ids[cut] = {offset[cut] + std::min(size[cut], units.begin * thickness(cut)),
+                offset[cut] + std::min(size[cut], units.end * thickness(cut))};
     return ids;
 }
 

@@ -27,15 +27,21 @@ struct Tile {
     Sizes group{};
 };
 
-/// A range whose group size is settled. It is cut in units: layers one work-group thick.
+/// A range whose group size is settled. It is cut in units: layers of whole work-groups.
 struct Grid {
     std::size_t dimensions = 1;
     Sizes offset{};
     Sizes size{1, 1, 1};   ///< Padding included.
     Sizes group{1, 1, 1};  ///< Need not divide `size` if the kernel cannot tell groups apart.
 
+    Sizes layers{1, 1, 1};  ///< Work-groups that a unit is thick.
+
+    [[nodiscard]] std::uint64_t groups(std::size_t d) const { return divide_up(size[d], group[d]); }
+    [[nodiscard]] std::uint64_t thickness(std::size_t cut) const {
+        return group[cut] * layers[cut];
+    }
     [[nodiscard]] std::uint64_t units(std::size_t cut) const {
-        return divide_up(size[cut], group[cut]);
+        return divide_up(size[cut], thickness(cut));
     }
     [[nodiscard]] Piece whole() const;
     [[nodiscard]] Piece piece(std::size_t cut, Interval units) const;
@@ -43,6 +49,8 @@ struct Grid {
     /// A piece as a body of whole groups, and tails for what is left. A tail's group is as wide as
     /// the tail, or, with `thin_tails`, one item wide.
     [[nodiscard]] std::vector<Tile> tiles(const Piece& piece, bool thin_tails) const;
+
+    friend bool operator==(const Grid&, const Grid&) = default;
 };
 
 /// What every device of a launch allows, and wants, of a work-group.

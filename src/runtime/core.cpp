@@ -46,6 +46,7 @@ Core::Core(const Devices& chosen, const Options& options)
       log(options.log_level.value_or(options.log ? LogLevel::info : LogLevel::off), options.log),
       backends(open_all(devices)),
       compiler(options.cache_dir.value_or(""), log),
+      analyst(options.analyser, options.cache_dir.value_or(""), log),
       executor(backends, log),
       mover(backends, executor, options.pin_limit, log),
       feeders(backends.size()),
@@ -96,15 +97,15 @@ bool Core::works_in_place(const ArrayState& array, std::size_t device,
            array.host->is_aligned_to(std::min(kernel_alignment, behaviour.buffer_alignment));
 }
 
-Report Core::report(std::string kernel, std::string reason,
-                    std::vector<DeviceReport> figures) const {
+Report Core::report(const Job& job, std::vector<DeviceReport> figures) const {
     double items = 0;
     for (const DeviceReport& device : figures) items += static_cast<double>(device.items);
     for (std::size_t d = 0; d < figures.size(); ++d) {
         figures[d].name = devices[d].name();
         figures[d].share = items > 0 ? static_cast<double>(figures[d].items) / items : 0;
     }
-    return {std::move(kernel), std::move(reason), std::move(figures)};
+    return {job.kernel, job.reason, std::move(figures),
+            job.arguments ? *job.arguments : std::vector<ArgumentReport>()};
 }
 
 }  // namespace yoke::detail

@@ -11,6 +11,7 @@
 #include <yoke/options.hpp>
 #include <yoke/report.hpp>
 
+#include "infer/analysis.hpp"
 #include "program/compiler.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/mover.hpp"
@@ -43,8 +44,7 @@ struct Core {
                                       std::size_t kernel_alignment) const;
 
     /// Names the devices in their figures, and works out their shares.
-    [[nodiscard]] Report report(std::string kernel, std::string reason,
-                                std::vector<DeviceReport> figures) const;
+    [[nodiscard]] Report report(const Job& job, std::vector<DeviceReport> figures) const;
 
     const Devices devices;
     const std::vector<double> shares;  ///< Empty if launches are balanced.
@@ -53,11 +53,13 @@ struct Core {
     const Log log;
     const std::vector<std::shared_ptr<Backend>> backends;
     const Compiler compiler;
+    const Analyst analyst;
 
     /// Guards what follows, every ArrayState, and every kernel's workloads.
     std::mutex mutex;
     Wraps wraps;
     std::string latest_reason;
+    std::shared_ptr<const std::vector<ArgumentReport>> latest_arguments;
 
     Executor executor;
     Mover mover;

@@ -20,6 +20,19 @@ Place place_for(const Task& task, const std::shared_ptr<Allocation>& buffer) {
     return buffer ? place_of(task.device) : Place::host;
 }
 
+/// A driver takes a buffer as rows of the box's pitch, and refuses a box that wraps around one.
+std::vector<Box> boxes_within_rows(const Region& region, std::uint64_t buffer_begin) {
+    std::vector<Box> boxes;
+    for (const Box& box : region.boxes()) {
+        const std::uint64_t room =
+            box.rows == 1 ? box.width : box.pitch - (box.begin - buffer_begin) % box.pitch;
+        boxes.push_back({box.begin, std::min(room, box.width), box.rows, box.pitch});
+        if (room < box.width)
+            boxes.push_back({box.begin + room, box.width - room, box.rows, box.pitch});
+    }
+    return boxes;
+}
+
 /// The shortest start of the element that, repeated, makes all of it.
 std::vector<std::byte> shortest_pattern(std::span<const std::byte> element) {
     std::size_t period = 1;
@@ -157,7 +170,7 @@ std::uint64_t Mover::send(ArrayState& array, std::size_t device,
 }
 
 void Mover::transfer(const Trip& trip, const Region& region, Tasks& tasks) {
-    for (const Box& box : region.boxes()) {
+    for (const Box& box : boxes_within_rows(region, trip.buffer->bytes().begin)) {
         if (needs_staging(trip, box)) {
             const Interval bytes = box.hull();
             for (std::uint64_t at = bytes.begin; at < bytes.end; at += StagingRing::slot_size) {

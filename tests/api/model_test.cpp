@@ -61,6 +61,11 @@ private:
         return {first, below(n_ - first + 1) / step * step};
     }
 
+    /// Half of the time, the footprint is left to be inferred.
+    Argument maybe(const Argument& declared, std::size_t array) {
+        return below(2) == 0 ? declared : arrays_[array];
+    }
+
     /// Changing the devices from launch to launch moves every boundary.
     Kernel kernel(const char* name) {
         std::string devices = std::to_string(below(runtime_.devices().size()));
@@ -74,7 +79,8 @@ private:
         if (below(4) == 0) b = a;
         const Span s = any_span(32);
         const std::uint32_t factor = word();
-        kernel("axpy")(s.range(), factor, split(arrays_[a], 1), split(arrays_[b], 1));
+        kernel("axpy")(s.range(), factor, maybe(split(arrays_[a], 1), a),
+                       maybe(split(arrays_[b], 1), b));
         for (auto i = s.first; i < s.end(); ++i) model_[b][i] += factor * model_[a][i];
     }
 
@@ -82,15 +88,15 @@ private:
         const Span s = any_span();
         const std::uint32_t factor = word();
         kernel("scale")(s.range().round_up(), factor, split(arrays_[a], 1),
-                        overwrite(split(arrays_[b], 1)), s.end());
+                        maybe(overwrite(split(arrays_[b], 1)), b), s.end());
         for (auto i = s.first; i < s.end(); ++i) model_[b][i] = factor * model_[a][i] + 1;
     }
 
     void blur(std::size_t a, std::size_t b) {
         const Span s = any_span(32);
         const std::size_t radius = below(4);
-        kernel("blur")(s.range(), halo(arrays_[a], radius, 1), overwrite(split(arrays_[b], 1)), n_,
-                       radius);
+        kernel("blur")(s.range(), maybe(halo(arrays_[a], radius, 1), a),
+                       maybe(overwrite(split(arrays_[b], 1)), b), n_, radius);
         for (auto i = s.first; i < s.end(); ++i) {
             model_[b][i] = 0;
             for (auto j = i - std::min(i, radius); j <= std::min(i + radius, n_ - 1); ++j) {
@@ -102,7 +108,7 @@ private:
     void mark_odd(std::size_t a, std::size_t /*unused*/) {
         const Span s = any_span(32);
         const std::uint32_t mark = word();
-        kernel("mark_odd")(s.range(), below(2) == 0 ? split(arrays_[a], 1) : arrays_[a], mark);
+        kernel("mark_odd")(s.range(), maybe(split(arrays_[a], 1), a), mark);
         for (auto i = s.first; i < s.end(); ++i) {
             if (model_[a][i] % 2 == 1) model_[a][i] = mark;
         }
@@ -118,8 +124,8 @@ private:
 
     void histogram(std::size_t a, std::size_t b) {
         const Span s = any_span(32);
-        kernel("histogram")(s.range(), split(arrays_[a], 1), reduce(arrays_[b], Reduction::sum),
-                            n_);
+        kernel("histogram")(s.range(), split(arrays_[a], 1),
+                            maybe(reduce(arrays_[b], Reduction::sum), b), n_);
         for (auto i = s.first; i < s.end(); ++i) ++model_[b][model_[a][i] % n_];
     }
 

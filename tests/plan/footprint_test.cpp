@@ -18,13 +18,20 @@ Region brute_force(const Pattern& pattern, const Piece& piece) {
         for (std::size_t d = 0; d < 3; ++d) {
             const Axis& axis = pattern.axes[d];
             touches = touches && axis.ids.contains({id[d], id[d] + 1});
-            begin += axis.step * static_cast<std::int64_t>((id[d] - axis.origin) / axis.grain);
+            begin +=
+                axis.step * static_cast<std::int64_t>(
+                                (id[d] - static_cast<std::uint64_t>(axis.origin)) / axis.grain);
         }
-        const std::int64_t end = begin + static_cast<std::int64_t>(pattern.width);
-        if (!touches || end <= 0) continue;
-        runs.push_back(
-            pattern.bounds.overlap({static_cast<std::uint64_t>(std::max<std::int64_t>(begin, 0)),
-                                    static_cast<std::uint64_t>(end)}));
+        const std::int64_t end =
+            std::min(begin + static_cast<std::int64_t>(pattern.width), pattern.row_end);
+        begin = std::max(begin, pattern.row_begin);
+        for (std::uint64_t row = 0; touches && begin < end && row < pattern.rows; ++row) {
+            const auto place = [&](std::int64_t byte) {
+                return static_cast<std::uint64_t>(std::max<std::int64_t>(
+                    byte + static_cast<std::int64_t>(row * pattern.pitch), 0));
+            };
+            runs.push_back(pattern.bounds.overlap({place(begin), place(end)}));
+        }
     }
     return Region(runs);
 }
@@ -45,19 +52,31 @@ Pattern random_pattern(std::mt19937& random, const Grid& grid) {
     for (std::size_t d = 0; d < 2; ++d) {
         pattern.axes[d].step = steps[random() % steps.size()];
         if (random() % 4 == 0) pattern.axes[d].grain = 1 + random() % 3;
-        if (random() % 4 == 0) pattern.axes[d].origin = grid.offset[d];
+        if (random() % 4 == 0) pattern.axes[d].origin = static_cast<std::int64_t>(grid.offset[d]);
         if (random() % 4 == 0) pattern.axes[d].ids = {random() % 3, 3 + random() % 6};
     }
     if (random() % 3 == 0) pattern.bounds = {random() % 20, 60 + random() % 100};
+    if (random() % 3 == 0) {
+        pattern.rows = 2 + random() % 3;
+        pattern.pitch = 5 * (1 + random() % 4);
+        if (random() % 2 == 0) pattern.row_end = pattern.offset + 5;
+    }
     return pattern;
 }
 
-TEST(Pattern, RegionIsWhatItsItemsTouch) {
+TEST(Pattern, RegionCoversWhatItsItemsTouchAndIsExactWhereTheyLeaveNoGaps) {
     std::mt19937 random(1);
     for (int round = 0; round < 5000; ++round) {
         const Grid grid = random_grid(random);
         const Pattern pattern = random_pattern(random, grid);
-        ASSERT_EQ(pattern.region(grid.whole()), brute_force(pattern, grid.whole())) << round;
+        const Region region = pattern.region(grid.whole());
+        const Region touched = brute_force(pattern, grid.whole());
+        const bool is_dense = std::ranges::all_of(pattern.axes, [&](const Axis& axis) {
+            return static_cast<std::uint64_t>(std::abs(axis.step)) <= pattern.width;
+        });
+        ASSERT_TRUE((touched - region).empty()) << round;
+        ASSERT_TRUE(!is_dense || region == touched) << round;
+        ASSERT_GE(pattern.size(grid.whole()), region.size()) << round;
     }
 }
 
@@ -72,16 +91,42 @@ TEST(Footprint, ACutThatItAllowsHasNoConflict) {
         const std::size_t cut = random() % 2;
         if (!Footprint{{read}, {write}, {}}.allows_cut(grid, cut)) continue;
         ++allowed;
-        for (std::uint64_t i = 0; i < grid.units(cut); ++i) {
-            for (std::uint64_t j = 0; j < grid.units(cut); ++j) {
-                const Piece other = grid.piece(cut, {j, j + 1});
-                const Region shared = brute_force(write, grid.piece(cut, {i, i + 1})) &
-                                      (brute_force(write, other) | brute_force(read, other));
-                ASSERT_TRUE(i == j || shared.empty()) << round;
-            }
+        // Pieces carry their gaps with them, so it is their regions that must not meet.
+        for (std::uint64_t i = 1; i < grid.units(cut); ++i) {
+            const Piece a = grid.piece(cut, {0, i});
+            const Piece b = grid.piece(cut, {i, grid.units(cut)});
+            ASSERT_TRUE((write.region(a) & (write.region(b) | read.region(b))).empty()) << round;
+            ASSERT_TRUE((write.region(b) & read.region(a)).empty()) << round;
         }
     }
     EXPECT_GT(allowed, 1000);
+}
+
+TEST(Footprint, MergingLosesNoByteOfAnyPiece) {
+    std::mt19937 random(3);
+    for (int round = 0; round < 3000; ++round) {
+        const Grid grid = random_grid(random);
+        Footprint footprint{{random_pattern(random, grid)}, {}, {}};
+        for (int i = 0; i < 3; ++i) {
+            Pattern other = footprint.reads[0];
+            other.offset += static_cast<std::int64_t>(random() % 9) - 4;
+            if (const std::uint64_t id = random() % 8; id < 4)
+                other.axes[1] = {.ids = {id, id + 1}};
+            footprint.reads.push_back(other);
+        }
+        const Piece piece = grid.piece(1, {random() % grid.units(1), grid.units(1)});
+        ASSERT_TRUE(
+            (footprint.touch(piece).needed - footprint.merged().touch(piece).needed).empty())
+            << round;
+    }
+}
+
+TEST(Footprint, ColumnsCanBeCutUnlessOneReachesIntoTheNextRow) {
+    const Grid grid{1, {}, {100, 1, 1}, {16, 1, 1}};
+    Pattern column{.width = 4, .axes = {Axis{4}}, .rows = 50, .pitch = 400};
+    EXPECT_TRUE((Footprint{{column}, {column}, {}}.allows_cut(grid, 0)));
+    column.pitch = 396;
+    EXPECT_FALSE((Footprint{{}, {column}, {}}.allows_cut(grid, 0)));
 }
 
 TEST(Footprint, WhatMayBeWrittenIsNeededUnlessItIsOverwritten) {

@@ -79,7 +79,8 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         behaviour.in_place_alignment =
             info.kind == DeviceKind::cpu ? behaviour.buffer_alignment : 4096;
     }
-    if (device.getInfo<CL_DEVICE_ADDRESS_BITS>() == 32) behaviour.most_global_offset = 0xffffffff;
+    behaviour.address_bits = device.getInfo<CL_DEVICE_ADDRESS_BITS>();
+    if (behaviour.address_bits == 32) behaviour.most_global_offset = 0xffffffff;
 
     // Without this, PoCL gives no signatures.
     quirks.flags = "-cl-kernel-arg-info";

@@ -1,0 +1,44 @@
+#include "infer/analyser.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "support/process.hpp"
+
+namespace yoke::detail {
+
+namespace fs = std::filesystem;
+
+fs::path find_analyser() {
+    // An installation may have been moved, so it is looked for from the program and the library.
+    std::error_code ignored;
+    std::vector<fs::path> binaries{fs::read_symlink("/proc/self/exe", ignored)};
+    if (Dl_info library{}; dladdr(reinterpret_cast<void*>(&find_analyser), &library) != 0) {
+        binaries.push_back(fs::canonical(library.dli_fname, ignored));
+    }
+    std::vector<fs::path> places;
+    for (const fs::path& binary : binaries) {
+        if (binary.empty()) continue;
+        places.push_back(binary.parent_path().parent_path() / YOKE_ANALYSER_IN_PREFIX);
+    }
+    places.emplace_back(YOKE_ANALYSER_INSTALLED);
+    places.emplace_back(YOKE_ANALYSER_BUILT);
+    for (const fs::path& place : places) {
+        if (access(place.c_str(), X_OK) == 0) return place;
+    }
+    return {};
+}
+
+Summary run_analyser(const fs::path& path, std::string_view text, std::string_view flags,
+                     std::chrono::milliseconds timeout) {
+    std::vector<std::string> command{path.string()};
+    std::istringstream words{std::string(flags)};
+    for (std::string word; words >> word;) command.push_back(word);
+    return parse_summary(run_process(command, text, timeout));
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,102 @@
+#include "infer/branches.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+
+namespace yoke::detail {
+namespace {
+
+constexpr std::string_view marker = "yoke_branch_";
+
+bool has_condition(const Line& line) {
+    return line.opens_conditional() || line.directive().starts_with("elif");
+}
+
+/// Programs give these defaults, as in `#ifndef cl_khr_fp64`, but drivers own them.
+bool is_drivers(std::string_view name) {
+    constexpr std::array prefixes{"_",  "cl",   "CL",   "FP_",  "DBL_", "HALF_",
+                                  "M_", "POCL", "LLVM", "CUDA", "NV"};
+    return std::ranges::any_of(prefixes,
+                               [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+}  // namespace
+
+Branches::Branches(std::string_view text) : text_(text), directives_(lex(text)) {
+    std::erase_if(directives_, [](const Line& line) { return !line.is_directive(); });
+}
+
+bool Branches::may_differ() const {
+    std::multimap<std::string_view, const Line*> definitions;
+    std::vector<std::string_view> pending;
+    const auto add_names = [&](const Line& line, std::size_t first) {
+        for (std::size_t i = first; i < line.tokens.size(); ++i) {
+            if (line.tokens[i].is_identifier() || line.word(i) == "##")
+                pending.push_back(line.word(i));
+        }
+    };
+    for (const Line& line : directives_) {
+        if (line.directive() == "define") definitions.emplace(line.word(2), &line);
+        if (has_condition(line)) add_names(line, 2);
+    }
+    for (std::set<std::string_view> seen{"defined"}; !pending.empty();) {
+        const std::string_view name = pending.back();
+        pending.pop_back();
+        if (!seen.insert(name).second) continue;
+        if (is_drivers(name) || !definitions.contains(name)) return true;
+        for (auto [it, end] = definitions.equal_range(name); it != end; ++it)
+            add_names(*it->second, 3);
+    }
+    return false;
+}
+
+std::string Branches::probe() const {
+    std::string text;
+    std::string kernels;
+    std::size_t branch = 0;
+    for (const Line& line : directives_) {
+        // Most pragmas are allowed only before code, and change no macro.
+        if (line.directive() == "pragma" && line.word(2) != "OPENCL" &&
+            line.word(2) != "push_macro" && line.word(2) != "pop_macro") {
+            continue;
+        }
+        text += fmt::format("{}\n", text_.substr(line.begin, line.end - line.begin));
+        if (!has_condition(line)) continue;
+        text += fmt::format("#define YOKE_BRANCH_{}\n", branch);
+        kernels += fmt::format(
+            "#ifdef YOKE_BRANCH_{0}\n__kernel void {1}{0}(int yoke_unused) {{}}\n#endif\n", branch,
+            marker);
+        ++branch;
+    }
+    return text + kernels;
+}
+
+Branches::Taken Branches::taken_by(const Module& probe) {
+    Taken taken;
+    for (const BuiltKernel& kernel : probe.kernels()) {
+        taken.insert(parse_number<std::size_t>(kernel.name.substr(marker.size())).value());
+    }
+    return taken;
+}
+
+std::string Branches::forced(const Taken& taken) const {
+    std::string text;
+    std::size_t copied = 0;
+    std::size_t branch = 0;
+    for (const Line& line : directives_) {
+        if (!has_condition(line)) continue;
+        text += text_.substr(copied, line.begin - copied);
+        text += fmt::format("#{} {}", line.opens_conditional() ? "if" : "elif",
+                            taken.contains(branch++) ? 1 : 0);
+        text.append(line.next_number - line.number, '\n');
+        copied = line.end;
+    }
+    return text += text_.substr(copied);
+}
+
+}  // namespace yoke::detail

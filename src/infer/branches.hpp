@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "device/backend.hpp"
+#include "program/lexer.hpp"
+
+namespace yoke::detail {
+
+/// A program's conditional directives. Drivers define different macros, and the analyser's compiler
+/// others again, so each device is asked which branches it takes.
+class Branches {
+public:
+    /// Those that are taken, by their order in the text.
+    using Taken = std::set<std::size_t>;
+
+    explicit Branches(std::string_view text);
+
+    /// False if the conditions name only the program's own macros.
+    [[nodiscard]] bool may_differ() const;
+
+    /// The program's directives alone, with a kernel in each branch.
+    [[nodiscard]] std::string probe() const;
+    [[nodiscard]] static Taken taken_by(const Module& probe);
+
+    /// The text with each condition replaced by its outcome. Line numbers are kept.
+    [[nodiscard]] std::string forced(const Taken& taken) const;
+
+private:
+    std::string_view text_;
+    std::vector<Line> directives_;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,153 @@
+// The evaluator's cases and conditions.
+
+#include "infer/evaluator.hpp"
+
+namespace yoke::detail {
+namespace {
+
+using Truth = Evaluator::Truth;
+
+/// A value that may wrap into more periods than this is as good as unknown.
+constexpr Wide most_periods = 3;
+
+Truth negated(Truth truth) {
+    return truth ? Truth(!*truth) : std::nullopt;
+}
+
+}  // namespace
+
+bool Choices::choose() {
+    if (asked_ == path_.size()) path_.push_back(true);
+    return path_[asked_++];
+}
+
+bool Choices::advance() {
+    asked_ = 0;
+    while (!path_.empty() && !path_.back()) path_.pop_back();
+    if (!path_.empty()) path_.back() = false;
+    return !path_.empty();
+}
+
+Evaluator::Evaluator(const KernelSummary& kernel, const Grid& grid, std::span<const Actual> actuals,
+                     const Piece& items, Choices* choices)
+    : kernel_(&kernel), grid_(&grid), actuals_(actuals), choices_(choices) {
+    for (const Interval ids : items) facts_.add({ids.begin, ids.end - 1}, true);
+}
+
+bool Evaluator::assume(NodeId condition) {
+    const Truth holds = decide(condition, true);
+    if (!holds) faithful_ = false;
+    return holds != false && !facts_.impossible();
+}
+
+Truth Evaluator::is_not_negative(const Linear& form, Truth wanted) {
+    if (facts_.impossible()) return false;
+    for (const Span span : {facts_.rough_bound(form), facts_.bound(form)}) {
+        if (span.low >= 0 || span.high < 0) return span.low >= 0;
+    }
+    if (!wanted && choices_ != nullptr) wanted = choices_->choose();
+    if (wanted) facts_.require(*wanted ? form : Linear(-1) - form);
+    return wanted;
+}
+
+template <class First, class Second>
+Truth Evaluator::both(First first, Second second, Truth wanted) {
+    const Truth needed = wanted == true ? wanted : std::nullopt;
+    const Truth a = first(needed);
+    if (a == false) return false;
+    const Truth b = second(a ? wanted : needed);
+    return a || b == false ? b : std::nullopt;
+}
+
+Truth Evaluator::decide(NodeId id, Truth wanted) {
+    if (const auto known = truths_.find(id); known != truths_.end()) return known->second;
+    const Truth truth = decide_anew(kernel_->nodes[id], wanted);
+    if (truth) truths_.emplace(id, *truth);
+    return truth;
+}
+
+Truth Evaluator::decide_anew(const Node& node, Truth wanted) {
+    const NodeId a = node.operands[0];
+    const NodeId b = node.operands[1];
+    const auto holds = [this](NodeId id) {
+        return [this, id](Truth want) { return decide(id, want); };
+    };
+    const auto fails = [this](NodeId id) {
+        return [this, id](Truth want) { return negated(decide(id, negated(want))); };
+    };
+    switch (node.op) {
+        case Op::constant:
+            return (node.value & 1) != 0;
+        case Op::in_loop: {
+            const Counter& entered = counter(static_cast<std::size_t>(node.value));
+            // Only a guard's own loops run through all their iterations at its access.
+            if (!entered.monotonic || wanted != true) {
+                faithful_ = false;
+            } else if (!entered.iteration.terms.empty()) {
+                facts_.set_free(entered.iteration.terms[0].atom);
+            }
+            return true;
+        }
+        case Op::bit_and:
+            return both(holds(a), holds(b), wanted);
+        case Op::bit_or:
+            return negated(both(fails(a), fails(b), negated(wanted)));
+        case Op::bit_xor: {
+            const bool swap = kernel_->nodes[b].op == Op::constant;
+            const Truth flip = decide(swap ? b : a, std::nullopt);
+            if (!flip) return std::nullopt;
+            return *flip ? fails(swap ? a : b)(wanted) : decide(swap ? a : b, wanted);
+        }
+        case Op::select: {
+            const Truth which = decide(a, std::nullopt);
+            return which ? decide(*which ? b : node.operands[2], wanted) : std::nullopt;
+        }
+        case Op::less_signed:
+        case Op::less_unsigned: {
+            const Linear left = number(a, node.op == Op::less_signed);
+            return is_not_negative(number(b, node.op == Op::less_signed) - left - 1, wanted);
+        }
+        case Op::equal: {
+            const Linear left = number(a, true);
+            const Linear difference = left - number(b, true);
+            return both([&](Truth want) { return is_not_negative(difference, want); },
+                        [&](Truth want) { return is_not_negative(difference * -1, want); }, wanted);
+        }
+        case Op::truncate: {
+            const Linear whole = number(a, false);
+            return is_not_negative(whole - facts_.quotient(whole, 2) * 2 - 1, wanted);
+        }
+        default:
+            faithful_ = false;
+            return wanted || choices_ == nullptr ? wanted : choices_->choose();
+    }
+}
+
+Linear Evaluator::number(NodeId id, bool is_signed) {
+    auto& known = numbers_[is_signed ? 1 : 0];
+    if (const auto found = known.find(id); found != known.end()) return found->second;
+
+    const unsigned bits = kernel_->nodes[id].bits;
+    const Span type = range_of(bits, is_signed);
+    const Wide period = power_of_two(bits);
+    Linear form = value(id);
+    if (!facts_.rough_bound(form).within(type)) {
+        const Span span = facts_.bound(form);
+        const Wide first = floor_divide(span.low - type.low, period);
+        const Wide last = floor_divide(span.high - type.low, period);
+        const bool can_split = choices_ != nullptr && last - first < most_periods;
+        if (span.high == Facts::infinity || span.low == -Facts::infinity ||
+            (first < last && !can_split)) {
+            form = any_of(type);
+        } else {
+            form = form - first * period;
+            for (Wide k = first; k < last && is_not_negative(form - type.high - 1, {}) == true;
+                 ++k) {
+                form = form - period;
+            }
+        }
+    }
+    return known.emplace(id, std::move(form)).first->second;
+}
+
+}  // namespace yoke::detail

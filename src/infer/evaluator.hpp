@@ -1,0 +1,116 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "infer/facts.hpp"
+#include "infer/summary.hpp"
+#include "plan/grid.hpp"
+
+namespace yoke::detail {
+
+/// What a launch gives a parameter.
+struct Actual {
+    std::vector<std::byte> value;  ///< If it is passed by value.
+    Interval bytes;                ///< If it points into an array: the part that it may use.
+
+    friend bool operator==(const Actual&, const Actual&) = default;
+};
+
+/// Walks a tree of yes-or-no choices depth first, one path for each run of the code that asks.
+class Choices {
+public:
+    bool choose();
+    /// Moves on to the next path. False if there is none.
+    bool advance();
+
+private:
+    std::vector<bool> path_;
+    std::size_t asked_ = 0;
+};
+
+/// Works out a summary's nodes as linear forms, for some items of one launch.
+///
+/// Where a value depends on a condition, or may wrap, it takes one case and adds that case's
+/// conditions to its facts; the cases of all the choices' paths are all that can happen. With no
+/// choices, such a value is a new atom instead.
+class Evaluator {
+public:
+    /// Not known to be either.
+    using Truth = std::optional<bool>;
+
+    Evaluator(const KernelSummary& kernel, const Grid& grid, std::span<const Actual> actuals,
+              const Piece& items, Choices* choices);
+
+    /// Narrows the facts to where the condition holds. False if that is nowhere.
+    bool assume(NodeId condition);
+
+    /// The node's value as a signed or an unsigned number.
+    Linear number(NodeId id, bool is_signed);
+
+    [[nodiscard]] const Facts& facts() const { return facts_; }
+
+    /// Whether the facts say all that was assumed, so that what meets them really happens.
+    [[nodiscard]] bool faithful() const { return faithful_; }
+
+private:
+    struct Counter {
+        Linear iteration;
+        bool monotonic = false;  ///< Its stay holds in an iteration only if it held in all before.
+    };
+
+    // Conditions. With a `wanted` answer, cases that give the other may be dropped.
+    Truth decide(NodeId id, Truth wanted);
+    Truth decide_anew(const Node& node, Truth wanted);
+    Truth is_not_negative(const Linear& form, Truth wanted);
+    template <class First, class Second>
+    static Truth both(First first, Second second, Truth wanted);
+
+    // Values, modulo 2^bits.
+    Linear value(NodeId id);
+    Linear value_anew(NodeId id);
+    Linear built_in(const Node& node);
+    Linear parameter(const Node& node);
+    Linear arithmetic(const Node& node);
+    Linear multiply(const Linear& a, const Linear& b, unsigned bits);
+    Linear divide(const Node& node, bool is_signed, bool remainder);
+    Linear shift(const Node& node);
+    Linear bitwise(const Node& node);
+    Linear select(const Node& node);
+    Linear recurrence(const Node& node);
+
+    Linear any_of(Span range);
+    Linear anything(unsigned bits);
+    std::optional<Wide> constant(NodeId id, bool is_signed);
+
+    // Loops.
+    const Counter& counter(std::size_t loop);
+    [[nodiscard]] Evaluator at_iteration(std::size_t loop, Span iterations) const;
+    [[nodiscard]] std::optional<Wide> last_iteration(std::size_t loop, NodeId stay,
+                                                     bool wanted) const;
+    [[nodiscard]] bool is_monotonic(std::size_t loop, Wide last) const;
+
+    const KernelSummary* kernel_;
+    const Grid* grid_;
+    std::span<const Actual> actuals_;
+    Choices* choices_;
+    Facts facts_;
+    bool faithful_ = true;
+    int loop_proofs_ = 0;  ///< That this evaluator is nested in.
+    std::map<NodeId, Linear> values_;
+    std::array<std::map<NodeId, Linear>, 2> numbers_;  ///< Unsigned, and signed.
+    std::map<NodeId, bool> truths_;
+    std::map<std::size_t, Counter> counters_;
+};
+
+/// The values of a type.
+[[nodiscard]] constexpr Span range_of(unsigned bits, bool is_signed) {
+    const Wide low = is_signed ? -power_of_two(bits - 1) : 0;
+    return {low, low + power_of_two(bits) - 1};
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,112 @@
+// How many iterations the evaluator's loops can have.
+
+#include <algorithm>
+
+#include "infer/evaluator.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// No launch lives to see this many.
+constexpr Wide endless = power_of_two(62);
+/// A proof about one loop may need one about another, but each level multiplies the work.
+constexpr int most_nested_proofs = 2;
+
+bool is_comparison(const Node& node) {
+    return node.op == Op::less_signed || node.op == Op::less_unsigned || node.op == Op::equal;
+}
+
+/// Strips negations off a condition, and flips `wanted` for each.
+NodeId without_negations(const KernelSummary& kernel, NodeId id, bool& wanted) {
+    while (kernel.nodes[id].op == Op::bit_xor) {
+        const Node& flip = kernel.nodes[kernel.nodes[id].operands[1]];
+        if (flip.op != Op::constant) break;
+        wanted = wanted != ((flip.value & 1) != 0);
+        id = kernel.nodes[id].operands[0];
+    }
+    return id;
+}
+
+}  // namespace
+
+/// An evaluator for any other iteration of the loop, in this one's iteration of the loops around
+/// it. It remembers no value, since any might be one of those that change.
+Evaluator Evaluator::at_iteration(std::size_t loop, Span iterations) const {
+    Evaluator other(*kernel_, *grid_, actuals_, grid_->whole(), nullptr);
+    other.facts_ = facts_;
+    other.loop_proofs_ = loop_proofs_ + 1;
+    for (auto outer = kernel_->loops[loop].parent; outer; outer = kernel_->loops[*outer].parent) {
+        if (const auto known = counters_.find(*outer); known != counters_.end())
+            other.counters_.insert(*known);
+    }
+    other.counters_[loop] = {iterations.is_point()
+                                 ? Linear(iterations.low)
+                                 : Linear::of(other.facts_.add(iterations, true))};
+    return other;
+}
+
+/// An iteration in which the condition is not as wanted for any item, so that none has a later one.
+/// It is guessed from the first two iterations, and then proved.
+std::optional<Wide> Evaluator::last_iteration(std::size_t loop, NodeId stay, bool wanted) const {
+    stay = without_negations(*kernel_, stay, wanted);
+    const Node& node = kernel_->nodes[stay];
+    if (node.op == (wanted ? Op::bit_and : Op::bit_or)) {
+        const auto first = last_iteration(loop, node.operands[0], wanted);
+        return first ? first : last_iteration(loop, node.operands[1], wanted);
+    }
+    if (!is_comparison(node)) return std::nullopt;
+
+    const auto gap_at = [&](Wide iteration) {
+        Evaluator then = at_iteration(loop, {iteration, iteration});
+        const bool is_signed = node.op != Op::less_unsigned;
+        const Linear left = then.number(node.operands[0], is_signed);
+        return then.facts_.bound(then.number(node.operands[1], is_signed) - left);
+    };
+    const Span start = gap_at(0);
+    const Wide slope = gap_at(1).high - start.high;
+    const Wide distance = std::max<Wide>(0, slope < 0 ? start.high : -start.low);
+    const Wide guess = slope == 0 ? 0 : distance / absolute(slope);
+    for (const Wide last : {guess, guess + 1, Wide{0}}) {
+        if (last < endless &&
+            at_iteration(loop, {last, last}).decide(stay, std::nullopt) == !wanted)
+            return last;
+    }
+    return std::nullopt;
+}
+
+/// True of a loop whose one stay is an inequality that moves steadily towards failing.
+bool Evaluator::is_monotonic(std::size_t loop, Wide last) const {
+    const Loop& shape = kernel_->loops[loop];
+    if (!shape.simple || shape.stays.size() != 1) return false;
+    bool wanted = true;
+    const Node& node = kernel_->nodes[without_negations(*kernel_, shape.stays[0], wanted)];
+    if (node.op != Op::less_signed && node.op != Op::less_unsigned) return false;
+    if (last == 0) return true;
+
+    Evaluator any = at_iteration(loop, {0, last});
+    const Atom iteration = any.counters_[loop].iteration.terms[0].atom;
+    const Linear left = any.number(node.operands[0], node.op == Op::less_signed);
+    const Linear gap = any.number(node.operands[1], node.op == Op::less_signed) - left;
+    const auto is_steady = [&](const Linear::Term& term) {
+        // A quotient of ids alone, such as a group id, is the same in every iteration.
+        const auto& quotient = any.facts_.definition(term.atom);
+        return any.facts_.is_free(term.atom) ||
+               (quotient && std::ranges::all_of(quotient->numerator.terms,
+                                                [](const auto& inner) { return inner.atom < 3; }));
+    };
+    return std::ranges::all_of(gap.terms, is_steady) &&
+           (wanted ? gap.factor(iteration) < 0 : gap.factor(iteration) > 0);
+}
+
+const Evaluator::Counter& Evaluator::counter(std::size_t loop) {
+    if (const auto known = counters_.find(loop); known != counters_.end()) return known->second;
+    Wide last = endless;
+    for (const NodeId stay : kernel_->loops[loop].stays) {
+        if (loop_proofs_ == most_nested_proofs) break;
+        last = std::min(last, last_iteration(loop, stay, true).value_or(endless));
+    }
+    const bool monotonic = last < endless && is_monotonic(loop, last);
+    return counters_[loop] = {any_of({0, last}), monotonic};
+}
+
+}  // namespace yoke::detail

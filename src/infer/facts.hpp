@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "infer/linear.hpp"
+
+namespace yoke::detail {
+
+/// What is known of some atoms: a range for each, and linear inequalities between them.
+/// Every answer holds for all values that meet the facts, though it may not be the tightest.
+class Facts {
+public:
+    /// Bounds stop here. One that reaches it means nothing.
+    static constexpr Wide infinity = power_of_two(100);
+
+    /// An atom that is `numerator / divisor`, rounded down.
+    struct Quotient {
+        Linear numerator;
+        Wide divisor;
+    };
+
+    /// An atom that takes some values of the range; or, if it is `free`, every one of them.
+    Atom add(Span range, bool free = false);
+
+    [[nodiscard]] Span range(Atom atom) const { return atoms_[atom].range; }
+    [[nodiscard]] bool is_free(Atom atom) const { return atoms_[atom].free; }
+    void set_free(Atom atom) { atoms_[atom].free = true; }
+    [[nodiscard]] const std::optional<Quotient>& definition(Atom atom) const {
+        return atoms_[atom].quotient;
+    }
+    [[nodiscard]] std::size_t size() const { return atoms_.size(); }
+
+    /// Rounded down; `divisor` is positive.
+    Linear quotient(const Linear& numerator, Wide divisor);
+
+    /// Adds that the form is zero or more.
+    void require(Linear form);
+
+    /// Whether the facts are known to contradict each other. Then no answer means anything.
+    [[nodiscard]] bool impossible() const { return impossible_; }
+
+    /// By the atoms' ranges alone, which is quick.
+    [[nodiscard]] Span rough_bound(const Linear& form) const;
+    [[nodiscard]] Span bound(const Linear& form) const;
+
+    /// The requirements that the free atoms' ranges are not known to imply. If there are none,
+    /// every combination of those atoms' values meets the facts.
+    [[nodiscard]] std::vector<Linear> unimplied() const;
+
+private:
+    struct Entry {
+        Span range;
+        Span initial;
+        bool free = false;
+        std::optional<Quotient> quotient{};
+    };
+
+    [[nodiscard]] Wide upper_bound(Linear form) const;
+    void link(Atom atom);
+    bool narrow(const Linear& form);
+
+    std::vector<Entry> atoms_;
+    std::vector<Linear> links_;     ///< Inequalities of several atoms, quotients' among them.
+    std::vector<Linear> required_;  ///< All that require() was given.
+    bool impossible_ = false;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "infer/evaluator.hpp"
+#include "infer/summary.hpp"
+#include "plan/footprint.hpp"
+
+namespace yoke::detail {
+
+/// An access that surely happens.
+struct SureAccess {
+    std::size_t access = 0;  ///< Its index in the summary.
+    std::int64_t byte = 0;   ///< From the start of the argument.
+};
+
+/// One that is outside its argument.
+using Overrun = SureAccess;
+
+/// What one launch does through one parameter.
+struct ParameterInference {
+    /// For pieces that are cut along each dimension, and whole in the others. A pattern's source is
+    /// one more than the index of its access.
+    std::array<Footprint, 3> by_cut;
+    std::optional<Overrun> overrun;
+    std::vector<std::size_t> accesses;  ///< Those that may happen.
+};
+
+struct Inference {
+    std::vector<ParameterInference> parameters;
+};
+
+/// Evaluates a kernel's summary for one launch, whose range is not empty.
+[[nodiscard]] Inference infer(const KernelSummary& kernel, const Grid& grid,
+                              std::span<const Actual> actuals);
+
+/// The lowest and highest byte of each access that one item surely makes through a parameter.
+[[nodiscard]] std::vector<SureAccess> sure_accesses(const KernelSummary& kernel, const Grid& grid,
+                                                    std::span<const Actual> actuals,
+                                                    std::size_t parameter, const Sizes& item);
+
+/// Whether the values of a by-value parameter can change what the kernel touches.
+[[nodiscard]] bool depends_on(const KernelSummary& kernel, std::size_t parameter);
+
+}  // namespace yoke::detail

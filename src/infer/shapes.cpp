@@ -1,0 +1,240 @@
+#include "infer/shapes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+namespace yoke::detail {
+namespace {
+
+/// Rows closer than this cost more to copy one by one than their gaps do.
+constexpr Wide least_pitch = 64;
+
+bool is_moderate(Wide value) {
+    return absolute(value) < power_of_two(62);
+}
+
+Interval ids_of(Span range) {
+    return {static_cast<std::uint64_t>(range.low), static_cast<std::uint64_t>(range.high) + 1};
+}
+
+/// The part of `bytes` that accesses of `size` at these addresses can reach.
+Interval reach(Span addresses, Wide size, Interval bytes) {
+    const auto place = [&](Wide byte) {
+        return bytes.begin + static_cast<std::uint64_t>(std::clamp<Wide>(byte, 0, bytes.size()));
+    };
+    return {place(addresses.low), place(addresses.high + size)};
+}
+
+/// A multiple of something that takes consecutive values.
+struct Stride {
+    Wide factor = 0;
+    Linear index;
+};
+
+/// An address as a sum of strides, one of which follows an id.
+struct Decomposition {
+    Stride along;
+    Wide grain = 1;
+    Wide origin = 0;
+    std::vector<Stride> others;
+};
+
+/// Where an address has both an id and a quotient of it, such as a group id, it is easier to see as
+/// having the quotient and the remainder.
+Decomposition decompose(const Facts& facts, Linear address, std::size_t cut) {
+    Decomposition parts;
+    for (Atom id = 0; id < 3; ++id) {
+        std::optional<Atom> coarsest;
+        for (const auto& term : address.terms) {
+            const auto& quotient = facts.definition(term.atom);
+            if (!quotient || quotient->numerator.terms != Linear::of(id).terms) continue;
+            if (!coarsest || quotient->divisor > facts.definition(*coarsest)->divisor)
+                coarsest = term.atom;
+        }
+        Stride stride{address.factor(id), Linear::of(id)};
+        if (coarsest && is_moderate(facts.definition(*coarsest)->divisor)) {
+            const auto& [numerator, divisor] = *facts.definition(*coarsest);
+            const Linear remainder = numerator - Linear::of(*coarsest) * divisor;
+            parts.others.push_back({stride.factor, remainder});
+            address = address - remainder * stride.factor;
+            stride = {address.factor(*coarsest), Linear::of(*coarsest)};
+            if (id == cut)
+                std::tie(parts.grain, parts.origin) = std::pair(divisor, -numerator.constant);
+        }
+        address = address - stride.index * stride.factor;
+        if (id == cut) {
+            parts.along = stride;
+        } else {
+            parts.others.push_back(stride);
+        }
+    }
+    for (const auto& [atom, factor] : address.terms)
+        parts.others.push_back({factor, Linear::of(atom)});
+    return parts;
+}
+
+/// The strides that step over all that the cut's id covers, as rows do over a column.
+struct Rows {
+    Linear sum;
+    Span span{};
+    Wide pitch = 0;
+};
+
+Rows rows_of(const Facts& facts, const Decomposition& parts) {
+    const Span along = facts.bound(parts.along.index);
+    const Wide covered = absolute(parts.along.factor) * std::max<Wide>(along.high - along.low, 1);
+    Rows rows;
+    for (const Stride& stride : parts.others) {
+        if (covered == 0 || absolute(stride.factor) <= covered ||
+            facts.bound(stride.index).is_point())
+            continue;
+        rows.sum = rows.sum + stride.index * stride.factor;
+        rows.pitch = greatest_divisor(rows.pitch, stride.factor);
+    }
+    if (rows.pitch < least_pitch) return {};
+    const Span span = facts.bound(rows.sum);
+    if (!is_moderate(span.low) || !is_moderate(span.high) || !is_moderate(rows.pitch)) return {};
+    rows.span = {-floor_divide(-span.low, rows.pitch), floor_divide(span.high, rows.pitch)};
+    const Wide count = rows.span.high - rows.span.low + 1;
+    return count >= 1 && count <= Pattern::most_rows ? rows : Rows{};
+}
+
+/// Whether `form` grows with `address`, or falls, and has no other atom: +1, -1, or else 0.
+int direction_along(const Linear& form, const Linear& address) {
+    const Linear scaled = form * address.common_factor();
+    if (scaled.terms == address.terms) return 1;
+    return (scaled * -1).terms == address.terms ? -1 : 0;
+}
+
+}  // namespace
+
+Pattern covering_pattern(const Facts& facts, const Linear& address, std::uint64_t size,
+                         std::size_t cut, Interval bytes) {
+    Pattern pattern = Pattern::fixed(reach(facts.bound(address), size, bytes));
+    pattern.axes[cut].ids = ids_of(facts.range(static_cast<Atom>(cut)));
+    const Decomposition parts = decompose(facts, address, cut);
+    if (parts.along.factor == 0 || !is_moderate(parts.along.factor)) return pattern;
+
+    const Rows rows = rows_of(facts, parts);
+    const Linear in_row = address - rows.sum + rows.span.low * rows.pitch + Wide{bytes.begin};
+    const Span row = facts.bound(in_row);
+    const Span own = facts.bound(in_row - parts.along.index * parts.along.factor);
+    if (!std::ranges::all_of(std::array{row.low, row.high, own.low, own.high}, is_moderate) ||
+        own.high < own.low) {
+        return pattern;
+    }
+    pattern.offset = static_cast<std::int64_t>(own.low);
+    pattern.width = static_cast<std::uint64_t>(own.high - own.low) + size;
+    pattern.axes[cut].step = static_cast<std::int64_t>(parts.along.factor);
+    pattern.axes[cut].grain = static_cast<std::uint64_t>(parts.grain);
+    pattern.axes[cut].origin = static_cast<std::int64_t>(parts.origin);
+    if (rows.span.is_point()) return pattern;
+    pattern.rows = static_cast<std::uint64_t>(rows.span.high - rows.span.low + 1);
+    pattern.pitch = static_cast<std::uint64_t>(rows.pitch);
+    pattern.row_begin = static_cast<std::int64_t>(row.low);
+    pattern.row_end = static_cast<std::int64_t>(row.high + size);
+    return pattern;
+}
+
+std::optional<Lattice> Lattice::of(const Facts& facts, const Linear& address, std::uint64_t size) {
+    Lattice lattice{address.constant, size};
+    for (Atom id = 0; id < 3; ++id) lattice.steps.push_back({address.factor(id), facts.range(id)});
+    for (const auto& [atom, factor] : address.terms) {
+        if (atom < 3) continue;
+        if (facts.is_free(atom)) {
+            lattice.steps.push_back({factor, facts.range(atom)});
+        } else {
+            return std::nullopt;
+        }
+    }
+    const Span all = facts.rough_bound(address);
+    if (!is_moderate(all.low) || !is_moderate(all.high) || !is_moderate(address.constant))
+        return std::nullopt;
+
+    // A guard on the whole index, as in `if (y * w + x < n)`, cuts the lattice short.
+    for (const Linear& form : facts.unimplied()) {
+        if (address.common_factor() != size || !is_moderate(form.constant) ||
+            !std::ranges::all_of(form.terms, is_moderate, &Linear::Term::factor)) {
+            return std::nullopt;
+        }
+        const int direction = direction_along(form, address);
+        if (direction == 0) return std::nullopt;
+        const Wide limit = address.constant - direction * form.constant * size;
+        Span clip = lattice.clip.value_or(all);
+        clip = direction > 0 ? Span{std::max(clip.low, limit), clip.high}
+                             : Span{clip.low, std::min(clip.high, limit)};
+        lattice.clip = clip;
+    }
+    return lattice;
+}
+
+std::optional<Span> Lattice::ends() const {
+    Span span{start, start};
+    std::vector<Step> sorted = steps;
+    std::ranges::sort(sorted, {}, [](const Step& step) { return absolute(step.factor); });
+    bool has_gaps = false;
+    for (const auto& [factor, range] : sorted) {
+        has_gaps =
+            has_gaps || (!range.is_point() && absolute(factor) > span.high - span.low + size);
+        span = {span.low + std::min(factor * range.low, factor * range.high),
+                span.high + std::max(factor * range.low, factor * range.high)};
+    }
+    if (!clip) return span;
+    return has_gaps || clip->high < clip->low ? std::nullopt : clip;
+}
+
+std::optional<Pattern> Lattice::exact_pattern(std::size_t cut, Interval bytes) const {
+    const Step along = steps[cut];
+    std::vector<Step> others = steps;
+    others.erase(others.begin() + static_cast<std::ptrdiff_t>(cut));
+    std::ranges::sort(others, {}, [](const Step& step) { return absolute(step.factor); });
+
+    Wide offset = start + bytes.begin;
+    Wide width = size;
+    Wide rows = 1;
+    Wide pitch = 0;
+    for (const auto& [factor, range] : others) {
+        offset += std::min(factor * range.low, factor * range.high);
+        const Wide count = range.high - range.low + 1;
+        if (count == 1) continue;
+        if (absolute(factor) <= width) {
+            width += absolute(factor) * (count - 1);
+            continue;
+        }
+        if (rows == 1) pitch = absolute(factor);
+        if (absolute(factor) != pitch * rows) return std::nullopt;
+        rows *= count;
+    }
+    const bool is_dense = absolute(along.factor) <= width || along.range.is_point();
+    if (!is_dense || rows > Pattern::most_rows || !is_moderate(offset) ||
+        !is_moderate(along.factor)) {
+        return std::nullopt;
+    }
+    Pattern pattern{static_cast<std::int64_t>(offset), static_cast<std::uint64_t>(width)};
+    pattern.axes[cut] = {.step = static_cast<std::int64_t>(along.factor),
+                         .ids = ids_of(along.range)};
+    pattern.bounds = clip ? reach(*clip, size, bytes) : bytes;
+    pattern.rows = static_cast<std::uint64_t>(rows);
+    pattern.pitch = static_cast<std::uint64_t>(pitch);
+    return pattern;
+}
+
+std::vector<Lattice> join_neighbours(std::vector<Lattice> lattices) {
+    std::ranges::sort(lattices, {}, &Lattice::start);
+    std::vector<Lattice> joined;
+    for (Lattice& lattice : lattices) {
+        const auto before = std::ranges::find_if(joined, [&](const Lattice& other) {
+            return !other.clip && !lattice.clip && other.steps == lattice.steps &&
+                   lattice.start <= other.start + other.size;
+        });
+        if (before == joined.end()) {
+            joined.push_back(std::move(lattice));
+        } else {
+            before->size = std::max(before->size, lattice.start + lattice.size - before->start);
+        }
+    }
+    return joined;
+}
+
+}  // namespace yoke::detail

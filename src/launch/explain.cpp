@@ -1,0 +1,168 @@
+#include "launch/explain.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+
+namespace yoke::detail {
+namespace {
+
+using Kind = Declaration::Kind;
+
+constexpr std::size_t most_listed = 3;
+
+/// Such as "[64*id1 - 64, +192)", in elements where it has only whole ones.
+std::string describe(const Pattern& pattern, Interval argument, std::int64_t element) {
+    const std::int64_t offset = pattern.offset - static_cast<std::int64_t>(argument.begin);
+    const auto width = static_cast<std::int64_t>(pattern.width);
+    const auto pitch = static_cast<std::int64_t>(pattern.pitch);
+    const bool is_whole =
+        offset % element == 0 && width % element == 0 && pitch % element == 0 &&
+        std::ranges::all_of(pattern.axes, [&](const Axis& a) { return a.step % element == 0; });
+    const std::int64_t unit = is_whole ? element : 1;
+
+    std::vector<std::string> terms;
+    for (std::size_t d = 0; d < 3; ++d) {
+        const Axis& axis = pattern.axes[d];
+        if (axis.step == 0) continue;
+        const std::string id =
+            axis.grain == 1 ? fmt::format("id{}", d) : fmt::format("(id{}/{})", d, axis.grain);
+        terms.push_back(axis.step == unit ? id : fmt::format("{}*{}", axis.step / unit, id));
+    }
+    if (terms.empty() && pattern.bounds == argument && pattern.rows == 1 &&
+        pattern.width >= argument.size()) {
+        return "all of it";
+    }
+    std::string start = terms.empty() ? std::to_string(offset / unit) : join(terms, " + ");
+    if (!terms.empty() && offset != 0)
+        start += fmt::format(" {} {}", offset < 0 ? '-' : '+', std::abs(offset / unit));
+    std::string text =
+        width == unit && is_whole
+            ? fmt::format("[{}]", start)
+            : fmt::format("{} {} from [{}]", width / unit, is_whole ? "elements" : "bytes", start);
+    if (pattern.rows > 1) text += fmt::format(" in {} rows {} apart", pattern.rows, pitch / unit);
+    for (std::size_t d = 0; d < 3 && terms.empty(); ++d) {
+        const Interval ids = pattern.axes[d].ids;
+        if (ids.size() == 1) text += fmt::format(" where id{} is {}", d, ids.begin);
+    }
+    return text;
+}
+
+std::string describe(const std::vector<Pattern>& patterns, Interval argument, std::size_t element) {
+    std::vector<std::string> parts;
+    for (const Pattern& pattern : patterns) {
+        std::string part = describe(pattern, argument, static_cast<std::int64_t>(element));
+        if (std::ranges::find(parts, part) == parts.end()) parts.push_back(std::move(part));
+    }
+    const std::size_t count = parts.size();
+    parts.resize(std::min(count, most_listed));
+    if (count > most_listed) parts.push_back(fmt::format("{} more", count - most_listed));
+    return join(parts, " and ");
+}
+
+std::string quoted_name(const Launch& launch, const ArgumentUse& use) {
+    return fmt::format("'{}'", launch.kernel->parameters[use.parameter].name);
+}
+
+std::string explain_declared(const Launch& launch, const ArgumentUse& use) {
+    const std::string name = quoted_name(launch, use);
+    switch (use.declaration.kind) {
+        case Kind::halo:
+            return fmt::format(
+                "{} may be written while neighbours read it; make the pointer const, and write to "
+                "another array",
+                name);
+        case Kind::reduce:
+            return fmt::format("{} is only a part of a wrap; reduce into a whole array", name);
+        case Kind::whole:
+            return fmt::format(
+                "any item may write any element of {}; if none does, make the pointer const", name);
+        case Kind::none:
+            return fmt::format(
+                "{} may be written and has no footprint; declare one, such as split(), or make the "
+                "pointer const",
+                name);
+        default:
+            return fmt::format("the footprint of {} gives some elements to more than one id", name);
+    }
+}
+
+std::string at(const Access* access) {
+    return access != nullptr ? " at " + place_in_source(*access) : "";
+}
+
+std::string explain_inferred(const Launch& launch, const ArgumentUse& use, const Pattern& write,
+                             const Pattern& other) {
+    const std::string name = quoted_name(launch, use);
+    const std::string& bare = launch.kernel->parameters[use.parameter].name;
+    const Access* writer = source_of(*launch.kernel, write);
+    const Access* user = source_of(*launch.kernel, other);
+    if (writer != nullptr && !writer->note.empty()) {
+        return fmt::format(
+            "{} may be written anywhere: {}{}; if each id keeps to K elements of its own, declare "
+            "split({}, K)",
+            name, writer->note, at(writer), bare);
+    }
+    if (user != nullptr && !user->writes) {
+        return fmt::format(
+            "{} is written{}, and another item may read that element{}; read from a second array "
+            "or, "
+            "if each id keeps to K elements of its own, declare split({}, K)",
+            name, at(writer), at(user), bare);
+    }
+    return fmt::format(
+        "{0} is written{1}, where yoke cannot tell that items keep apart; if they do, declare "
+        "split({2}, K) or strided({2}, ...), and if they only accumulate, reduce({2}, op)",
+        name, at(writer), bare);
+}
+
+}  // namespace
+
+ArgumentReport explain_footprint(const Launch& launch, const ArgumentUse& use, std::size_t cut,
+                                 bool reduces) {
+    const Parameter& parameter = launch.kernel->parameters[use.parameter];
+    ArgumentReport report{parameter.name, "", use.inferred};
+    if (reduces) {
+        constexpr std::array names{"sum", "min", "max", "and", "or", "xor"};
+        report.footprint =
+            fmt::format("reduced by {}", names.at(static_cast<std::size_t>(use.reduce->op)));
+        return report;
+    }
+    const Footprint footprint = use.by_cut[cut].merged();
+    std::vector<std::string> parts;
+    if (!footprint.reads.empty()) {
+        parts.push_back("reads " +
+                        describe(footprint.reads, use.pointer.bytes, parameter.type.size));
+    }
+    if (!footprint.writes.empty()) {
+        const Footprint writing{{}, footprint.writes, footprint.overwrites};
+        const bool all =
+            !footprint.overwrites.empty() && writing.touch(launch.grid.whole()).needed.empty();
+        parts.push_back((all ? "overwrites " : "may write ") +
+                        describe(footprint.writes, use.pointer.bytes, parameter.type.size));
+    }
+    report.footprint = parts.empty() ? "untouched" : join(parts, "; ");
+    return report;
+}
+
+std::string explain_obstacle(const Launch& launch, const std::vector<const ArgumentUse*>& uses,
+                             const Footprint& footprint, std::size_t cut) {
+    for (const ArgumentUse* use : uses) {
+        const auto conflict = use->by_cut[cut].conflict(launch.grid, cut);
+        if (!conflict) continue;
+        return use->inferred ? explain_inferred(launch, *use, conflict->first, conflict->second)
+                             : explain_declared(launch, *use);
+    }
+    std::vector<std::string> names;
+    names.reserve(uses.size());
+    for (const ArgumentUse* use : uses) names.push_back(quoted_name(launch, *use));
+    const auto conflict = footprint.conflict(launch.grid, cut);
+    return fmt::format(
+        "{} are the same memory, and one item may write{} what another uses; pass separate arrays",
+        join(names, " and "), at(conflict ? source_of(*launch.kernel, conflict->first) : nullptr));
+}
+
+}  // namespace yoke::detail

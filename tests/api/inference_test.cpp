@@ -1,0 +1,196 @@
+// What users see of inference. Its reach and its soundness are tested in tests/infer.
+
+#include <filesystem>
+
+#include "infer/analyser.hpp"
+#include "support/rig.hpp"
+#include "support/temp_dir.hpp"
+
+namespace yoke::test {
+namespace {
+
+using testing::AllOf;
+using testing::Each;
+using testing::ElementsAre;
+using testing::FieldsAre;
+using testing::Gt;
+using testing::HasSubstr;
+using Words = std::vector<std::uint32_t>;
+
+constexpr const char* source =
+#include "inference.cl.inc"
+    ;
+
+class Inference : public testing::Test {
+protected:
+    void SetUp() override {
+        if (detail::find_analyser().empty()) GTEST_SKIP() << "the analyser was not built";
+    }
+
+    Runtime rt = separate({1, 1});
+    Program common = common_kernels(rt);
+    Program program = rt.compile(source);
+};
+
+TEST_F(Inference, MovesOnlySlicesAndNeverUploadsAPureOutput) {
+    Words y(4096, 9);
+    const Report report =
+        common.kernel("scale")(Range(4096), 2, iota<std::uint32_t>(4096), y, 4000).report();
+    EXPECT_THAT(each(report, &DeviceReport::uploaded), ElementsAre(4 * 2048, 4 * 1952));
+    EXPECT_THAT(each(report, &DeviceReport::downloaded), ElementsAre(4 * 2048, 4 * 1952));
+    EXPECT_THAT(std::span(y).subspan(3999, 2), ElementsAre(7999, 9));
+    EXPECT_THAT(report.arguments, ElementsAre(FieldsAre("x", "reads [id0]", true),
+                                              FieldsAre("y", "overwrites [id0]", true)));
+}
+
+TEST_F(Inference, FindsAHalo) {
+    const Kernel cross = common.kernel("cross2d");
+    const auto a = rt.array(Words(std::size_t{32} * 64, 1));
+    const auto b = rt.array<std::uint32_t>(a.size());
+    cross(Range(32, 64), a, b, 32, 64);
+    const Report report = cross(Range(32, 64), b, a, 32, 64).report();
+    EXPECT_THAT(each(report, &DeviceReport::uploaded), Each(4 * 32));
+    EXPECT_EQ(report.arguments[0].footprint, "reads 96 elements from [32*id1 - 32]");
+    EXPECT_THAT(a.to_vector(), Each(256));
+}
+
+TEST_F(Inference, ColumnsMoveAsRectanglesWhetherInferredOrDeclared) {
+    const std::size_t w = 200;
+    const std::size_t h = 30;
+    const Words x = iota<std::uint32_t>(w * h);
+    Words expected = x;
+    for (std::size_t i = w; i < x.size(); ++i) expected[i] += expected[i - w];
+    const Stride column{.rows = h, .pitch = w};
+    for (const bool declared : {false, true}) {
+        Words y(x.size());
+        const Report report =
+            program
+                .kernel("running_sums")(Range(w).group(10), declared ? strided(x, column) : x,
+                                        declared ? overwrite(strided(y, column)) : y, w, h)
+                .report();
+        EXPECT_EQ(y, expected);
+        EXPECT_THAT(each(report, &DeviceReport::downloaded), Each(4 * w * h / 2));
+        EXPECT_LE(total(report, &DeviceReport::uploaded), 2 * 4 * w * h);
+    }
+}
+
+TEST_F(Inference, AStrideMayRunBackwards) {
+    const Kernel backwards = program.kernel("backwards");
+    const Words x = iota<std::uint32_t>(3000);
+    Words y(3000);
+    const Event done = backwards(Range(3000), x, strided(y, {.offset = 2999, .stride = -1}), 3000);
+    EXPECT_THAT(each(done.report(), &DeviceReport::items), Each(Gt(0)));
+    EXPECT_EQ(y, Words(x.rbegin(), x.rend()));
+    EXPECT_THAT(
+        [&] { backwards(Range(3000), x, strided(y, {.offset = 2998, .stride = -1}), 3000); },
+        refuses("too short", "element -1"));
+}
+
+TEST_F(Inference, AtomicsBecomeReductions) {
+    Words any{1U << 20};
+    Words all{0xFFFFFF};
+    std::vector<int> least{0};
+    const Report report =
+        program.kernel("masks")(Range(256), iota<std::uint32_t>(256, 512), any, all, least)
+            .report();
+    EXPECT_THAT(each(report, &DeviceReport::items), Each(128));
+    EXPECT_EQ(any[0], (1U << 20) + 767);
+    EXPECT_EQ(all[0], 512U);
+    EXPECT_EQ(least[0], -767);
+}
+
+TEST_F(Inference, FollowsTheScalarsOfEachLaunch) {
+    const Kernel smear = program.kernel("smear");
+    const auto y = rt.array<std::uint32_t>(512);
+    const auto on_second = [&](int by) {
+        return smear(Range(256), y, by).report().devices[1].items;
+    };
+    EXPECT_EQ(on_second(0), 128U);
+    EXPECT_EQ(on_second(256), 128U);
+    EXPECT_EQ(on_second(255), 0U);
+    EXPECT_EQ(on_second(0), 128U);
+}
+
+TEST_F(Inference, TheReportGivesTheLineThatKeptALaunchWholeAndTheWayOut) {
+    const Kernel scatter = program.kernel("scatter");
+    const Words places = iota<std::uint32_t>(256);
+    Words y(256);
+    EXPECT_THAT(scatter(Range(256), places, y).report().reason,
+                AllOf(HasSubstr("<source>:2"), HasSubstr("split(y, K)")));
+    EXPECT_THAT(each(scatter(Range(256), places, split(y)).report(), &DeviceReport::items),
+                Each(128));
+}
+
+TEST_F(Inference, ALaunchThatMustOverrunIsRefusedWithTheIndex) {
+    const auto y = rt.array<std::uint32_t>(1000);
+    EXPECT_THAT([&] { common.kernel("churn")(Range(1000).group(64).round_up(), y, 1); },
+                refuses("'y'", "index 1023", "1000"));
+    EXPECT_THAT([&] { program.kernel("smear")(Range(10), y, -1); },
+                refuses("<source>:17", "reads index -1"));
+    EXPECT_THAT([&] { common.kernel("scale")(Range(2000), 1, y, y, 1001); }, refuses("index 1000"));
+}
+
+TEST_F(Inference, ADeclarationOrConstThatItDisprovesIsRefused) {
+    const auto x = rt.array<std::uint32_t>(256);
+    const auto y = rt.array<std::uint32_t>(256);
+    const Range range = Range(256).group(16);
+    EXPECT_THAT([&] { common.kernel("blur")(range, halo(x, 1), split(y), 256, 2); },
+                refuses("'in'", "index 126", "outside"));
+    EXPECT_THAT([&] { program.kernel("backwards")(range, x, split(y), 256); },
+                refuses("'y'", "writes index"));
+    EXPECT_THAT([&] { common.kernel("axpy")(range, 1, x, overwrite(split(y))); },
+                refuses("'y'", "old contents"));
+    EXPECT_THAT([&] { program.kernel("sneaky")(range, x); },
+                refuses("'x'", "const", "<source>:21"));
+}
+
+TEST_F(Inference, ASummaryIsCachedOnDisk) {
+    const TempDir dir;
+    std::atomic<int> analyses = 0;
+    const Options options{.cache_dir = dir.path(), .log = [&](LogLevel, std::string_view line) {
+                              if (line.starts_with("analysed")) ++analyses;
+                          }};
+    for (int run = 0; run < 2; ++run) {
+        Words y(8);
+        const Kernel smear = Runtime(cpu(), options).compile(source).kernel("smear");
+        EXPECT_TRUE(smear(Range(8), y, 0).report().arguments[0].inferred);
+    }
+    EXPECT_EQ(analyses, 1);
+}
+
+std::filesystem::path script(const TempDir& dir, const std::string& name, const std::string& body) {
+    auto path = dir.write(name, "#!/bin/sh\n" + body + "\n");
+    std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+    return path;
+}
+
+TEST(NoAnalyser, LaunchesRunByTheirDeclarationsOrOnOneDeviceAndSaySo) {
+    const TempDir dir;
+    for (const auto& analyser :
+         {std::filesystem::path("off"), dir.path() / "absent", script(dir, "crash", "kill -9 $$"),
+          script(dir, "babble", "echo '{\"kernels\": 3'")}) {
+        const Runtime rt(some_devices(2), {.shares = {{1, 1}}, .analyser = analyser});
+        const Kernel shift = common_kernels(rt).kernel("shift");
+        Words y(256);
+        const Report report = shift(Range(256), y, y).report();
+        EXPECT_THAT(each(report, &DeviceReport::items), ElementsAre(256, 0));
+        EXPECT_THAT(report.reason, AllOf(HasSubstr("no footprint"), HasSubstr("the analyser")));
+        EXPECT_THAT(each(shift(Range(256), split(y), split(y)).report(), &DeviceReport::items),
+                    Each(128));
+        EXPECT_THAT(y, Each(2));
+    }
+}
+
+TEST(NoAnalyser, OneThatHangsIsStopped) {
+    const TempDir dir;
+    EXPECT_THAT(
+        [&] {
+            (void)detail::run_analyser(script(dir, "hang", "exec sleep 600"),
+                                       std::string(1 << 22, ' '), "",
+                                       std::chrono::milliseconds(50));
+        },
+        refuses<Error>("more than 50 ms"));
+}
+
+}  // namespace
+}  // namespace yoke::test
