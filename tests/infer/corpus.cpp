@@ -1,7 +1,6 @@
 #include "infer/corpus.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstring>
 #include <numeric>
@@ -52,7 +51,10 @@ Data row_starts(std::size_t rows, std::uint32_t longest_row) {
     return {ElementType::of<std::int32_t>(), rows + 1, Fill::row_starts, longest_row + 1};
 }
 Argument int2(int x, int y) {
-    return std::array{x, y};
+    struct Int2 {
+        std::int32_t x, y;
+    };
+    return Int2{x, y};
 }
 
 Range line(int size = n) {
