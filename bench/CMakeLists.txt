@@ -46,7 +46,8 @@ target_link_libraries(yoke-bench PRIVATE
 
 if(YOKE_BUILD_TESTS)
     foreach(benchmark IN ITEMS stream balance memory infer)
-        add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
+        add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick
+            $<$<NOT:$<TARGET_EXISTS:yoke_analyser>>:--declared> COMMAND_EXPAND_LISTS)
     endforeach()
     add_test(NAME bench.declared COMMAND yoke-bench balance --quick --declared)
     # Margins between two devices that both have copies, and the JSON output.

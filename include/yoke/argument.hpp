@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -56,10 +57,8 @@ struct HostMemory {
     template <Contiguous R>
     static HostMemory of(R&& values) {
         using Element = std::remove_reference_t<std::ranges::range_reference_t<R>>;
-        constexpr bool temporary = !std::ranges::borrowed_range<R>;
         return {const_cast<std::remove_const_t<Element>*>(std::ranges::data(values)),
-                std::ranges::size(values), ElementType::of<Element>(),
-                std::is_const_v<Element> || temporary,
+                std::ranges::size(values), ElementType::of<Element>(), std::is_const_v<Element>,
                 std::is_trivially_copyable_v<std::remove_cvref_t<R>> &&
                     !std::ranges::view<std::remove_cvref_t<R>>};
     }
@@ -109,7 +108,15 @@ public:
     }
 
     template <detail::Contiguous R>
-    Argument(R&& values) : value_(detail::HostMemory::of(std::forward<R>(values))) {}
+    Argument(R&& values) {
+        if constexpr (std::ranges::borrowed_range<R>) {
+            value_ = detail::HostMemory::of(values);
+        } else {
+            const auto kept = std::make_shared<std::remove_cvref_t<R>>(std::forward<R>(values));
+            value_ = detail::HostMemory::of(std::as_const(*kept));
+            temporary_ = kept;
+        }
+    }
 
     Argument(const AnyArray& array) : value_(array) {}
     explicit Argument(detail::LocalMemory memory) : value_(memory) {}
@@ -120,6 +127,7 @@ private:
     std::variant<std::int64_t, std::uint64_t, double, std::vector<std::byte>, AnyArray,
                  detail::HostMemory, detail::LocalMemory>
         value_;
+    std::shared_ptr<const void> temporary_;  ///< A temporary container is kept, and is read-only.
     detail::Declaration declaration_;
     std::string name_;
 };

@@ -18,6 +18,15 @@
 
 namespace yoke {
 
+namespace detail {
+bool suggest_analyser(const char* path) noexcept;
+
+// A static library cannot tell where it was installed, so its CMake package tells each program.
+#ifdef YOKE_PACKAGE_ANALYSER
+inline const bool analyser_is_suggested = suggest_analyser(YOKE_PACKAGE_ANALYSER);
+#endif
+}  // namespace detail
+
 /// The library's version, such as "0.1.0".
 [[nodiscard]] std::string_view version();
 

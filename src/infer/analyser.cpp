@@ -3,15 +3,29 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <sstream>
 #include <string>
 #include <vector>
+
+#include <yoke/runtime.hpp>
 
 #include "support/process.hpp"
 
 namespace yoke::detail {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+std::atomic<const char*> suggested = "";
+
+}  // namespace
+
+bool suggest_analyser(const char* path) noexcept {
+    suggested = path;
+    return true;
+}
 
 fs::path find_analyser() {
     // An installation may have been moved, so it is looked for from the program and the library.
@@ -25,8 +39,7 @@ fs::path find_analyser() {
         if (binary.empty()) continue;
         places.push_back(binary.parent_path().parent_path() / YOKE_ANALYSER_IN_PREFIX);
     }
-    places.emplace_back(YOKE_ANALYSER_INSTALLED);
-    places.emplace_back(YOKE_ANALYSER_BUILT);
+    places.insert(places.end(), {suggested.load(), YOKE_ANALYSER_BUILT, YOKE_ANALYSER_INSTALLED});
     for (const fs::path& place : places) {
         if (access(place.c_str(), X_OK) == 0) return place;
     }

@@ -52,7 +52,7 @@ Linear Evaluator::value_anew(NodeId id) {
             return node.value;
         case Op::below: {
             const Linear limit = number(node.operands[0], false);
-            const Linear some = any_of({0, range_of(node.bits, false).high});
+            Linear some = any_of({0, range_of(node.bits, false).high});
             if (choices_ != nullptr) facts_.require(limit - some - 1);
             return some;
         }

@@ -26,6 +26,8 @@ public:
 
     void refuse_overrun() const {
         if (!found_.overrun) return;
+        if (found_.overrun->byte < 0)
+            refuse(describe(*found_.overrun) + ", before the array; guard the access");
         refuse(fmt::format("{}, but the array has only {}; pass a longer one, or guard the access",
                            describe(*found_.overrun),
                            actuals_[index_].bytes.size() / parameter_.type.size));

@@ -106,6 +106,19 @@ std::string explain_inferred(const Launch& launch, const ArgumentUse& use, const
             "split({}, K)",
             name, writer->note, at(writer), bare);
     }
+    if (writer != nullptr && writer->reads) {
+        return fmt::format(
+            "{} is changed atomically{}, and items can see each other's changes; only one kind of "
+            "integer atomic, with its result unused and no other access, can be merged",
+            name, at(writer));
+    }
+    if (std::ranges::any_of(write.axes, &Axis::step) && other.source == write.source) {
+        return fmt::format(
+            "{} is written{}, where neighbouring ids may overlap; guard against padding items if "
+            "the "
+            "range is rounded up or, if each id keeps to K elements, declare split({}, K)",
+            name, at(writer), bare);
+    }
     if (user != nullptr && !user->writes) {
         return fmt::format(
             "{} is written{}, and another item may read that element{}; read from a second array "

@@ -170,7 +170,7 @@ TaskPtr Issuer::run_tile(std::size_t device, const Tile& tile, const TaskPtr& pr
     const Station& station = stations_[device];
     const KernelState& kernel = *launch_->kernel;
     const BuiltKernel& built = *station.build->kernel(kernel.name);
-    const TaskPtr task = core_->mover.device_task(
+    TaskPtr task = core_->mover.device_task(
         device, Run{built.id, launch_->grid.dimensions, tile, arguments(station)});
     task->role = Task::Role::kernel;
     task->amount = product(tile.size);

@@ -150,7 +150,7 @@ std::string describe(const Parameter& parameter) {
 }
 
 std::string describe_type(const Parameter& parameter) {
-    const std::string resolved = parameter.type.name();
+    std::string resolved = parameter.type.name();
     if (resolved == parameter.type_name) return resolved;
     return fmt::format("{} ({})", parameter.type_name, resolved);
 }

@@ -20,15 +20,26 @@ Place place_for(const Task& task, const std::shared_ptr<Allocation>& buffer) {
     return buffer ? place_of(task.device) : Place::host;
 }
 
-/// A driver takes a buffer as rows of the box's pitch, and refuses a box that wraps around one.
-std::vector<Box> boxes_within_rows(const Region& region, std::uint64_t buffer_begin) {
+/// NVIDIA's driver takes a buffer as whole rows of the box's pitch. It refuses a box that wraps
+/// around a row, or that has a row which the buffer ends in.
+std::vector<Box> boxes_within_rows(const Region& region, Interval buffer) {
     std::vector<Box> boxes;
+    const auto add = [&](Box box) {
+        const std::uint64_t first_row = (box.begin - buffer.begin) / box.pitch;
+        if (first_row + box.rows > buffer.size() / box.pitch) {
+            --box.rows;
+            boxes.push_back({box.begin + box.rows * box.pitch, box.width});
+        }
+        boxes.push_back(box);
+    };
     for (const Box& box : region.boxes()) {
-        const std::uint64_t room =
-            box.rows == 1 ? box.width : box.pitch - (box.begin - buffer_begin) % box.pitch;
-        boxes.push_back({box.begin, std::min(room, box.width), box.rows, box.pitch});
-        if (room < box.width)
-            boxes.push_back({box.begin + room, box.width - room, box.rows, box.pitch});
+        if (box.rows == 1) {
+            boxes.push_back(box);
+            continue;
+        }
+        const std::uint64_t room = box.pitch - (box.begin - buffer.begin) % box.pitch;
+        add({box.begin, std::min(room, box.width), box.rows, box.pitch});
+        if (room < box.width) add({box.begin + room, box.width - room, box.rows, box.pitch});
     }
     return boxes;
 }
@@ -170,7 +181,7 @@ std::uint64_t Mover::send(ArrayState& array, std::size_t device,
 }
 
 void Mover::transfer(const Trip& trip, const Region& region, Tasks& tasks) {
-    for (const Box& box : boxes_within_rows(region, trip.buffer->bytes().begin)) {
+    for (const Box& box : boxes_within_rows(region, trip.buffer->bytes())) {
         if (needs_staging(trip, box)) {
             const Interval bytes = box.hull();
             for (std::uint64_t at = bytes.begin; at < bytes.end; at += StagingRing::slot_size) {

@@ -109,6 +109,13 @@ TEST_F(Arguments, GoByNameAndStayBound) {
     EXPECT_THAT([&] { (void)axpy.bind(arg("y", y)); }, refuses("cannot be kept"));
 }
 
+TEST_F(Arguments, ATemporaryLivesAsLongAsItsArgument) {
+    const Argument x = arg("x", split(Words(1000, 4)));
+    Words y(1000, 9);
+    axpy(Range(1000), 2, x, y);
+    EXPECT_THAT(y, Each(17));
+}
+
 TEST_F(Arguments, AWrongCountNameOrKindIsRefusedAndNothingRuns) {
     const auto x = rt.array(Words{1});
     const Words constant{1};

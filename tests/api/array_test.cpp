@@ -66,6 +66,24 @@ TEST(Array, OnlyWhatChangedOrIsAskedForMoves) {
     EXPECT_EQ(downloaded(rt), 12U);
 }
 
+TEST(Array, EvenlySpacedChangesArriveWhereverTheyFallInTheirRows) {
+    for (const Device& device : Devices::all()) {
+        const Runtime rt(spied(device), {.shares = {{1}}, .zero_copy = false});
+        const Kernel shift = common_kernels(rt).kernel("shift");
+        const auto x = rt.array(Words(100, 0));
+        Words expected(100, 1);
+        for (std::uint32_t first = 0; first <= 36; ++first) {
+            for (std::size_t at = first; at + 4 <= 100; at += 30) {
+                std::ranges::fill(x.overwrite(at, 4), first);
+                std::fill_n(expected.data() + at, 4, first + 1);
+            }
+            Words y(100);
+            shift(Range(100), whole(x), whole(y));
+            ASSERT_EQ(y, expected) << first;
+        }
+    }
+}
+
 TEST(Array, ALaunchThatConflictsWithALiveViewThrows) {
     const Runtime rt = separate({1, 1});
     const Kernel axpy = common_kernels(rt).kernel("axpy");

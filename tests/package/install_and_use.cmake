@@ -11,6 +11,14 @@ run(${CMAKE_COMMAND} --install ${YOKE_BUILD_DIR} --prefix ${WORK_DIR}/staged)
 set(prefix ${WORK_DIR}/prefix)
 file(RENAME ${WORK_DIR}/staged ${prefix})
 
+# The installed analyser must be the one that is used, and not the build tree's: this one leaves a mark.
+set(analyser ${prefix}/libexec/yoke/yoke-analyser)
+if(EXISTS ${analyser})
+    file(RENAME ${analyser} ${analyser}.real)
+    file(WRITE ${analyser} "#!/bin/sh\ntouch \"$0.ran\"\nexec \"$0.real\" \"$@\"\n")
+    file(CHMOD ${analyser} PERMISSIONS OWNER_READ OWNER_EXECUTE)
+endif()
+
 run(${CMAKE_CTEST_COMMAND}
     --build-and-test ${CMAKE_CURRENT_LIST_DIR}/consumer ${WORK_DIR}/consumer
     --build-generator ${GENERATOR}
@@ -19,6 +27,10 @@ run(${CMAKE_CTEST_COMMAND}
         -DCMAKE_CXX_COMPILER=${COMPILER}
         "-DCMAKE_CXX_FLAGS=${FLAGS}"
     --test-command consumer)
+
+if(EXISTS ${analyser} AND NOT EXISTS ${analyser}.ran)
+    message(FATAL_ERROR "The installed analyser was not found")
+endif()
 
 if(COMMAND_PATH)
     run(${prefix}/${COMMAND_PATH} devices)

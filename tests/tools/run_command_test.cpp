@@ -4,6 +4,7 @@
 
 #include "command.hpp"
 #include "files.hpp"
+#include "infer/analyser.hpp"
 
 namespace yoke::test {
 namespace {
@@ -75,6 +76,7 @@ TEST_F(RunCommand, TheReportGivesEachArraysFootprint) {
 }
 
 TEST_F(RunCommand, WithNothingDeclaredOnlyTheAnalyserDividesALaunch) {
+    if (detail::find_analyser().empty()) GTEST_SKIP() << "the analyser was not built";
     const std::string twice = "twice --global 24 --local 4 x=data/ramp.npy --save x=x.npy";
     ASSERT_TRUE(run_divided(twice).succeeded());
     EXPECT_THAT(reported("items"), ElementsAre(8, 8, 8));
