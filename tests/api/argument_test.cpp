@@ -181,7 +181,7 @@ TEST_F(Arguments, ARequiredGroupSizeIsUsed) {
 }
 
 TEST_F(Arguments, TheLargestGroupThatADeviceReportsRuns) {
-    const std::uint64_t group = std::min<std::uint64_t>(
+    const auto group = std::min<std::uint64_t>(
         {1024, rt.devices()[0].info().max_group_size, rt.devices()[1].info().max_group_size});
     Words y = iota<std::uint32_t>(2 * group);
     const Event done = reverse(Range(y.size()).group(group), split(y), local<std::uint32_t>(group));

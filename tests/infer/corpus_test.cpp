@@ -116,6 +116,9 @@ using CorpusKernel = testing::TestWithParam<std::size_t>;
 
 TEST_P(CorpusKernel, BehavesAsOnOneDevice) {
     const Case& c = corpus()[GetParam()];
+    if (c.file == "assembly.cl" && cpu().info().driver.starts_with("5.")) {
+        GTEST_SKIP() << "PoCL 5's compiler aborts on inline assembly";
+    }
     for (Bench& bench : benches()) {
         SCOPED_TRACE(testing::Message() << c << ", on " << bench.name);
         if (c.truth == Truth::refused) {
