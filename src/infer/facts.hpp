@@ -30,7 +30,6 @@ public:
     [[nodiscard]] const std::optional<Quotient>& definition(Atom atom) const {
         return atoms_[atom].quotient;
     }
-    [[nodiscard]] std::size_t size() const { return atoms_.size(); }
 
     /// Rounded down; `divisor` is positive.
     Linear quotient(const Linear& numerator, Wide divisor);

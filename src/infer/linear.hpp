@@ -46,10 +46,6 @@ struct Linear {
     std::vector<Term> terms{};  ///< By atom, with no zero factor.
 };
 
-[[nodiscard]] constexpr Wide absolute(Wide value) {
-    return value < 0 ? -value : value;
-}
-
 /// `by` is positive.
 [[nodiscard]] constexpr Wide floor_divide(Wide value, Wide by) {
     return value / by - (value % by < 0 ? 1 : 0);

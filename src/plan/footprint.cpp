@@ -19,10 +19,6 @@ struct Run {
     }
 };
 
-Wide magnitude(Wide value) {
-    return value < 0 ? -value : value;
-}
-
 Run uncut_run(const Pattern& pattern, const Piece& piece) {
     Run run{pattern.offset, Wide{pattern.offset} + pattern.width};
     for (std::size_t d = 0; d < 3; ++d) {
@@ -93,7 +89,7 @@ bool move_in_step(const Pattern& a, const Pattern& b, const Grid& grid, std::siz
         const Run row = first_row(a, grid.whole());
         if (row.span_with(first_row(b, grid.whole()).shifted(shift)) > pitch) return false;
     }
-    return x->first.span_with(y->first.shifted(shift)) <= magnitude(x->step);
+    return x->first.span_with(y->first.shifted(shift)) <= absolute(x->step);
 }
 
 /// Whether only one unit has `lone`, and the other units keep clear of it.
@@ -118,7 +114,7 @@ Pattern moving_as(Pattern pattern, const Pattern& model) {
     for (std::size_t d = 0; d < 3; ++d) {
         Axis& axis = pattern.axes[d];
         const Wide offset = pattern.offset - Wide{model.axes[d].step} * axis.ids.begin;
-        if (axis.step != 0 || axis.ids.size() != 1 || magnitude(offset) >> 62 != 0) continue;
+        if (axis.step != 0 || axis.ids.size() != 1 || absolute(offset) >> 62 != 0) continue;
         pattern.offset = static_cast<std::int64_t>(offset);
         axis = {.step = model.axes[d].step, .ids = axis.ids};
     }
@@ -132,7 +128,7 @@ bool absorb(Pattern& into, const Pattern& other) {
         const Axis& x = into.axes[d];
         const Axis& y = other.axes[d];
         if (x.step != y.step || x.grain != y.grain || x.origin != y.origin) return false;
-        reach = std::max(reach, magnitude(x.step));
+        reach = std::max(reach, absolute(x.step));
     }
     const Run own{into.offset, Wide{into.offset} + into.width};
     const Wide span = own.span_with({other.offset, Wide{other.offset} + other.width});

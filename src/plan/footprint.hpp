@@ -16,6 +16,10 @@ namespace yoke::detail {
 /// Holds any sum of a few products of 64-bit steps and ids.
 __extension__ using Wide = __int128;
 
+[[nodiscard]] constexpr Wide absolute(Wide value) {
+    return value < 0 ? -value : value;
+}
+
 /// How an address follows one dimension's global id: by `step * ((id - origin) / grain)` bytes.
 struct Axis {
     std::int64_t step = 0;
