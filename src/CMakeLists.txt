@@ -70,6 +70,7 @@ add_library(yoke
     runtime/core.cpp
     runtime/directory.cpp
     runtime/executor.cpp
+    runtime/job.cpp
     runtime/memory.cpp
     runtime/mover.cpp
     runtime/scheduler.cpp

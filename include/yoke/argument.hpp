@@ -10,10 +10,10 @@
 #include <type_traits>
 #include <utility>
 #include <variant>
-#include <vector>
 
 #include <yoke/array.hpp>
 #include <yoke/element.hpp>
+#include <yoke/inline_vector.hpp>
 #include <yoke/range.hpp>
 
 namespace yoke {
@@ -104,7 +104,7 @@ public:
     template <detail::Struct T>
     Argument(const T& value) {
         const auto* bytes = reinterpret_cast<const std::byte*>(&value);
-        value_ = std::vector<std::byte>(bytes, bytes + sizeof(T));
+        value_ = detail::Bytes(bytes, bytes + sizeof(T));
     }
 
     template <detail::Contiguous R>
@@ -124,8 +124,8 @@ public:
 private:
     friend struct detail::Internals;
 
-    std::variant<std::int64_t, std::uint64_t, double, std::vector<std::byte>, AnyArray,
-                 detail::HostMemory, detail::LocalMemory>
+    std::variant<std::int64_t, std::uint64_t, double, detail::Bytes, AnyArray, detail::HostMemory,
+                 detail::LocalMemory>
         value_;
     std::shared_ptr<const void> temporary_;  ///< A temporary container is kept, and is read-only.
     detail::Declaration declaration_;

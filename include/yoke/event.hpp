@@ -1,5 +1,7 @@
 #pragma once
 
+#include <exception>
+#include <functional>
 #include <memory>
 
 #include <yoke/report.hpp>
@@ -23,6 +25,11 @@ public:
 
     /// Whether wait() would return or throw at once.
     [[nodiscard]] bool done() const;
+
+    /// Has `callback` called once the work has ended, with null or with what wait() would throw.
+    /// Callbacks run one at a time on a thread of the runtime's, and may call yoke. What one throws
+    /// goes to Runtime::wait(). For an event that was made empty it is called here and now.
+    void on_done(std::function<void(std::exception_ptr)> callback) const;
 
     /// Waits, then says what the work did. Results that a later read() fetches are counted in
     /// Runtime::report() only.

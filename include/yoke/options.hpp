@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -23,6 +24,19 @@ struct Options {
     /// YOKE_ZERO_COPY: whether devices that share host memory work on it in place. By default, yes.
     std::optional<bool> zero_copy{};
 
+    /// YOKE_MEMORY_LIMIT: bytes that yoke may hold on each device, pins and staging included. By
+    /// default, seven eighths of its memory. Host memory that a device works on in place is free.
+    std::optional<std::uint64_t> memory_limit{};
+
+    /// YOKE_QUEUES: how many queues each device may use, from 1 to 16. By default, 16.
+    std::optional<std::size_t> queues{};
+
+    /// YOKE_FOLD: whether a Sequence may run several launches as one. By default, yes.
+    std::optional<bool> fold{};
+
+    /// YOKE_TRACE: a file for a timeline of every command and build, in Chrome's trace format.
+    std::optional<std::filesystem::path> trace{};
+
     /// YOKE_PIN_LIMIT: bytes of arrays that may be pinned for each discrete device. By default, a
     /// quarter of its memory or of the host's, whichever is less.
     std::optional<std::uint64_t> pin_limit{};
@@ -45,9 +59,8 @@ struct Options {
     /// It must not call yoke.
     std::function<void(LogLevel, std::string_view)> log{};
 
-    /// Sets a field from text, written as for its variable: `set("shares", "1,3")`. The names are
-    /// devices, shares, zero_copy, pin_limit, check, analyser, cache_dir and log. Throws
-    /// ArgumentError.
+    /// Sets a field from text, written as for its variable: `set("shares", "1,3")`. The name is the
+    /// variable's, in lower case and without YOKE_. Throws ArgumentError.
     Options& set(std::string_view name, std::string_view value);
 };
 

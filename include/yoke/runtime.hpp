@@ -88,7 +88,15 @@ public:
         return Array<std::ranges::range_value_t<R>>(wrap_memory(detail::HostMemory::of(values)));
     }
 
-    /// Waits for all queued work. Throws the first failure that no other wait or read has thrown.
+    /// Hands all queued work to its devices, and waits for none. Some drivers would otherwise keep
+    /// the last few small launches back until somebody waits for them.
+    void flush() const;
+
+    /// How many launches, fills, copies and prefetches have yet to end. It flushes too.
+    [[nodiscard]] std::size_t pending() const;
+
+    /// Waits for all queued work and its callbacks. Throws the first failure that no other wait or
+    /// read has thrown.
     void wait() const;
 
     /// Waits for all queued work, then gives the totals since the runtime was made, with the reason

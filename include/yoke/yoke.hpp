@@ -14,3 +14,4 @@
 #include <yoke/range.hpp>
 #include <yoke/report.hpp>
 #include <yoke/runtime.hpp>
+#include <yoke/sequence.hpp>

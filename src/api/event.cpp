@@ -1,7 +1,5 @@
 #include <yoke/event.hpp>
 
-#include <algorithm>
-
 #include "runtime/core.hpp"
 
 namespace yoke {
@@ -12,20 +10,17 @@ void Event::wait() const {
 
 bool Event::done() const {
     if (!job_) return true;
-    {
-        const detail::Lock lock(core_->mutex);
-        if (!job_->issued) return false;
-    }
     core_->executor.poll();
-    return std::ranges::all_of(job_->tasks, &detail::Task::done);
+    const detail::Lock lock(core_->mutex);
+    return job_->done();
 }
 
 Report Event::report() const {
     if (!job_) return {};
     wait();
     std::vector<DeviceReport> figures(core_->devices.size());
-    for (const detail::TaskPtr& task : job_->tasks) tally(*task, figures);
-    return core_->report(*job_, std::move(figures));
+    job_->tally(figures);
+    return core_->report(job_->account.get(), std::move(figures));
 }
 
 }  // namespace yoke

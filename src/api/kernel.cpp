@@ -9,19 +9,13 @@
 #include <yoke/program.hpp>
 
 #include "device/selector.hpp"
+#include "launch/kernel_handle.hpp"
 #include "launch/launch.hpp"
 #include "runtime/core.hpp"
 #include "runtime/internals.hpp"
 
 namespace yoke {
 namespace detail {
-
-struct KernelHandle {
-    std::shared_ptr<Core> core;
-    std::shared_ptr<KernelState> state;
-    std::vector<Binding> bindings;  ///< By parameter.
-    std::vector<bool> allowed;      ///< By device.
-};
 
 namespace {
 
@@ -77,7 +71,8 @@ Event Kernel::launch(const Range& range, std::span<const Argument> arguments) co
     std::vector<Binding> bindings = handle.bindings;
     bind_arguments(*handle.core, *handle.state, arguments, bindings);
     require_complete(*handle.state, bindings);
-    return launch_kernel(handle.core, handle.state, range, bindings, handle.allowed);
+    return Internals::event(
+        handle.core, launch_kernel(*handle.core, {handle.state, range, bindings, handle.allowed}));
 }
 
 Kernel Kernel::bind_list(std::span<const Argument> arguments) const {

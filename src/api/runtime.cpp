@@ -109,8 +109,9 @@ void Runtime::wait() const {
 Report Runtime::report() const {
     core_->drain();
     const detail::Lock lock(core_->mutex);
-    return core_->report({.reason = core_->latest_reason, .arguments = core_->latest_arguments},
-                         core_->executor.totals());
+    Report report = core_->report(core_->latest.get(), core_->executor.totals());
+    report.kernel.clear();
+    return report;
 }
 
 }  // namespace yoke

@@ -76,6 +76,7 @@ class Backend {
 public:
     /// In-order queues, which run beside each other.
     static constexpr std::size_t queue_count = 3;
+    static constexpr std::size_t most_queues = 16;
 
     virtual ~Backend() = default;
 

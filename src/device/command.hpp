@@ -5,6 +5,8 @@
 #include <variant>
 #include <vector>
 
+#include <yoke/inline_vector.hpp>
+
 #include "plan/grid.hpp"
 #include "plan/region.hpp"
 
@@ -51,7 +53,7 @@ struct LocalBytes {
     friend bool operator==(const LocalBytes&, const LocalBytes&) = default;
 };
 
-using KernelArgument = std::variant<BufferId, LocalBytes, std::vector<std::byte>>;
+using KernelArgument = std::variant<BufferId, LocalBytes, Bytes>;
 
 struct Run {
     KernelId kernel{};

@@ -81,7 +81,7 @@ public:
         });
     }
 
-    Binding operator()(const std::vector<std::byte>& bytes) const {
+    Binding operator()(const Bytes& bytes) const {
         require(parameter_->space == AddressSpace::value, "a struct");
         if (bytes.size() != parameter_->type.size) {
             refuse(fmt::format("the value has {} bytes, but {} has {} on the device", bytes.size(),
@@ -112,7 +112,7 @@ public:
             declaration_.kind == Declaration::Kind::none) {
             require_compatible(memory.type, true);
             const auto* start = static_cast<const std::byte*>(memory.data);
-            return (*this)(std::vector(start, start + memory.count * memory.type.size));
+            return (*this)(Bytes(start, start + memory.count * memory.type.size));
         }
         require(takes_array(*parameter_), "an array");
         require_compatible(memory.type);

@@ -178,7 +178,7 @@ private:
 std::uint64_t count_pieces(const Launch& launch, const Contents& contents) {
     if (!launch.divisible()) return 1;
     std::uint64_t bytes = 1;
-    for (const Bytes& array : contents) bytes += array.size();
+    for (const auto& array : contents) bytes += array.size();
     return std::min(launch.grid.units(launch.cut),
                     std::clamp(bytes_over_all_pieces / bytes, least_pieces, most_pieces));
 }

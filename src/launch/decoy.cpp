@@ -10,13 +10,13 @@ namespace {
 constexpr std::uint16_t half_one = 0x3C00;
 
 /// Of a struct only the first byte is set, which is mild whatever its first member is.
-std::vector<std::byte> one_of(ElementType type) {
+Bytes one_of(ElementType type) {
     if (type.scalar == Scalar::f16) return bytes_of(half_one);
     if (is_number(type.scalar)) {
         return visit_number(type.scalar, []<class T>(T) { return bytes_of(T{1}); });
     }
-    std::vector<std::byte> one(type.size);
-    one.front() = std::byte{1};
+    Bytes one;
+    while (one.size() < type.size) one.push_back(one.empty() ? std::byte{1} : std::byte{0});
     return one;
 }
 
@@ -29,7 +29,7 @@ std::vector<std::byte> all_decoy(const std::vector<std::byte>& bytes, ElementTyp
                          result.data());
         return result;
     }
-    const std::vector<std::byte> one = one_of(type);
+    const Bytes one = one_of(type);
     std::ranges::copy(one, result.begin());
     for (std::size_t done = one.size(); done < result.size(); done *= 2) {
         std::copy_n(result.data(), std::min(done, result.size() - done), result.data() + done);

@@ -79,7 +79,8 @@ bool Dispatch::operator()(Lock* lock) {
         Plan plan = core_->shares.empty() ? work.balancer.plan(demand_)
                                           : work.balancer.plan(demand_, core_->shares);
         issuer_ = std::make_shared<Issuer>(*core_, launch_, std::move(plan), job_);
-        job_->reason = reason();
+        job_->account =
+            std::make_shared<Account>(Account{launch_->kernel->name, reason(), launch_->arguments});
     }
     std::vector<double> stretches;
     if (issuer_->plan().dealt) {
@@ -90,9 +91,8 @@ bool Dispatch::operator()(Lock* lock) {
     }
     issuer_->finish();
 
-    core_->latest_reason = job_->reason;
-    core_->latest_arguments = job_->arguments;
-    core_->log(LogLevel::debug, "kernel '{}': {}", job_->kernel, job_->reason);
+    core_->latest = job_->account;
+    core_->log(LogLevel::debug, "kernel '{}': {}", job_->account->kernel, job_->account->reason);
     launch_->kernel->latest = {&work, demand_, issuer_->items()};
     work.expect(job_, std::move(demand_), std::move(stretches));
     return true;

@@ -154,8 +154,8 @@ DivisionCache::Key key_of(const Launch& launch, const Range& range,
                                     is_read_only(launch, *argument, pointer),
                                     argument->declaration});
         } else if (launch.kernel->divisions.matters(i)) {
-            key.actuals[i].value =
-                std::get<std::vector<std::byte>>(std::get<KernelArgument>(bindings[i]));
+            const auto& value = std::get<Bytes>(std::get<KernelArgument>(bindings[i]));
+            key.actuals[i].value.assign(value.begin(), value.end());
         }
     }
     return key;

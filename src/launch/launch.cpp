@@ -11,7 +11,6 @@
 #include "launch/footprints.hpp"
 #include "launch/geometry.hpp"
 #include "runtime/array_handle.hpp"
-#include "runtime/internals.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -70,34 +69,38 @@ void await_results(Core& core, const Launch& launch, const Job& job, Lock& lock)
 
 }  // namespace
 
-Event launch_kernel(const std::shared_ptr<Core>& core, const std::shared_ptr<KernelState>& kernel,
-                    const Range& range, const std::vector<Binding>& bindings,
-                    const std::vector<bool>& allowed) {
-    const auto launch = std::make_shared<Launch>();
-    launch->kernel = kernel;
-    launch->grid = choose_grid(*core, *kernel, range, allowed);
-    Lock lock(core->mutex);
-    resolve_arrays(*core, bindings, *launch);
+std::shared_ptr<Launch> prepare_launch(Core& core, const Call& call) {
+    const KernelState& kernel = *call.kernel;
+    auto launch = std::make_shared<Launch>();
+    launch->kernel = call.kernel;
+    launch->grid = choose_grid(core, kernel, call.range, call.allowed);
+    Lock lock(core.mutex);
+    resolve_arrays(core, call.bindings, *launch);
     lock.unlock();
-    choose_eligible(*core, kernel->usage.program_state ? first_only(*kernel, allowed) : allowed,
+    choose_eligible(core,
+                    kernel.usage.program_state ? first_only(kernel, call.allowed) : call.allowed,
                     *launch);
-    find_footprints(range, bindings, *launch);
-    if (core->check) check_declarations(*core, *launch, bindings);
+    find_footprints(call.range, call.bindings, *launch);
+    return launch;
+}
 
-    const auto job = std::make_shared<Job>();
-    job->kernel = kernel->name;
-    job->arguments = launch->arguments;
-    lock.lock();
+JobPtr launch_kernel(Core& core, const Call& call) {
+    const auto launch = prepare_launch(core, call);
+    if (core.check) check_declarations(core, *launch, call.bindings);
+
+    auto job = std::make_shared<Job>();
+    Lock lock(core.mutex);
     if (product(launch->grid.size) == 0) {
-        job->reason = core->latest_reason = "the range is empty";
+        job->account = core.latest =
+            std::make_shared<Account>(Account{call.kernel->name, "the range is empty"});
         job->issued = true;
-        return Internals::event(core, job);
+        return job;
     }
-    core->scheduler.submit({claim_arrays(*launch), Dispatch(*core, launch, job)}, job);
+    core.scheduler.submit({claim_arrays(*launch), Dispatch(core, launch, job)}, job);
     if (std::ranges::any_of(launch->uses, [](const auto& use) { return !use.returned.empty(); })) {
-        await_results(*core, *launch, *job, lock);
+        await_results(core, *launch, *job, lock);
     }
-    return Internals::event(core, job);
+    return job;
 }
 
 }  // namespace yoke::detail

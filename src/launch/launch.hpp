@@ -50,9 +50,20 @@ struct Launch {
     [[nodiscard]] bool divisible() const { return obstacle.empty() && grid.units(cut) > 1; }
 };
 
-/// Checks a launch and queues it. `allowed` marks the devices that it may use.
-Event launch_kernel(const std::shared_ptr<Core>& core, const std::shared_ptr<KernelState>& kernel,
-                    const Range& range, const std::vector<Binding>& bindings,
-                    const std::vector<bool>& allowed);
+/// A launch as its caller gave it, with a binding for every parameter.
+struct Call {
+    const std::shared_ptr<KernelState>& kernel;
+    const Range& range;
+    const std::vector<Binding>& bindings;
+    const std::vector<bool>& allowed;  ///< By device.
+};
+
+// For these the mutex must not be held. They throw ArgumentError, with nothing run.
+
+/// Makes every check that does not depend on other work, and queues nothing.
+[[nodiscard]] std::shared_ptr<Launch> prepare_launch(Core& core, const Call& call);
+
+/// Checks a launch and queues it. With plain vectors it returns once the results are in them.
+JobPtr launch_kernel(Core& core, const Call& call);
 
 }  // namespace yoke::detail

@@ -9,10 +9,8 @@
 
 namespace yoke::detail {
 
-using Bytes = std::vector<std::byte>;
-
 /// By use: an array's bytes, then padding that takes the accesses past its end.
-using Contents = std::vector<Bytes>;
+using Contents = std::vector<std::vector<std::byte>>;
 
 /// Runs pieces of a launch on stand-ins for its arrays, on one device. Every byte goes there and
 /// comes back, whatever the footprints say. The mutex must not be held.

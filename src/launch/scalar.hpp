@@ -2,9 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include <yoke/element.hpp>
+#include <yoke/inline_vector.hpp>
 
 namespace yoke::detail {
 
@@ -41,7 +41,7 @@ auto visit_number(Scalar scalar, Visitor visitor) {
 }
 
 template <class T>
-std::vector<std::byte> bytes_of(const T& value) {
+Bytes bytes_of(const T& value) {
     const auto* start = reinterpret_cast<const std::byte*>(&value);
     return {start, start + sizeof(T)};
 }

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
+
+#include <yoke/inline_vector.hpp>
 
 namespace yoke::detail {
 
@@ -62,7 +65,8 @@ public:
     [[nodiscard]] bool empty() const { return runs_.empty(); }
     [[nodiscard]] std::uint64_t size() const;
     [[nodiscard]] Interval hull() const;
-    [[nodiscard]] const std::vector<Interval>& runs() const { return runs_; }
+    [[nodiscard]] std::span<const Interval> runs() const { return runs_; }
+    [[nodiscard]] bool contains(const Region& other) const { return (other - *this).empty(); }
 
     /// Disjoint boxes that make up the region, with evenly spaced runs of one width in one box.
     [[nodiscard]] std::vector<Box> boxes() const;
@@ -75,7 +79,7 @@ public:
     friend bool operator==(const Region&, const Region&) = default;
 
 private:
-    std::vector<Interval> runs_;
+    InlineVector<Interval, 2> runs_;
 };
 
 constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t by) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include <fmt/core.h>
@@ -43,6 +44,7 @@ Core::Core(const Devices& chosen, const Options& options)
       shares(checked_shares(options, devices.size())),
       zero_copy(options.zero_copy.value_or(true)),
       check(options.check.value_or(false)),
+      fold(options.fold.value_or(true)),
       log(options.log_level.value_or(options.log ? LogLevel::info : LogLevel::off), options.log),
       backends(open_all(devices)),
       compiler(options.cache_dir.value_or(""), log),
@@ -70,12 +72,17 @@ std::shared_ptr<Job> Core::submit(std::vector<Operation::Use> uses,
     return job;
 }
 
-void Core::wait(const Job& job) {
+void Core::await(const Job& job) {
+    for (const Job::Part& part : job.parts | std::views::reverse) await(*part.job);
     {
         Lock lock(mutex);
         scheduler.wait_until_issued(lock, job);
     }
     executor.wait(job.tasks);
+}
+
+void Core::wait(const Job& job) {
+    await(job);
     if (const auto failure = job.first_failure()) failure->raise();
 }
 
@@ -97,15 +104,16 @@ bool Core::works_in_place(const ArrayState& array, std::size_t device,
            array.host->is_aligned_to(std::min(kernel_alignment, behaviour.buffer_alignment));
 }
 
-Report Core::report(const Job& job, std::vector<DeviceReport> figures) const {
+Report Core::report(const Account* account, std::vector<DeviceReport> figures) const {
     double items = 0;
     for (const DeviceReport& device : figures) items += static_cast<double>(device.items);
     for (std::size_t d = 0; d < figures.size(); ++d) {
         figures[d].name = devices[d].name();
         figures[d].share = items > 0 ? static_cast<double>(figures[d].items) / items : 0;
     }
-    return {job.kernel, job.reason, std::move(figures),
-            job.arguments ? *job.arguments : std::vector<ArgumentReport>()};
+    if (account == nullptr) return {{}, {}, std::move(figures)};
+    return {account->kernel, account->reason, std::move(figures),
+            account->arguments ? *account->arguments : std::vector<ArgumentReport>()};
 }
 
 }  // namespace yoke::detail

@@ -33,7 +33,9 @@ struct Core {
     std::shared_ptr<Job> submit(std::vector<Operation::Use> uses,
                                 std::function<void(Tasks&)> issue);
 
-    /// Blocks until the job has ended, and raises its failure. The mutex must not be held.
+    /// Blocks until the job has ended. The mutex must not be held.
+    void await(const Job& job);
+    /// The same, and raises its failure.
     void wait(const Job& job);
     /// Blocks until all work has ended. The mutex must not be held.
     void drain();
@@ -44,12 +46,13 @@ struct Core {
                                       std::size_t kernel_alignment) const;
 
     /// Names the devices in their figures, and works out their shares.
-    [[nodiscard]] Report report(const Job& job, std::vector<DeviceReport> figures) const;
+    [[nodiscard]] Report report(const Account* account, std::vector<DeviceReport> figures) const;
 
     const Devices devices;
     const std::vector<double> shares;  ///< Empty if launches are balanced.
     const bool zero_copy;
     const bool check;
+    const bool fold;
     const Log log;
     const std::vector<std::shared_ptr<Backend>> backends;
     const Compiler compiler;
@@ -58,8 +61,7 @@ struct Core {
     /// Guards what follows, every ArrayState, and every kernel's workloads.
     std::mutex mutex;
     Wraps wraps;
-    std::string latest_reason;
-    std::shared_ptr<const std::vector<ArgumentReport>> latest_arguments;
+    std::shared_ptr<const Account> latest;  ///< Of a launch; null before the first.
 
     Executor executor;
     Mover mover;

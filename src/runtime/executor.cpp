@@ -43,23 +43,6 @@ void inherit_failure(Task& task) {
 
 }  // namespace
 
-void tally(const Task& task, std::vector<DeviceReport>& devices) {
-    if (task.failure || task.role == Task::Role::other) return;
-    DeviceReport& device = devices[task.device];
-    if (task.role == Task::Role::kernel) {
-        device.items += task.amount;
-        device.kernel_seconds += task.seconds;
-        device.in_place |= task.in_place;
-        ++device.pieces;
-    } else if (task.role == Task::Role::upload) {
-        device.uploaded += task.amount;
-        device.upload_seconds += task.seconds;
-    } else if (task.role == Task::Role::download) {
-        device.downloaded += task.amount;
-        device.download_seconds += task.seconds;
-    }
-}
-
 Executor::Executor(const std::vector<std::shared_ptr<Backend>>& backends, const Log& log)
     : log_(&log),
       totals_(backends.size()),

@@ -9,7 +9,7 @@
 
 #include <yoke/report.hpp>
 
-#include "runtime/task.hpp"
+#include "runtime/job.hpp"
 #include "support/log.hpp"
 #include "support/worker.hpp"
 
@@ -83,8 +83,5 @@ private:
     std::size_t first_host_lane_ = 0;
     std::deque<Lane> lanes_;  ///< Last, so that its workers end first.
 };
-
-/// Adds a task that is done to its device's figures.
-void tally(const Task& task, std::vector<DeviceReport>& devices);
 
 }  // namespace yoke::detail

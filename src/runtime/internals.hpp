@@ -54,6 +54,11 @@ struct Internals {
         return kernel;
     }
 
+    /// Null for a handle to nothing.
+    static const std::shared_ptr<const KernelHandle>& handle(const Kernel& kernel) {
+        return kernel.handle_;
+    }
+
     static const auto& value(const Argument& argument) { return argument.value_; }
     static auto& declaration(auto& argument) { return argument.declaration_; }
     static auto& name(auto& argument) { return argument.name_; }

@@ -9,6 +9,7 @@
 
 #include <yoke/error.hpp>
 
+#include "device/backend.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -55,10 +56,18 @@ std::optional<std::uint64_t> parse_bytes(std::string_view text) {
     return bytes < 0x1p63 ? std::optional(static_cast<std::uint64_t>(bytes)) : std::nullopt;
 }
 
-bool set_pin_limit(Options& options, std::string_view text) {
+template <auto Field>
+bool set_bytes(Options& options, std::string_view text) {
     const auto bytes = parse_bytes(text);
-    if (bytes) options.pin_limit = bytes;
+    if (bytes) options.*Field = bytes;
     return bytes.has_value();
+}
+
+bool set_queues(Options& options, std::string_view text) {
+    const auto count = parse_number<std::size_t>(trim(text));
+    if (!count || *count < 1 || *count > Backend::most_queues) return false;
+    options.queues = count;
+    return true;
 }
 
 bool set_log(Options& options, std::string_view text) {
@@ -98,7 +107,12 @@ constexpr std::array settings{
     Setting{"analyser", "YOKE_ANALYSER", "", is_set<&Options::analyser>,
             set_text<&Options::analyser>},
     Setting{"pin_limit", "YOKE_PIN_LIMIT", "a number of bytes, such as 4096, 512M or 2G",
-            is_set<&Options::pin_limit>, set_pin_limit},
+            is_set<&Options::pin_limit>, set_bytes<&Options::pin_limit>},
+    Setting{"memory_limit", "YOKE_MEMORY_LIMIT", "a number of bytes, such as 4096, 512M or 2G",
+            is_set<&Options::memory_limit>, set_bytes<&Options::memory_limit>},
+    Setting{"queues", "YOKE_QUEUES", "a number from 1 to 16", is_set<&Options::queues>, set_queues},
+    Setting{"fold", "YOKE_FOLD", "0 or 1", is_set<&Options::fold>, set_switch<&Options::fold>},
+    Setting{"trace", "YOKE_TRACE", "", is_set<&Options::trace>, set_text<&Options::trace>},
     Setting{"cache_dir", "YOKE_CACHE_DIR", "", is_set<&Options::cache_dir>,
             set_text<&Options::cache_dir>},
     Setting{"log", "YOKE_LOG", "off, error, warning, info or debug", is_set<&Options::log_level>,

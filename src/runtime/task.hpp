@@ -51,8 +51,9 @@ struct Task {
     Role role = Role::other;
     std::size_t device = 0;    ///< Whose time it takes, unless its role is `other`.
     std::uint64_t amount = 0;  ///< Items or bytes.
-    bool in_place = false;     ///< A kernel that works on host memory.
-    bool replica = false;      ///< It copies data that stays valid elsewhere, so it may be redone.
+    std::uint64_t commands = 1;
+    bool in_place = false;  ///< A kernel that works on host memory.
+    bool replica = false;   ///< It copies data that stays valid elsewhere, so it may be redone.
 
     // The same, and dropped once it is done.
     std::variant<std::function<void()>, Command> work;

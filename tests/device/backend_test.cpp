@@ -6,9 +6,9 @@
 namespace yoke::detail {
 namespace {
 
-using Bytes = std::vector<std::uint8_t>;
+using Octets = std::vector<std::uint8_t>;
 
-std::byte* address(Bytes& bytes) {
+std::byte* address(Octets& bytes) {
     return reinterpret_cast<std::byte*>(bytes.data());
 }
 
@@ -17,8 +17,8 @@ TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
         const auto backend = Internals::source(device).open();
         const BufferId first = backend->allocate(16);
         const BufferId second = backend->allocate(16);
-        Bytes from = test::iota<std::uint8_t>(16);
-        Bytes to(16, 0);
+        Octets from = test::iota<std::uint8_t>(16);
+        Octets to(16, 0);
 
         Fence fence = backend->submit(0, Fill{first, {0, 16}, {std::byte{99}}}, {});
         fence = backend->submit(1, Upload{first, {5, 2, 3, 4}, address(from)}, {&fence, 1});
@@ -28,7 +28,7 @@ TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
 
         EXPECT_TRUE(backend->poll(fence));
         for (const std::size_t queue : {0, 1, 0, 2}) EXPECT_GE(backend->collect(queue), 0);
-        EXPECT_EQ(to, (Bytes{0, 1, 99, 0, 4, 5, 99, 0, 8, 9, 99, 0, 0, 0, 0, 0})) << device.name();
+        EXPECT_EQ(to, (Octets{0, 1, 99, 0, 4, 5, 99, 0, 8, 9, 99, 0, 0, 0, 0, 0})) << device.name();
         backend->release(first);
         backend->release(second);
     }
@@ -38,12 +38,12 @@ TEST(Backend, PinningLeavesTheMemoryAsItWas) {
     for (const Device& device : Devices::all()) {
         const auto backend = Internals::source(device).open();
         if (!backend->behaviour().wants_pinning && device != test::cpu()) continue;
-        Bytes memory(1 << 20, 7);
+        Octets memory(1 << 20, 7);
         const BufferId pin = backend->pin({address(memory), memory.size()});
-        EXPECT_EQ(memory, Bytes(memory.size(), 7));
+        EXPECT_EQ(memory, Octets(memory.size(), 7));
         std::ranges::fill(memory, 8);
         backend->release(pin);
-        EXPECT_EQ(memory, Bytes(memory.size(), 8));
+        EXPECT_EQ(memory, Octets(memory.size(), 8));
     }
 }
 

@@ -38,6 +38,10 @@ void add_runtime_flags(CLI::App& command, Options& options) {
     add("devices", "LIST", "Indices, kinds or parts of names; cpu/2 cuts the CPU (YOKE_DEVICES)");
     add("shares", "LIST", "Fixed weights such as 1,3, in place of balancing (YOKE_SHARES)");
     add("zero_copy", "0|1", "Whether CPUs work on host memory in place (YOKE_ZERO_COPY)");
+    add("memory_limit", "BYTES", "Memory to hold on each device (YOKE_MEMORY_LIMIT)");
+    add("queues", "1-16", "Queues for each device (YOKE_QUEUES)");
+    add("fold", "0|1", "Whether repeats may run as one launch (YOKE_FOLD)");
+    add("trace", "FILE", "Write a timeline, for Perfetto (YOKE_TRACE)");
     add("pin_limit", "BYTES", "Memory to pin for each GPU, with K, M or G (YOKE_PIN_LIMIT)");
     const auto set_check = [&options](std::int64_t count) { options.check = count > 0; };
     command.add_flag_function("--check", set_check, "Verify footprints first, slowly (YOKE_CHECK)")

@@ -180,7 +180,7 @@ cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
     if (const auto* local = std::get_if<LocalBytes>(&argument)) {
         return kernel.setArg(index, cl::Local(local->size));
     }
-    const auto& bytes = std::get<std::vector<std::byte>>(argument);
+    const auto& bytes = std::get<Bytes>(argument);
     return kernel.setArg(index, bytes.size(), bytes.data());
 }
 

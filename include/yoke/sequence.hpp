@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include <yoke/argument.hpp>
+#include <yoke/array.hpp>
+#include <yoke/event.hpp>
+#include <yoke/kernel.hpp>
+#include <yoke/range.hpp>
+
+namespace yoke {
+
+namespace detail {
+struct SequenceState;
+}
+
+/// Launches that are recorded once, and run in rounds.
+///
+///     yoke::Sequence step;
+///     step.add(diffuse, yoke::Range(w, h), heat, next, w, h).swap(heat, next);
+///     step.run(1000);
+///     float corner = heat.read()[0];
+///
+/// A round gives what the same calls in a loop would, to the bit. A sequence is a value: a copy is
+/// changed apart from its original. Threads may run one at once if none changes it.
+class Sequence {
+public:
+    /// Appends a launch, with arguments as for Kernel::operator(). Plain vectors cannot be kept:
+    /// wrap them. Throws ArgumentError if the arguments do not fit.
+    template <class... Arguments>
+    Sequence& add(const Kernel& kernel, const Range& range, Arguments&&... arguments) {
+        const std::array<Argument, sizeof...(Arguments)> list{
+            Argument(std::forward<Arguments>(arguments))...};
+        return add_launch(kernel, range, list);
+    }
+
+    /// As add(), for a list that is made at run time.
+    Sequence& add_launch(const Kernel& kernel, const Range& range,
+                         std::span<const Argument> arguments);
+
+    /// Appends an exchange of the contents of two arrays of one type and size, for all that comes
+    /// after: later launches, later rounds, and the caller.
+    Sequence& swap(const AnyArray& a, const AnyArray& b);
+
+    /// Changes a by-value argument for later runs, in every launch that has a parameter so named.
+    Sequence& set(std::string_view parameter, const Argument& value);
+
+    /// The same in one launch, counted from 0.
+    Sequence& set(Count launch, std::string_view parameter, const Argument& value);
+
+    /// Overrides Options::fold for this sequence.
+    Sequence& set_fold(bool enabled);
+
+    /// Queues the rounds. As a loop of launches would, it waits while much is queued already.
+    /// Throws ArgumentError, with nothing run, if a launch cannot run.
+    Event run(Count rounds = 1) const;
+
+    struct Outcome {
+        std::uint64_t rounds = 0;  ///< How many were run.
+        bool stopped = false;      ///< Whether the condition came true.
+    };
+
+    /// Runs `every` rounds at a time until `stop` says so, or `most` have run. `stop` is called on
+    /// this thread after each batch, and may launch kernels and read arrays.
+    Outcome run_until(const std::function<bool()>& stop, Count every, Count most) const;
+
+private:
+    std::shared_ptr<const detail::SequenceState> state_;
+};
+
+}  // namespace yoke
