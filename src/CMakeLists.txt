@@ -14,6 +14,7 @@ add_library(yoke
     device/opencl/backend.cpp
     device/opencl/discovery.cpp
     device/opencl/module.cpp
+    device/opencl/queue.cpp
     device/opencl/quirks.cpp
     device/selector.cpp
     infer/analyser.cpp
@@ -39,17 +40,22 @@ add_library(yoke
     launch/division.cpp
     launch/explain.cpp
     launch/finding.cpp
+    launch/fit.cpp
     launch/footprints.cpp
     launch/geometry.cpp
     launch/issuer.cpp
     launch/kernel_state.cpp
     launch/launch.cpp
+    launch/queue_choice.cpp
     launch/reduction.cpp
     launch/rehearsal.cpp
+    launch/routine.cpp
+    launch/seating.cpp
     plan/balancer.cpp
     plan/cost.cpp
     plan/dealer.cpp
     plan/estimates.cpp
+    plan/far_ids.cpp
     plan/footprint.cpp
     plan/grid.cpp
     plan/habits.cpp
@@ -67,18 +73,24 @@ add_library(yoke
     program/source.cpp
     program/usage.cpp
     runtime/array_handle.cpp
+    runtime/backlog.cpp
     runtime/core.cpp
+    runtime/device_memory.cpp
     runtime/directory.cpp
+    runtime/evictor.cpp
     runtime/executor.cpp
+    runtime/host_storage.cpp
     runtime/job.cpp
-    runtime/memory.cpp
     runtime/mover.cpp
+    runtime/notifier.cpp
     runtime/scheduler.cpp
     runtime/settings.cpp
     runtime/staging.cpp
+    runtime/timeline.cpp
     support/log.cpp
     support/process.cpp
     support/text.cpp
+    support/trace.cpp
     support/worker.cpp
 )
 add_library(yoke::yoke ALIAS yoke)

@@ -38,7 +38,7 @@ yoke_embed(yoke_test_rig support/kernels.cl)
 target_include_directories(yoke_test_rig PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(yoke_test_rig PUBLIC yoke::yoke GTest::gmock)
 
-yoke_add_test(api_test LIBRARIES yoke_test_rig OpenCL::OpenCL SOURCES
+yoke_add_test(api_test LIBRARIES yoke_test_rig OpenCL::OpenCL nlohmann_json::nlohmann_json SOURCES
     api/argument_test.cpp
     api/array_test.cpp
     api/check_test.cpp
@@ -47,8 +47,12 @@ yoke_add_test(api_test LIBRARIES yoke_test_rig OpenCL::OpenCL SOURCES
     api/failure_test.cpp
     api/inference_test.cpp
     api/model_test.cpp
+    api/out_of_core_test.cpp
     api/program_test.cpp
-    device/backend_test.cpp)
+    api/repeat_test.cpp
+    api/trace_test.cpp
+    device/backend_test.cpp
+    support/allocations.cpp)
 yoke_embed(api_test api/arguments.cl api/check.cl api/ids.cl api/inference.cl)
 
 # PoCL's basic devices run commands in the calling thread, which its usual ones do not.

@@ -21,8 +21,8 @@ namespace yoke::opencl {
 /// The context of `runtime.devices()[index]`. Each device has its own.
 [[nodiscard]] cl_context context(const Runtime& runtime, std::size_t index);
 
-/// The in-order queue that runs that device's kernels. yoke may hold work back on the host, so call
-/// Runtime::wait() before enqueuing anything that must come after it.
+/// One of that device's in-order queues. yoke has others, so call Runtime::wait() before enqueuing
+/// what must come after its work, and clFinish() before launching what must come after yours.
 [[nodiscard]] cl_command_queue queue(const Runtime& runtime, std::size_t index);
 
 }  // namespace yoke::opencl

@@ -20,8 +20,13 @@ ArrayHandle& checked(const std::shared_ptr<ArrayHandle>& handle) {
 
 /// An array with its runtime's mutex held.
 struct Locked {
-    explicit Locked(const std::shared_ptr<ArrayHandle>& handle)
-        : core(checked(handle).core()), lock(core->mutex), array(handle->state()) {}
+    enum Purpose : std::uint8_t { to_look, to_queue };
+
+    explicit Locked(const std::shared_ptr<ArrayHandle>& handle, Purpose purpose = to_look)
+        : core(checked(handle).core()), lock(core->mutex) {
+        if (purpose == to_queue) core->admit(lock);
+        array = handle->state();
+    }
 
     [[nodiscard]] Event event(std::shared_ptr<Job> job) const {
         return Internals::event(core, std::move(job));
@@ -123,7 +128,7 @@ Mapping AnyArray::map(ViewMode mode, Count first, Count count) const {
 }
 
 Event AnyArray::fill_with(const void* element, Count first, Count count) const {
-    const Locked held(handle_);
+    const Locked held(handle_, Locked::to_queue);
     const Interval bytes = bytes_of(*held.array, first, count);
     require_writable(*held.array);
     require_free(*held.array, {}, bytes, "a fill");
@@ -145,7 +150,7 @@ Event AnyArray::copy_from(const AnyArray& source) const {
 
 Event AnyArray::copy_from(const AnyArray& source, Count source_first, Count first,
                           Count count) const {
-    const Locked held(handle_);
+    const Locked held(handle_, Locked::to_queue);
     if (checked(source.handle_).core() != held.core) {
         throw ArgumentError("the arrays of a copy belong to different runtimes");
     }
@@ -170,12 +175,12 @@ Event AnyArray::copy_from(const AnyArray& source, Count source_first, Count firs
 }
 
 Event AnyArray::prefetch(Count first, Count count) const {
-    const Locked held(handle_);
+    const Locked held(handle_, Locked::to_queue);
     return held.event(fetch_for_host(*held.core, held.array, bytes_of(*held.array, first, count)));
 }
 
 Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
-    const Locked held(handle_);
+    const Locked held(handle_, Locked::to_queue);
     Core& core = *held.core;
     const auto found = std::ranges::find(core.devices, device);
     if (found == core.devices.end()) {
@@ -188,11 +193,24 @@ Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
     if (bytes.empty() || core.works_in_place(*held.array, index, 1)) {
         return held.event(fetch_for_host(core, held.array, bytes));
     }
-    return held.event(
-        core.submit({{held.array}}, [&core, array = held.array, index, bytes](Tasks& tasks) {
-            const auto buffer = core.mover.reserve(*array, index, bytes, bytes, tasks);
-            core.mover.send(*array, index, buffer, bytes, tasks);
-        }));
+    const std::uint64_t size = held.array->on_granule(bytes).size();
+    const std::uint64_t most =
+        std::min(core.mover.memory(index).capacity(), core.backends[index]->info().max_allocation);
+    if (size > most) {
+        throw ArgumentError(
+            fmt::format("a prefetch of {} bytes does not fit {}, which may hold {} in one buffer",
+                        size, device.name(), most));
+    }
+    const auto job = std::make_shared<Job>();
+    const auto issue = [&core, job, array = held.array, index, bytes](Lock* lock) {
+        Want want{array.get(), bytes, bytes};
+        if (!core.evictor.make_room(index, {&want, 1}, lock)) return false;
+        core.mover.send(*array, index, core.mover.reserve(index, {&want, 1}, job->tasks), bytes,
+                        job->tasks);
+        return true;
+    };
+    core.scheduler.submit({{{held.array}}, issue}, job);
+    return held.event(job);
 }
 
 void AnyArray::resize(Count count) const {

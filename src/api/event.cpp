@@ -1,5 +1,9 @@
 #include <yoke/event.hpp>
 
+#include <utility>
+
+#include <yoke/error.hpp>
+
 #include "runtime/core.hpp"
 
 namespace yoke {
@@ -9,10 +13,13 @@ void Event::wait() const {
 }
 
 bool Event::done() const {
-    if (!job_) return true;
-    core_->executor.poll();
-    const detail::Lock lock(core_->mutex);
-    return job_->done();
+    return !job_ || core_->poll(*job_);
+}
+
+void Event::on_done(std::function<void(std::exception_ptr)> callback) const {
+    if (!callback) throw ArgumentError("the callback of on_done() is empty");
+    if (!job_) return callback(nullptr);
+    core_->notifier.add(job_, std::move(callback));
 }
 
 Report Event::report() const {

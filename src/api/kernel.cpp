@@ -68,7 +68,11 @@ std::vector<std::string> Program::kernel_names() const {
 
 Event Kernel::launch(const Range& range, std::span<const Argument> arguments) const {
     const KernelHandle& handle = checked(handle_);
-    std::vector<Binding> bindings = handle.bindings;
+    // The list is kept, so that a launch allocates nothing; but not the arrays in it.
+    thread_local std::vector<Binding> bindings;
+    const std::unique_ptr<std::vector<Binding>, decltype([](auto* list) { list->clear(); })>
+        clearer(&bindings);
+    bindings = handle.bindings;
     bind_arguments(*handle.core, *handle.state, arguments, bindings);
     require_complete(*handle.state, bindings);
     return Internals::event(
@@ -127,17 +131,18 @@ std::vector<double> Kernel::shares() const {
     const KernelHandle& handle = checked(handle_);
     Lock lock(handle.core->mutex);
     handle.core->scheduler.flush(lock);
-    return normalised(handle.state->latest.items, handle.allowed.size());
+    const auto& latest = handle.state->latest;
+    return normalised(latest ? latest->items : std::vector<double>(), handle.allowed.size());
 }
 
 std::vector<double> Kernel::speeds() const {
     const KernelHandle& handle = checked(handle_);
     const Lock lock(handle.core->mutex);
     const auto& latest = handle.state->latest;
-    if (latest.workload == nullptr) return normalised({}, handle.allowed.size());
+    if (!latest) return normalised({}, handle.allowed.size());
     handle.core->executor.poll();
-    latest.workload->learn();
-    return normalised(latest.workload->balancer.speeds(latest.demand), handle.allowed.size());
+    latest->workload->learn();
+    return normalised(latest->workload->balancer.speeds(latest->demand), handle.allowed.size());
 }
 
 }  // namespace yoke

@@ -17,16 +17,16 @@ namespace {
 using detail::Internals;
 
 template <class Opencl, class Any>
-const Opencl& as_opencl(const Any& object, const Device& device) {
-    if (const auto* found = dynamic_cast<const Opencl*>(&object)) return *found;
+Opencl& as_opencl(Any& object, const Device& device) {
+    if (auto* found = dynamic_cast<Opencl*>(&object)) return *found;
     throw ArgumentError(fmt::format("{} has no OpenCL handles in this process", device.name()));
 }
 
 const detail::opencl::OpenclSource& source_of(const Device& device) {
-    return as_opencl<detail::opencl::OpenclSource>(Internals::source(device), device);
+    return as_opencl<const detail::opencl::OpenclSource>(Internals::source(device), device);
 }
 
-const detail::opencl::OpenclBackend& backend_of(const Runtime& runtime, std::size_t index) {
+detail::opencl::OpenclBackend& backend_of(const Runtime& runtime, std::size_t index) {
     const Device& device = runtime.devices()[index];
     return as_opencl<detail::opencl::OpenclBackend>(*Internals::core(runtime).backends[index],
                                                     device);

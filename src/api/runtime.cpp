@@ -101,8 +101,23 @@ AnyArray Runtime::wrap_memory(const detail::HostMemory& memory) const {
     return handle_to(core_, std::move(state));
 }
 
+void Runtime::flush() const {
+    core_->executor.flush();
+}
+
+std::size_t Runtime::pending() const {
+    flush();
+    core_->executor.poll();
+    const detail::Lock lock(core_->mutex);
+    core_->backlog.sweep();
+    return core_->backlog.operations();
+}
+
 void Runtime::wait() const {
     core_->drain();
+    while (core_->notifier.drain()) core_->drain();
+    if (!core_->trace.save())
+        core_->log(LogLevel::error, "the trace (YOKE_TRACE) cannot be written");
     core_->executor.raise_unseen();
 }
 

@@ -70,12 +70,24 @@ struct Fence {
     std::uint64_t position = 0;
 };
 
+/// How closely a command is followed. Each step up costs about as much as a small launch.
+enum class Watch : std::uint8_t {
+    nothing,  ///< It is short. It may not start, nor be seen to end, before a flush or a wait.
+    end,
+    times,
+};
+
+/// By the device's clock. Zeros unless the command's times were watched.
+struct Timing {
+    double delay = 0;  ///< Seconds from its submission to its start.
+    double seconds = 0;
+};
+
 /// One open device: all that the runtime knows of it. Any thread may call any function, but only
 /// one at a time submits to a given queue. Failures are DeviceError, and BuildError with the log.
 class Backend {
 public:
     /// In-order queues, which run beside each other.
-    static constexpr std::size_t queue_count = 3;
     static constexpr std::size_t most_queues = 16;
 
     virtual ~Backend() = default;
@@ -96,14 +108,16 @@ public:
     virtual void release(BufferId buffer) noexcept = 0;
 
     /// Starts a command after those of its queue and the given ones of other queues.
-    virtual Fence submit(std::size_t queue, const Command& command,
-                         std::span<const Fence> after) = 0;
-    /// Whether the command has ended, well or not.
+    virtual Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
+                         Watch watch) = 0;
+    /// Watches the command's end from now on.
+    virtual void flush(Fence fence) noexcept = 0;
+    /// Whether the command is known to have ended, well or not.
     virtual bool poll(Fence fence) noexcept = 0;
     virtual void wait(Fence fence) noexcept = 0;
-    /// Forgets the queue's oldest command, which has ended, and gives the seconds that it ran for.
-    /// Throws if it failed.
-    virtual double collect(std::size_t queue) = 0;
+    /// Forgets a command that has ended, and those before it in its queue. Throws if one of them
+    /// may have failed: an unwatched command shares the outcome of the next that is watched.
+    virtual Timing collect(Fence fence) = 0;
 };
 
 /// A device that is not open yet: what a public Device is a handle to.

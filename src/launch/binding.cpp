@@ -178,12 +178,14 @@ void bind_arguments(const Core& core, const KernelState& kernel,
     };
     const auto is_positional = [](const Argument& a) { return Internals::name(a).empty(); };
 
-    std::vector<bool> named(bindings.size());
     for (const Argument& argument : arguments) {
         if (is_positional(argument)) continue;
         const std::size_t index = index_of(kernel, Internals::name(argument));
-        if (named[index]) refuse(kernel, index, "it is given twice");
-        named[index] = true;
+        const auto is_namesake = [&](const Argument& other) {
+            return Internals::name(other) == Internals::name(argument);
+        };
+        if (std::ranges::count_if(arguments, is_namesake) > 1)
+            refuse(kernel, index, "it is given twice");
         bind(index, argument);
     }
     const auto given = std::ranges::count_if(arguments, is_positional);

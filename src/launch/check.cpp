@@ -194,6 +194,7 @@ void check_declarations(Core& core, const Launch& launch, const std::vector<Bind
         return skip("a trial would change its program's global variables");
     }
     Rehearsal rehearsal(core, launch);
+    if (!rehearsal.fits()) return skip("its arrays do not fit the device whole");
     const std::optional<Contents> start = rehearsal.current_contents();
     if (!start) return skip("the contents of an array are not to be had");
 

@@ -57,17 +57,18 @@ private:
 
     Tasks issue(std::size_t device, Interval units, bool is_first, Lock& lock) {
         ++preparing_;
+        Tasks tasks;
         try {
             // Room is made for the whole share at once, so that it does not grow piece by piece.
             const Interval share = issuer_->plan().parts[device].units;
             if (is_first && share.contains(units)) issuer_->prepare(device, share, &lock);
-            issuer_->prepare(device, units, &lock);
+            tasks = issuer_->issue(device, units, &lock);
         } catch (...) {
             --preparing_;
             throw;
         }
         --preparing_;
-        return issuer_->issue(device, units);
+        return tasks;
     }
 
     void take_pieces(std::size_t device, Lock& lock) {

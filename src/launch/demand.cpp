@@ -83,6 +83,8 @@ Demand demand_of(const Core& core, const Launch& launch) {
             load.overlaps = !core.backends[d]->behaviour().synchronous;
             load.outflow_per_unit += (likely == written ? written : wanted) / units;
             load.weighted_outflow_per_unit += likely / units;
+            load.streamed_inflow_per_unit += extent.needed_per_unit;
+            load.streamed_outflow_per_unit += written / units;
         }
         if (use.reduce || (has_copies && array.habits.is_fresh_result())) {
             exchange += extent.needed_anyway;
@@ -90,6 +92,7 @@ Demand demand_of(const Core& core, const Launch& launch) {
     }
     for (std::size_t d = 0; d < demand.loads.size(); ++d) {
         demand.loads[d].eligible = launch.eligible[d];
+        demand.loads[d].capacity = launch.capacities[d];
         demand.loads[d].exchange_bytes = exchange;
     }
     return demand;

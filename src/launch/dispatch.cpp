@@ -5,6 +5,8 @@
 
 #include "launch/deal.hpp"
 #include "launch/demand.hpp"
+#include "launch/routine.hpp"
+#include "support/text.hpp"
 
 namespace yoke::detail {
 
@@ -50,7 +52,7 @@ bool Dispatch::issue_fixed(Lock* lock) const {
             const std::uint64_t begin = parts[d].units.begin + (turn - lag) * parts[d].most_piece;
             const Interval units = parts[d].units.overlap({begin, begin + parts[d].most_piece});
             if (units.empty()) continue;
-            issuer_->issue(d, units);
+            issuer_->issue(d, units, lock);
             left -= units.size();
         }
     }
@@ -68,10 +70,52 @@ std::string Dispatch::reason() const {
     } else if (!launch_->divisible()) {
         reason = "on one device, because the range is only one work-group deep";
     }
-    return launch_->remarks.empty() ? reason : reason + "; " + launch_->remarks;
+    for (std::size_t d = 0; d < demand_.loads.size(); ++d) {
+        if (!issuer_->plan().parts[d].streamed) continue;
+        reason += "; streamed through " + core_->devices[d].name() + ", which cannot hold it all";
+    }
+    if (!launch_->misfits.empty()) reason += "; it cannot run " + join(launch_->misfits, "; nor ");
+    if (const std::string& failure = launch_->kernel->analysis.failure; !failure.empty())
+        reason += "; nothing is inferred, as " + failure;
+    return reason;
+}
+
+void Dispatch::keep_as_routine(const Workload& work) const {
+    const Launch& launch = *launch_;
+    KernelState& kernel = *launch.kernel;
+    kernel.routines.erase(launch.key);
+    const auto device = issuer_->sole_device();
+    if (!device || !core_->repeats || work.balancer.lookahead() != 0 || launch.uses.empty() ||
+        launch.has_offset_argument() || kernel.usage.program_state ||
+        core_->backends[*device]->behaviour().synchronous) {
+        return;
+    }
+    const auto seconds = work.forecast(*device, issuer_->items()[*device]);
+    auto build = issuer_->plain_build(*device);
+    if (!seconds || *seconds > Routine::most_seconds || !build) return;
+    kernel.routines.put(
+        launch.key,
+        std::make_shared<Routine>(
+            *core_, launch,
+            Routine::Recipe{*device, std::move(build), issuer_->tiles(*device, launch.grid.whole()),
+                            *seconds, issuer_->moved_data(), job_->account, kernel.latest}));
+}
+
+/// Launches that each fill a device slow each other down when they overlap.
+bool Dispatch::is_fair_sample(const Workload& work) const {
+    const auto device = issuer_->sole_device();
+    if (!device || !issuer_->had_company() || work.balancer.lookahead() != 0) return true;
+    const double items = issuer_->items()[*device];
+    return items < demand_.saturation(core_->backends[*device]->behaviour().traits) ||
+           work.forecast(*device, items).value_or(0) <= Routine::most_seconds;
 }
 
 bool Dispatch::operator()(Lock* lock) {
+    if (Routine* routine = find_routine(*core_, *launch_);
+        !issuer_ && routine != nullptr && routine->suits(*core_, *launch_)) {
+        routine->issue(*core_, *launch_, *job_);
+        return true;
+    }
     Workload& work = workload();
     if (!issuer_) {
         if (!await_measurements(work, lock)) return false;
@@ -93,8 +137,10 @@ bool Dispatch::operator()(Lock* lock) {
 
     core_->latest = job_->account;
     core_->log(LogLevel::debug, "kernel '{}': {}", job_->account->kernel, job_->account->reason);
-    launch_->kernel->latest = {&work, demand_, issuer_->items()};
-    work.expect(job_, std::move(demand_), std::move(stretches));
+    launch_->kernel->latest = std::make_shared<KernelState::Latest>(
+        KernelState::Latest{&work, demand_, issuer_->items()});
+    keep_as_routine(work);
+    if (is_fair_sample(work)) work.expect(job_, std::move(demand_), std::move(stretches));
     return true;
 }
 

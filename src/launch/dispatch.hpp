@@ -20,6 +20,8 @@ private:
     bool await_measurements(Workload& work, Lock* lock) const;
     bool issue_fixed(Lock* lock) const;
     [[nodiscard]] std::string reason() const;
+    void keep_as_routine(const Workload& work) const;
+    [[nodiscard]] bool is_fair_sample(const Workload& work) const;
 
     Core* core_;
     std::shared_ptr<const Launch> launch_;

@@ -5,11 +5,6 @@
 #include "infer/inference.hpp"
 
 namespace yoke::detail {
-namespace {
-
-constexpr std::size_t most_entries = 64;
-
-}  // namespace
 
 DivisionCache::DivisionCache(const KernelAnalysis& analysis, std::size_t parameters) {
     for (std::size_t i = 0; i < parameters; ++i) {
@@ -21,17 +16,13 @@ DivisionCache::DivisionCache(const KernelAnalysis& analysis, std::size_t paramet
 
 std::shared_ptr<const Division> DivisionCache::find(const Key& key) {
     const std::lock_guard lock(mutex_);
-    const auto found =
-        std::ranges::find_if(entries_, [&](const auto& entry) { return entry.first == key; });
-    if (found == entries_.end()) return nullptr;
-    entries_.splice(entries_.begin(), entries_, found);
-    return found->second;
+    const auto* found = entries_.find(key);
+    return found != nullptr ? *found : nullptr;
 }
 
 void DivisionCache::add(Key key, std::shared_ptr<const Division> division) {
     const std::lock_guard lock(mutex_);
-    entries_.emplace_front(std::move(key), std::move(division));
-    if (entries_.size() > most_entries) entries_.pop_back();
+    entries_.put(std::move(key), std::move(division));
 }
 
 }  // namespace yoke::detail

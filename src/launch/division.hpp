@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -15,6 +14,7 @@
 #include "infer/analysis.hpp"
 #include "infer/evaluator.hpp"
 #include "plan/footprint.hpp"
+#include "support/recent.hpp"
 
 namespace yoke::detail {
 
@@ -72,7 +72,7 @@ public:
 private:
     std::vector<bool> matters_;
     std::mutex mutex_;
-    std::list<std::pair<Key, std::shared_ptr<const Division>>> entries_;  ///< Latest used first.
+    Recent<Key, std::shared_ptr<const Division>, 64> entries_;
 };
 
 }  // namespace yoke::detail

@@ -182,11 +182,6 @@ void find_footprints(const Range& range, const std::vector<Binding>& bindings, L
         launch.uses[u].footprint = division->uses[u].footprint;
         launch.uses[u].reduce = division->uses[u].reduce;
     }
-    if (!kernel.analysis.failure.empty()) {
-        launch.remarks +=
-            (launch.remarks.empty() ? "nothing is inferred, as " : "; nothing is inferred, as ") +
-            kernel.analysis.failure;
-    }
 }
 
 }  // namespace yoke::detail

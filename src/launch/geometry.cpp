@@ -6,6 +6,7 @@
 
 #include <yoke/error.hpp>
 
+#include "plan/far_ids.hpp"
 #include "runtime/core.hpp"
 #include "support/text.hpp"
 
@@ -96,22 +97,20 @@ std::string group_misfit(const Launch& launch, const DeviceInfo& info, const Bui
         in_arguments + built.local_memory, in_arguments, info.local_memory);
 }
 
-/// Any piece or tail may start at any group, so the last group's offset counts.
-std::string offset_misfit(const Grid& grid, const Behaviour& behaviour) {
-    for (std::size_t d = 0; d < grid.dimensions; ++d) {
-        if (grid.size[d] == 0) return {};
-        const std::uint64_t last = grid.offset[d] + (grid.groups(d) - 1) * grid.group[d];
-        if (last <= behaviour.most_global_offset) continue;
-        return fmt::format(
-            "the range needs a global offset of {} in dimension {}, and the driver truncates those "
-            "above {}; pass the base as an argument instead",
-            grid.offset[d] > behaviour.most_global_offset ? grid.offset[d] : last, d + 1,
-            behaviour.most_global_offset);
-    }
-    return {};
+std::string offset_misfit(const Launch& launch, const Behaviour& behaviour) {
+    const auto far_ids = FarIds::of(launch.grid, behaviour.most_global_offset);
+    const Usage& usage = launch.kernel->usage;
+    if (!far_ids || (far_ids->reaches(launch.grid) && behaviour.address_bits == 64 &&
+                     !usage.assembly && !usage.program_state))
+        return {};
+    return fmt::format(
+        "the range has ids up to {}, and the driver truncates offsets above {}, which yoke cannot "
+        "make up for in this launch; pass the base as an argument instead",
+        std::ranges::max(launch.grid.whole(), {}, &Interval::end).end - 1,
+        behaviour.most_global_offset);
 }
 
-std::string memory_misfit(const Launch& launch, const DeviceInfo& info) {
+std::string constant_misfit(const Launch& launch, const DeviceInfo& info) {
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         const auto* pointer = std::get_if<Launch::Pointer>(&launch.slots[i]);
         if (pointer == nullptr) continue;
@@ -122,10 +121,6 @@ std::string memory_misfit(const Launch& launch, const DeviceInfo& info) {
                 "the array of argument '{}' has {} bytes, and constant memory holds {}; make it "
                 "'global const'",
                 parameter.name, size, info.constant_memory);
-        }
-        if (size > info.max_allocation) {
-            return fmt::format("argument '{}' has {} bytes, and the largest allocation is {}",
-                               parameter.name, size, info.max_allocation);
         }
     }
     return {};
@@ -171,23 +166,24 @@ Grid choose_grid(const Core& core, const KernelState& kernel, const Range& range
 void choose_eligible(const Core& core, const std::vector<bool>& allowed, Launch& launch) {
     const KernelState& kernel = *launch.kernel;
     launch.eligible = allowed;
-    std::vector<std::string> misfits;
     for (std::size_t device = 0; device < allowed.size(); ++device) {
         if (!allowed[device]) continue;
         const Backend& backend = *core.backends[device];
         std::string why =
             group_misfit(launch, backend.info(), kernel.program.original(device, kernel.name));
-        if (why.empty()) why = offset_misfit(launch.grid, backend.behaviour());
-        if (why.empty()) why = memory_misfit(launch, backend.info());
-        if (why.empty()) continue;
-        launch.eligible[device] = false;
-        misfits.push_back(fmt::format("on {}: {}", core.devices[device].name(), why));
+        if (why.empty()) why = offset_misfit(launch, backend.behaviour());
+        if (why.empty()) why = constant_misfit(launch, backend.info());
+        if (!why.empty()) leave_out(core, launch, device, why);
     }
-    if (std::find(launch.eligible.begin(), launch.eligible.end(), true) == launch.eligible.end()) {
-        throw ArgumentError(
-            fmt::format("kernel '{}' cannot run {}", kernel.name, join(misfits, "\nnor ")));
-    }
-    if (!misfits.empty()) launch.remarks = "it cannot run " + join(misfits, "; nor ");
+}
+
+void leave_out(const Core& core, Launch& launch, std::size_t device, std::string_view why) {
+    launch.eligible[device] = false;
+    launch.misfits.push_back(fmt::format("on {}: {}", core.devices[device].name(), why));
+    if (std::find(launch.eligible.begin(), launch.eligible.end(), true) != launch.eligible.end())
+        return;
+    throw ArgumentError(fmt::format("kernel '{}' cannot run {}", launch.kernel->name,
+                                    join(launch.misfits, "\nnor ")));
 }
 
 }  // namespace yoke::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <string_view>
 #include <vector>
 
 #include "launch/launch.hpp"
@@ -14,7 +16,10 @@ namespace yoke::detail {
 [[nodiscard]] Grid choose_grid(const Core& core, const KernelState& kernel, const Range& range,
                                const std::vector<bool>& allowed);
 
-/// Sets which of the allowed devices the launch fits. Throws ArgumentError if it fits none.
+/// Sets which of the allowed devices can run the launch's groups. Throws as leave_out() does.
 void choose_eligible(const Core& core, const std::vector<bool>& allowed, Launch& launch);
+
+/// Makes a device ineligible. Throws ArgumentError if it was the last.
+void leave_out(const Core& core, Launch& launch, std::size_t device, std::string_view why);
 
 }  // namespace yoke::detail

@@ -1,11 +1,13 @@
 #include "launch/issuer.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <yoke/error.hpp>
 
 #include "launch/demand.hpp"
+#include "launch/queue_choice.hpp"
 #include "launch/reduction.hpp"
 #include "launch/scalar.hpp"
 #include "program/rewrite.hpp"
@@ -13,21 +15,11 @@
 namespace yoke::detail {
 namespace {
 
-/// A slice has room for this part of the array more on either side, as shares move.
-constexpr std::uint64_t slack_divisor = 16;
-
-bool is_one_command(const Launch& launch, const Plan& plan) {
-    const std::uint64_t units = launch.grid.units(launch.cut);
-    return !plan.dealt && launch.grid.tiles(launch.grid.whole(), false).size() == 1 &&
-           std::ranges::any_of(plan.parts,
-                               [&](const Part& part) { return part.most_piece == units; });
-}
-
-bool has_offset_argument(const Launch& launch) {
-    return std::ranges::any_of(launch.slots, [](const Launch::Slot& slot) {
-        const auto* pointer = std::get_if<Launch::Pointer>(&slot);
-        return pointer != nullptr && pointer->bytes.begin != 0;
-    });
+std::optional<std::size_t> find_sole_device(const Launch& launch, const Plan& plan) {
+    const auto found =
+        std::ranges::find(plan.parts, launch.grid.units(launch.cut), &Part::most_piece);
+    if (plan.dealt || found == plan.parts.end()) return std::nullopt;
+    return static_cast<std::size_t>(found - plan.parts.begin());
 }
 
 Piece ids_of(const Tile& tile) {
@@ -44,183 +36,224 @@ Issuer::Issuer(Core& core, std::shared_ptr<const Launch> launch, Plan plan,
       launch_(std::move(launch)),
       plan_(std::move(plan)),
       job_(std::move(job)),
+      sole_device_(find_sole_device(*launch_, plan_)),
       stations_(plan_.parts.size()),
       items_(plan_.parts.size()),
       unreturned_(launch_->uses.size()),
       moved_(launch_->uses.size()) {
     const Usage& usage = launch_->kernel->usage;
-    if (usage.sees_range() && !is_one_command(*launch_, plan_)) {
-        const Grid& grid = launch_->grid;
-        prelude_ = id_prelude(usage.global_size ? &grid.size : nullptr,
-                              usage.global_offset ? grid.offset : Sizes{});
-    }
-}
-
-Interval Issuer::room_for(const ArrayState& array, Interval bytes) const {
-    if (!plan_.shared()) return array.all();
-    const std::uint64_t slack = array.size / slack_divisor;
-    return array.all().overlap({bytes.begin - std::min(bytes.begin, slack), bytes.end + slack});
-}
-
-void Issuer::seat_arrays(std::size_t device, Interval units) {
-    const KernelState& kernel = *launch_->kernel;
-    std::vector<Seat>& seats = stations_[device].seats;
-    for (std::size_t u = seats.size(); u < launch_->uses.size(); ++u) {
-        const Launch::Use& use = launch_->uses[u];
-        const ArrayPtr array = use.reduce && plan_.shared() ? private_copy(core_->mover, *use.array,
-                                                                           *use.reduce, job_->tasks)
-                                                            : use.array;
-        seats.push_back({array, core_->works_in_place(*array, device, kernel.usage.alignment)});
-    }
-    const Piece piece = launch_->grid.piece(launch_->cut, units);
-    for (std::size_t u = 0; u < seats.size(); ++u) {
-        Seat& seat = seats[u];
-        Interval bytes = launch_->uses[u].footprint.touch(piece).all().hull();
-        if (bytes.empty()) {
-            seat.buffer = nullptr;
-        } else if (seat.in_place) {
-            seat.buffer = seat.array->host->in_place(device, core_->backends[device]);
-        } else {
-            if (!kernel.can_rebase) bytes.begin = 0;
-            seat.buffer = core_->mover.reserve(*seat.array, device, bytes,
-                                               room_for(*seat.array, bytes), job_->tasks);
+    const Grid& grid = launch_->grid;
+    for (std::size_t device = 0; device < stations_.size(); ++device) {
+        if (plan_.parts[device].most_piece == 0) continue;
+        Station& station = stations_[device];
+        station.far_ids = FarIds::of(grid, core.backends[device]->behaviour().most_global_offset);
+        if (station.far_ids) station.prelude = far_id_prelude(*station.far_ids);
+        if (usage.sees_range() &&
+            (station.far_ids || !sole_device_ || tiles(device, grid.whole()).size() > 1)) {
+            station.prelude += id_prelude(usage.global_size ? &grid.size : nullptr,
+                                          usage.global_offset ? grid.offset : Sizes{});
         }
     }
 }
 
-Variant Issuer::variant(bool rebased) const {
-    return {prelude_, rebased ? launch_->kernel->name : std::string()};
+Variant Issuer::variant(std::size_t device, bool rebased) const {
+    return {stations_[device].prelude, rebased ? launch_->kernel->name : std::string()};
 }
 
-/// False if there is no build yet: for want of the lock, or because the kernel proved not to
-/// rebase.
-bool Issuer::obtain_build(std::size_t device, bool rebased, Lock* lock) {
+/// A rebased build serves for whole buffers too.
+bool Issuer::find_build(std::size_t device, bool rebased) {
     Station& station = stations_[device];
-    if (station.build && station.rebased == rebased) return true;
+    if (station.build && (station.rebased || !rebased)) return true;
+    station.build = launch_->kernel->program.find(device, variant(device, rebased));
+    station.rebased = rebased;
+    return station.build != nullptr;
+}
+
+/// There is still none afterwards if the kernel proves not to rebase.
+void Issuer::make_build(std::size_t device, bool rebased, Lock& lock) {
     KernelState& kernel = *launch_->kernel;
-    auto build = kernel.program.find(device, variant(rebased));
-    if (!build && lock == nullptr) return false;
     try {
-        if (!build) {
-            const Unlocked unlocked(*lock);
-            build = kernel.program.build(device, variant(rebased));
-        }
+        const Unlocked unlocked(lock);
+        stations_[device].build = kernel.program.build(device, variant(device, rebased));
     } catch (const BuildError& error) {
         // A slice can give way to a buffer that starts at 0, but an offset argument cannot.
-        if (!rebased || has_offset_argument(*launch_)) throw;
+        if (!rebased || launch_->has_offset_argument()) throw;
         kernel.can_rebase = false;
         core_->log(LogLevel::warning, "kernel '{}' cannot work on slices: {}", kernel.name,
                    error.what());
-        return false;
     }
-    station.build = std::move(build);
-    station.rebased = rebased;
-    return true;
+}
+
+bool Issuer::needs_rebasing(const Seats& seats) const {
+    return std::ranges::any_of(launch_->slots, [&](const Launch::Slot& slot) {
+        const auto* pointer = std::get_if<Launch::Pointer>(&slot);
+        if (pointer == nullptr) return false;
+        const AllocationPtr& buffer = seats[pointer->use].buffer;
+        return buffer && buffer->bytes().begin != pointer->bytes.begin;
+    });
+}
+
+/// Seats that the station has a build for.
+std::optional<Issuer::Seats> Issuer::seat(std::size_t device, Interval units, Lock* lock) {
+    std::vector<ArrayPtr>& arrays = stations_[device].arrays;
+    for (std::size_t u = arrays.size(); u < launch_->uses.size(); ++u) {
+        const Launch::Use& use = launch_->uses[u];
+        arrays.push_back(use.reduce && plan_.shared()
+                             ? private_copy(core_->mover, *use.array, *use.reduce, job_->tasks)
+                             : use.array);
+    }
+    while (true) {
+        auto seats = seat_piece(*core_, *launch_, plan_, arrays, device, units, job_->tasks, lock);
+        if (!seats) return std::nullopt;
+        const bool rebased = needs_rebasing(*seats);
+        if (find_build(device, rebased)) return seats;
+        if (lock == nullptr) return std::nullopt;
+        see_off(device, *seats);
+        seats.reset();
+        make_build(device, rebased, *lock);
+    }
 }
 
 bool Issuer::prepare(std::size_t device, Interval units, Lock* lock) {
-    while (true) {
-        seat_arrays(device, units);
-        const bool rebased = std::ranges::any_of(launch_->slots, [&](const Launch::Slot& slot) {
-            const auto* pointer = std::get_if<Launch::Pointer>(&slot);
-            if (pointer == nullptr) return false;
-            const auto& buffer = stations_[device].seats[pointer->use].buffer;
-            return buffer && buffer->bytes().begin != pointer->bytes.begin;
-        });
-        if (obtain_build(device, rebased, lock)) return true;
-        if (lock == nullptr) return false;
-    }
+    return plan_.parts[device].streamed ? lock != nullptr : seat(device, units, lock).has_value();
 }
 
 void Issuer::compile_ahead(std::size_t device, Lock& lock) {
     const KernelState& kernel = *launch_->kernel;
-    const Interval units = plan_.parts[device].units;
-    const bool starts_at_zero = !units.empty() && units.begin == 0;
+    const Part& part = plan_.parts[device];
+    const bool starts_at_zero = !part.units.empty() && part.units.begin == 0;
     const bool has_slices = std::ranges::any_of(launch_->uses, [&](const Launch::Use& use) {
         const auto& held = use.array->devices[device].allocations;
         return !core_->works_in_place(*use.array, device, kernel.usage.alignment) &&
                (held.empty() ? !starts_at_zero : held.front()->bytes().begin > 0);
     });
-    obtain_build(device, has_slices && kernel.can_rebase, &lock);
+    const bool rebased = (has_slices || part.streamed) && kernel.can_rebase;
+    if (!find_build(device, rebased)) make_build(device, rebased, lock);
 }
 
-std::vector<KernelArgument> Issuer::arguments(const Station& station) const {
-    std::vector<KernelArgument> arguments;
+/// The pieces of a divided launch take the first queue, where their times are their own. So does a
+/// program with global variables, which no directory keeps in order.
+std::size_t Issuer::choose_queue(std::size_t device, const Seats& seats, const Piece& piece) {
+    if (!sole_device_ || launch_->kernel->usage.program_state) return 0;
+    QueueChoice choice(core_->executor, device);
+    for (std::size_t u = 0; u < seats.size(); ++u) {
+        choice.consider(*seats[u].array, seats[u].place(device),
+                        launch_->uses[u].footprint.touch(piece));
+    }
+    const std::size_t queue = choice.best(false);
+    had_company_ = choice.has_company(queue);
+    return queue;
+}
+
+std::vector<Tile> Issuer::tiles(std::size_t device, const Piece& piece) const {
+    std::vector<Tile> tiles =
+        launch_->grid.tiles(piece, core_->backends[device]->behaviour().compiles_per_group_size);
+    if (const std::optional<FarIds>& far_ids = stations_[device].far_ids) {
+        for (const Tile& tile : std::exchange(tiles, {}))
+            std::ranges::copy(far_ids->windows(tile), std::back_inserter(tiles));
+    }
+    return tiles;
+}
+
+Run Issuer::command(std::size_t device, const Seats& seats, const Tile& tile) const {
+    const Station& station = stations_[device];
+    Run run{station.build->kernel(launch_->kernel->name)->id,
+            station.far_ids ? 3 : launch_->grid.dimensions,
+            station.far_ids ? station.far_ids->carried(tile) : tile,
+            {}};
     std::vector<KernelArgument> firsts;
     for (std::size_t i = 0; i < launch_->slots.size(); ++i) {
         const auto* pointer = std::get_if<Launch::Pointer>(&launch_->slots[i]);
         if (pointer == nullptr) {
-            arguments.push_back(std::get<KernelArgument>(launch_->slots[i]));
+            run.arguments.push_back(std::get<KernelArgument>(launch_->slots[i]));
             continue;
         }
-        const auto& buffer = station.seats[pointer->use].buffer;
-        arguments.emplace_back(buffer ? buffer->id() : BufferId::none);
+        const AllocationPtr& buffer = seats[pointer->use].buffer;
+        run.arguments.emplace_back(buffer ? buffer->id() : BufferId::none);
         if (!station.rebased) continue;
         const auto ahead =
             buffer ? static_cast<std::int64_t>(buffer->bytes().begin - pointer->bytes.begin) : 0;
         const auto size = static_cast<std::int64_t>(launch_->kernel->parameters[i].type.size);
         firsts.emplace_back(bytes_of<std::int64_t>(ahead / size));
     }
-    arguments.insert(arguments.end(), firsts.begin(), firsts.end());
-    return arguments;
+    run.arguments.insert(run.arguments.end(), firsts.begin(), firsts.end());
+    return run;
 }
 
 /// The tiles of a piece can share a footprint, so each stands for those before it too.
-TaskPtr Issuer::run_tile(std::size_t device, const Tile& tile, const TaskPtr& previous) {
-    const Station& station = stations_[device];
-    const KernelState& kernel = *launch_->kernel;
-    const BuiltKernel& built = *station.build->kernel(kernel.name);
-    TaskPtr task = core_->mover.device_task(
-        device, Run{built.id, launch_->grid.dimensions, tile, arguments(station)});
-    task->role = Task::Role::kernel;
-    task->amount = product(tile.size);
-    task->kernel = built.name;
-    task->holds.push_back(station.build);
-    if (previous) task->inputs.push_back(previous);
-
-    for (std::size_t u = 0; u < station.seats.size(); ++u) {
-        const Seat& seat = station.seats[u];
-        if (!seat.buffer) continue;
-        const Touch touch = launch_->uses[u].footprint.touch(ids_of(tile));
-        const auto own_copy = seat.in_place ? nullptr : seat.buffer;
-        Mover::reads(task, *seat.array, touch.needed, own_copy);
-        Mover::writes(task, *seat.array, touch.written, own_copy);
-        task->in_place |= seat.in_place;
+void Issuer::run(std::size_t device, const Seats& seats, const Piece& piece, std::size_t queue) {
+    const std::shared_ptr<const Build>& build = stations_[device].build;
+    TaskPtr previous;
+    for (const Tile& tile : tiles(device, piece)) {
+        const TaskPtr task = core_->mover.device_task(device, command(device, seats, tile), queue);
+        task->role = Task::Role::kernel;
+        task->amount = product(tile.size);
+        task->kernel = build->kernel(launch_->kernel->name)->name;
+        task->hold(build);
+        if (previous) task->inputs.push_back(previous);
+        for (std::size_t u = 0; u < seats.size(); ++u) {
+            const Seat& seat = seats[u];
+            if (!seat.buffer) continue;
+            const Touch touch = launch_->uses[u].footprint.touch(ids_of(tile));
+            Mover::reads(task, *seat.array, touch.needed, seat.own_buffer());
+            Mover::writes(task, *seat.array, touch.written, seat.own_buffer());
+            if (seat.passing && seat.in_place) task->hold(seat.buffer);
+            task->in_place |= seat.in_place;
+        }
+        core_->mover.submit(task, job_->tasks);
+        items_[device] += static_cast<double>(task->amount);
+        previous = task;
     }
-    core_->mover.submit(task, job_->tasks);
-    return task;
 }
 
-Tasks Issuer::issue(std::size_t device, Interval units) {
+Tasks Issuer::issue(std::size_t device, Interval units, Lock* lock) {
+    std::deque<Tasks>& streaming = stations_[device].streaming;
+    for (; streaming.size() >= Capacity::streamed_pieces; streaming.pop_front()) {
+        const Unlocked unlocked(*lock);
+        core_->executor.wait(streaming.front());
+    }
+    const Seats seats = seat(device, units, lock).value();
+    const Piece piece = launch_->grid.piece(launch_->cut, units);
+    const std::size_t queue = choose_queue(device, seats, piece);
+    const bool is_streamed = plan_.parts[device].streamed;
+
     Tasks& tasks = job_->tasks;
     const auto earlier = static_cast<std::ptrdiff_t>(tasks.size());
-    const Piece piece = launch_->grid.piece(launch_->cut, units);
-    const std::vector<Seat>& seats = stations_[device].seats;
     for (std::size_t u = 0; u < seats.size(); ++u) {
         const Seat& seat = seats[u];
         const Touch touch = launch_->uses[u].footprint.touch(piece);
+        seat.array->devices[device].queue = queue;
+        seat.array->devices[device].watch = Watch::times;
         moved_[u] += seat.in_place
                          ? core_->mover.fetch(*seat.array, touch.needed, tasks)
                          : core_->mover.send(*seat.array, device, seat.buffer, touch.needed, tasks);
         if (!launch_->uses[u].reduce) unreturned_[u] |= touch.written;
     }
-    const bool thin_tails = core_->backends[device]->behaviour().compiles_per_group_size;
-    TaskPtr previous;
-    for (const Tile& tile : launch_->grid.tiles(piece, thin_tails)) {
-        previous = run_tile(device, tile, previous);
-        items_[device] += static_cast<double>(product(tile.size));
-    }
-    write_back(tasks);
-    return {tasks.begin() + earlier, tasks.end()};
+    run(device, seats, piece, queue);
+    write_back();
+    see_off(device, seats);
+    Tasks issued(tasks.begin() + earlier, tasks.end());
+    if (is_streamed) streaming.push_back(issued);
+    return issued;
 }
 
 /// Results that the host is sure to want start on their way while later pieces run.
-void Issuer::write_back(Tasks& tasks) {
+void Issuer::write_back() {
     for (std::size_t u = 0; u < unreturned_.size(); ++u) {
         if (unreturned_[u].empty()) continue;
         const Region wanted = unreturned_[u] & wanted_on_host(launch_->uses[u]);
-        core_->mover.fetch(*launch_->uses[u].array, wanted, tasks);
+        core_->mover.fetch(*launch_->uses[u].array, wanted, job_->tasks);
         unreturned_[u] -= wanted;
+    }
+}
+
+/// Sends a streamed piece's results to the host, and gives its buffers up.
+void Issuer::see_off(std::size_t device, const Seats& seats) {
+    for (const Seat& seat : seats) {
+        if (!seat.passing || seat.in_place) continue;
+        const Region held = seat.array->directory.current(place_of(device), seat.buffer->bytes());
+        core_->mover.fetch(*seat.array, held - seat.array->filled, job_->tasks);
+        core_->evictor.evict(*seat.array, device, seat.buffer);
     }
 }
 
@@ -228,12 +261,21 @@ void Issuer::finish() {
     for (std::size_t u = 0; u < launch_->uses.size(); ++u) {
         const Launch::Use& use = launch_->uses[u];
         for (const Station& station : stations_) {
-            if (u >= station.seats.size() || station.seats[u].array == use.array) continue;
-            merge(core_->mover, *station.seats[u].array, *use.array, *use.reduce, job_->tasks);
+            if (u >= station.arrays.size() || station.arrays[u] == use.array) continue;
+            merge(core_->mover, *station.arrays[u], *use.array, *use.reduce, job_->tasks);
         }
         core_->mover.fetch(*use.array, use.returned, job_->tasks);
         use.array->habits.launched(!use.footprint.writes.empty(), moved_[u] > use.array->size / 4);
     }
+}
+
+std::shared_ptr<const Build> Issuer::plain_build(std::size_t device) const {
+    const Station& station = stations_[device];
+    return station.rebased || station.far_ids ? nullptr : station.build;
+}
+
+bool Issuer::moved_data() const {
+    return std::ranges::any_of(moved_, [](std::uint64_t bytes) { return bytes > 0; });
 }
 
 }  // namespace yoke::detail

@@ -1,18 +1,21 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "launch/launch.hpp"
-#include "plan/plan.hpp"
-#include "runtime/core.hpp"
+#include "launch/seating.hpp"
+#include "plan/far_ids.hpp"
 
 namespace yoke::detail {
 
 /// Turns the pieces of one planned launch into tasks, which it adds to the job.
 ///
-/// The mutex must be held. Where a function is given the lock, it may release it to compile.
+/// The mutex must be held. Where a function is given the lock, it may release it to compile, or to
+/// wait for memory.
 class Issuer {
 public:
     Issuer(Core& core, std::shared_ptr<const Launch> launch, Plan plan, std::shared_ptr<Job> job);
@@ -20,14 +23,15 @@ public:
     [[nodiscard]] const Plan& plan() const { return plan_; }
 
     /// Readies a device for some units: room for their data, and a build of the kernel that fits.
-    /// Without the lock, it is false if that would take a compilation.
+    /// Without the lock, it is false if that would take a wait, as streaming always may.
     bool prepare(std::size_t device, Interval units, Lock* lock);
 
     /// Builds what a device will most likely need, and touches no array.
     void compile_ahead(std::size_t device, Lock& lock);
 
-    /// Runs units that the device has just been prepared for, and gives the tasks of that.
-    Tasks issue(std::size_t device, Interval units);
+    /// Runs some units, and gives the tasks of that. Without the lock, they must be among those
+    /// that the device was last prepared for.
+    Tasks issue(std::size_t device, Interval units, Lock* lock);
 
     /// After the last piece.
     void finish();
@@ -35,32 +39,47 @@ public:
     /// By device.
     [[nodiscard]] const std::vector<double>& items() const { return items_; }
 
+    /// The commands that a piece is run in there, by their true ids.
+    [[nodiscard]] std::vector<Tile> tiles(std::size_t device, const Piece& piece) const;
+
+    /// The device that ran all of it in one piece, if one did.
+    [[nodiscard]] std::optional<std::size_t> sole_device() const { return sole_device_; }
+    /// The build that it ran there, if that takes the launch's own arguments and offsets.
+    [[nodiscard]] std::shared_ptr<const Build> plain_build(std::size_t device) const;
+    /// Whether it may have run beside another launch, so that its time says little.
+    [[nodiscard]] bool had_company() const { return had_company_; }
+    [[nodiscard]] bool moved_data() const;
+
 private:
-    /// Where a device has one of the launch's arrays.
-    struct Seat {
-        ArrayPtr array;  ///< The array itself, or its private copy.
-        bool in_place = false;
-        std::shared_ptr<Allocation> buffer{};  ///< Null if no piece touches it.
-    };
+    using Seats = std::vector<Seat>;  ///< By use.
+
     struct Station {
-        std::vector<Seat> seats;  ///< By use.
+        std::vector<ArrayPtr> arrays;  ///< By use: the array itself, or its private copy.
+        std::optional<FarIds> far_ids;
+        std::string prelude;
         std::shared_ptr<const Build> build;
         bool rebased = false;
+        std::deque<Tasks> streaming;  ///< The pieces that may still be on the device.
     };
 
-    void seat_arrays(std::size_t device, Interval units);
-    [[nodiscard]] Interval room_for(const ArrayState& array, Interval bytes) const;
-    [[nodiscard]] Variant variant(bool rebased) const;
-    bool obtain_build(std::size_t device, bool rebased, Lock* lock);
-    [[nodiscard]] std::vector<KernelArgument> arguments(const Station& station) const;
-    TaskPtr run_tile(std::size_t device, const Tile& tile, const TaskPtr& previous);
-    void write_back(Tasks& tasks);
+    [[nodiscard]] std::optional<Seats> seat(std::size_t device, Interval units, Lock* lock);
+    [[nodiscard]] bool needs_rebasing(const Seats& seats) const;
+    [[nodiscard]] Variant variant(std::size_t device, bool rebased) const;
+    bool find_build(std::size_t device, bool rebased);
+    void make_build(std::size_t device, bool rebased, Lock& lock);
+    [[nodiscard]] std::size_t choose_queue(std::size_t device, const Seats& seats,
+                                           const Piece& piece);
+    [[nodiscard]] Run command(std::size_t device, const Seats& seats, const Tile& tile) const;
+    void run(std::size_t device, const Seats& seats, const Piece& piece, std::size_t queue);
+    void write_back();
+    void see_off(std::size_t device, const Seats& seats);
 
     Core* core_;
     std::shared_ptr<const Launch> launch_;
     Plan plan_;
     std::shared_ptr<Job> job_;
-    std::string prelude_;
+    std::optional<std::size_t> sole_device_;
+    bool had_company_ = false;
     std::vector<Station> stations_;     ///< By device.
     std::vector<double> items_;         ///< By device.
     std::vector<Region> unreturned_;    ///< By use: written, and not yet asked back.

@@ -78,8 +78,16 @@ void Workload::learn() {
         for (std::size_t d = 0; d < launch.stretches.size(); ++d)
             samples[d].stretch = launch.stretches[d];
         balancer.observe(launch.demand, samples, !launch.stretches.empty());
+        latest_ = std::move(samples);
         pending_.pop_front();
     }
+}
+
+std::optional<double> Workload::forecast(std::size_t device, double items) const {
+    const auto has_run = [](const Sample& sample) { return sample.items > 0; };
+    if (std::ranges::count_if(latest_, has_run) != 1 || !has_run(latest_[device]))
+        return std::nullopt;
+    return latest_[device].kernel_seconds * std::max(1.0, items / latest_[device].items);
 }
 
 std::shared_ptr<const Job> Workload::blocker() const {

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -37,6 +38,10 @@ public:
     /// The launch that must end before another is planned, if there is one.
     [[nodiscard]] std::shared_ptr<const Job> blocker() const;
 
+    /// A device's time for some items, going by the latest launch that was learnt from, if that ran
+    /// there alone.
+    [[nodiscard]] std::optional<double> forecast(std::size_t device, double items) const;
+
     Balancer balancer;
 
 private:
@@ -46,10 +51,14 @@ private:
         std::vector<double> stretches;
     };
     std::deque<Pending> pending_;
+    std::vector<Sample> latest_;
 };
 
 /// What each device did in some tasks, all of which are done.
 [[nodiscard]] std::vector<Sample> samples_of(const Tasks& tasks, std::size_t devices);
+
+class Routine;
+using RoutineKey = std::vector<std::uint64_t>;
 
 /// What all handles to one kernel share. The runtime's mutex guards what is not const.
 struct KernelState {
@@ -94,7 +103,8 @@ struct KernelState {
 
     std::atomic<bool> can_rebase;  ///< Until a rewritten text fails to build.
     std::map<WorkloadKey, Workload> workloads;
-    Latest latest;
+    std::shared_ptr<const Latest> latest;  ///< Null before the first launch.
+    Recent<RoutineKey, std::shared_ptr<Routine>, 64> routines;
 
 private:
     std::mutex offsets_mutex_;

@@ -8,20 +8,14 @@
 #include "launch/aliasing.hpp"
 #include "launch/check.hpp"
 #include "launch/dispatch.hpp"
+#include "launch/fit.hpp"
 #include "launch/footprints.hpp"
 #include "launch/geometry.hpp"
+#include "launch/routine.hpp"
 #include "runtime/array_handle.hpp"
 
 namespace yoke::detail {
 namespace {
-
-std::size_t parameter_of(const Launch& launch, std::size_t use) {
-    const auto found = std::ranges::find_if(launch.slots, [&](const Launch::Slot& slot) {
-        const auto* pointer = std::get_if<Launch::Pointer>(&slot);
-        return pointer != nullptr && pointer->use == use;
-    });
-    return static_cast<std::size_t>(found - launch.slots.begin());
-}
 
 /// Makes the checks that another thread could outdate, so the mutex must be held until it is
 /// submitted.
@@ -31,11 +25,11 @@ std::vector<Operation::Use> claim_arrays(const Launch& launch) {
         const Launch::Use& use = launch.uses[u];
         Touch touch = use.footprint.touch(launch.grid.whole());
         if (use.array->ended) {
-            refuse(*launch.kernel, parameter_of(launch, u),
+            refuse(*launch.kernel, launch.parameter_of(u),
                    "another thread released or resized the array during this call");
         }
         if (conflicts_with_view(*use.array, touch.needed, touch.written)) {
-            refuse(*launch.kernel, parameter_of(launch, u),
+            refuse(*launch.kernel, launch.parameter_of(u),
                    "the launch conflicts with a live view of the array; let the view end first");
         }
         uses.push_back({use.array, std::move(touch.written)});
@@ -56,18 +50,86 @@ std::vector<bool> first_only(const KernelState& kernel, std::vector<bool> allowe
     return allowed;
 }
 
-/// Returns once the caller's memory holds the results and nothing else uses it, even if it throws.
+/// With plain vectors, returns once they hold the results and nothing else uses them, even if it
+/// throws.
 void await_results(Core& core, const Launch& launch, const Job& job, Lock& lock) {
+    if (std::ranges::all_of(launch.uses, &Region::empty, &Launch::Use::returned)) return;
     core.scheduler.wait_until_issued(lock, job);
+    for (const Launch::Use& use : launch.uses) {
+        if (use.array->kind == ArrayState::Kind::lent) disown(*use.array);
+    }
+    {
+        const Unlocked unlocked(lock);
+        core.executor.wait(job.tasks);
+    }
     for (const Launch::Use& use : launch.uses) {
         if (!use.returned.empty()) await_host_users(core, use.array, use.returned, lock);
     }
-    lock.unlock();
-    core.executor.wait(job.tasks);
     if (const auto failure = job.first_failure()) failure->raise();
 }
 
+/// A launch with only its arrays resolved, in storage that each thread uses again and again.
+class Draft {
+public:
+    Draft() = default;
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    ~Draft() {
+        launch.kernel = nullptr;
+        launch.uses.clear();
+    }
+
+    Launch& launch = storage();
+
+private:
+    static Launch& storage() {
+        thread_local Launch launch;
+        return launch;
+    }
+};
+
+/// Runs a launch by its routine. Null if it has none, or none that fits the moment.
+JobPtr repeat(Core& core, const Call& call, Launch& launch) {
+    Lock lock(core.mutex);
+    core.admit(lock);
+    if (!core.repeats) return nullptr;
+    launch.kernel = call.kernel;
+    resolve_arrays(core, call.bindings, launch);
+    write_routine_key(call, launch, launch.key);
+    Routine* const routine = find_routine(core, launch);
+    if (routine == nullptr || !routine->is_clear(launch)) return nullptr;
+    if (JobPtr job = routine->rejoin(core, launch)) return job;
+
+    if (!routine->suits(core, launch)) return nullptr;
+
+    // It is clear, so it is issued before this returns.
+    auto job = std::make_shared<Job>();
+    core.scheduler.submit({routine->uses(launch),
+                           [&](Lock*) {
+                               routine->issue(core, launch, *job);
+                               return true;
+                           }},
+                          job);
+    await_results(core, launch, *job, lock);
+    return job;
+}
+
 }  // namespace
+
+std::size_t Launch::parameter_of(std::size_t use) const {
+    const auto found = std::ranges::find_if(slots, [&](const Slot& slot) {
+        const auto* pointer = std::get_if<Pointer>(&slot);
+        return pointer != nullptr && pointer->use == use;
+    });
+    return static_cast<std::size_t>(found - slots.begin());
+}
+
+bool Launch::has_offset_argument() const {
+    return std::ranges::any_of(slots, [](const Slot& slot) {
+        const auto* pointer = std::get_if<Pointer>(&slot);
+        return pointer != nullptr && pointer->bytes.begin != 0;
+    });
+}
 
 std::shared_ptr<Launch> prepare_launch(Core& core, const Call& call) {
     const KernelState& kernel = *call.kernel;
@@ -76,15 +138,18 @@ std::shared_ptr<Launch> prepare_launch(Core& core, const Call& call) {
     launch->grid = choose_grid(core, kernel, call.range, call.allowed);
     Lock lock(core.mutex);
     resolve_arrays(core, call.bindings, *launch);
+    if (core.repeats) write_routine_key(call, *launch, launch->key);
     lock.unlock();
     choose_eligible(core,
                     kernel.usage.program_state ? first_only(kernel, call.allowed) : call.allowed,
                     *launch);
     find_footprints(call.range, call.bindings, *launch);
+    fit_to_memory(core, *launch);
     return launch;
 }
 
 JobPtr launch_kernel(Core& core, const Call& call) {
+    if (JobPtr job = repeat(core, call, Draft().launch)) return job;
     const auto launch = prepare_launch(core, call);
     if (core.check) check_declarations(core, *launch, call.bindings);
 
@@ -97,9 +162,7 @@ JobPtr launch_kernel(Core& core, const Call& call) {
         return job;
     }
     core.scheduler.submit({claim_arrays(*launch), Dispatch(core, launch, job)}, job);
-    if (std::ranges::any_of(launch->uses, [](const auto& use) { return !use.returned.empty(); })) {
-        await_results(core, *launch, *job, lock);
-    }
+    await_results(core, *launch, *job, lock);
     return job;
 }
 

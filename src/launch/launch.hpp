@@ -39,15 +39,21 @@ struct Launch {
     std::shared_ptr<KernelState> kernel;
     Grid grid;
     std::vector<Use> uses;
-    std::vector<Slot> slots;     ///< By parameter.
-    std::vector<bool> eligible;  ///< By device; at least one is.
+    std::vector<Slot> slots;           ///< By parameter.
+    std::vector<bool> eligible;        ///< By device; at least one is.
+    std::vector<Capacity> capacities;  ///< By device.
+    RoutineKey key;                    ///< Empty if it is not to become a routine.
 
-    std::size_t cut = 0;   ///< The dimension that units are counted along.
-    std::string obstacle;  ///< Why it cannot be divided, or empty if it can.
-    std::string remarks;   ///< What else its report should say.
+    std::size_t cut = 0;               ///< The dimension that units are counted along.
+    std::string obstacle;              ///< Why it cannot be divided, or empty if it can.
+    std::vector<std::string> misfits;  ///< Why devices are left out.
     std::shared_ptr<const std::vector<ArgumentReport>> arguments;
 
     [[nodiscard]] bool divisible() const { return obstacle.empty() && grid.units(cut) > 1; }
+    /// The first that points to a use.
+    [[nodiscard]] std::size_t parameter_of(std::size_t use) const;
+    /// Whether a pointer starts within its array.
+    [[nodiscard]] bool has_offset_argument() const;
 };
 
 /// A launch as its caller gave it, with a binding for every parameter.

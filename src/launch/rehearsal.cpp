@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "launch/fit.hpp"
 #include "launch/issuer.hpp"
 #include "launch/reduction.hpp"
 #include "runtime/array_handle.hpp"
@@ -42,7 +43,8 @@ std::uint64_t padding_for(const Launch& launch, std::size_t use, const DeviceInf
     if (array.size == 0 || is_in_constant_memory(launch, use)) return 0;
     const std::uint64_t wanted =
         divide_up(std::max(least_padding, array.size / padding_divisor), array.granule());
-    const std::uint64_t room = (device.max_allocation - array.size) / array.granule();
+    const std::uint64_t room =
+        (device.max_allocation - std::min(device.max_allocation, array.size)) / array.granule();
     return std::min(wanted, room) * array.granule();
 }
 
@@ -80,6 +82,10 @@ Rehearsal::Rehearsal(Core& core, const Launch& launch)
         use.footprint.reads = use.footprint.writes = {Pattern::fixed(use.array->all())};
         use.returned = use.array->all();
     }
+}
+
+bool Rehearsal::fits() const {
+    return fit_of(*core_, stand_in_, device_).misfit.empty();
 }
 
 std::optional<Contents> Rehearsal::current_contents() const {
@@ -135,8 +141,7 @@ Contents Rehearsal::run(Interval units, const Contents& start, std::optional<std
         array = private_copy(mover, *array, *launch_->uses[*merged].reduce, job->tasks);
     }
     Issuer issuer(*core_, launch, plan_for(units), job);
-    issuer.prepare(device_, units, &lock);
-    issuer.issue(device_, units);
+    issuer.issue(device_, units, &lock);
     issuer.finish();
     if (merged) {
         merge(mover, *launch->uses[*merged].array, *stand_in_.uses[*merged].array,

@@ -18,6 +18,9 @@ class Rehearsal {
 public:
     Rehearsal(Core& core, const Launch& launch);
 
+    /// Whether its device can hold the stand-ins.
+    [[nodiscard]] bool fits() const;
+
     /// What the launch would find in its arrays, once earlier work has ended. Unset if that work
     /// failed, or if a view or a release stands in the launch's way.
     [[nodiscard]] std::optional<Contents> current_contents() const;

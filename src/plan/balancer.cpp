@@ -283,6 +283,8 @@ Plan Balancer::fixed_plan(const Demand& demand, const Counts& counts,
         next = part.units.end;
         if (counts[d] == 0) continue;
         part.most_piece = divide_up(counts[d], model(demand, d, shared).chunks(counts[d]));
+        part.streamed = demand.loads[d].streams(counts[d]);
+        if (part.streamed) part.most_piece = demand.loads[d].capacity.piece_units;
     }
     return plan;
 }
@@ -301,6 +303,11 @@ Plan Balancer::dealt_plan(const Demand& demand, const Counts& counts,
         part.least_piece = std::max(cost.least_piece(estimates_.irregular()), demand.units / 1024);
         part.most_piece = std::max(part.least_piece, chunked ? part.most_piece : demand.units);
         part.depth = chunked ? 4 : 2;
+        if (const Load& load = demand.loads[d]; load.streams(demand.units)) {
+            part.streamed = part.streamed || counts[d] == 0;
+            part.most_piece = std::min(part.most_piece, load.capacity.piece_units);
+            part.least_piece = std::min(part.least_piece, part.most_piece);
+        }
         part.unit_seconds = !first && is_proven(demand, d, counts[d]) ? cost.unit_seconds() : 0;
         part.peak = traits.peak;
         part.startup_seconds = estimates_.has_run(d) ? 0 : traits.startup_seconds;

@@ -39,7 +39,11 @@ CostModel::Stages CostModel::stages(std::uint64_t units, bool weighted) const {
         inflow += (flow.fixed_bytes + missing * flow.bytes_per_unit) * (weighted ? flow.weight : 1);
     }
     const auto count = static_cast<double>(units);
-    const double outflow = weighted ? load_->weighted_outflow_per_unit : load_->outflow_per_unit;
+    double outflow = weighted ? load_->weighted_outflow_per_unit : load_->outflow_per_unit;
+    if (load_->streams(units)) {
+        inflow = count * load_->streamed_inflow_per_unit;
+        outflow = load_->streamed_outflow_per_unit;
+    }
     const double items = std::max(count * demand_->items_per_unit, demand_->saturation(*traits_));
     return {inflow * rates_.upload, items * rates_.kernel, count * outflow * rates_.download};
 }
@@ -98,6 +102,10 @@ double CostModel::unit_seconds() const {
                 load_->outflow_per_unit * rates_.download};
     for (const Inflow& flow : load_->inflows) {
         if (flow.resident_units == 0) time.upload += flow.bytes_per_unit * rates_.upload;
+    }
+    if (load_->streams(demand_->units)) {
+        time.upload = load_->streamed_inflow_per_unit * rates_.upload;
+        time.download = load_->streamed_outflow_per_unit * rates_.download;
     }
     return time.longest() + (load_->overlaps ? 0 : time.hideable());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 namespace yoke::detail {
@@ -23,6 +24,14 @@ struct Inflow {
     double weight = 1;  ///< This launch's part of the cost, which later ones will share in.
 };
 
+/// How many units of a launch a device has memory for.
+struct Capacity {
+    static constexpr unsigned streamed_pieces = 4;  ///< On the device at a time.
+
+    std::uint64_t resident_units = std::numeric_limits<std::uint64_t>::max();
+    std::uint64_t piece_units = 0;  ///< A larger share is streamed, in pieces of this.
+};
+
 /// What a launch would ask of one device.
 struct Load {
     bool eligible = true;
@@ -31,6 +40,13 @@ struct Load {
     double outflow_per_unit = 0;           ///< Bytes of results that are wanted back at once.
     double weighted_outflow_per_unit = 0;  ///< Bytes of all results, by how often they are.
     double exchange_bytes = 0;             ///< Moved at each launch only if it is shared.
+    Capacity capacity{};
+    double streamed_inflow_per_unit = 0;  ///< In place of the above, as nothing then stays.
+    double streamed_outflow_per_unit = 0;
+
+    [[nodiscard]] bool streams(std::uint64_t units) const {
+        return units > capacity.resident_units;
+    }
 };
 
 /// A launch, as the planner sees it.

@@ -12,6 +12,8 @@ namespace yoke::detail {
 struct Part {
     Interval units;                ///< Its share; in a dealt plan, only where it starts.
     std::uint64_t most_piece = 0;  ///< Units in a chunk. Zero if the device takes no part at all.
+    bool streamed =
+        false;  ///< Its data does not fit, so each chunk leaves the device once it has run.
 
     // For a dealt plan:
     std::uint64_t least_piece = 1;

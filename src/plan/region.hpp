@@ -66,7 +66,9 @@ public:
     [[nodiscard]] std::uint64_t size() const;
     [[nodiscard]] Interval hull() const;
     [[nodiscard]] std::span<const Interval> runs() const { return runs_; }
-    [[nodiscard]] bool contains(const Region& other) const { return (other - *this).empty(); }
+    [[nodiscard]] bool contains(const Region& other) const {
+        return other.empty() || runs_ == other.runs_ || (other - *this).empty();
+    }
 
     /// Disjoint boxes that make up the region, with evenly spaced runs of one width in one box.
     [[nodiscard]] std::vector<Box> boxes() const;

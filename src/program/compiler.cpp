@@ -1,6 +1,7 @@
 #include "program/compiler.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <exception>
 
 #include <yoke/error.hpp>
@@ -50,12 +51,18 @@ void Compiler::store(const Build& build, const std::string& key) const {
 std::shared_ptr<const Build> Compiler::build(const std::shared_ptr<Backend>& backend,
                                              std::string_view name, std::string_view text,
                                              std::string_view flags, bool resolve_types) const {
+    const auto trace = [&, start = std::chrono::steady_clock::now()](std::string_view verb) {
+        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+        trace_->record({backend.get(), "builds", "build", fmt::format("{} {}", verb, name), start,
+                        taken.count()});
+    };
     auto build = std::make_shared<Build>();
     build->backend = backend;
     const std::string key = BinaryCache::key({entry_format, backend->behaviour().build_identity,
                                               flags, resolve_types ? "typed" : "untyped", text});
     if (load(*build, key, flags)) {
         (*log_)(LogLevel::info, "loaded {} for {} from the cache", name, backend->info().name);
+        trace("load");
         return build;
     }
     try {
@@ -67,6 +74,7 @@ std::shared_ptr<const Build> Compiler::build(const std::shared_ptr<Backend>& bac
     build->signatures = read_signatures(*backend, *build->module, text, flags, resolve_types);
     (*log_)(LogLevel::info, "built {} for {}", name, backend->info().name);
     store(*build, key);
+    trace("build");
     return build;
 }
 

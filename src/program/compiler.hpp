@@ -7,6 +7,7 @@
 #include "program/binary_cache.hpp"
 #include "program/signature.hpp"
 #include "support/log.hpp"
+#include "support/trace.hpp"
 
 namespace yoke::detail {
 
@@ -23,8 +24,8 @@ struct Build {
 /// Builds through the binary cache, whose faults cost only time. Any thread may use it.
 class Compiler {
 public:
-    Compiler(std::filesystem::path cache_dir, const Log& log)
-        : cache_(std::move(cache_dir)), log_(&log) {}
+    Compiler(std::filesystem::path cache_dir, const Log& log, const Trace& trace)
+        : cache_(std::move(cache_dir)), log_(&log), trace_(&trace) {}
 
     /// `name` is for the log. Throws BuildError with the compiler's own.
     [[nodiscard]] std::shared_ptr<const Build> build(const std::shared_ptr<Backend>& backend,
@@ -38,6 +39,7 @@ private:
 
     BinaryCache cache_;
     const Log* log_;
+    const Trace* trace_;
 };
 
 }  // namespace yoke::detail

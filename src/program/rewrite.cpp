@@ -35,10 +35,10 @@ constexpr std::string_view linear_id =
 
 /// Text after which `name` means a function that returns `value`.
 std::string replace_built_in(std::string_view name, std::string_view parameter,
-                             std::string_view value) {
+                             std::string_view value, std::string_view type = "size_t") {
     return fmt::format(
-        "YOKE_HELPER size_t yoke_{0}({1}) {{ return {2}; }}\n#undef {0}\n#define {0} yoke_{0}\n",
-        name, parameter, value);
+        "YOKE_HELPER {3} yoke_{0}({1}) {{ return {2}; }}\n#undef {0}\n#define {0} yoke_{0}\n", name,
+        parameter, value, type);
 }
 
 std::string by_dimension(const Range::Sizes& values, int otherwise) {
@@ -234,6 +234,15 @@ std::string id_prelude(const Range::Sizes* sizes, const Range::Sizes& offsets) {
         text += "#endif\n";
     }
     return text + "#undef YOKE_HELPER\n";
+}
+
+std::string far_id_prelude(const FarIds& ids) {
+    const std::string id = fmt::format(
+        "d < {0} ? get_global_id(d) + (((get_global_id(2) >> (d * {1})) & {2}UL) << {3}) : 0",
+        ids.dimensions, ids.high_bits(), (std::uint64_t{1} << ids.high_bits()) - 1, ids.low_bits);
+    return std::string(helper_qualifiers) + replace_built_in("get_global_id", "uint d", id) +
+           replace_built_in("get_work_dim", "void", std::to_string(ids.dimensions), "uint") +
+           "#undef YOKE_HELPER\n";
 }
 
 std::optional<std::string> rebase_pointers(std::string_view text, std::string_view kernel,

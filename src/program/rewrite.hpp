@@ -7,12 +7,17 @@
 
 #include <yoke/range.hpp>
 
+#include "plan/far_ids.hpp"
+
 namespace yoke::detail {
 
 /// Text to put before a program so that a piece of a launch, run with a global offset, reads every
 /// id and size built-in as the whole launch would, in helper functions too. `sizes` is null for a
 /// kernel that never asks for them, so that its text does not change with them.
 [[nodiscard]] std::string id_prelude(const Range::Sizes* sizes, const Range::Sizes& offsets);
+
+/// Text to put before a program, and before its id_prelude(), so that a window reads its true ids.
+[[nodiscard]] std::string far_id_prelude(const FarIds& ids);
 
 /// Rewrites `kernel` in place to work on slices of its arrays. For each of `pointers`, in order, it
 /// gains a last parameter of type `long`: the index of the element that the buffer starts at.

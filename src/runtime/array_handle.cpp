@@ -24,6 +24,7 @@ std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
     Lock lock(core.mutex);
     const auto job = fetch_for_host(core, array, array->all());
     await_host_users(core, array, array->all(), lock);
+    disown(*array);
     array->host->detach();
     core.wraps.remove(*array);
     return job->first_failure();
@@ -57,15 +58,27 @@ std::shared_ptr<Job> fetch_for_host(Core& core, const ArrayPtr& array, Interval 
 }
 
 void await_host_users(Core& core, const ArrayPtr& array, const Region& region, Lock& lock) {
-    core.scheduler.wait_until_issued(lock, *core.submit({{array}}, [](Tasks&) {}));
-    const Tasks users = array->directory.users(Place::host, region);
-    const Unlocked unlocked(lock);
-    core.executor.wait(users);
+    if (!array->deferred.empty())
+        core.scheduler.wait_until_issued(lock, *core.submit({{array}}, [](Tasks&) {}));
+    // An eviction may add a user while the lock is released.
+    while (true) {
+        const Tasks users = array->directory.users(Place::host, region);
+        if (std::ranges::all_of(users, &Task::done)) return;
+        const Unlocked unlocked(lock);
+        core.executor.wait(users);
+    }
+}
+
+void disown(ArrayState& array) {
+    for (ArrayState::OnDevice& device : array.devices) device.allocations.clear();
 }
 
 ArrayHandle::~ArrayHandle() {
-    if (!state_ || state_->kind != ArrayState::Kind::wrapped) return;
-    if (const auto failure = write_back(*core_, state_)) {
+    if (!state_) return;
+    if (state_->kind != ArrayState::Kind::wrapped) {
+        const Lock lock(core_->mutex);
+        core_->backlog.abandon(state_->size);
+    } else if (const auto failure = write_back(*core_, state_)) {
         failure->renew();
         core_->executor.note(failure);
     }
@@ -104,8 +117,8 @@ void ArrayHandle::release() {
     require_no_views(*state_, "released");
     const ArrayPtr state = std::exchange(state_, nullptr);
     state->ended = true;
+    if (state->kind != ArrayState::Kind::wrapped) return core_->backlog.abandon(state->size);
     lock.unlock();
-    if (state->kind != ArrayState::Kind::wrapped) return;
     if (const auto failure = write_back(*core_, state)) failure->raise();
 }
 

@@ -14,14 +14,14 @@
 
 #include "plan/habits.hpp"
 #include "runtime/directory.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/host_storage.hpp"
 
 namespace yoke::detail {
 
 struct Deferred;
 
 /// What a runtime knows of one array. Its mutex guards all that can change.
-struct ArrayState {
+struct ArrayState : std::enable_shared_from_this<ArrayState> {
     enum class Kind : std::uint8_t {
         owned,
         wrapped,
@@ -54,9 +54,36 @@ struct ArrayState {
     /// Buffers start on whole elements, and on a page, so that a slice is aligned as the array is.
     [[nodiscard]] std::uint64_t granule() const { return std::lcm<std::uint64_t>(type.size, 4096); }
 
+    [[nodiscard]] Interval on_granule(Interval bytes) const {
+        return {bytes.begin - bytes.begin % granule(), bytes.end};
+    }
+
+    /// Null if the device has none that holds them all.
+    [[nodiscard]] AllocationPtr buffer_with(std::size_t device, Interval bytes) const {
+        for (const AllocationPtr& buffer : devices[device].allocations) {
+            if (buffer->bytes().contains(bytes)) return buffer;
+        }
+        return nullptr;
+    }
+
+    /// What the directory has on record for a train. While nothing else changes the directory,
+    /// more launches within these regions can join the train and tell it nothing.
+    struct Berth {
+        std::uint64_t train = 0;  ///< Its serial.
+        std::uint64_t revision = 0;
+        Region read{};
+        Region written{};
+        BufferId buffer{};
+        bool in_place = false;
+    };
     struct OnDevice {
-        std::vector<std::shared_ptr<Allocation>> allocations;  ///< Disjoint.
-        std::array<std::uint64_t, 2> staged{};                 ///< Bytes so far, up and down.
+        std::vector<AllocationPtr> allocations;  ///< Disjoint.
+        std::array<std::uint64_t, 2> staged{};   ///< Bytes so far, up and down.
+        bool listed = false;                     ///< Among the mover's residents.
+        /// Small moves go where the latest launch on the array did, and are watched as it was.
+        std::size_t queue = 0;
+        Watch watch = Watch::times;
+        Berth berth;
     };
     struct LiveView {
         Interval bytes;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <ranges>
 #include <utility>
 
@@ -29,6 +30,28 @@ std::vector<double> checked_shares(const Options& options, std::size_t devices) 
     return shares;
 }
 
+std::size_t checked_queues(const Options& options) {
+    const std::size_t queues = options.queues.value_or(Backend::most_queues);
+    if (queues >= 1 && queues <= Backend::most_queues) return queues;
+    throw ArgumentError(
+        fmt::format("the queues (YOKE_QUEUES) are {}, but must be a number from 1 to {}", queues,
+                    Backend::most_queues));
+}
+
+Trace::Devices named(const std::vector<std::shared_ptr<Backend>>& backends) {
+    Trace::Devices devices;
+    for (const auto& backend : backends) devices.emplace_back(backend.get(), backend->info().name);
+    return devices;
+}
+
+/// Adds the unwatched tasks of a job, as far as it is issued.
+void gather(const Job& job, Tasks& tasks) {
+    for (const Job::Part& part : job.parts) gather(*part.job, tasks);
+    if (job.issued)
+        std::ranges::copy_if(job.tasks, std::back_inserter(tasks),
+                             [](const TaskPtr& task) { return task->watch == Watch::nothing; });
+}
+
 std::vector<std::shared_ptr<Backend>> open_all(const Devices& devices) {
     std::vector<std::shared_ptr<Backend>> backends;
     for (const Device& device : devices) {
@@ -45,14 +68,21 @@ Core::Core(const Devices& chosen, const Options& options)
       zero_copy(options.zero_copy.value_or(true)),
       check(options.check.value_or(false)),
       fold(options.fold.value_or(true)),
+      repeats(!check && options.trace.value_or("").empty()),
       log(options.log_level.value_or(options.log ? LogLevel::info : LogLevel::off), options.log),
       backends(open_all(devices)),
-      compiler(options.cache_dir.value_or(""), log),
+      trace(options.trace.value_or(""), named(backends)),
+      compiler(options.cache_dir.value_or(""), log, trace),
       analyst(options.analyser, options.cache_dir.value_or(""), log),
-      executor(backends, log),
-      mover(backends, executor, options.pin_limit, log),
+      executor(backends, checked_queues(options), log, trace),
+      mover(backends, executor, options, log),
+      evictor(mover, executor, backends.size(), log),
       feeders(backends.size()),
-      scheduler(mutex, executor, mover) {
+      scheduler(mutex, executor, mover, backlog),
+      notifier([this](const Job& job) { return poll(job); },
+               [this](std::exception_ptr error) {
+                   executor.note(std::make_shared<Failure>(std::move(error)));
+               }) {
     for (const Device& device : devices) log(LogLevel::info, "using {}", device.name());
 }
 
@@ -70,6 +100,29 @@ std::shared_ptr<Job> Core::submit(std::vector<Operation::Use> uses,
                       }},
                      job);
     return job;
+}
+
+void Core::ease(Lock& lock) {
+    // A caller that outruns the scheduler's threads would otherwise never issue its own work again.
+    scheduler.flush(lock);
+    executor.poll();
+    for (backlog.sweep(); !backlog.has_eased(); backlog.sweep()) {
+        const JobPtr oldest = backlog.oldest();
+        const Unlocked unlocked(lock);
+        await(*oldest);
+        executor.poll();
+    }
+}
+
+bool Core::poll(const Job& job) {
+    Tasks unwatched;
+    Lock lock(mutex);
+    gather(job, unwatched);
+    lock.unlock();
+    executor.flush(unwatched);
+    executor.poll();
+    lock.lock();
+    return job.done();
 }
 
 void Core::await(const Job& job) {
@@ -99,7 +152,6 @@ bool Core::works_in_place(const ArrayState& array, std::size_t device,
     const Backend& backend = *backends[device];
     const Behaviour& behaviour = backend.behaviour();
     return behaviour.in_place_alignment != 0 && array.zero_copy.value_or(zero_copy) &&
-           array.size <= backend.info().max_allocation &&
            array.host->is_aligned_to(behaviour.in_place_alignment) &&
            array.host->is_aligned_to(std::min(kernel_alignment, behaviour.buffer_alignment));
 }

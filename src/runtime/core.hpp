@@ -13,15 +13,18 @@
 
 #include "infer/analysis.hpp"
 #include "program/compiler.hpp"
+#include "runtime/evictor.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/mover.hpp"
+#include "runtime/notifier.hpp"
 #include "runtime/scheduler.hpp"
 #include "runtime/wraps.hpp"
 
 namespace yoke::detail {
 
-/// A runtime's parts. Only public handles own it, so it never ends on one of its own threads.
-/// Members end from the last to the first, and each one that has a thread finishes its work.
+/// A runtime's parts. Only public handles own it, so it ends on no thread of its own but the
+/// notifier's. Members end from the last to the first, and each one that has a thread finishes its
+/// work.
 struct Core {
     /// The options are complete; see with_environment().
     Core(const Devices& chosen, const Options& options);
@@ -33,6 +36,13 @@ struct Core {
     std::shared_ptr<Job> submit(std::vector<Operation::Use> uses,
                                 std::function<void(Tasks&)> issue);
 
+    /// Waits while too much work is queued. Whoever is about to queue more calls it first.
+    void admit(Lock& lock) {
+        if (backlog.is_full()) ease(lock);
+    }
+
+    /// Whether the job has ended. It starts what is unflushed of it. The mutex must not be held.
+    [[nodiscard]] bool poll(const Job& job);
     /// Blocks until the job has ended. The mutex must not be held.
     void await(const Job& job);
     /// The same, and raises its failure.
@@ -53,20 +63,28 @@ struct Core {
     const bool zero_copy;
     const bool check;
     const bool fold;
+    const bool repeats;  ///< Whether launches may skip their checks and their timing; see Routine.
     const Log log;
     const std::vector<std::shared_ptr<Backend>> backends;
+    const Trace trace;
     const Compiler compiler;
     const Analyst analyst;
 
     /// Guards what follows, every ArrayState, and every kernel's workloads.
     std::mutex mutex;
     Wraps wraps;
+    Backlog backlog;
     std::shared_ptr<const Account> latest;  ///< Of a launch; null before the first.
 
     Executor executor;
     Mover mover;
+    Evictor evictor;
     std::deque<Worker> feeders;  ///< For each device, the thread that serves a dealt launch.
     Scheduler scheduler;
+    Notifier notifier;
+
+private:
+    void ease(Lock& lock);
 };
 
 }  // namespace yoke::detail

@@ -41,16 +41,13 @@ std::vector<Region> Directory::current_by_writer(Place place, const Region& regi
 
 Tasks Directory::writers(Place place, const Region& region) const {
     Tasks tasks;
-    cells(place).visit(region, [&](Interval, const Cell& cell) { add(tasks, cell.writer); });
+    visit_conflicts(place, region, {}, [&](const TaskPtr& task) { add(tasks, task); });
     return tasks;
 }
 
 Tasks Directory::users(Place place, const Region& region) const {
     Tasks tasks;
-    cells(place).visit(region, [&](Interval, const Cell& cell) {
-        add(tasks, cell.writer);
-        for (const TaskPtr& reader : cell.readers) add(tasks, reader);
-    });
+    visit_conflicts(place, {}, region, [&](const TaskPtr& task) { add(tasks, task); });
     return tasks;
 }
 
@@ -62,15 +59,20 @@ void Directory::read(Place place, const Region& region, const TaskPtr& task) {
 }
 
 void Directory::write(Place place, const Region& region, const TaskPtr& task) {
+    if (region.empty()) return;
+    ++revision_;
     if (!task->replica) invalidate(region);
     cells(place).update(region, [&](Cell& cell) {
         add(task->after, cell.writer, task);
         for (const TaskPtr& reader : cell.readers) add(task->after, reader, task);
-        cell = {true, task};
+        cell.current = true;
+        cell.writer = task;
+        cell.readers.clear();
     });
 }
 
 void Directory::relocate(Place place, Interval bytes, const TaskPtr& task) {
+    ++revision_;
     cells(place).update(bytes, [&](Cell& cell) {
         if (cell.current && cell.writer && cell.writer->failed()) {
             add_reader(cell.readers, task);  // It stays lost, and spoils nothing else.
@@ -86,7 +88,13 @@ void Directory::claim_for_host(const Region& region) {
     cells(Place::host).update(region, [](Cell& cell) { cell = {.current = true}; });
 }
 
+void Directory::forget(Place place, Interval bytes) {
+    ++revision_;
+    cells(place).update(bytes, [](Cell& cell) { cell = {}; });
+}
+
 void Directory::invalidate(const Region& region) {
+    ++revision_;
     for (RegionMap<Cell>& place : places_) {
         place.update(region, [](Cell& cell) { cell.current = false; });
     }

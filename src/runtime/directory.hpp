@@ -35,6 +35,23 @@ public:
     [[nodiscard]] Tasks writers(Place place, const Region& region) const;
     [[nodiscard]] Tasks users(Place place, const Region& region) const;
 
+    /// Calls `visitor(const TaskPtr&)` with each task that an access would have to wait for.
+    template <class Visitor>
+    void visit_conflicts(Place place, const Region& read, const Region& written,
+                         Visitor visitor) const {
+        const auto visit = [&](const TaskPtr& task) {
+            if (task && (!task->done() || task->failure)) visitor(task);
+        };
+        cells(place).visit(read, [&](Interval, const Cell& cell) { visit(cell.writer); });
+        cells(place).visit(written, [&](Interval, const Cell& cell) {
+            visit(cell.writer);
+            for (const TaskPtr& reader : cell.readers) visit(reader);
+        });
+    }
+
+    /// Changes whenever a byte gets another writer, or stops being current.
+    [[nodiscard]] std::uint64_t revision() const { return revision_; }
+
     // These three also add to the task what it must wait for. Call them before submitting it.
 
     void read(Place place, const Region& region, const TaskPtr& task);
@@ -50,6 +67,9 @@ public:
 
     /// The region is no longer current anywhere.
     void invalidate(const Region& region);
+
+    /// The place no longer has a buffer for the bytes, so a new one need not wait for the old.
+    void forget(Place place, Interval bytes);
 
     /// Forgets tasks that are done, and replicas that failed.
     void tidy();
@@ -69,6 +89,7 @@ private:
     }
 
     std::uint64_t size_;
+    std::uint64_t revision_ = 0;
     std::vector<RegionMap<Cell>> places_;
 };
 

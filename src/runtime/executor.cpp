@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <chrono>
 #include <iterator>
+#include <optional>
 
 #include <fmt/core.h>
 
 #include <yoke/error.hpp>
+
+#include "runtime/timeline.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -14,6 +17,28 @@ namespace {
 constexpr std::size_t odd_job_lanes = 4;
 /// Nobody may ever ask for failures, and the earliest tell the most.
 constexpr std::size_t most_kept_failures = 64;
+/// A wait for one launch of a train is a wait for all, so it is kept short.
+constexpr std::uint64_t most_train_commands = 512;
+constexpr double most_train_seconds = 4e-3;
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// The longest that a wait for a task should take, if it and all before it in its lane are
+/// unwatched. A longer one means that the work has changed since it was timed.
+std::optional<double> patience_for(const Task& task) {
+    const double launch_seconds = task.lane->backend->behaviour().traits.launch_seconds;
+    double forecast = 0;
+    for (const TaskPtr& earlier : task.lane->in_flight) {
+        if (earlier->watch == Watch::times) break;
+        forecast += earlier->seconds + static_cast<double>(earlier->commands) * launch_seconds;
+        if (earlier.get() == &task) return 1e-3 + 4 * forecast;
+    }
+    return std::nullopt;
+}
 
 template <class Test>
 const TaskPtr* find_predecessor(const Task& task, Test test) {
@@ -43,38 +68,34 @@ void inherit_failure(Task& task) {
 
 }  // namespace
 
-Executor::Executor(const std::vector<std::shared_ptr<Backend>>& backends, const Log& log)
-    : log_(&log),
-      totals_(backends.size()),
-      first_host_lane_(backends.size() * Backend::queue_count) {
+Executor::Executor(const std::vector<std::shared_ptr<Backend>>& backends, std::size_t queues,
+                   const Log& log, const Trace& trace)
+    : log_(&log), trace_(&trace), totals_(backends.size()) {
     for (const auto& backend : backends) {
-        for (std::size_t queue = 0; queue < Backend::queue_count; ++queue) {
-            Lane& lane = lanes_.emplace_back();
+        auto& lanes = device_lanes_.emplace_back();
+        while (lanes.size() < (backend->behaviour().synchronous ? 1 : queues)) {
+            Lane& lane = *lanes.emplace_back(std::make_unique<Lane>());
             lane.backend = backend.get();
-            lane.queue = queue;
+            lane.queue = lanes.size() - 1;
         }
     }
-    for (std::size_t i = 0; i < odd_job_lanes; ++i) lanes_.emplace_back();
+    for (std::size_t i = 0; i < odd_job_lanes; ++i) (void)add_host_lane();
 }
 
 Executor::~Executor() {
     drain();
 }
 
-Lane& Executor::device_lane(std::size_t device, std::size_t queue) {
-    const std::size_t first = device * Backend::queue_count;
-    return lanes_[lanes_[first].backend->behaviour().synchronous ? first : first + queue];
-}
-
 Lane& Executor::host_lane() {
     const std::lock_guard lock(mutex_);
-    const auto first = lanes_.begin() + static_cast<std::ptrdiff_t>(first_host_lane_);
+    const auto first = host_lanes_.begin();
     return *std::ranges::min_element(first, first + odd_job_lanes, {}, &Lane::held_back);
 }
 
 Lane& Executor::add_host_lane() {
-    const std::lock_guard lock(mutex_);
-    return lanes_.emplace_back();
+    Lane& lane = host_lanes_.emplace_back();
+    lane.queue = host_lanes_.size() - 1;
+    return lane;
 }
 
 bool Executor::can_start_here(const Task& task) {
@@ -92,7 +113,13 @@ void Executor::submit(const TaskPtr& task) {
     Lane& lane = *task->lane;
     std::unique_lock lock(mutex_);
     task->serial = ++serial_;
+    if (lane.last) {
+        lane.last->open = false;
+    } else {
+        used_lanes_.push_back(&lane);
+    }
     lane.last = task;
+    for_each_predecessor(*task, [](const TaskPtr& earlier) { earlier->open = false; });
     if (can_start_here(*task)) {
         lock.unlock();
         if (start(task, false)) return;
@@ -101,6 +128,29 @@ void Executor::submit(const TaskPtr& task) {
     ++lane.held_back;
     lock.unlock();
     lane.worker.post([this, task] { run_held_back(task); });
+}
+
+bool Executor::append(Task& train, std::span<const Command> runs, double seconds) {
+    if (!train.open) return false;
+    const Lane& lane = *train.lane;
+    const bool fills = train.commands + runs.size() >= most_train_commands ||
+                       train.seconds + seconds >= most_train_seconds;
+    for (const Command& run : runs) {
+        const Watch watch = fills && &run == &runs.back() ? Watch::end : Watch::nothing;
+        try {
+            train.fence = lane.backend->submit(lane.queue, run, {}, watch);
+        } catch (...) {
+            train.open = false;
+            if (&run == &runs.front()) return false;
+            fail(train, std::current_exception());
+            return true;
+        }
+        ++train.commands;
+        train.amount += product(std::get<Run>(run).tile.size);
+    }
+    train.seconds += seconds;
+    train.open = !fills;
+    return true;
 }
 
 void Executor::run_held_back(const TaskPtr& task) {
@@ -122,7 +172,11 @@ bool Executor::start(const TaskPtr& task, bool held_back) {
         for_each_predecessor(*task, [&](const TaskPtr& earlier) {
             if (!earlier->done() && earlier->lane != &lane) fences.push_back(earlier->fence);
         });
-        task->fence = lane.backend->submit(lane.queue, std::get<Command>(task->work), fences);
+        // Nobody is at hand to flush a task that was held back.
+        const Watch watch = held_back ? std::max(task->watch, Watch::end) : task->watch;
+        if (watch == Watch::times) task->started = Clock::now();
+        task->fence =
+            lane.backend->submit(lane.queue, std::get<Command>(task->work), fences, watch);
     } catch (...) {
         const std::lock_guard lock(mutex_);
         fail(*task, std::current_exception());
@@ -130,6 +184,7 @@ bool Executor::start(const TaskPtr& task, bool held_back) {
     }
     const std::lock_guard lock(mutex_);
     task->state = Task::State::submitted;
+    task->open = task->is_train() && !held_back;
     lane.in_flight.push_back(task);
     if (held_back) --lane.held_back;
     lane.progress.notify_all();
@@ -149,10 +204,9 @@ void Executor::finish_on_host(const TaskPtr& task) {
 
     inherit_failure(*task);
     if (!task->failure) {
-        task->started = std::chrono::steady_clock::now();
+        task->started = Clock::now();
         std::get<std::function<void()>>(task->work)();
-        task->seconds =
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - task->started).count();
+        task->seconds = seconds_since(task->started);
     }
     lock.lock();
     --lane.held_back;
@@ -177,7 +231,10 @@ void Executor::retire(const TaskPtr& task, Remains& remains) {
         lane.in_flight.pop_front();
         inherit_failure(*oldest);
         try {
-            oldest->seconds = lane.backend->collect(lane.queue);
+            const Timing timing = lane.backend->collect(oldest->fence);
+            if (!oldest->is_train()) oldest->seconds = timing.seconds;
+            oldest->started += std::chrono::duration_cast<Clock::duration>(
+                std::chrono::duration<double>(timing.delay));
         } catch (...) {
             if (!oldest->failure) fail(*oldest, std::current_exception());
         }
@@ -187,6 +244,8 @@ void Executor::retire(const TaskPtr& task, Remains& remains) {
 
 void Executor::mark_done(Task& task, Remains& remains) {
     tally(task, totals_);
+    record(*trace_, task);
+    task.open = false;
     std::ranges::move(task.holds, std::back_inserter(remains));
     task.holds = {};
     task.inputs = {};
@@ -200,9 +259,11 @@ void Executor::fail(Task& task, const std::exception_ptr& error) {
     try {
         std::rethrow_exception(error);
     } catch (const DeviceError& cause) {
-        const std::string message = task.kernel.empty()
-                                        ? fmt::format("moving an array: {}", cause.what())
-                                        : fmt::format("kernel '{}': {}", task.kernel, cause.what());
+        const std::string_view company = task.commands > 1 ? ", or a launch queued with it" : "";
+        const std::string message =
+            task.kernel.empty()
+                ? fmt::format("moving an array: {}", cause.what())
+                : fmt::format("kernel '{}'{}: {}", task.kernel, company, cause.what());
         (*log_)(LogLevel::error, "{}", message);
         task.failure =
             std::make_shared<Failure>(std::make_exception_ptr(DeviceError(message, cause.code())));
@@ -218,8 +279,19 @@ void Executor::wait(const TaskPtr& task) {
     std::unique_lock lock(mutex_);
     task->lane->progress.wait(lock, [&] { return task->state != Task::State::queued; });
     if (task->done()) return;
+    task->open = false;
+    const auto patience = patience_for(*task);
+    const TaskPtr* found = find_predecessor(*task, [&](const TaskPtr& earlier) {
+        return earlier->is_train() && !earlier->done() &&
+               (earlier->lane != task->lane || !patience);
+    });
+    const TaskPtr train = found != nullptr ? *found : nullptr;
     lock.unlock();
+    // Waits are the only clock that a train has, so one behind other work is waited for by itself.
+    if (train) wait(train);
+    const Clock::time_point start = Clock::now();
     task->lane->backend->wait(task->fence);
+    if (patience && seconds_since(start) > *patience) ++surprises_;
     lock.lock();
     retire(task, remains);
 }
@@ -229,23 +301,41 @@ void Executor::wait(const Tasks& tasks) {
     std::for_each(tasks.rbegin(), tasks.rend(), [&](const TaskPtr& task) { wait(task); });
 }
 
-void Executor::drain() {
+Tasks Executor::last_tasks() {
     Tasks last;
-    {
-        const std::lock_guard lock(mutex_);
-        for (const Lane& lane : lanes_) {
-            if (lane.last) last.push_back(lane.last);
-        }
+    const std::lock_guard lock(mutex_);
+    for (const Lane* lane : used_lanes_) {
+        if (!lane->last->done()) last.push_back(lane->last);
     }
+    return last;
+}
+
+void Executor::flush(const Tasks& tasks) {
+    for (const TaskPtr& task : tasks) {
+        if (task->watch != Watch::nothing || task->state != Task::State::submitted) continue;
+        std::unique_lock lock(mutex_);
+        task->open = false;
+        lock.unlock();
+        task->lane->backend->flush(task->fence);
+    }
+}
+
+void Executor::flush() {
+    flush(last_tasks());
+}
+
+void Executor::drain() {
+    const Tasks last = last_tasks();
+    if (last.size() > 1) flush(last);
     wait(last);
 }
 
 void Executor::poll() {
     Remains remains;
     const std::lock_guard lock(mutex_);
-    for (Lane& lane : lanes_) {
-        while (!lane.in_flight.empty() && lane.backend->poll(lane.in_flight.front()->fence)) {
-            retire(TaskPtr(lane.in_flight.front()), remains);
+    for (Lane* lane : used_lanes_) {
+        while (!lane->in_flight.empty() && lane->backend->poll(lane->in_flight.front()->fence)) {
+            retire(TaskPtr(lane->in_flight.front()), remains);
         }
     }
 }

@@ -1,16 +1,19 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include <yoke/report.hpp>
 
 #include "runtime/job.hpp"
 #include "support/log.hpp"
+#include "support/trace.hpp"
 #include "support/worker.hpp"
 
 namespace yoke::detail {
@@ -18,11 +21,11 @@ namespace yoke::detail {
 /// A line of tasks that run in order: one of a device's queues, or a host thread.
 struct Lane {
     Backend* backend = nullptr;  ///< Null on the host.
-    std::size_t queue = 0;
+    std::size_t queue = 0;       ///< Or, on the host, its number.
 
     std::size_t held_back = 0;  ///< Tasks that wait for the worker.
     std::deque<TaskPtr> in_flight;
-    TaskPtr last;
+    TaskPtr last;  ///< Only a submitter changes it, so a submitter may read it.
     std::condition_variable progress;
     Worker worker;
 };
@@ -34,17 +37,35 @@ struct Lane {
 /// on user events hang some drivers. Tasks wait only for earlier ones, so no cycle can form.
 class Executor {
 public:
-    Executor(const std::vector<std::shared_ptr<Backend>>& backends, const Log& log);
+    Executor(const std::vector<std::shared_ptr<Backend>>& backends, std::size_t queues,
+             const Log& log, const Trace& trace);
     ~Executor();
 
-    // One thread at a time may call these four.
+    [[nodiscard]] std::span<const std::unique_ptr<Lane>> queues(std::size_t device) const {
+        return device_lanes_[device];
+    }
 
-    [[nodiscard]] Lane& device_lane(std::size_t device, std::size_t queue);
+    // One thread at a time may call these four: the submitter.
+
     /// One of a few for odd jobs; an idle one if there is any.
     [[nodiscard]] Lane& host_lane();
     [[nodiscard]] Lane& add_host_lane();
     /// All that it waits for must have been submitted. With a failure set, it only fails.
     void submit(const TaskPtr& task);
+
+    /// Adds commands, which will take about `seconds`, to a train, and calls `declare()` while that
+    /// is sure not to end. False, with nothing run, if the train cannot be joined.
+    template <class Declare>
+    bool join(Task& train, std::span<const Command> runs, double seconds, Declare declare) {
+        const std::lock_guard lock(mutex_);
+        if (!append(train, runs, seconds)) return false;
+        declare();
+        return true;
+    }
+
+    /// Has the devices start these tasks, or all, and show when they end.
+    void flush(const Tasks& tasks);
+    void flush();
 
     /// Blocks until it is done.
     void wait(const TaskPtr& task);
@@ -53,6 +74,9 @@ public:
     void drain();
     /// Marks what has ended as done, and frees what that held.
     void poll();
+
+    /// Counts the waits for trains that took far longer than their forecast.
+    [[nodiscard]] std::uint64_t surprises() const { return surprises_; }
 
     /// Records a failure for raise_unseen().
     void note(const std::shared_ptr<Failure>& failure);
@@ -67,6 +91,8 @@ private:
     using Remains = std::vector<std::shared_ptr<const void>>;
 
     [[nodiscard]] static bool can_start_here(const Task& task);
+    bool append(Task& train, std::span<const Command> runs, double seconds);
+    [[nodiscard]] Tasks last_tasks();
     void run_held_back(const TaskPtr& task);
     bool start(const TaskPtr& task, bool held_back);
     void finish_on_host(const TaskPtr& task);
@@ -76,12 +102,17 @@ private:
     void note_locked(const std::shared_ptr<Failure>& failure);
 
     const Log* log_;
+    const Trace* trace_;
+    std::atomic<std::uint64_t> surprises_ = 0;
     std::mutex mutex_;
     std::uint64_t serial_ = 0;
     std::vector<DeviceReport> totals_;
     std::deque<std::shared_ptr<Failure>> failures_;
-    std::size_t first_host_lane_ = 0;
-    std::deque<Lane> lanes_;  ///< Last, so that its workers end first.
+    std::vector<Lane*> used_lanes_;
+
+    // Last, so that their workers end first.
+    std::vector<std::vector<std::unique_ptr<Lane>>> device_lanes_;
+    std::deque<Lane> host_lanes_;
 };
 
 }  // namespace yoke::detail

@@ -25,7 +25,7 @@ using JobPtr = std::shared_ptr<Job>;
 /// What became of an operation: what an Event is a handle to. The runtime's mutex guards it until
 /// it is issued, and after that only `launches` changes.
 struct Job {
-    /// One launch's part in a train; see Task::launches.
+    /// One launch's part in a train; see Task.
     struct Ride {
         std::size_t device = 0;
         std::uint64_t items = 0;

@@ -13,10 +13,10 @@ namespace {
 
 /// A smaller transfer is over before a second queue, or a pin, could help it.
 constexpr std::uint64_t least_large_transfer = std::uint64_t{256} << 10;
-constexpr std::size_t upload_queue = 1;
-constexpr std::size_t download_queue = 2;
+/// Each staging ring may take this part of a device's capacity.
+constexpr std::uint64_t ring_divisor = 16;
 
-Place place_for(const Task& task, const std::shared_ptr<Allocation>& buffer) {
+Place place_for(const Task& task, const AllocationPtr& buffer) {
     return buffer ? place_of(task.device) : Place::host;
 }
 
@@ -67,15 +67,19 @@ void write_pattern(std::byte* array, Interval run, const std::vector<std::byte>&
 }  // namespace
 
 Mover::Mover(const std::vector<std::shared_ptr<Backend>>& backends, Executor& executor,
-             std::optional<std::uint64_t> pin_limit, const Log& log)
+             const Options& options, const Log& log)
     : executor_(&executor), log_(&log) {
     for (const auto& backend : backends) {
-        // A pin takes as much device memory as it pins, on NVIDIA at least.
-        const std::uint64_t usual = std::min(backend->info().global_memory, host_memory_size()) / 4;
-        links_.push_back({backend,
-                          std::make_shared<PinBudget::element_type>(pin_limit.value_or(usual)),
-                          std::make_shared<SpareBuffers>(backend),
-                          {}});
+        // The driver, and perhaps a display, need some.
+        const std::uint64_t all = backend->info().global_memory;
+        const std::uint64_t capacity = std::min(all, options.memory_limit.value_or(all - all / 8));
+        const std::uint64_t ring = backend->behaviour().wants_pinning
+                                       ? StagingRing::size_within(capacity / ring_divisor)
+                                       : 0;
+        const std::uint64_t pins =
+            options.pin_limit.value_or(std::min(capacity, host_memory_size()) / 4);
+        links_.push_back(
+            {backend, std::make_shared<DeviceMemory>(backend, capacity - 2 * ring, pins), ring});
     }
 }
 
@@ -88,23 +92,23 @@ TaskPtr Mover::host_task(std::function<void()> chore) {
 
 TaskPtr Mover::device_task(std::size_t device, Command command, std::size_t queue) {
     auto task = std::make_shared<Task>();
-    task->lane = &executor_->device_lane(device, queue);
+    task->lane = executor_->queues(device)[queue].get();
     task->device = device;
     task->work = std::move(command);
     return task;
 }
 
 void Mover::reads(const TaskPtr& task, ArrayState& array, const Region& region,
-                  const std::shared_ptr<Allocation>& buffer) {
+                  const AllocationPtr& buffer) {
     array.directory.read(place_for(*task, buffer), region, task);
-    task->holds.push_back(buffer ? std::shared_ptr<const void>(buffer) : array.host);
+    task->hold(buffer ? std::shared_ptr<const void>(buffer) : array.host);
 }
 
 void Mover::writes(const TaskPtr& task, ArrayState& array, const Region& region,
-                   const std::shared_ptr<Allocation>& buffer) {
+                   const AllocationPtr& buffer) {
     array.directory.write(place_for(*task, buffer), region, task);
     if (!task->replica && !array.filled.empty()) array.filled -= region;
-    task->holds.push_back(buffer ? std::shared_ptr<const void>(buffer) : array.host);
+    task->hold(buffer ? std::shared_ptr<const void>(buffer) : array.host);
 }
 
 void Mover::submit(const TaskPtr& task, Tasks& tasks) {
@@ -112,38 +116,79 @@ void Mover::submit(const TaskPtr& task, Tasks& tasks) {
     tasks.push_back(task);
 }
 
-std::shared_ptr<Allocation> Mover::reserve(ArrayState& array, std::size_t device, Interval bytes,
-                                           Interval room, Tasks& tasks) {
-    auto& allocations = array.devices[device].allocations;
-    for (const auto& allocation : allocations) {
-        if (allocation->bytes().contains(bytes)) return allocation;
+std::vector<ArrayPtr> Mover::residents(std::size_t device) const {
+    std::vector<ArrayPtr> arrays;
+    for (const auto& resident : links_[device].residents) {
+        if (ArrayPtr array = resident.lock()) arrays.push_back(std::move(array));
     }
-    room.begin -= room.begin % array.granule();
-    const auto replaced = [asked = room](const auto& old) { return old->bytes().overlaps(asked); };
-    for (const auto& old : allocations) {
-        if (replaced(old)) room = room.hull(old->bytes());
-    }
-    const auto& backend = links_[device].backend;
-    auto grown = array.kind == ArrayState::Kind::lent
-                     ? std::make_shared<Allocation>(links_[device].spares, room)
-                     : std::make_shared<Allocation>(backend, backend->allocate(room.size()), room);
-    (*log_)(LogLevel::debug, "allocated bytes [{}, {}) of an array of {} on {}", room.begin,
-            room.end, array.size, backend->info().name);
+    return arrays;
+}
 
-    for (const auto& old : allocations) {
-        if (!replaced(old)) continue;
+void Mover::list_resident(ArrayState& array, std::size_t device) {
+    if (std::exchange(array.devices[device].listed, true)) return;
+    auto& residents = links_[device].residents;
+    if (residents.size() == residents.capacity()) {
+        std::erase_if(residents, [](const auto& resident) { return resident.expired(); });
+        residents.reserve(2 * residents.size());
+    }
+    residents.push_back(array.weak_from_this());
+}
+
+Interval Mover::growth(std::size_t device, const Want& want) {
+    if (want.array->buffer_with(device, want.bytes)) return {};
+    const Interval asked = want.array->on_granule(want.room);
+    Interval grown = asked;
+    for (const AllocationPtr& old : want.array->devices[device].allocations) {
+        if (old->bytes().overlaps(asked)) grown = grown.hull(old->bytes());
+    }
+    return grown;
+}
+
+bool Mover::has_room(std::size_t device, std::span<const Want> wants) const {
+    std::uint64_t total = 0;
+    for (const Want& want : wants) {
+        const std::uint64_t size = growth(device, want).size();
+        if (size > backend(device).info().max_allocation) return false;
+        total += size;
+    }
+    return total == 0 || total <= memory(device).room();
+}
+
+AllocationPtr Mover::reserve(std::size_t device, std::span<const Want> wants, Tasks& tasks) {
+    const Want& want = wants.front();
+    ArrayState& array = *want.array;
+    if (AllocationPtr held = array.buffer_with(device, want.bytes)) {
+        held->last_use = ++clock_;
+        return held;
+    }
+    const Interval room = growth(device, want);
+    std::uint64_t slack = memory(device).room();
+    for (const Want& each : wants) slack -= std::min(slack, growth(device, each).size());
+    AllocationPtr grown = want.transient || array.kind == ArrayState::Kind::lent
+                              ? memory(device).borrow(room, slack)
+                              : memory(device).allocate(room);
+    grown->last_use = ++clock_;
+    list_resident(array, device);
+    (*log_)(LogLevel::debug, "allocated bytes [{}, {}) of an array of {} on {}", room.begin,
+            room.end, array.size, backend(device).info().name);
+
+    ArrayState::OnDevice& here = array.devices[device];
+    const auto is_replaced = [&](const AllocationPtr& old) { return old->bytes().overlaps(room); };
+    for (const AllocationPtr& old : here.allocations) {
+        if (!is_replaced(old)) continue;
         const Interval kept = array.directory.current(place_of(device), old->bytes()).hull();
         if (kept.empty()) continue;
         const std::uint64_t from = kept.begin - old->bytes().begin;
         const TaskPtr task = device_task(
             device,
-            Copy{old->id(), {from, from + kept.size()}, grown->id(), kept.begin - room.begin});
+            Copy{old->id(), {from, from + kept.size()}, grown->id(), kept.begin - room.begin},
+            here.queue);
         task->holds = {old, grown};
         array.directory.relocate(place_of(device), kept, task);
         submit(task, tasks);
     }
-    std::erase_if(allocations, replaced);
-    allocations.push_back(grown);
+    std::erase_if(here.allocations, is_replaced);
+    here.allocations.push_back(grown);
     return grown;
 }
 
@@ -167,9 +212,8 @@ std::uint64_t Mover::fetch(ArrayState& array, const Region& region, Tasks& tasks
     return moved;
 }
 
-std::uint64_t Mover::send(ArrayState& array, std::size_t device,
-                          const std::shared_ptr<Allocation>& buffer, const Region& region,
-                          Tasks& tasks) {
+std::uint64_t Mover::send(ArrayState& array, std::size_t device, const AllocationPtr& buffer,
+                          const Region& region, Tasks& tasks) {
     Region missing = region - array.directory.current(place_of(device), region);
     if (missing.empty()) return 0;
     missing -= fill_on_device(array, device, buffer, missing & array.filled, tasks);
@@ -183,9 +227,14 @@ std::uint64_t Mover::send(ArrayState& array, std::size_t device,
 void Mover::transfer(const Trip& trip, const Region& region, Tasks& tasks) {
     for (const Box& box : boxes_within_rows(region, trip.buffer->bytes())) {
         if (needs_staging(trip, box)) {
+            Link& link = links_[trip.device];
+            auto& ring = link.rings[trip.direction];
+            if (!ring)
+                ring = std::make_unique<StagingRing>(link.backend, *executor_, link.ring_size);
             const Interval bytes = box.hull();
-            for (std::uint64_t at = bytes.begin; at < bytes.end; at += StagingRing::slot_size) {
-                transfer_staged(trip, bytes.overlap({at, at + StagingRing::slot_size}), tasks);
+            for (std::uint64_t at = bytes.begin; at < bytes.end; at += ring->slot_size()) {
+                transfer_staged(trip, ring->next(), bytes.overlap({at, at + ring->slot_size()}),
+                                tasks);
             }
             continue;
         }
@@ -207,35 +256,36 @@ bool Mover::needs_staging(const Trip& trip, const Box& box) {
     }
     std::uint64_t& staged = array.devices[trip.device].staged[trip.direction];
     if (staged >= array.size && array.kind != ArrayState::Kind::lent) {
-        array.host->try_to_pin(trip.device, link.backend, link.pin_budget);
+        array.host->try_to_pin(trip.device, *link.memory);
     }
     if (array.host->is_pinned(trip.device)) {
         (*log_)(LogLevel::debug, "pinned {} bytes for {}", array.size, link.backend->info().name);
         return false;
     }
     staged += box.size();
-    return box.rows == 1;
+    return box.rows == 1 && link.ring_size > 0;
 }
 
 TaskPtr Mover::transfer_task(const Trip& trip, Box box, std::byte* host) {
     const bool is_upload = trip.direction == up;
-    const std::size_t own_queue = is_upload ? upload_queue : download_queue;
-    const std::size_t queue = box.size() >= least_large_transfer ? own_queue : 0;
+    const bool is_large = box.size() >= least_large_transfer;
+    const ArrayState::OnDevice& here = trip.array.devices[trip.device];
+    // Large ones have the last two queues, which launches take last.
+    const std::size_t queues = executor_->queues(trip.device).size();
+    const std::size_t queue = is_large ? queues - (is_upload && queues > 2 ? 2 : 1) : here.queue;
     box.begin -= trip.buffer->bytes().begin;
     const BufferId id = trip.buffer->id();
     TaskPtr task = device_task(
         trip.device, is_upload ? Command(Upload{id, box, host}) : Download{id, box, host}, queue);
     task->role = is_upload ? Task::Role::upload : Task::Role::download;
     task->amount = box.size();
+    if (!is_large) task->watch = here.watch;
     task->replica = true;
     return task;
 }
 
-void Mover::transfer_staged(const Trip& trip, Interval bytes, Tasks& tasks) {
-    Link& link = links_[trip.device];
-    auto& ring = link.rings[trip.direction];
-    if (!ring) ring = std::make_unique<StagingRing>(link.backend, *executor_);
-    StagingRing::Slot& slot = ring->next();
+void Mover::transfer_staged(const Trip& trip, StagingRing::Slot& slot, Interval bytes,
+                            Tasks& tasks) {
     const bool is_upload = trip.direction == up;
 
     std::byte* const memory = trip.array.host->data() + bytes.begin;
@@ -245,6 +295,7 @@ void Mover::transfer_staged(const Trip& trip, Interval bytes, Tasks& tasks) {
     on_host->lane = slot.lane;
     on_host->role = is_upload ? Task::Role::stage_in : Task::Role::stage_out;
     on_host->device = trip.device;
+    on_host->amount = bytes.size();
     on_host->replica = true;
     const TaskPtr on_link = transfer_task(trip, {bytes.begin, bytes.size()}, slot.data);
 
@@ -287,9 +338,8 @@ void Mover::fill_on_host(ArrayState& array, const Region& region, Tasks& tasks) 
 }
 
 /// Gives the part of the region that the device can fill.
-Region Mover::fill_on_device(ArrayState& array, std::size_t device,
-                             const std::shared_ptr<Allocation>& buffer, const Region& region,
-                             Tasks& tasks) {
+Region Mover::fill_on_device(ArrayState& array, std::size_t device, const AllocationPtr& buffer,
+                             const Region& region, Tasks& tasks) {
     const std::size_t period = array.pattern.size();
     if (!std::has_single_bit(period) || period > Fill::most_pattern) return {};
     Region done;
@@ -300,13 +350,38 @@ Region Mover::fill_on_device(ArrayState& array, std::size_t device,
         std::vector<std::byte> pattern(std::gcd(std::gcd(at, box.width), std::max(period, 16UL)));
         write_pattern(pattern.data(), {0, pattern.size()}, array.pattern);
         const TaskPtr task =
-            device_task(device, Fill{buffer->id(), {at, at + box.width}, std::move(pattern)});
+            device_task(device, Fill{buffer->id(), {at, at + box.width}, std::move(pattern)},
+                        array.devices[device].queue);
         task->replica = true;
         writes(task, array, box.hull(), buffer);
         submit(task, tasks);
         done.append(box.hull());
     }
     return done;
+}
+
+/// False if the device has no room for it.
+bool Mover::copy_on_device(std::size_t device, ArrayState& from, Interval bytes, ArrayState& to,
+                           Interval target, Tasks& tasks) {
+    const std::array<Want, 2> wants{{{&from, bytes, bytes}, {&to, target, target}}};
+    // Both are reserved before either is used, as within one array the second may move the first.
+    for (const Want& want : wants) {
+        if (!has_room(device, {&want, 1})) return false;
+        reserve(device, {&want, 1}, tasks);
+    }
+    const AllocationPtr source = from.buffer_with(device, bytes);
+    const AllocationPtr destination = to.buffer_with(device, target);
+    const std::uint64_t start = bytes.begin - source->bytes().begin;
+    const TaskPtr task = device_task(device,
+                                     Copy{source->id(),
+                                          {start, start + bytes.size()},
+                                          destination->id(),
+                                          target.begin - destination->bytes().begin},
+                                     from.devices[device].queue);
+    reads(task, from, bytes, source);
+    writes(task, to, target, destination);
+    submit(task, tasks);
+    return true;
 }
 
 void Mover::copy(ArrayState& from, Interval bytes, ArrayState& to, std::uint64_t at, Tasks& tasks) {
@@ -317,22 +392,7 @@ void Mover::copy(ArrayState& from, Interval bytes, ArrayState& to, std::uint64_t
     for (std::size_t device = 0; device < links_.size(); ++device) {
         const Region here = from.directory.current(place_of(device), rest);
         if (here.runs().size() != 1) continue;
-        // Both are reserved before either is used, as within one array the second may move the
-        // first.
-        const Interval run = here.hull();
-        reserve(from, device, run, run, tasks);
-        const auto destination = reserve(to, device, target(run), target(run), tasks);
-        const auto source = reserve(from, device, run, run, tasks);
-        const std::uint64_t start = run.begin - source->bytes().begin;
-        const TaskPtr task =
-            device_task(device, Copy{source->id(),
-                                     {start, start + run.size()},
-                                     destination->id(),
-                                     target(run).begin - destination->bytes().begin});
-        reads(task, from, run, source);
-        writes(task, to, target(run), destination);
-        submit(task, tasks);
-        rest -= here;
+        if (copy_on_device(device, from, here.hull(), to, target(here.hull()), tasks)) rest -= here;
     }
     fetch(from, rest, tasks);
     for (const Interval run : rest.runs()) {

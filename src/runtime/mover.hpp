@@ -4,9 +4,10 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
+
+#include <yoke/options.hpp>
 
 #include "runtime/array_state.hpp"
 #include "runtime/executor.hpp"
@@ -14,25 +15,44 @@
 
 namespace yoke::detail {
 
+/// Bytes of an array that a device must have in one buffer.
+struct Want {
+    ArrayState* array = nullptr;
+    Interval bytes;
+    Interval room;           ///< What a new buffer is to hold, which includes them.
+    bool transient = false;  ///< A new buffer will not be kept for long.
+};
+
 /// Gives arrays room on devices, and moves their bytes to where they are needed. It only submits
 /// tasks, each of which it adds to `tasks`. The runtime's mutex must be held.
 class Mover {
 public:
     Mover(const std::vector<std::shared_ptr<Backend>>& backends, Executor& executor,
-          std::optional<std::uint64_t> pin_limit, const Log& log);
+          const Options& options, const Log& log);
 
-    /// A buffer that holds `bytes`. If one has to be made it holds `room`, which includes them, and
-    /// takes the place of those that it overlaps.
-    std::shared_ptr<Allocation> reserve(ArrayState& array, std::size_t device, Interval bytes,
-                                        Interval room, Tasks& tasks);
+    [[nodiscard]] Backend& backend(std::size_t device) const { return *links_[device].backend; }
+    /// For arrays: what staging takes is set aside.
+    [[nodiscard]] DeviceMemory& memory(std::size_t device) const { return *links_[device].memory; }
+
+    /// The arrays that have had a buffer on the device, and are still alive.
+    [[nodiscard]] std::vector<ArrayPtr> residents(std::size_t device) const;
+
+    /// The bytes of the buffer that the want would have made, which takes the place of those that
+    /// it overlaps. Empty if it needs none.
+    [[nodiscard]] static Interval growth(std::size_t device, const Want& want);
+
+    /// Whether wants on different arrays can all be met with nothing evicted.
+    [[nodiscard]] bool has_room(std::size_t device, std::span<const Want> wants) const;
+
+    /// A buffer that meets the first of some wants, all of which there is room for.
+    AllocationPtr reserve(std::size_t device, std::span<const Want> wants, Tasks& tasks);
 
     /// Makes the region current on the host, and gives the bytes that have to move for it.
     std::uint64_t fetch(ArrayState& array, const Region& region, Tasks& tasks);
 
     /// The same in a device's buffer.
-    std::uint64_t send(ArrayState& array, std::size_t device,
-                       const std::shared_ptr<Allocation>& buffer, const Region& region,
-                       Tasks& tasks);
+    std::uint64_t send(ArrayState& array, std::size_t device, const AllocationPtr& buffer,
+                       const Region& region, Tasks& tasks);
 
     /// Nothing is written until some place needs the bytes.
     void fill(ArrayState& array, Interval bytes, std::span<const std::byte> element, Tasks& tasks);
@@ -44,13 +64,13 @@ public:
     void lose(ArrayState& array, const Region& region, const std::shared_ptr<Failure>& failure);
 
     [[nodiscard]] TaskPtr host_task(std::function<void()> chore);
-    [[nodiscard]] TaskPtr device_task(std::size_t device, Command command, std::size_t queue = 0);
+    [[nodiscard]] TaskPtr device_task(std::size_t device, Command command, std::size_t queue);
 
     /// Declares a task's access, and has it hold the memory: a buffer, or null for the host's.
     static void reads(const TaskPtr& task, ArrayState& array, const Region& region,
-                      const std::shared_ptr<Allocation>& buffer = nullptr);
+                      const AllocationPtr& buffer = nullptr);
     static void writes(const TaskPtr& task, ArrayState& array, const Region& region,
-                       const std::shared_ptr<Allocation>& buffer = nullptr);
+                       const AllocationPtr& buffer = nullptr);
 
     void submit(const TaskPtr& task, Tasks& tasks);
 
@@ -59,28 +79,32 @@ private:
 
     struct Link {
         std::shared_ptr<Backend> backend;
-        PinBudget pin_budget;
-        std::shared_ptr<SpareBuffers> spares;
-        std::array<std::unique_ptr<StagingRing>, 2> rings;
+        std::shared_ptr<DeviceMemory> memory;
+        std::uint64_t ring_size = 0;  ///< Zero if nothing is staged.
+        std::array<std::unique_ptr<StagingRing>, 2> rings{};
+        std::vector<std::weak_ptr<ArrayState>> residents{};
     };
     /// One box of an array, on its way between the host and a buffer.
     struct Trip {
         ArrayState& array;
         std::size_t device;
-        const std::shared_ptr<Allocation>& buffer;
+        const AllocationPtr& buffer;
         Direction direction;
     };
 
+    void list_resident(ArrayState& array, std::size_t device);
+    bool copy_on_device(std::size_t device, ArrayState& from, Interval bytes, ArrayState& to,
+                        Interval target, Tasks& tasks);
     void transfer(const Trip& trip, const Region& region, Tasks& tasks);
     bool needs_staging(const Trip& trip, const Box& box);
-    void transfer_staged(const Trip& trip, Interval bytes, Tasks& tasks);
+    void transfer_staged(const Trip& trip, StagingRing::Slot& slot, Interval bytes, Tasks& tasks);
     TaskPtr transfer_task(const Trip& trip, Box box, std::byte* host);
     void fill_on_host(ArrayState& array, const Region& region, Tasks& tasks);
-    Region fill_on_device(ArrayState& array, std::size_t device,
-                          const std::shared_ptr<Allocation>& buffer, const Region& region,
-                          Tasks& tasks);
+    Region fill_on_device(ArrayState& array, std::size_t device, const AllocationPtr& buffer,
+                          const Region& region, Tasks& tasks);
 
     std::vector<Link> links_;
+    std::uint64_t clock_ = 0;  ///< Counts uses of buffers.
     Executor* executor_;
     const Log* log_;
 };

@@ -40,6 +40,7 @@ bool Scheduler::attempt(Operation& operation, Job& job, Lock* lock) {
 }
 
 void Scheduler::submit(Operation operation, const std::shared_ptr<Job>& job) {
+    backlog_->add(job);
     if (std::ranges::all_of(operation.uses, is_in_turn) && attempt(operation, *job, nullptr))
         return;
 

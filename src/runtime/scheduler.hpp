@@ -12,25 +12,13 @@
 #include <vector>
 
 #include "runtime/array_state.hpp"
+#include "runtime/backlog.hpp"
 #include "runtime/job.hpp"
+#include "runtime/lock.hpp"
 #include "runtime/mover.hpp"
 #include "support/worker.hpp"
 
 namespace yoke::detail {
-
-using Lock = std::unique_lock<std::mutex>;
-
-/// Releases a lock for the length of a scope.
-class Unlocked {
-public:
-    explicit Unlocked(Lock& lock) : lock_(&lock) { lock_->unlock(); }
-    Unlocked(const Unlocked&) = delete;
-    Unlocked& operator=(const Unlocked&) = delete;
-    ~Unlocked() { lock_->lock(); }
-
-private:
-    Lock* lock_;
-};
 
 /// Work on arrays that has yet to be turned into tasks.
 struct Operation {
@@ -57,13 +45,13 @@ struct Deferred {
 
 /// Issues the operations on each array in program order, and never keeps their caller waiting.
 ///
-/// Most are issued at once, on the caller's thread. One that must first wait, for a measurement or
-/// a compilation, is deferred to one of the scheduler's threads, and so are later ones on its
-/// arrays.
+/// Most are issued at once, on the caller's thread. One that must first wait, for a measurement, a
+/// compilation or memory, is deferred to one of the scheduler's threads, and so are later ones on
+/// its arrays.
 class Scheduler {
 public:
-    Scheduler(std::mutex& mutex, Executor& executor, Mover& mover)
-        : mutex_(&mutex), executor_(&executor), mover_(&mover) {}
+    Scheduler(std::mutex& mutex, Executor& executor, Mover& mover, Backlog& backlog)
+        : mutex_(&mutex), executor_(&executor), mover_(&mover), backlog_(&backlog) {}
 
     /// The mutex must be held. `job` is what the operation adds its tasks to.
     void submit(Operation operation, const std::shared_ptr<Job>& job);
@@ -86,6 +74,7 @@ private:
     std::mutex* mutex_;
     Executor* executor_;
     Mover* mover_;
+    Backlog* backlog_;
     std::condition_variable issued_;
     std::uint64_t serial_ = 0;
     std::set<std::uint64_t> unissued_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "runtime/executor.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/host_storage.hpp"
 
 namespace yoke::detail {
 
@@ -14,24 +14,29 @@ namespace yoke::detail {
 /// threads fill or empty them while the device transfers others.
 class StagingRing {
 public:
-    static constexpr std::uint64_t slot_size = std::uint64_t{4} << 20;
-
     struct Slot {
         std::byte* data;
         Lane* lane;    ///< Where the host's copy runs.
         TaskPtr last;  ///< The slot is free once this is done.
     };
 
-    StagingRing(const std::shared_ptr<Backend>& backend, Executor& executor);
+    /// `size` is one that size_within() gave.
+    StagingRing(const std::shared_ptr<Backend>& backend, Executor& executor, std::uint64_t size);
+
+    /// The size of the best ring that takes no more than this. Zero if none would be of use.
+    [[nodiscard]] static std::uint64_t size_within(std::uint64_t bytes);
 
     /// How many host copies run at once.
     [[nodiscard]] static std::size_t threads();
+
+    [[nodiscard]] std::uint64_t slot_size() const { return slot_size_; }
 
     /// The slot that has gone longest without use.
     [[nodiscard]] Slot& next() { return slots_[turn_++ % slots_.size()]; }
 
 private:
     HostStorage storage_;
+    std::uint64_t slot_size_;
     std::vector<Slot> slots_;
     std::size_t turn_ = 0;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -25,6 +26,7 @@ public:
         raised_ = true;
         std::rethrow_exception(error_);
     }
+    [[nodiscard]] const std::exception_ptr& error() const { return error_; }
     [[nodiscard]] bool raised() const { return raised_; }
 
     /// Has Runtime::wait() raise it, though it was raised where nobody could see.
@@ -41,6 +43,9 @@ using TaskPtr = std::shared_ptr<Task>;
 using Tasks = std::vector<TaskPtr>;
 
 /// A device command, or a chore for the host, and its place in the order of things.
+///
+/// A *train* is a task of unwatched kernel commands, which end and fail as one. More can join it
+/// until it is full, or something waits for it or follows it.
 struct Task {
     /// What it counts as in reports. Staging is the host's half of a transfer.
     enum class Role : std::uint8_t { other, kernel, upload, download, stage_in, stage_out };
@@ -51,7 +56,7 @@ struct Task {
     Role role = Role::other;
     std::size_t device = 0;    ///< Whose time it takes, unless its role is `other`.
     std::uint64_t amount = 0;  ///< Items or bytes.
-    std::uint64_t commands = 1;
+    Watch watch = Watch::times;
     bool in_place = false;  ///< A kernel that works on host memory.
     bool replica = false;   ///< It copies data that stays valid elsewhere, so it may be redone.
 
@@ -62,13 +67,21 @@ struct Task {
     Tasks after;              ///< It runs after these, however they end.
     std::vector<std::shared_ptr<const void>> holds;  ///< What it uses.
 
-    // The executor's. The last three are final once it is done.
+    // The executor's, and final once it is done.
     std::atomic<State> state = State::queued;
     std::uint64_t serial = 0;
     Fence fence;
     std::shared_ptr<Failure> failure;
-    double seconds = 0;
-    std::chrono::steady_clock::time_point started;  ///< Of a chore.
+    double seconds = 0;  ///< Of a train, as forecast.
+    std::chrono::steady_clock::time_point started;
+    std::uint64_t commands = 1;
+    bool open = false;  ///< A train that can still be joined.
+
+    void hold(std::shared_ptr<const void> used) {
+        if (std::ranges::find(holds, used) == holds.end()) holds.push_back(std::move(used));
+    }
+
+    [[nodiscard]] bool is_train() const { return role == Role::kernel && watch != Watch::times; }
 
     /// Implies that every task that it runs after, and every earlier one of its lane, is done.
     [[nodiscard]] bool done() const { return state == State::done; }

@@ -191,21 +191,14 @@ TEST_F(Arguments, TheLargestGroupThatADeviceReportsRuns) {
 
 TEST(Limits, ADeviceThatALaunchDoesNotFitIsLeftOutAndNamed) {
     const auto small = std::make_shared<Spy>();
-    small->disguise = [](DeviceInfo& info, detail::Behaviour& behaviour) {
-        info.max_allocation = 1000;
-        behaviour.most_global_offset = (1U << 31) - 1;
-    };
+    small->disguise = [](DeviceInfo& info, detail::Behaviour&) { info.max_allocation = 1000; };
     const Runtime rt({spied(cpu(), small), cpu()}, {.shares = {{1, 1}}});
     const Kernel scale = common_kernels(rt).kernel("scale");
     const auto y = rt.array<std::uint32_t>(256);
     const Report report =
-        scale(Range(256), 1, y, split(rt.array<std::uint32_t>(256)), 256).report();
+        scale(Range(256), 1, whole(y), split(rt.array<std::uint32_t>(256)), 256).report();
     EXPECT_THAT(each(report, &DeviceReport::items), ElementsAre(0, 256));
-    EXPECT_THAT(report.reason, HasSubstr("1024 bytes, and the largest allocation is 1000"));
-
-    const auto tiny = rt.array<std::uint32_t>(1);
-    EXPECT_THAT([&] { scale.on("0")(Range(4).offset(1U << 31), 1, tiny, tiny, 0); },
-                refuses("2147483648", "truncates"));
+    EXPECT_THAT(report.reason, HasSubstr("1024 bytes at once, and the largest allocation is 1000"));
 }
 
 }  // namespace

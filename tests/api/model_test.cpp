@@ -10,10 +10,17 @@ namespace {
 
 using Words = std::vector<std::uint32_t>;
 
+enum class Habit : std::uint8_t {
+    none,
+    repeats,  ///< Few kinds of launch, each on one device, and often several times over.
+    slices,   ///< No array is needed whole, or prefetched.
+};
+
 class RandomProgram {
 public:
-    RandomProgram(const Runtime& runtime, const Program& program, std::size_t length, unsigned seed)
-        : runtime_(runtime), program_(program), n_(length), random_(seed) {
+    RandomProgram(const Runtime& runtime, const Program& program, std::size_t length, Habit habit,
+                  unsigned seed)
+        : runtime_(runtime), program_(program), n_(length), habit_(habit), random_(seed) {
         for (std::size_t i = 0; i < count; ++i) {
             model_[i] = Words(n_);
             if (i > 0) std::ranges::generate(model_[i], std::ref(random_));
@@ -33,7 +40,12 @@ public:
             &RandomProgram::gather, &RandomProgram::histogram, &RandomProgram::plain,
             &RandomProgram::read,   &RandomProgram::write,     &RandomProgram::fill,
             &RandomProgram::copy,   &RandomProgram::rearrange};
-        (this->*steps[below(steps.size())])(a, b);
+        const Step chosen = steps[below(steps.size())];
+        if (habit_ == Habit::slices &&
+            (chosen == &RandomProgram::gather || chosen == &RandomProgram::histogram))
+            return;
+        for (std::size_t times = habit_ == Habit::repeats ? 1 + below(4) : 1; times > 0; --times)
+            (this->*chosen)(a, b);
     }
 
     void check_all() {
@@ -57,6 +69,7 @@ private:
 
     Span any_span(std::size_t step = 1) {
         if (below(3) == 0) return {0, n_};
+        if (habit_ == Habit::repeats) return {below(2) * n_ / 2, n_ / 2};
         const std::size_t first = below(n_);
         return {first, below(n_ - first + 1) / step * step};
     }
@@ -68,6 +81,7 @@ private:
 
     /// Changing the devices from launch to launch moves every boundary.
     Kernel kernel(const char* name) {
+        if (habit_ == Habit::repeats) return program_.kernel(name).on(below(8) == 0 ? "1" : "0");
         std::string devices = std::to_string(below(runtime_.devices().size()));
         for (std::size_t d = 0; d < runtime_.devices().size(); ++d) {
             if (below(3) > 0) devices += "," + std::to_string(d);
@@ -170,7 +184,9 @@ private:
 
     void rearrange(std::size_t a, std::size_t b) {
         const Span s = any_span();
-        arrays_[a].prefetch(runtime_.devices()[below(runtime_.devices().size())], s.first, s.size);
+        if (habit_ != Habit::slices)
+            arrays_[a].prefetch(runtime_.devices()[below(runtime_.devices().size())], s.first,
+                                s.size);
         arrays_[b].set_zero_copy(below(3) == 0);
         if (b == 2 || below(2) == 0) return;
         arrays_[b].resize(s.end());
@@ -182,17 +198,19 @@ private:
     const Runtime& runtime_;
     const Program& program_;
     std::size_t n_;
+    Habit habit_;
     std::mt19937 random_;
     std::array<Words, count> model_;
     Words wrapped_;
     std::array<Array<std::uint32_t>, count> arrays_;
 };
 
-void run_random_programs(const Runtime& runtime, std::size_t length, unsigned programs) {
+void run_random_programs(const Runtime& runtime, std::size_t length, unsigned programs,
+                         Habit habit = Habit::none) {
     const Program kernels = common_kernels(runtime);
     for (unsigned seed = 0; seed < programs && !testing::Test::HasFailure(); ++seed) {
         SCOPED_TRACE(testing::Message() << "seed " << seed);
-        RandomProgram program(runtime, kernels, length, seed);
+        RandomProgram program(runtime, kernels, length, habit, seed);
         for (int step = 0; step < 40; ++step) program.step();
         program.check_all();
     }
@@ -213,6 +231,40 @@ TEST(Model, ThreeBalancedDevices) {
 
 TEST(Model, BalancedDevicesInPlace) {
     run_random_programs(balanced(2, true), 6400, 20);
+}
+
+TEST(Model, RepeatedLaunchesOnOneTwoAndSixteenQueues) {
+    for (const std::size_t queues : {1, 2, 16}) {
+        const auto spy = std::make_shared<Spy>();
+        spy->seconds = queues == 2 ? 1e-6 : 1e-4;
+        const Devices devices{spied(Devices::all().sorted_by(&DeviceInfo::compute_units)[0], spy),
+                              spied(cpu(), spy)};
+        std::atomic<int> commands = 0;
+        spy->before_submit = [&](const detail::Command&) { ++commands; };
+        run_random_programs(
+            Runtime(devices,
+                    {.shares = std::vector<double>(), .zero_copy = false, .queues = queues}),
+            640, 40, Habit::repeats);
+        EXPECT_LT(spy->watched, commands);
+    }
+}
+
+TEST(Model, DevicesThatHoldLittleEvictAndStream) {
+    constexpr std::size_t length = 32000;
+    const auto run = [](std::vector<double> shares, std::uint64_t limit, Habit habit) {
+        const auto spy = std::make_shared<Spy>();
+        const Devices devices{spied(Devices::all().sorted_by(&DeviceInfo::compute_units)[0], spy),
+                              spied(cpu())};
+        run_random_programs(
+            Runtime(devices,
+                    {.shares = std::move(shares), .zero_copy = false, .memory_limit = limit}),
+            length, 8, habit);
+        EXPECT_LE(spy->peak_bytes, limit);
+    };
+    run({2, 1}, 9 * length, Habit::none);
+    run({}, 9 * length, Habit::repeats);
+    run({2, 1}, 3 * length, Habit::slices);
+    run({}, 3 * length, Habit::slices);
 }
 
 TEST(Model, LargeArraysAreChunkedStagedAndPinned) {

@@ -1,5 +1,8 @@
 #include "device/backend.hpp"
 
+#include <random>
+#include <thread>
+
 #include "runtime/internals.hpp"
 #include "support/rig.hpp"
 
@@ -12,7 +15,7 @@ std::byte* address(Octets& bytes) {
     return reinterpret_cast<std::byte*>(bytes.data());
 }
 
-TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
+void fill_copy_and_move(Watch watch) {
     for (const Device& device : Devices::all()) {
         const auto backend = Internals::source(device).open();
         const BufferId first = backend->allocate(16);
@@ -20,17 +23,50 @@ TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
         Octets from = test::iota<std::uint8_t>(16);
         Octets to(16, 0);
 
-        Fence fence = backend->submit(0, Fill{first, {0, 16}, {std::byte{99}}}, {});
-        fence = backend->submit(1, Upload{first, {5, 2, 3, 4}, address(from)}, {&fence, 1});
-        fence = backend->submit(0, Copy{first, {4, 16}, second, 0}, {&fence, 1});
-        fence = backend->submit(2, Download{second, {1, 3, 3, 4}, address(to)}, {&fence, 1});
-        backend->wait(fence);
+        std::vector<Fence> fences;
+        const auto submit = [&](std::size_t queue, const Command& command) {
+            const std::size_t waits = fences.empty() ? 0 : 1;
+            fences.push_back(backend->submit(queue, command, std::span(fences).last(waits), watch));
+        };
+        submit(0, Fill{first, {0, 16}, {std::byte{99}}});
+        submit(1, Upload{first, {5, 2, 3, 4}, address(from)});
+        submit(0, Copy{first, {4, 16}, second, 0});
+        submit(2, Download{second, {1, 3, 3, 4}, address(to)});
+        backend->wait(fences.back());
 
-        EXPECT_TRUE(backend->poll(fence));
-        for (const std::size_t queue : {0, 1, 0, 2}) EXPECT_GE(backend->collect(queue), 0);
+        EXPECT_TRUE(backend->poll(fences.back()));
+        for (const Fence fence : fences) EXPECT_GE(backend->collect(fence).seconds, 0);
         EXPECT_EQ(to, (Octets{0, 1, 99, 0, 4, 5, 99, 0, 8, 9, 99, 0, 0, 0, 0, 0})) << device.name();
         backend->release(first);
         backend->release(second);
+    }
+}
+
+TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
+    for (const Watch watch : {Watch::nothing, Watch::end, Watch::times}) fill_copy_and_move(watch);
+}
+
+TEST(Backend, KeepsAQueueInOrderHoweverItsCommandsAreWatched) {
+    std::mt19937 dice(4);
+    for (const Device& device : Devices::all()) {
+        const auto backend = Internals::source(device).open();
+        const BufferId buffer = backend->allocate(1);
+        Octets sent = test::iota<std::uint8_t>(200);
+        Octets received(sent.size(), 255);
+        const auto submit = [&](const Command& command) {
+            return backend->submit(0, command, {}, dice() % 4 == 0 ? Watch::times : Watch::nothing);
+        };
+        Fence fence;
+        for (std::size_t i = 0; i < sent.size(); ++i) {
+            submit(Upload{buffer, {0, 1}, address(sent) + i});
+            fence = submit(Download{buffer, {0, 1}, address(received) + i});
+            if (dice() % 2 == 0) backend->wait(fence);
+        }
+        backend->flush(fence);
+        while (!backend->poll(fence)) std::this_thread::yield();
+        backend->collect(fence);
+        EXPECT_EQ(received, sent) << device.name();
+        backend->release(buffer);
     }
 }
 

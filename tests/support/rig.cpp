@@ -1,7 +1,7 @@
 #include "support/rig.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <array>
 #include <map>
 #include <mutex>
 
@@ -49,7 +49,9 @@ public:
         const BufferId id = real_->adopt({poison.data() + skip, bytes});
         return track(id, &spy_->allocated_bytes, bytes, std::move(poison));
     }
-    BufferId adopt(std::span<std::byte> memory) override { return track(real_->adopt(memory)); }
+    BufferId adopt(std::span<std::byte> memory) override {
+        return track(real_->adopt(memory), nullptr, memory.size());
+    }
     BufferId pin(std::span<std::byte> memory) override {
         return track(real_->pin(memory), &spy_->pinned_bytes, memory.size());
     }
@@ -61,22 +63,27 @@ public:
         --spy_->live_buffers;
     }
 
-    Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after) override {
+    Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
+                 Watch watch) override {
         if (spy_->before_submit) spy_->before_submit(command);
-        const Fence fence = real_->submit(queue, command, after);
+        const Fence fence = real_->submit(queue, command, after, watch);
+        if (watch != Watch::nothing) ++spy_->watched;
+        if (std::holds_alternative<Run>(command)) spy_->kernel_queues |= 1U << queue;
         const std::lock_guard lock(mutex_);
-        doomed_[queue].push_back(spy_->fails_late && spy_->fails_late(command));
+        if (spy_->fails_late && spy_->fails_late(command)) doomed_[queue].push_back(fence.position);
         return fence;
     }
+    void flush(Fence fence) noexcept override { real_->flush(fence); }
     bool poll(Fence fence) noexcept override { return real_->poll(fence); }
     void wait(Fence fence) noexcept override { real_->wait(fence); }
-    double collect(std::size_t queue) override {
-        const double seconds = real_->collect(queue);
+    Timing collect(Fence fence) override {
+        Timing timing = real_->collect(fence);
+        if (spy_->seconds > 0) timing.seconds = spy_->seconds;
         const std::lock_guard lock(mutex_);
-        const bool doomed = doomed_[queue].front();
-        doomed_[queue].pop_front();
-        if (doomed) throw DeviceError("the spy spoiled a command", out_of_resources);
-        return seconds;
+        const auto is_past = [&](std::uint64_t position) { return position <= fence.position; };
+        if (std::erase_if(doomed_[fence.queue], is_past) > 0)
+            throw DeviceError("the spy spoiled a command", out_of_resources);
+        return timing;
     }
 
 private:
@@ -91,6 +98,9 @@ private:
         const std::lock_guard lock(mutex_);
         buffers_.emplace(id, Buffer{counter, bytes, std::move(memory)});
         if (counter != nullptr) *counter += bytes;
+        spy_->peak_bytes =
+            std::max<std::uint64_t>(spy_->peak_bytes, spy_->allocated_bytes + spy_->pinned_bytes);
+        spy_->largest_buffer = std::max<std::uint64_t>(spy_->largest_buffer, bytes);
         ++spy_->live_buffers;
         return id;
     }
@@ -101,7 +111,7 @@ private:
     Behaviour behaviour_;
     std::mutex mutex_;
     std::map<BufferId, Buffer> buffers_;
-    std::array<std::deque<bool>, queue_count> doomed_;
+    std::array<std::vector<std::uint64_t>, most_queues> doomed_;  ///< Positions.
 };
 
 class SpySource final : public DeviceSource {

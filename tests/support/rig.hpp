@@ -28,12 +28,18 @@ struct Spy {
     /// Sees each source before it is built, and may throw or block.
     std::function<void(std::string_view)> before_build;
     std::atomic<bool> refuse_allocations = false;
+    /// If set, what every command is said to have taken, so that no test depends on a clock.
+    std::atomic<double> seconds = 0;
 
     std::atomic<int> builds = 0;
     std::atomic<int> loads = 0;
     std::atomic<int> live_buffers = 0;
     std::atomic<std::uint64_t> allocated_bytes = 0;  ///< Now.
     std::atomic<std::uint64_t> pinned_bytes = 0;     ///< Now.
+    std::atomic<std::uint64_t> peak_bytes = 0;       ///< Of the two together.
+    std::atomic<std::uint64_t> largest_buffer = 0;
+    std::atomic<int> watched = 0;             ///< Commands that were given an event.
+    std::atomic<unsigned> kernel_queues = 0;  ///< A bit for each queue that has had a kernel.
 };
 
 /// `device` under a spy. Where the device allows it, fresh buffers are full of poison.

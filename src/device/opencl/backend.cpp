@@ -33,10 +33,8 @@ OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
     cl_int code = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &code);
     check(code, "clCreateContext", info_.name);
-    for (Queue& queue : queues_) {
-        queue.handle = cl::CommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE, &code);
-        check(code, "clCreateCommandQueue", info_.name);
-    }
+    while (queues_.size() < most_queues)
+        queues_.emplace_back(context_, device_, info_.name, quirks_);
     pin_queue_ = cl::CommandQueue(context_, device_, 0, &code);
     check(code, "clCreateCommandQueue", info_.name);
     if (behaviour().in_place_alignment != 0 && !shares_memory_coherently()) {
@@ -46,7 +44,7 @@ OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
 
 OpenclBackend::~OpenclBackend() {
     const auto driver = enter_driver();
-    queues_ = {};
+    queues_.clear();
     pin_queue_ = {};
     context_ = {};
 }
@@ -131,44 +129,42 @@ void OpenclBackend::release(BufferId id) noexcept {
     }
 }
 
-void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Upload& upload,
-                            const Events& after, cl::Event& event) {
+void OpenclBackend::enqueue(const Target& target, const Upload& upload) {
     const Box& box = upload.box;
-    const cl::Buffer target = buffer(upload.buffer);
-    check(box.rows == 1 ? queue.enqueueWriteBuffer(target, CL_FALSE, box.begin, box.width,
-                                                   upload.from, &after, &event)
-                        : queue.enqueueWriteBufferRect(target, CL_FALSE, origin_of(box), {},
-                                                       extent_of(box), box.pitch, 0, box.pitch, 0,
-                                                       upload.from, &after, &event),
+    const cl::Buffer to = buffer(upload.buffer);
+    check(box.rows == 1 ? target.queue.enqueueWriteBuffer(to, CL_FALSE, box.begin, box.width,
+                                                          upload.from, target.after, target.event)
+                        : target.queue.enqueueWriteBufferRect(
+                              to, CL_FALSE, origin_of(box), {}, extent_of(box), box.pitch, 0,
+                              box.pitch, 0, upload.from, target.after, target.event),
           "clEnqueueWriteBuffer", info_.name);
 }
 
-void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Download& download,
-                            const Events& after, cl::Event& event) {
+void OpenclBackend::enqueue(const Target& target, const Download& download) {
     const Box& box = download.box;
     const cl::Buffer source = buffer(download.buffer);
-    check(box.rows == 1 ? queue.enqueueReadBuffer(source, CL_FALSE, box.begin, box.width,
-                                                  download.to, &after, &event)
-                        : queue.enqueueReadBufferRect(source, CL_FALSE, origin_of(box), {},
-                                                      extent_of(box), box.pitch, 0, box.pitch, 0,
-                                                      download.to, &after, &event),
+    check(box.rows == 1 ? target.queue.enqueueReadBuffer(source, CL_FALSE, box.begin, box.width,
+                                                         download.to, target.after, target.event)
+                        : target.queue.enqueueReadBufferRect(
+                              source, CL_FALSE, origin_of(box), {}, extent_of(box), box.pitch, 0,
+                              box.pitch, 0, download.to, target.after, target.event),
           "clEnqueueReadBuffer", info_.name);
 }
 
-void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Copy& copy, const Events& after,
-                            cl::Event& event) {
-    check(queue.enqueueCopyBuffer(buffer(copy.from), buffer(copy.to), copy.bytes.begin, copy.at,
-                                  copy.bytes.size(), &after, &event),
+void OpenclBackend::enqueue(const Target& target, const Copy& copy) {
+    check(target.queue.enqueueCopyBuffer(buffer(copy.from), buffer(copy.to), copy.bytes.begin,
+                                         copy.at, copy.bytes.size(), target.after, target.event),
           "clEnqueueCopyBuffer", info_.name);
 }
 
-void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Fill& fill, const Events& after,
-                            cl::Event& event) {
+void OpenclBackend::enqueue(const Target& target, const Fill& fill) {
     // The bindings take only patterns whose size is known at compile time.
-    const auto* waits = after.empty() ? nullptr : &after.front()();
-    check(clEnqueueFillBuffer(queue(), buffer(fill.buffer)(), fill.pattern.data(),
+    const Events* after = target.after;
+    check(clEnqueueFillBuffer(target.queue(), buffer(fill.buffer)(), fill.pattern.data(),
                               fill.pattern.size(), fill.bytes.begin, fill.bytes.size(),
-                              static_cast<cl_uint>(after.size()), waits, &event()),
+                              after != nullptr ? static_cast<cl_uint>(after->size()) : 0,
+                              after != nullptr ? &after->front()() : nullptr,
+                              target.event != nullptr ? &(*target.event)() : nullptr),
           "clEnqueueFillBuffer", info_.name);
 }
 
@@ -184,12 +180,12 @@ cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
     return kernel.setArg(index, bytes.size(), bytes.data());
 }
 
-void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Run& run, const Events& after,
-                            cl::Event& event) {
-    std::unique_lock tables(mutex_);
-    Kernel& kernel = *kernels_.at(run.kernel);
-    tables.unlock();
+OpenclBackend::Kernel& OpenclBackend::kernel(KernelId id) {
+    const std::lock_guard lock(mutex_);
+    return *kernels_.at(id);
+}
 
+void OpenclBackend::enqueue(const Target& target, const Run& run, Kernel& kernel) {
     const std::lock_guard lock(kernel.mutex);
     kernel.arguments.resize(run.arguments.size());
     for (cl_uint i = 0; i < run.arguments.size(); ++i) {
@@ -199,84 +195,62 @@ void OpenclBackend::enqueue(const cl::CommandQueue& queue, const Run& run, const
         if (code != CL_SUCCESS) check(code, fmt::format("setting argument {}", i + 1), info_.name);
         kernel.arguments[i] = run.arguments[i];
     }
-    check(queue.enqueueNDRangeKernel(kernel.handle, to_range(run.tile.offset, run.dimensions),
-                                     to_range(run.tile.size, run.dimensions),
-                                     to_range(run.tile.group, run.dimensions), &after, &event),
+    check(target.queue.enqueueNDRangeKernel(
+              kernel.handle, to_range(run.tile.offset, run.dimensions),
+              to_range(run.tile.size, run.dimensions), to_range(run.tile.group, run.dimensions),
+              target.after, target.event),
           "clEnqueueNDRangeKernel", info_.name);
 }
 
-Fence OpenclBackend::submit(std::size_t queue, const Command& command,
-                            std::span<const Fence> after) {
+void OpenclBackend::wait_for(Fence fence, std::size_t queue, Events& waits) {
+    if (fence.queue == queue) return;
+    cl::Event event = queues_[fence.queue].event_after(fence.position);
+    if (event() != nullptr) waits.push_back(std::move(event));
+}
+
+Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits, Watch watch) {
+    Kernel& which = kernel(run.kernel);
+    const auto submit = [&] {
+        return Fence{queue, queues_[queue].submit(waits, watch, [&](const Target& target) {
+                         enqueue(target, run, which);
+                     })};
+    };
+    if (which.turns == nullptr) return submit();
+    return which.turns->take(run.tile, [&](const Turns::Positions& earlier) {
+        for (std::size_t other = 0; other < most_queues; ++other) {
+            if (earlier[other] != 0) wait_for({other, earlier[other]}, queue, waits);
+        }
+        return submit();
+    });
+}
+
+template <class Move>
+Fence OpenclBackend::submit_move(std::size_t queue, const Move& move, Events& waits, Watch watch) {
+    if constexpr (std::is_same_v<Move, Download>) {
+        if (watch == Watch::nothing && waits.empty() && move.box.rows == 1) {
+            const std::uint64_t position =
+                queues_[queue].postpone({buffer(move.buffer), move.box.hull(), move.to});
+            if (position != 0) return {queue, position};
+        }
+    }
+    return {queue, queues_[queue].submit(waits, watch,
+                                         [&](const Target& target) { enqueue(target, move); })};
+}
+
+Fence OpenclBackend::submit(std::size_t queue, const Command& command, std::span<const Fence> after,
+                            Watch watch) {
     const auto driver = enter_driver();
     Events waits;
-    for (const Fence fence : after) {
-        if (cl::Event event = event_of(fence); event() != nullptr)
-            waits.push_back(std::move(event));
-    }
-    Queue& target = queues_[queue];
-    Entry entry;
-    std::visit([&](const auto& which) { enqueue(target.handle, which, waits, entry.event); },
-               command);
-    // The command is in the queue whatever this says, and a failure will show in its event.
-    target.handle.flush();
-    if (behaviour().synchronous) {
-        entry.event.wait();
-        entry = {{}, outcome_of(entry.event)};
-    }
-    const std::lock_guard lock(mutex_);
-    target.entries.push_back(std::move(entry));
-    return {queue, target.collected + target.entries.size()};
-}
-
-/// Null if the command is known to have ended.
-cl::Event OpenclBackend::event_of(Fence fence) {
-    const std::lock_guard lock(mutex_);
-    const Queue& queue = queues_[fence.queue];
-    if (fence.position <= queue.collected) return {};
-    return queue.entries[fence.position - queue.collected - 1].event;
-}
-
-bool OpenclBackend::poll(Fence fence) noexcept {
-    const cl::Event event = event_of(fence);
-    cl_int status = CL_COMPLETE;
-    if (event() != nullptr) event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);
-    return status <= CL_COMPLETE;
-}
-
-void OpenclBackend::wait(Fence fence) noexcept {
-    // Drivers differ in what this returns after a failure; collect() asks the event itself.
-    if (const cl::Event event = event_of(fence); event() != nullptr) event.wait();
-}
-
-OpenclBackend::Outcome OpenclBackend::outcome_of(const cl::Event& event) {
-    Outcome outcome;
-    cl_int code = event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &outcome.status);
-    if (code == CL_SUCCESS && outcome.status > CL_COMPLETE) {
-        // An event may be marked complete a little after one that waited for it.
-        event.wait();
-        code = event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &outcome.status);
-    }
-    if (code != CL_SUCCESS) return {code};
-
-    // Unlike the host's clock, these leave out a compilation at launch.
-    cl_ulong start = 0;
-    cl_ulong end = 0;
-    if (event.getProfilingInfo(CL_PROFILING_COMMAND_START, &start) == CL_SUCCESS &&
-        event.getProfilingInfo(CL_PROFILING_COMMAND_END, &end) == CL_SUCCESS && end > start) {
-        outcome.seconds = static_cast<double>(end - start) * 1e-9;
-    }
-    return outcome;
-}
-
-double OpenclBackend::collect(std::size_t queue) {
-    std::unique_lock lock(mutex_);
-    const Entry entry = std::move(queues_[queue].entries.front());
-    queues_[queue].entries.pop_front();
-    ++queues_[queue].collected;
-    lock.unlock();
-    const Outcome outcome = entry.event() != nullptr ? outcome_of(entry.event) : entry.outcome;
-    check(outcome.status, "a queued command", info_.name);
-    return outcome.seconds;
+    for (const Fence fence : after) wait_for(fence, queue, waits);
+    return std::visit(
+        [&]<class Which>(const Which& which) -> Fence {
+            if constexpr (std::is_same_v<Which, Run>) {
+                return submit_run(queue, which, waits, watch);
+            } else {
+                return submit_move(queue, which, waits, watch);
+            }
+        },
+        command);
 }
 
 }  // namespace yoke::detail::opencl

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -9,7 +9,9 @@
 
 #include "device/backend.hpp"
 #include "device/opencl/api.hpp"
+#include "device/opencl/queue.hpp"
 #include "device/opencl/quirks.hpp"
+#include "device/opencl/turns.hpp"
 
 namespace yoke::detail::opencl {
 
@@ -30,13 +32,15 @@ public:
     BufferId pin(std::span<std::byte> memory) override;
     void release(BufferId id) noexcept override;
 
-    Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after) override;
-    bool poll(Fence fence) noexcept override;
-    void wait(Fence fence) noexcept override;
-    double collect(std::size_t queue) override;
+    Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
+                 Watch watch) override;
+    void flush(Fence fence) noexcept override { queues_[fence.queue].flush(fence.position); }
+    bool poll(Fence fence) noexcept override { return queues_[fence.queue].poll(fence.position); }
+    void wait(Fence fence) noexcept override { queues_[fence.queue].wait(fence.position); }
+    Timing collect(Fence fence) override { return queues_[fence.queue].collect(fence.position); }
 
     [[nodiscard]] cl_context raw_context() const { return context_(); }
-    [[nodiscard]] cl_command_queue raw_queue() const { return queues_[0].handle(); }
+    [[nodiscard]] cl_command_queue raw_queue() { return queues_[0].raw(); }
 
 private:
     class OpenclModule;
@@ -49,22 +53,9 @@ private:
         std::mutex mutex;  ///< From setting arguments until the command is enqueued.
         cl::Kernel handle;
         std::vector<std::optional<KernelArgument>> arguments;  ///< As they were last set.
+        Turns* turns = nullptr;                                ///< If the driver needs them.
     };
-    struct Outcome {
-        cl_int status = CL_COMPLETE;
-        double seconds = 0;
-    };
-    /// A synchronous device's commands have an outcome at once; others have an event.
-    struct Entry {
-        cl::Event event;
-        Outcome outcome;
-    };
-    struct Queue {
-        cl::CommandQueue handle;
-        std::deque<Entry> entries;
-        std::uint64_t collected = 0;
-    };
-    using Events = std::vector<cl::Event>;
+    using Target = Queue::Target;
 
     [[nodiscard]] std::unique_lock<std::recursive_mutex> enter_driver() const;
     [[nodiscard]] bool shares_memory_coherently() const;
@@ -73,19 +64,17 @@ private:
     cl::Buffer create_buffer(std::uint64_t bytes, void* host) const;
     BufferId add_buffer(Buffer buffer);
     cl::Buffer buffer(BufferId id);
-    cl::Event event_of(Fence fence);
-    static Outcome outcome_of(const cl::Event& event);
+    Kernel& kernel(KernelId id);
 
-    void enqueue(const cl::CommandQueue& queue, const Upload& upload, const Events& after,
-                 cl::Event& event);
-    void enqueue(const cl::CommandQueue& queue, const Download& download, const Events& after,
-                 cl::Event& event);
-    void enqueue(const cl::CommandQueue& queue, const Copy& copy, const Events& after,
-                 cl::Event& event);
-    void enqueue(const cl::CommandQueue& queue, const Fill& fill, const Events& after,
-                 cl::Event& event);
-    void enqueue(const cl::CommandQueue& queue, const Run& run, const Events& after,
-                 cl::Event& event);
+    void wait_for(Fence fence, std::size_t queue, Events& waits);
+    Fence submit_run(std::size_t queue, const Run& run, Events& waits, Watch watch);
+    template <class Move>
+    Fence submit_move(std::size_t queue, const Move& move, Events& waits, Watch watch);
+    void enqueue(const Target& target, const Upload& upload);
+    void enqueue(const Target& target, const Download& download);
+    void enqueue(const Target& target, const Copy& copy);
+    void enqueue(const Target& target, const Fill& fill);
+    void enqueue(const Target& target, const Run& run, Kernel& kernel);
     cl_int set_argument(cl::Kernel& kernel, cl_uint index, const KernelArgument& argument);
 
     cl::Device device_;
@@ -93,9 +82,10 @@ private:
     Quirks quirks_;
     cl::Context context_;
     cl::CommandQueue pin_queue_;  ///< Mapping blocks, and must not wait behind kernels.
+    std::deque<Queue> queues_;
 
     std::mutex mutex_;  ///< Guards what follows. Never held while a command is enqueued or awaited.
-    std::array<Queue, queue_count> queues_;
+    std::map<std::string, Turns> turns_;  ///< By name, as the driver takes like programs for one.
     std::unordered_map<BufferId, Buffer> buffers_;
     std::unordered_map<KernelId, std::unique_ptr<Kernel>> kernels_;
     std::uint64_t last_id_ = 0;

@@ -80,6 +80,7 @@ public:
         auto kernel = std::make_unique<Kernel>();
         kernel->handle = std::move(handle);
         const std::lock_guard lock(backend_.mutex_);
+        if (backend_.quirks_.shapes_take_turns) kernel->turns = &backend_.turns_[built.name];
         built.id = KernelId{++backend_.last_id_};
         backend_.kernels_.emplace(built.id, std::move(kernel));
         kernels_.push_back(std::move(built));

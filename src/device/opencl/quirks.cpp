@@ -93,9 +93,12 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     if (is_pocl(info) && major_version(info) < 7) {
         // It aborts if one program runs twice at once, with a zero offset and another, even in
         // separate contexts. A flag that differs makes them separate programs.
+        quirks.shapes_take_turns = true;
         quirks.instance = lowest_free_instance();
         quirks.flags += fmt::format(" -DYOKE_INSTANCE={}", *quirks.instance);
     }
+    // rusticl's clFinish returns early after a flush, so only drivers that were tried are trusted.
+    quirks.has_sound_finish = is_pocl(info) || is_nvidia(info);
     if (is_pocl_basic(info)) behaviour.synchronous = true;
     if (is_oclgrind(info)) {
         // It runs commands in clFlush, and gives wrong results if two threads are in it at once.

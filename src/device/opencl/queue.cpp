@@ -1,0 +1,189 @@
+#include "device/opencl/queue.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace yoke::detail::opencl {
+namespace {
+
+/// With no more unwatched commands than this ahead, a blocking call keeps no submitter long.
+constexpr std::uint64_t few_commands = 64;
+
+}  // namespace
+
+const cl::CommandQueue& Queue::twin(bool plain) {
+    cl::CommandQueue& queue = plain ? plain_ : profiled_;
+    if (queue() == nullptr) {
+        cl_int code = CL_SUCCESS;
+        queue = cl::CommandQueue(*context_, *device_, plain ? 0 : CL_QUEUE_PROFILING_ENABLE, &code);
+        check(code, "clCreateCommandQueue", *name_);
+    }
+    return queue;
+}
+
+cl_command_queue Queue::raw() {
+    const std::lock_guard lock(submit_mutex_);
+    return twin(false)();
+}
+
+/// The plain twin takes over only from an idle queue, and takes nothing that may be long.
+const cl::CommandQueue& Queue::choose_twin(Events& after, Watch watch) {
+    start_postponed(false);
+    const bool suits_plain = quirks_->has_sound_finish && watch != Watch::times && after.empty();
+    const bool plain = suits_plain && (on_plain_ || ended_ == submitted_);
+    const cl::CommandQueue& queue = twin(plain);
+    if (on_plain_ && !plain && ended_ < submitted_) {
+        mark_last();
+        const Mark last = mark_for(submitted_);
+        if (last.event() != nullptr) after.push_back(last.event);
+    }
+    return queue;
+}
+
+std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Watch watch) {
+    on_plain_ = &queue == &plain_;
+    // The command is in the queue whatever this says, and a failure will show in its mark.
+    if (watch != Watch::nothing || ended_ == submitted_) queue.flush();
+    ++submitted_;
+    if (watch == Watch::nothing) return submitted_;
+    Mark mark{.position = submitted_, .event = std::move(event), .timed = watch == Watch::times};
+    if (quirks_->behaviour.synchronous) resolve(mark);
+    add(std::move(mark));
+    return submitted_;
+}
+
+bool Queue::ends_soon() const {
+    return on_plain_ && submitted_ - ended_ <= few_commands;
+}
+
+std::uint64_t Queue::postpone(Read read) {
+    const std::lock_guard lock(submit_mutex_);
+    if (!ends_soon()) return 0;
+    postponed_.push_back(std::move(read));
+    return ++submitted_;
+}
+
+void Queue::start_postponed(bool blocking) {
+    std::uint64_t position = submitted_ - postponed_.size();
+    for (const Read& read : postponed_) {
+        ++position;
+        const cl_int code = plain_.enqueueReadBuffer(read.buffer, blocking ? CL_TRUE : CL_FALSE,
+                                                     read.bytes.begin, read.bytes.size(), read.to);
+        // What came before a read that failed may be sound, so it gets an outcome of its own.
+        if (code != CL_SUCCESS) finish(position - 1);
+        if (code != CL_SUCCESS || blocking) add({.position = position, .status = code});
+    }
+    postponed_.clear();
+}
+
+void Queue::finish(std::uint64_t position) {
+    const cl_int code = (on_plain_ ? plain_ : profiled_).finish();
+    if (ended_ < position && mark_for(position).position == 0) {
+        add({.position = position, .status = code});
+    }
+    note_end(position);
+}
+
+void Queue::mark_last() {
+    if (ended_ == submitted_ || mark_for(submitted_).position != 0) return;
+    const cl::CommandQueue& queue = on_plain_ ? plain_ : profiled_;
+    cl::Event event;
+    if (queue.enqueueMarkerWithWaitList(nullptr, &event) != CL_SUCCESS) return finish(submitted_);
+    queue.flush();
+    add({.position = submitted_, .event = std::move(event)});
+}
+
+void Queue::add(Mark mark) {
+    const std::lock_guard lock(marks_mutex_);
+    if (mark.event() == nullptr) note_end(mark.position);
+    marks_.push_back(std::move(mark));
+}
+
+Queue::Mark Queue::mark_for(std::uint64_t position) {
+    const std::lock_guard lock(marks_mutex_);
+    const auto found = std::ranges::lower_bound(marks_, position, {}, &Mark::position);
+    return found != marks_.end() ? *found : Mark{};
+}
+
+void Queue::note_end(std::uint64_t position) {
+    std::uint64_t known = ended_;
+    while (known < position && !ended_.compare_exchange_weak(known, position)) continue;
+}
+
+cl::Event Queue::event_after(std::uint64_t position) {
+    if (position <= ended_) return {};
+    if (const Mark mark = mark_for(position); mark.position != 0) return mark.event;
+    const std::lock_guard lock(submit_mutex_);
+    start_postponed(false);
+    mark_last();
+    return position <= ended_ ? cl::Event() : mark_for(position).event;
+}
+
+bool Queue::poll(std::uint64_t position) {
+    if (position <= ended_) return true;
+    const Mark mark = mark_for(position);
+    if (mark.event() == nullptr) return position <= ended_;
+    cl_int status = CL_COMPLETE;
+    mark.event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);
+    if (status <= CL_COMPLETE) note_end(mark.position);
+    return status <= CL_COMPLETE;
+}
+
+void Queue::wait(std::uint64_t position) {
+    if (position <= ended_) return;
+    if (mark_for(position).position == 0) {
+        const std::lock_guard lock(submit_mutex_);
+        if (ends_soon()) {
+            start_postponed(true);
+            if (ended_ < position) finish(submitted_);
+        }
+    }
+    // Drivers differ in what this returns after a failure; collect() asks the event itself.
+    if (const cl::Event event = event_after(position); event() != nullptr) event.wait();
+    note_end(position);
+}
+
+void Queue::resolve(Mark& mark) {
+    if (mark.event() == nullptr) return;
+    const cl::Event event = std::exchange(mark.event, {});
+    cl_int code = event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &mark.status);
+    if (code == CL_SUCCESS && mark.status > CL_COMPLETE) {
+        // An event may be marked complete a little after one that waited for it.
+        event.wait();
+        code = event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &mark.status);
+    }
+    if (code != CL_SUCCESS) mark.status = code;
+    if (!mark.timed) return;
+
+    // Unlike the host's clock, these leave out a compilation at launch.
+    const auto time_of = [&](cl_profiling_info what) {
+        cl_ulong time = 0;
+        event.getProfilingInfo(what, &time);
+        return time;
+    };
+    const auto seconds = [](cl_ulong from, cl_ulong to) {
+        return from != 0 && to > from ? static_cast<double>(to - from) * 1e-9 : 0;
+    };
+    const cl_ulong start = time_of(CL_PROFILING_COMMAND_START);
+    mark.timing = {seconds(time_of(CL_PROFILING_COMMAND_QUEUED), start),
+                   seconds(start, time_of(CL_PROFILING_COMMAND_END))};
+}
+
+Timing Queue::collect(std::uint64_t position) {
+    const std::lock_guard lock(marks_mutex_);
+    cl_int status = CL_COMPLETE;
+    Timing timing;
+    for (std::uint64_t reached = 0; reached < position && !marks_.empty();) {
+        Mark& mark = marks_.front();
+        resolve(mark);
+        reached = mark.position;
+        note_end(reached);
+        if (status == CL_COMPLETE) status = mark.status;
+        if (reached == position) timing = mark.timing;
+        if (reached <= position) marks_.pop_front();
+    }
+    check(status, "a queued command", *name_);
+    return timing;
+}
+
+}  // namespace yoke::detail::opencl

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "device/backend.hpp"
+#include "device/opencl/api.hpp"
+#include "device/opencl/quirks.hpp"
+
+namespace yoke::detail::opencl {
+
+using Events = std::vector<cl::Event>;
+
+/// One of a backend's in-order queues, which numbers its commands from 1. Any thread may use it.
+///
+/// An event costs as much as a launch, so a command has one only if it is watched. Of any other,
+/// the end and the outcome are those of the next *mark*: an event, or a call that blocked.
+///
+/// Profiling slows even unwatched transfers. So where the driver allows, a run of unwatched
+/// commands goes to a plain twin of the OpenCL queue. Only one of the two has work at a time.
+class Queue {
+public:
+    /// What enqueuing a command takes. The pointers may be null.
+    struct Target {
+        const cl::CommandQueue& queue;
+        const Events* after;
+        cl::Event* event;
+    };
+    struct Read {
+        cl::Buffer buffer;
+        Interval bytes;
+        std::byte* to;
+    };
+
+    /// It refers to its arguments.
+    Queue(const cl::Context& context, const cl::Device& device, const std::string& name,
+          const Quirks& quirks)
+        : context_(&context), device_(&device), name_(&name), quirks_(&quirks) {}
+
+    /// Calls `enqueue(Target)`, and gives the command's position.
+    template <class Enqueue>
+    std::uint64_t submit(Events& after, Watch watch, Enqueue enqueue) {
+        const std::lock_guard lock(submit_mutex_);
+        if (quirks_->behaviour.synchronous) watch = Watch::times;
+        const cl::CommandQueue& queue = choose_twin(after, watch);
+        cl::Event event;
+        enqueue(Target{queue, after.empty() ? nullptr : &after,
+                       watch == Watch::nothing ? nullptr : &event});
+        return enqueued(queue, std::move(event), watch);
+    }
+
+    /// Keeps an unwatched read back, if it can, so that whoever waits for it makes it a blocking
+    /// one: on NVIDIA that saves 40 us. Gives its position, or 0 if it must be submitted instead.
+    std::uint64_t postpone(Read read);
+
+    /// An event that ends no sooner than the command does. Null if that is known to have ended.
+    [[nodiscard]] cl::Event event_after(std::uint64_t position);
+
+    // As Backend's.
+    void flush(std::uint64_t position) { (void)event_after(position); }
+    bool poll(std::uint64_t position);
+    void wait(std::uint64_t position);
+    Timing collect(std::uint64_t position);
+
+    /// The twin that has profiling.
+    [[nodiscard]] cl_command_queue raw();
+
+private:
+    struct Mark {
+        std::uint64_t position = 0;
+        cl::Event event{};  ///< Null once the outcome is known.
+        cl_int status = CL_COMPLETE;
+        bool timed = false;
+        Timing timing{};
+    };
+
+    // These need `submit_mutex_`.
+    const cl::CommandQueue& twin(bool plain);
+    const cl::CommandQueue& choose_twin(Events& after, Watch watch);
+    std::uint64_t enqueued(const cl::CommandQueue& queue, cl::Event event, Watch watch);
+    [[nodiscard]] bool ends_soon() const;
+    void start_postponed(bool blocking);
+    void mark_last();
+    void finish(std::uint64_t position);
+
+    void add(Mark mark);
+    /// The first at or after the position, or else one at position 0.
+    [[nodiscard]] Mark mark_for(std::uint64_t position);
+    void note_end(std::uint64_t position);
+    static void resolve(Mark& mark);
+
+    const cl::Context* context_;
+    const cl::Device* device_;
+    const std::string* name_;
+    const Quirks* quirks_;
+
+    std::mutex submit_mutex_;  ///< Guards what follows. It is held through short waits only.
+    cl::CommandQueue profiled_;
+    cl::CommandQueue plain_;
+    bool on_plain_ = false;
+    std::uint64_t submitted_ = 0;
+    std::vector<Read> postponed_;  ///< The last of those.
+
+    std::atomic<std::uint64_t> ended_ = 0;  ///< As far as is known.
+    std::mutex marks_mutex_;
+    std::deque<Mark> marks_;
+};
+
+}  // namespace yoke::detail::opencl

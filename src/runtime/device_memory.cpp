@@ -1,0 +1,101 @@
+#include "runtime/device_memory.hpp"
+
+#include <algorithm>
+
+namespace yoke::detail {
+namespace {
+
+constexpr std::size_t most_spares = 32;
+/// A smaller spare must fit exactly, as it may be bound as constant memory.
+constexpr std::uint64_t least_loose_size = std::uint64_t{256} << 10;
+
+}  // namespace
+
+DeviceMemory::~DeviceMemory() {
+    trim_spares(0, 0);
+}
+
+std::uint64_t DeviceMemory::room() const {
+    const std::lock_guard lock(mutex_);
+    return capacity_ - std::min(capacity_, in_use_);
+}
+
+void DeviceMemory::trim_spares(std::uint64_t most_bytes, std::size_t most_count) {
+    std::uint64_t held = 0;
+    for (const Buffer spare : spares_) held += spare.size;
+    for (; spares_.size() > most_count || held > most_bytes; spares_.pop_front()) {
+        held -= spares_.front().size;
+        backend_->release(spares_.front().id);
+    }
+}
+
+DeviceMemory::Buffer DeviceMemory::make(std::uint64_t size,
+                                        const std::function<BufferId()>& create) {
+    std::unique_lock lock(mutex_);
+    trim_spares(capacity_ - std::min(capacity_, in_use_ + size), most_spares);
+    lock.unlock();
+    const BufferId id = create();
+    lock.lock();
+    in_use_ += size;
+    return {id, size};
+}
+
+void DeviceMemory::release(Buffer buffer, bool is_pin) {
+    backend_->release(buffer.id);
+    const std::lock_guard lock(mutex_);
+    in_use_ -= buffer.size;
+    if (is_pin) pinned_ -= buffer.size;
+}
+
+void DeviceMemory::keep(Buffer buffer) {
+    const std::lock_guard lock(mutex_);
+    in_use_ -= buffer.size;
+    spares_.push_back(buffer);
+    trim_spares(std::min(capacity_, backend_->info().global_memory / 8), most_spares);
+}
+
+AllocationPtr DeviceMemory::allocate(Interval bytes) {
+    const Buffer buffer = make(bytes.size(), [&] { return backend_->allocate(bytes.size()); });
+    return std::make_shared<Allocation>(
+        buffer.id, bytes, buffer.size,
+        [self = shared_from_this(), buffer] { self->release(buffer, false); });
+}
+
+AllocationPtr DeviceMemory::borrow(Interval bytes, std::uint64_t slack) {
+    const std::uint64_t size = bytes.size();
+    const std::uint64_t most = size < least_loose_size ? size : size + std::min(size, slack);
+    std::unique_lock lock(mutex_);
+    const auto spare = std::ranges::find_if(
+        spares_, [&](Buffer buffer) { return buffer.size >= size && buffer.size <= most; });
+    Buffer buffer{};
+    if (spare != spares_.end()) {
+        buffer = *spare;
+        spares_.erase(spare);
+        in_use_ += buffer.size;
+    } else {
+        lock.unlock();
+        buffer = make(size, [&] { return backend_->allocate(size); });
+    }
+    return std::make_shared<Allocation>(
+        buffer.id, bytes, buffer.size, [self = shared_from_this(), buffer] { self->keep(buffer); });
+}
+
+AllocationPtr DeviceMemory::adopt(std::byte* array, Interval bytes) const {
+    const BufferId id = backend_->adopt({array + bytes.begin, bytes.size()});
+    return std::make_shared<Allocation>(id, bytes, 0,
+                                        [backend = backend_, id] { backend->release(id); });
+}
+
+AllocationPtr DeviceMemory::pin(std::span<std::byte> memory) {
+    std::unique_lock lock(mutex_);
+    if (pinned_ + memory.size() > pin_limit_ || in_use_ + memory.size() > capacity_) return nullptr;
+    lock.unlock();
+    const Buffer buffer = make(memory.size(), [&] { return backend_->pin(memory); });
+    lock.lock();
+    pinned_ += buffer.size;
+    return std::make_shared<Allocation>(
+        buffer.id, Interval{0, buffer.size}, buffer.size,
+        [self = shared_from_this(), buffer] { self->release(buffer, true); });
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,135 @@
+#include "runtime/evictor.hpp"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+namespace yoke::detail {
+namespace {
+
+/// What the wants take once they are met.
+std::uint64_t cost_of(std::size_t device, std::span<const Want> wants) {
+    std::uint64_t cost = 0;
+    for (const Want& want : wants) {
+        const AllocationPtr held = want.array->buffer_with(device, want.bytes);
+        cost += held ? held->cost() : Mover::growth(device, want).size();
+    }
+    return cost;
+}
+
+/// False if none asked for more than it needs.
+bool narrow(std::span<Want> wants) {
+    bool narrowed = false;
+    for (Want& want : wants) narrowed |= std::exchange(want.room, want.bytes) != want.bytes;
+    return narrowed;
+}
+
+bool are_done(const Tasks& tasks) {
+    return std::ranges::all_of(tasks, &Task::done);
+}
+
+}  // namespace
+
+void Evictor::evict(ArrayState& array, std::size_t device, AllocationPtr buffer) {
+    const Place place = place_of(device);
+    const Interval bytes = buffer->bytes();
+    Tasks saves;  // They are no job's: a failure in them belongs to whoever reads the array.
+    mover_->fetch(array, array.directory.current(place, bytes) - array.filled, saves);
+
+    std::deque<Tasks>& leaving = leaving_[device];
+    while (!leaving.empty() && are_done(leaving.front())) leaving.pop_front();
+    leaving.push_back(array.directory.users(place, bytes));
+    array.directory.forget(place, bytes);
+    std::erase(array.devices[device].allocations, buffer);
+    (*log_)(LogLevel::debug, "evicted bytes [{}, {}) of an array of {} from device {}", bytes.begin,
+            bytes.end, array.size, device);
+}
+
+/// Evicts the wanted arrays' own buffers that a new one would have to grow over and, if that is not
+/// enough, those that are larger than they need be.
+void Evictor::clear_way(std::size_t device, std::span<const Want> wants) {
+    const DeviceMemory& memory = mover_->memory(device);
+    for (const bool spare_none : {false, true}) {
+        for (const Want& want : wants) {
+            const Interval exact = want.array->on_granule(want.bytes);
+            const AllocationPtr held = want.array->buffer_with(device, want.bytes);
+            if (held && (!spare_none || held->cost() <= exact.size())) continue;
+            for (AllocationPtr& buffer : std::vector(want.array->devices[device].allocations)) {
+                if (buffer->bytes().overlaps(exact)) evict(*want.array, device, std::move(buffer));
+            }
+        }
+        if (cost_of(device, wants) <= memory.capacity()) break;
+    }
+    std::uint64_t largest = 0;
+    for (const Want& want : wants) largest = std::max(largest, Mover::growth(device, want).size());
+    const DeviceInfo& info = mover_->backend(device).info();
+    if (cost_of(device, wants) <= memory.capacity() && largest <= info.max_allocation) return;
+    throw Error(fmt::format(
+        "{} bytes are needed at once on {}, {} of them in one buffer, but it may hold {}, and {} "
+        "in one",
+        cost_of(device, wants), info.name, largest, memory.capacity(), info.max_allocation));
+}
+
+/// Until all that stays will fit: first pins, which only make transfers faster, then buffers.
+void Evictor::evict_others(std::size_t device, std::span<const Want> wants) {
+    const std::uint64_t capacity = mover_->memory(device).capacity();
+    const std::vector<ArrayPtr> residents = mover_->residents(device);
+    std::uint64_t staying = cost_of(device, wants);
+    std::vector<std::pair<ArrayState*, AllocationPtr>> others;
+    for (const ArrayPtr& array : residents) {
+        if (array->host->is_pinned(device)) staying += array->size;
+        for (const AllocationPtr& buffer : array->devices[device].allocations) {
+            const auto is_met = [&](const Want& want) {
+                return want.array == array.get() && buffer->bytes().contains(want.bytes);
+            };
+            if (std::ranges::any_of(wants, is_met)) continue;
+            staying += buffer->cost();
+            others.emplace_back(array.get(), buffer);
+        }
+    }
+    for (const ArrayPtr& array : residents) {
+        if (staying <= capacity || !array->host->is_pinned(device)) continue;
+        Tasks users = array->directory.users(Place::host, array->all());
+        if (are_done(users)) {
+            array->host->unpin(device);
+        } else {
+            leaving_[device].push_back(std::move(users));
+        }
+        staying -= array->size;
+    }
+    std::ranges::sort(others, {}, [](const auto& other) { return other.second->last_use; });
+    for (auto& [array, buffer] : others) {
+        if (staying <= capacity) break;
+        staying -= buffer->cost();
+        evict(*array, device, std::move(buffer));
+    }
+}
+
+void Evictor::await_room(std::size_t device, Lock& lock) {
+    std::deque<Tasks>& leaving = leaving_[device];
+    while (!leaving.empty() && are_done(leaving.front())) leaving.pop_front();
+    const Tasks oldest = leaving.empty() ? Tasks() : leaving.front();
+    const Unlocked unlocked(lock);
+    if (!oldest.empty()) return executor_->wait(oldest);
+    // What is left belongs to arrays that have ended, or is being freed by another thread.
+    executor_->drain();
+    std::this_thread::yield();
+}
+
+bool Evictor::make_room(std::size_t device, std::span<Want> wants, Lock* lock) {
+    while (!mover_->has_room(device, wants)) {
+        if (narrow(wants)) continue;
+        clear_way(device, wants);
+        evict_others(device, wants);
+        if (mover_->has_room(device, wants)) break;
+        if (lock == nullptr) return false;
+        await_room(device, *lock);
+    }
+    return true;
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "runtime/lock.hpp"
+#include "runtime/mover.hpp"
+
+namespace yoke::detail {
+
+/// Makes room on devices, by sending what was used least recently back to the host.
+/// The runtime's mutex must be held.
+class Evictor {
+public:
+    Evictor(Mover& mover, Executor& executor, std::size_t devices, const Log& log)
+        : mover_(&mover), executor_(&executor), log_(&log), leaving_(devices) {}
+
+    /// Afterwards, until the mutex is released, Mover::reserve() has room for all the wants, which
+    /// may have been narrowed. It is false if that takes a wait and it has no lock to release.
+    /// Throws if they could never fit.
+    [[nodiscard]] bool make_room(std::size_t device, std::span<Want> wants, Lock* lock);
+
+    /// Queues saving what only the buffer holds. Its memory is free once that has ended.
+    void evict(ArrayState& array, std::size_t device, AllocationPtr buffer);
+
+private:
+    void clear_way(std::size_t device, std::span<const Want> wants);
+    void evict_others(std::size_t device, std::span<const Want> wants);
+    void await_room(std::size_t device, Lock& lock);
+
+    Mover* mover_;
+    Executor* executor_;
+    const Log* log_;
+    std::vector<std::deque<Tasks>> leaving_;  ///< By device: the last users of evicted buffers.
+};
+
+}  // namespace yoke::detail

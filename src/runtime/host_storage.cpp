@@ -1,0 +1,88 @@
+#include "runtime/host_storage.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+namespace yoke::detail {
+namespace {
+
+constexpr std::size_t page_size = 4096;
+/// From here up, memory comes straight from the system, and costs nothing until it is touched.
+constexpr std::size_t least_mapped_size = 64 * page_size;
+
+std::byte* allocate_zeros(std::size_t size) {
+    void* memory = nullptr;
+    if (size < least_mapped_size) {
+        memory = std::aligned_alloc(page_size, (size / page_size + 1) * page_size);
+        if (memory != nullptr) std::memset(memory, 0, size);
+    } else {
+        memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (memory == MAP_FAILED) memory = nullptr;
+#ifdef MADV_HUGEPAGE
+        if (memory != nullptr) madvise(memory, size, MADV_HUGEPAGE);
+#endif
+    }
+    if (memory == nullptr) throw Error(fmt::format("the host cannot allocate {} bytes", size));
+    return static_cast<std::byte*>(memory);
+}
+
+}  // namespace
+
+HostStorage::~HostStorage() {
+    detach();
+    if (!owned_ || data_ == nullptr) return;
+    if (size_ < least_mapped_size) {
+        std::free(data_);
+    } else {
+        munmap(data_, size_);
+    }
+}
+
+std::byte* HostStorage::data() {
+    if (data_ == nullptr && owned_) data_ = allocate_zeros(size_);
+    return data_;
+}
+
+bool HostStorage::is_aligned_to(std::size_t alignment) const {
+    return (owned_ ? page_size : reinterpret_cast<std::uintptr_t>(data_)) % alignment == 0;
+}
+
+AllocationPtr HostStorage::in_place(std::size_t device, const DeviceMemory& memory) {
+    AllocationPtr& buffer = devices_[device].in_place;
+    if (!buffer) buffer = memory.adopt(data(), {0, size_});
+    return buffer;
+}
+
+void HostStorage::try_to_pin(std::size_t device, DeviceMemory& memory) {
+    Attachment& attachment = devices_[device];
+    if (attachment.pin || attachment.pin_refused) return;
+    try {
+        attachment.pin = memory.pin({data(), size_});
+    } catch (const DeviceError&) {
+        attachment.pin_refused = true;
+    }
+}
+
+void HostStorage::unpin(std::size_t device) {
+    devices_[device].pin = nullptr;
+    devices_[device].pin_refused = true;
+}
+
+void HostStorage::detach() {
+    std::ranges::fill(devices_, Attachment{});
+}
+
+std::uint64_t host_memory_size() {
+    return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
+           static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace yoke::detail
