@@ -10,12 +10,16 @@ add_library(yoke
     api/ranking.cpp
     api/report.cpp
     api/runtime.cpp
+    api/sequence.cpp
     device/opencl/api.cpp
     device/opencl/backend.cpp
     device/opencl/discovery.cpp
     device/opencl/module.cpp
     device/opencl/quirks.cpp
     device/selector.cpp
+    flow/recording.cpp
+    flow/roles.cpp
+    flow/sequence_state.cpp
     infer/analyser.cpp
     infer/analysis.cpp
     infer/branches.cpp

@@ -32,6 +32,13 @@ struct SequenceState;
 /// changed apart from its original. Threads may run one at once if none changes it.
 class Sequence {
 public:
+    Sequence() noexcept;
+    Sequence(const Sequence& other);
+    Sequence(Sequence&& other) noexcept;
+    Sequence& operator=(const Sequence& other);
+    Sequence& operator=(Sequence&& other) noexcept;
+    ~Sequence();
+
     /// Appends a launch, with arguments as for Kernel::operator(). Plain vectors cannot be kept:
     /// wrap them. Throws ArgumentError if the arguments do not fit.
     template <class... Arguments>
@@ -72,7 +79,9 @@ public:
     Outcome run_until(const std::function<bool()>& stop, Count every, Count most) const;
 
 private:
-    std::shared_ptr<const detail::SequenceState> state_;
+    detail::SequenceState& state();
+
+    std::unique_ptr<detail::SequenceState> state_;  ///< Null until the first change.
 };
 
 }  // namespace yoke

@@ -25,6 +25,9 @@ public:
     [[nodiscard]] bool is_released() const { return !state_; }
     [[nodiscard]] const ArrayPtr& state() const;
 
+    /// Trades states with a like array. The mutex must be held.
+    void swap(ArrayHandle& other) noexcept { state_.swap(other.state_); }
+
     void resize(std::uint64_t count);
     void release();
 

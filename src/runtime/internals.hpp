@@ -30,6 +30,7 @@ struct Internals {
         event.job_ = std::move(job);
         return event;
     }
+    static const std::shared_ptr<Job>& job(const Event& event) { return event.job_; }
 
     static AnyArray array(std::shared_ptr<ArrayHandle> handle) {
         AnyArray array;

@@ -1,0 +1,78 @@
+#include <yoke/sequence.hpp>
+
+#include <algorithm>
+
+#include <yoke/error.hpp>
+
+#include "flow/sequence_state.hpp"
+#include "runtime/internals.hpp"
+
+namespace yoke {
+
+using namespace detail;
+
+Sequence::Sequence() noexcept = default;
+Sequence::Sequence(Sequence&& other) noexcept = default;
+Sequence& Sequence::operator=(Sequence&& other) noexcept = default;
+Sequence::~Sequence() = default;
+
+Sequence::Sequence(const Sequence& other)
+    : state_(other.state_ ? std::make_unique<SequenceState>(*other.state_) : nullptr) {}
+
+Sequence& Sequence::operator=(const Sequence& other) {
+    return *this = Sequence(other);
+}
+
+SequenceState& Sequence::state() {
+    if (!state_) state_ = std::make_unique<SequenceState>();
+    return *state_;
+}
+
+Sequence& Sequence::add_launch(const Kernel& kernel, const Range& range,
+                               std::span<const Argument> arguments) {
+    state().recording.add(kernel, range, arguments);
+    return *this;
+}
+
+Sequence& Sequence::swap(const AnyArray& a, const AnyArray& b) {
+    state().recording.swap(a, b);
+    return *this;
+}
+
+Sequence& Sequence::set(std::string_view parameter, const Argument& value) {
+    state().recording.set(std::nullopt, parameter, value);
+    return *this;
+}
+
+Sequence& Sequence::set(Count launch, std::string_view parameter, const Argument& value) {
+    state().recording.set(launch, parameter, value);
+    return *this;
+}
+
+Sequence& Sequence::set_fold(bool enabled) {
+    state().fold = enabled;
+    return *this;
+}
+
+Event Sequence::run(Count rounds) const {
+    if (!state_ || !state_->recording.core()) return {};
+    return Internals::event(state_->recording.core(), state_->run(rounds));
+}
+
+Sequence::Outcome Sequence::run_until(const std::function<bool()>& stop, Count every,
+                                      Count most) const {
+    if (!stop) throw ArgumentError("run_until() needs a condition to test");
+    if (every == 0) {
+        throw ArgumentError("run_until() cannot test its condition every 0 rounds; give 1 or more");
+    }
+    Outcome outcome;
+    while (outcome.rounds < most && !outcome.stopped) {
+        const std::uint64_t batch = std::min<std::uint64_t>(every, most - outcome.rounds);
+        run(batch).wait();
+        outcome.rounds += batch;
+        outcome.stopped = stop();
+    }
+    return outcome;
+}
+
+}  // namespace yoke
