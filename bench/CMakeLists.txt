@@ -6,16 +6,25 @@ add_executable(yoke-bench
     main.cpp
     balance.cpp
     infer.cpp
+    launch.cpp
     memory.cpp
+    outofcore.cpp
+    repeat.cpp
     stream.cpp
-    contenders/boost_stream.cpp
+    contenders/boost_compute.cpp
     contenders/plain_device.cpp
+    contenders/plain_program.cpp
+    contenders/plain_resident.cpp
     contenders/plain_rows.cpp
     contenders/plain_stencil.cpp
+    contenders/resident_referee.cpp
     contenders/row_contender.cpp
+    contenders/trips.cpp
+    contenders/yoke_resident.cpp
     contenders/yoke_rows.cpp
     contenders/yoke_saxpy.cpp
     contenders/yoke_stencil.cpp
+    harness/card_memory.cpp
     harness/machine.cpp
     harness/output.cpp
     harness/peak_memory.cpp
@@ -24,16 +33,21 @@ add_executable(yoke-bench
     jobs/mandelbrot.cpp
     jobs/matrix_product.cpp
     jobs/nbody.cpp
+    jobs/resident_job.cpp
     jobs/stencil.cpp
     jobs/stream.cpp)
 yoke_configure(yoke-bench)
 yoke_embed(yoke-bench
+    kernels/accumulate.cl
+    kernels/chain.cl
+    kernels/logistic.cl
     kernels/mandelbrot.cl
     kernels/matrix_product.cl
     kernels/nbody.cl
     kernels/saxpy.cl
     kernels/stencil.cl
-    kernels/stream.cl)
+    kernels/stream.cl
+    kernels/wave.cl)
 target_include_directories(yoke-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(yoke-bench SYSTEM PRIVATE ${YOKE_OPENCL_HPP_DIR} ${YOKE_BOOST_DIR})
 target_compile_definitions(yoke-bench PRIVATE
@@ -42,12 +56,32 @@ target_compile_definitions(yoke-bench PRIVATE
     CL_HPP_MINIMUM_OPENCL_VERSION=120
     CL_HPP_ENABLE_EXCEPTIONS)
 target_link_libraries(yoke-bench PRIVATE
-    yoke::yoke CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL Threads::Threads)
+    yoke::yoke CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL Threads::Threads
+    ${CMAKE_DL_LIBS})
+
+# One baseline is in CUDA. -DCMAKE_CUDA_COMPILER=NOTFOUND leaves it out.
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+    add_library(yoke_bench_cuda STATIC contenders/cuda_graph.cu)
+    target_include_directories(yoke_bench_cuda PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_features(yoke_bench_cuda PRIVATE cuda_std_17)
+    # So that the program runs on another machine, whatever its card, and with no toolkit.
+    set_target_properties(yoke_bench_cuda PROPERTIES CUDA_ARCHITECTURES all-major)
+    set_target_properties(yoke_bench_cuda yoke-bench PROPERTIES CUDA_RUNTIME_LIBRARY Static)
+    target_link_libraries(yoke-bench PRIVATE yoke_bench_cuda)
+else()
+    target_sources(yoke-bench PRIVATE contenders/cuda_graph_absent.cpp)
+endif()
 
 if(YOKE_BUILD_TESTS)
     foreach(benchmark IN ITEMS stream balance memory infer)
         add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick
             $<$<NOT:$<TARGET_EXISTS:yoke_analyser>>:--declared> COMMAND_EXPAND_LISTS)
+    endforeach()
+    foreach(benchmark IN ITEMS launch repeat outofcore)
+        add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
     endforeach()
     add_test(NAME bench.declared COMMAND yoke-bench balance --quick --declared)
     # Margins between two devices that both have copies, and the JSON output.

@@ -27,4 +27,13 @@ struct Case {
 /// Small, warm launches with inferred footprints, against the same with declared ones.
 [[nodiscard]] std::vector<Case> infer_cases();
 
+/// What a small launch costs, and how independent ones overlap.
+[[nodiscard]] std::vector<Case> launch_cases();
+
+/// Sequences, folded and not.
+[[nodiscard]] std::vector<Case> repeat_cases();
+
+/// A stream that is larger than the memory which yoke may use.
+[[nodiscard]] std::vector<Case> outofcore_cases();
+
 }  // namespace yoke::bench

@@ -5,8 +5,6 @@
 namespace yoke::bench {
 namespace {
 
-constexpr double bytes_per_mebibyte = 1 << 20;
-
 /// What a stream job took. Memory is in mebibytes.
 struct Usage {
     double arrays = 0;
@@ -18,7 +16,7 @@ struct Usage {
 template <class Contender>
 Usage measure(const Runtime& runtime, std::size_t mebibytes_each, Footprints footprints) {
     std::vector<double> times(5);
-    const std::size_t peak = peak_resident_bytes([&] {
+    const std::size_t peak = peak_bytes(resident_bytes, [&] {
         Contender yoke(runtime, stream_job(mebibytes_each), footprints);
         for (double& seconds : times) seconds = yoke.play(Check::light);
         yoke.play(Check::thorough);

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "benchmarks.hpp"
-#include "contenders/boost_stream.hpp"
+#include "contenders/boost_compute.hpp"
 #include "contenders/plain_rows.hpp"
 #include "contenders/yoke_rows.hpp"
 #include "harness/sweep.hpp"
@@ -23,14 +23,9 @@ std::uint64_t bytes_each_way(const RowJob& job) {
     return job.call.rows() * sizeof(float);
 }
 
-std::vector<std::size_t> chunk_counts() {
-    return {16, 24, 32, 40, 64};
-}
-
 /// It is several times slower than the others, so it sits out most turns.
 Baseline boost_baseline(const Machine& machine, const RowJob& job) {
-    const std::shared_ptr<RowContender> boost =
-        make_boost_stream(machine.devices[machine.lead], job);
+    const std::shared_ptr<RowContender> boost = make_boost_stream(machine.lead_device(), job);
     return {.name = "boost_compute",
             .play = [boost](Check check) { return boost->play(check); },
             .period = 4};
@@ -58,7 +53,7 @@ Result wrapped_on_gpu(const Machine& machine) {
     const Machine gpu = machine.gpu_only();
     const RowJob job = sized_job(gpu);
     YokeOnWraps yoke(make_runtime(gpu), job, gpu.footprints);
-    PlainRows tuned(gpu, job, chunk_counts());
+    PlainRows tuned(gpu, job, stream_chunk_counts());
 
     Result result =
         race(gpu, with_counted_transfers(yoke.subject(), bytes_each_way(job)),
@@ -73,7 +68,7 @@ Result wrapped_on_gpu(const Machine& machine) {
 Result wrapped_on_all(const Machine& machine) {
     const RowJob job = sized_job(machine);
     YokeOnWraps yoke(make_runtime(machine), job, machine.footprints);
-    PlainRows plain(machine, job, chunk_counts());
+    PlainRows plain(machine, job, stream_chunk_counts());
 
     Result result = race_fixed_shares(machine, yoke.subject(), job.call.bands(),
                                       std::bind_front(&PlainRows::play_divided, &plain));

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <stdexcept>
 #include <variant>
 
-#include <yoke/opencl.hpp>
+#include "contenders/plain_program.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -15,17 +14,6 @@ namespace {
 std::size_t preferred_group_size(const DeviceInfo& info) {
     const std::size_t wanted = info.kind == DeviceKind::cpu ? KernelCall::rows_per_free_band : 256;
     return std::min<std::size_t>(wanted, std::bit_floor(info.max_group_sizes[0]));
-}
-
-cl::Kernel build(const cl::Context& context, const cl::Device& device, const KernelCall& call) {
-    const cl::Program program(context, call.source);
-    try {
-        program.build(std::vector{device});
-    } catch (const cl::Error&) {
-        throw std::runtime_error("cannot build " + call.name + ":\n" +
-                                 program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
-    }
-    return {program, call.name.c_str()};
 }
 
 /// A range with as many dimensions as `sizes`: `first`, if there are two, and then `last`.
@@ -44,10 +32,10 @@ PlainDevice::PlainDevice(const Machine& machine, std::size_t index, const Kernel
       group_(call.group) {
     if (group_.empty()) group_ = {preferred_group_size(machine.devices[index].info())};
 
-    const cl::Device device(opencl::device(machine.devices[index]), /*retainObject=*/true);
-    context_ = cl::Context(device);
-    for (cl::CommandQueue& queue : queues_) queue = cl::CommandQueue(context_, device);
-    kernel_ = build(context_, device, call);
+    const PlainProgram program(machine.devices[index], call.source);
+    context_ = program.context();
+    for (cl::CommandQueue& queue : queues_) queue = program.make_queue();
+    kernel_ = program.make_kernel(call.name);
 
     cl_uint parameter = 0;
     for (std::vector<float>& array : arrays) {

@@ -11,6 +11,11 @@
 
 namespace yoke::bench {
 
+/// The counts of chunks that are worth trying for a stream_job().
+[[nodiscard]] inline std::vector<std::size_t> stream_chunk_counts() {
+    return {16, 24, 32, 40, 64};
+}
+
 /// A RowJob in plain OpenCL, with fixed shares. A CPU works in place, in one launch. Any other
 /// device takes its share in chunks on three queues, so that uploads, kernels and downloads
 /// overlap.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <variant>
 #include <vector>
 
@@ -9,11 +10,19 @@
 
 namespace yoke::bench {
 
+/// There are one or two sizes. In one dimension `group` may be empty, for a free choice.
+[[nodiscard]] inline Range to_range(const std::vector<std::size_t>& sizes,
+                                    const std::vector<std::size_t>& group) {
+    if (sizes.size() == 2) return Range(sizes[0], sizes[1]).group(group[0], group[1]);
+    return group.empty() ? Range(sizes[0]) : Range(sizes[0]).group(group[0]);
+}
+
 /// A KernelCall, built by yoke.
 class YokeCall {
 public:
     YokeCall(const Runtime& runtime, const KernelCall& call)
-        : kernel_(runtime.compile(call.source).kernel(call.name)), range_(range_of(call)) {
+        : kernel_(runtime.compile(call.source).kernel(call.name)),
+          range_(to_range(call.sizes, call.group)) {
         for (const auto& scalar : call.scalars) {
             std::visit([&](auto number) { scalars_.emplace_back(number); }, scalar);
         }
@@ -27,13 +36,6 @@ public:
     }
 
 private:
-    static Range range_of(const KernelCall& call) {
-        if (call.sizes.size() == 2) {
-            return Range(call.sizes[0], call.sizes[1]).group(call.group[0], call.group[1]);
-        }
-        return call.group.empty() ? Range(call.rows()) : Range(call.rows()).group(call.group[0]);
-    }
-
     Kernel kernel_;
     Range range_;
     std::vector<Argument> scalars_;

@@ -27,7 +27,8 @@ struct Machine {
     /// The lead device alone, with memory of its own even if it is a CPU.
     [[nodiscard]] Machine gpu_only() const;
 
-    [[nodiscard]] bool has_gpu() const { return devices[lead].info().kind == DeviceKind::gpu; }
+    [[nodiscard]] const Device& lead_device() const { return devices[lead]; }
+    [[nodiscard]] bool has_gpu() const { return lead_device().info().kind == DeviceKind::gpu; }
 
     /// Whether a baseline runs that device on host memory, with no copies.
     [[nodiscard]] bool works_in_place(std::size_t device) const;

@@ -9,7 +9,6 @@
 #include <stdexcept>
 
 namespace yoke::bench {
-namespace {
 
 std::size_t resident_bytes() {
     std::ifstream statm("/proc/self/statm");
@@ -21,13 +20,11 @@ std::size_t resident_bytes() {
     return resident_pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
-}  // namespace
-
-std::size_t peak_resident_bytes(const std::function<void()>& work) {
-    std::size_t peak = resident_bytes();
+std::size_t peak_bytes(const MemoryGauge& gauge, const std::function<void()>& work) {
+    std::size_t peak = gauge();
     std::future<void> worker = std::async(std::launch::async, work);
     while (worker.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
-        peak = std::max(peak, resident_bytes());
+        peak = std::max(peak, gauge());
     }
     worker.get();
     return peak;

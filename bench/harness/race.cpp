@@ -9,9 +9,6 @@
 namespace yoke::bench {
 namespace {
 
-/// The balancer is allowed this many rounds to settle. A baseline has nothing to learn.
-constexpr int settling_rounds = 10;
-
 struct Entrant {
     Baseline contender;
     std::vector<double> times{};
@@ -41,15 +38,15 @@ void take_turns(std::vector<Entrant>& entrants, int turns) {
 
 }  // namespace
 
-Runtime make_runtime(const Machine& machine) {
-    Options options{.zero_copy = machine.zero_copy};
+Runtime make_runtime(const Machine& machine, Options options) {
+    options.zero_copy = machine.zero_copy;
     // YOKE_SHARES has a weight for each of the whole machine's devices.
     if (machine.devices.size() == 1) options.shares.emplace();
     return Runtime(machine.devices, options);
 }
 
-Result race(const Machine& machine, const Subject& subject,
-            const std::vector<Baseline>& baselines) {
+Result race(const Machine& machine, const Subject& subject, const std::vector<Baseline>& baselines,
+            Schedule schedule) {
     Result result;
     const auto play_and_log = [&](Check check) {
         const double seconds = subject.play(check);
@@ -60,9 +57,11 @@ Result race(const Machine& machine, const Subject& subject,
     std::vector<Entrant> entrants{{{"yoke", play_and_log}}};
     for (const Baseline& baseline : baselines) entrants.push_back({baseline});
 
-    for (int round = 1; round < settling_rounds; ++round) entrants.front().play(Check::light);
+    for (int round = 1; round < schedule.settling_rounds; ++round) {
+        entrants.front().play(Check::light);
+    }
     for (const Entrant& entrant : entrants) entrant.play(Check::light);
-    take_turns(entrants, machine.pick(3, 11, 11));
+    take_turns(entrants, machine.pick(std::min(3, schedule.turns), schedule.turns, schedule.turns));
     result.facts["shares"] = subject.kernel.shares();
     result.facts["reason"] = subject.runtime.report().reason;
 

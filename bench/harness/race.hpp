@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <yoke/kernel.hpp>
+#include <yoke/options.hpp>
 #include <yoke/runtime.hpp>
 
 #include "harness/machine.hpp"
@@ -30,13 +31,19 @@ struct Baseline {
     int period = 1;  ///< A slow baseline may take part in only every so many turns.
 };
 
+/// How long a race is.
+struct Schedule {
+    int settling_rounds = 10;  ///< Untimed, for yoke's balancer. A baseline has nothing to learn.
+    int turns = 11;            ///< A quick run takes at most 3.
+};
+
 /// A runtime on the machine's devices.
-[[nodiscard]] Runtime make_runtime(const Machine& machine);
+[[nodiscard]] Runtime make_runtime(const Machine& machine, Options options = {});
 
 /// Warms all contenders up, times them turn by turn in shuffled order so that drift hits all alike,
 /// and ends with a thorough round of each.
 [[nodiscard]] Result race(const Machine& machine, const Subject& subject,
-                          const std::vector<Baseline>& baselines);
+                          const std::vector<Baseline>& baselines, Schedule schedule = {});
 
 /// The first of yoke's rounds, counted from 1, that took at most `seconds`, as did the median of
 /// those from it on. Infinity if there is none.
