@@ -11,6 +11,7 @@
 #include <yoke/error.hpp>
 
 #include "program/rewrite.hpp"
+#include "program/usage.hpp"
 #include "support/text.hpp"
 
 namespace yoke::detail {
@@ -27,6 +28,23 @@ std::string describe(const Signatures& signatures, std::string_view kernel) {
         types.push_back(fmt::format("{} {}", describe_type(parameter), parameter.name));
     }
     return fmt::format("({})", join(types));
+}
+
+std::string enqueue_refusal(std::string_view who) {
+    return fmt::format(
+        "{} can reach enqueue_kernel(), but device-side enqueue is not supported. Launch the child "
+        "kernel from the host, or record the launches in a yoke::Sequence",
+        who);
+}
+
+/// A line for each kernel that enqueues. A driver's log would only say that some name is unknown.
+std::string enqueue_refusals(std::string_view text) {
+    if (!may_enqueue(text)) return {};
+    std::string lines;
+    for (const std::string& kernel : kernels_that_may_enqueue(text)) {
+        lines += '\n' + enqueue_refusal(fmt::format("kernel '{}'", kernel));
+    }
+    return lines.empty() ? '\n' + enqueue_refusal("its code") : lines;
 }
 
 }  // namespace
@@ -60,7 +78,27 @@ BuiltProgram::BuiltProgram(Source source, const std::vector<std::shared_ptr<Back
     }
     std::string logs;
     for (auto& result : results) logs += result.get();
-    if (!logs.empty()) throw BuildError(fmt::format("{} does not compile{}", source_.name, logs));
+    if (!logs.empty()) {
+        throw BuildError(fmt::format("{} does not compile{}{}", source_.name,
+                                     enqueue_refusals(source_.text), logs));
+    }
+    enqueues_ = may_enqueue(source_.text) && compiles_a_call_to_enqueue();
+}
+
+// Portable code keeps the call under a condition, which only a device's compiler can decide. So
+// each builds the text once more, with the call made an error.
+bool BuiltProgram::compiles_a_call_to_enqueue() const {
+    const std::string probe = "#define enqueue_kernel(...) yoke_undeclared\n" + source_.text;
+    try {
+        for (const Builds& builds : devices_) {
+            (void)compiler_->build(builds.original->backend,
+                                   fmt::format("a probe of {}", source_.name), probe, source_.flags,
+                                   false);
+        }
+        return false;
+    } catch (const BuildError&) {
+        return true;
+    }
 }
 
 std::vector<std::string> BuiltProgram::kernel_names() const {
@@ -88,6 +126,9 @@ const std::vector<Parameter>& BuiltProgram::parameters(std::string_view kernel) 
         const std::string names = join(kernel_names());
         throw ArgumentError(fmt::format("{} has no kernel '{}'; it has {}", source_.name, kernel,
                                         names.empty() ? "none" : names));
+    }
+    if (enqueues_ && may_enqueue(source_.text, kernel)) {
+        throw ArgumentError(enqueue_refusal(fmt::format("kernel '{}'", kernel)));
     }
     if (!found->second.refusal.empty()) {
         throw ArgumentError(fmt::format("kernel '{}': {}", kernel, found->second.refusal));

@@ -32,7 +32,8 @@ public:
     [[nodiscard]] const Source& source() const { return source_; }
     [[nodiscard]] std::vector<std::string> kernel_names() const;
 
-    /// Throws ArgumentError unless every device has the kernel, with one signature that yoke takes.
+    /// Throws ArgumentError unless every device has the kernel, with one signature that yoke takes,
+    /// and it enqueues no kernels itself.
     [[nodiscard]] const std::vector<Parameter>& parameters(std::string_view kernel) const;
 
     /// The kernel as it was written, which parameters() has accepted.
@@ -54,10 +55,13 @@ private:
             variants;  ///< Latest used first.
     };
 
+    [[nodiscard]] bool compiles_a_call_to_enqueue() const;
+
     Source source_;
     const Compiler* compiler_;
     std::mutex mutex_;  ///< Guards the variants.
     std::vector<Builds> devices_;
+    bool enqueues_ = false;  ///< Whether any of the code that was compiled calls `enqueue_kernel`.
 };
 
 }  // namespace yoke::detail

@@ -26,6 +26,7 @@ struct Chunks {
     std::multimap<std::string_view, Tokens> named;
     std::vector<Tokens> roots;
     std::set<std::string_view> defined_functions;
+    std::set<std::string_view> defined_kernels;
 };
 
 /// The index of the name, if code[begin, last] is surely a function's prototype or definition.
@@ -45,6 +46,18 @@ std::optional<std::size_t> function_name(const Outline& outline, std::size_t beg
     return std::nullopt;
 }
 
+/// Whether the token is the `kernel` qualifier, or a macro that holds it.
+bool marks_a_kernel(const Outline& outline, const Token& token) {
+    const auto is_qualifier = [](const Token& t) {
+        return t.text == "kernel" || t.text == "__kernel";
+    };
+    const auto macro = outline.macros.find(token.text);
+    if (macro == outline.macros.end()) return is_qualifier(token);
+    return std::ranges::any_of(macro->second, [&](const Macro& definition) {
+        return std::ranges::any_of(definition.body, is_qualifier);
+    });
+}
+
 void add_declaration(Chunks& chunks, const Outline& outline, std::size_t begin, std::size_t last) {
     const Tokens tokens = Tokens(outline.code).subspan(begin, last + 1 - begin);
     const std::optional<std::size_t> name = function_name(outline, begin, last);
@@ -60,7 +73,12 @@ void add_declaration(Chunks& chunks, const Outline& outline, std::size_t begin, 
         chunks.roots.push_back(prefix);
     }
     chunks.named.emplace(outline.word(*name), tokens);
-    if (outline.word(last) == "}") chunks.defined_functions.insert(outline.word(*name));
+    if (outline.word(last) != "}") return;
+    chunks.defined_functions.insert(outline.word(*name));
+    if (std::ranges::any_of(prefix,
+                            [&](const Token& token) { return marks_a_kernel(outline, token); })) {
+        chunks.defined_kernels.insert(outline.word(*name));
+    }
 }
 
 Chunks cut_into_chunks(const Outline& outline) {
@@ -100,6 +118,11 @@ public:
 
     [[nodiscard]] bool has(std::string_view name) const {
         return words_.contains(name) || (pastes_ && can_paste(name, false));
+    }
+
+    /// As has(), unless the program has a function of its own by that name.
+    [[nodiscard]] bool has_built_in(std::string_view name) const {
+        return has(name) && !chunks_.defined_functions.contains(name);
     }
 
     [[nodiscard]] bool has_prefix(std::string_view prefix) const {
@@ -262,6 +285,10 @@ std::size_t alignment_of(const Reach& reach) {
     return alignment;
 }
 
+bool enqueues(const Outline& outline, std::string_view kernel) {
+    return Reach(outline, kernel).has_built_in("enqueue_kernel");
+}
+
 }  // namespace
 
 Usage find_usage(std::string_view text, std::string_view kernel) {
@@ -276,6 +303,20 @@ Usage find_usage(std::string_view text, std::string_view kernel) {
         .assembly = reach.has_any({"asm", "__asm", "__asm__"}),
         .alignment = alignment_of(reach),
     };
+}
+
+bool may_enqueue(std::string_view text, std::string_view kernel) {
+    return enqueues(Outline(text), kernel);
+}
+
+std::vector<std::string> kernels_that_may_enqueue(std::string_view text) {
+    const Outline outline(text);
+    const Chunks chunks = cut_into_chunks(outline);
+    std::vector<std::string> names;
+    for (const std::string_view kernel : chunks.defined_kernels) {
+        if (enqueues(outline, kernel)) names.emplace_back(kernel);
+    }
+    return names;
 }
 
 }  // namespace yoke::detail

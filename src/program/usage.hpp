@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace yoke::detail {
 
@@ -21,5 +23,12 @@ struct Usage {
 
 /// Reads `text`, a Source's, without knowing which way its conditionals go.
 [[nodiscard]] Usage find_usage(std::string_view text, std::string_view kernel);
+
+/// Whether a kernel may reach the built-in `enqueue_kernel`, read in the same way. With no kernel,
+/// whether any of the code may.
+[[nodiscard]] bool may_enqueue(std::string_view text, std::string_view kernel = {});
+
+/// The kernels that may, for text that does not build. It misses those whose names a macro makes.
+[[nodiscard]] std::vector<std::string> kernels_that_may_enqueue(std::string_view text);
 
 }  // namespace yoke::detail

@@ -88,6 +88,43 @@ TEST(Program, ImagesAndSamplersAreRefusedByNameAndOtherKernelsStillRun) {
     EXPECT_EQ(value_of(program), 5);
 }
 
+constexpr const char* enqueues = R"(
+    void spawn(void) { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{}); }
+    kernel void parent(global int* out) { spawn(); }
+    kernel void value(global int* out) { *out = 5; })";
+
+TEST(Program, ADeviceSideEnqueueThatDoesNotBuildIsExplained) {
+    const Runtime rt(cpu());
+    EXPECT_THAT([&] { (void)rt.compile(enqueues); },
+                refuses<BuildError>("kernel 'parent'", "device-side enqueue is not supported",
+                                    "from the host", "Sequence"));
+    EXPECT_THAT(
+        [&] {
+            (void)rt.compile("#define K(name) kernel void name(int n)\nK(k) { enqueue_kernel(); }");
+        },
+        refuses<BuildError>("device-side enqueue is not supported"));
+}
+
+TEST(Program, ADeviceSideEnqueueThatBuildsIsRefusedAndOtherKernelsStillRun) {
+    const std::string as_if_supported =
+        "#ifndef enqueue_kernel\n#define enqueue_kernel(...)\n#endif";
+    const Program program = separate({1}).compile(as_if_supported + enqueues);
+    EXPECT_THAT([&] { (void)program.kernel("parent"); },
+                refuses("kernel 'parent'", "device-side enqueue is not supported", "Sequence"));
+    EXPECT_EQ(value_of(program), 5);
+}
+
+TEST(Program, ADeviceSideEnqueueThatIsNotCompiledChangesNothing) {
+    const Program program = separate({1}).compile(R"(
+        kernel void value(global int* out) {
+        #ifdef NESTED
+            enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{});
+        #endif
+            *out = sizeof("enqueue_kernel");  // enqueue_kernel()
+        })");
+    EXPECT_EQ(value_of(program), 15);
+}
+
 TEST(Program, WithNoKernelsBuilds) {
     EXPECT_TRUE(separate({1}).compile("").kernel_names().empty());
 }

@@ -1,6 +1,7 @@
 #include "program/usage.hpp"
 
 #include <string>
+#include <vector>
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -39,6 +40,29 @@ TEST(Usage, EachBuiltInSetsItsOwnFields) {
         EXPECT_EQ(usage.global_offset, expected.offset) << expected.name;
         EXPECT_EQ(usage.groups, expected.groups) << expected.name;
     }
+}
+
+TEST(Usage, NamesTheKernelsThatReachEnqueueKernel) {
+    const std::string_view text = R"(
+        #define KERNEL __kernel
+        #define SPAWN(what) enqueue_##what(q, 0, r, ^{})
+        void helper(void) { enqueue_kernel(q, 0, r, ^{}); }
+        kernel void by_helper(int n) { helper(); }
+        KERNEL void by_macro(int n) { SPAWN(kernel); }
+        kernel void quoted(int n) { printf("enqueue_kernel"); /* enqueue_kernel */ }
+        kernel void unused(int n) {
+        #if 0
+            helper();
+        #endif
+        })";
+    EXPECT_EQ(kernels_that_may_enqueue(text), (std::vector<std::string>{"by_helper", "by_macro"}));
+    EXPECT_TRUE(may_enqueue(text));
+    EXPECT_TRUE(may_enqueue(text, "by_helper"));
+    EXPECT_FALSE(may_enqueue(text, "quoted"));
+}
+
+TEST(Usage, AProgramsOwnEnqueueKernelIsNotTheBuiltIn) {
+    EXPECT_FALSE(may_enqueue("kernel void enqueue_kernel(global int* queue) {}", "enqueue_kernel"));
 }
 
 TEST(Usage, OnlyWhatTheKernelReachesCounts) {
