@@ -71,9 +71,9 @@ Trip trip_on_arrays(const Runtime& runtime, const Kernel& kernel) {
 Trip plain_trip(const Device& device) {
     constexpr std::size_t bytes = trip_size * sizeof(float);
     const PlainProgram program(device, trip_source);
-    const cl::CommandQueue queue = program.make_queue();
-    const cl::Buffer device_a(program.context(), CL_MEM_READ_ONLY, bytes);
-    const cl::Buffer device_b(program.context(), CL_MEM_WRITE_ONLY, bytes);
+    cl::CommandQueue queue = program.make_queue();
+    cl::Buffer device_a(program.context(), CL_MEM_READ_ONLY, bytes);
+    cl::Buffer device_b(program.context(), CL_MEM_WRITE_ONLY, bytes);
     cl::Kernel kernel = program.make_kernel("stream");
     kernel.setArg(0, device_a);
     kernel.setArg(1, device_b);
