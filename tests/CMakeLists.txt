@@ -50,6 +50,8 @@ yoke_add_test(api_test LIBRARIES yoke_test_rig OpenCL::OpenCL SOURCES
     api/program_test.cpp
     device/backend_test.cpp)
 yoke_embed(api_test api/arguments.cl api/check.cl api/ids.cl api/inference.cl)
+# The longest tests start first, so that the others fill the time beside them.
+set_tests_properties(api_test PROPERTIES COST 100)
 
 # PoCL's basic devices run commands in the calling thread, which its usual ones do not.
 add_test(NAME api_test_on_basic_devices COMMAND api_test --gtest_filter=Model.Three*)

@@ -73,13 +73,15 @@ private:
     std::map<const Case*, Result> results_;
 };
 
-/// One device alone, and three copies of it, which agree on floats.
+/// One device alone, and three copies of it, which agree on floats. They keep no binaries: to hand
+/// one over, PoCL compiles every kernel in the file, and it would do so for each kernel's variant.
 struct Bench {
     explicit Bench(const Device& device)
         : name(device.name()),
-          one(Runtime(spied(device), {.zero_copy = false, .analyser = "off"}), true),
+          one(Runtime(spied(device), {.zero_copy = false, .analyser = "off", .cache_dir = ""}),
+              true),
           three(Runtime({spied(device), spied(device), spied(device)},
-                        {.shares = {{3, 2, 4}}, .zero_copy = false}),
+                        {.shares = {{3, 2, 4}}, .zero_copy = false, .cache_dir = ""}),
                 false) {}
 
     std::string name;
