@@ -24,6 +24,8 @@ struct Behaviour {
     bool synchronous = false;
     /// Each new group size costs a compilation.
     bool compiles_per_group_size = false;
+    /// Asking for a binary compiles every kernel, and the driver has a cache of its own.
+    bool binaries_are_dear = false;
     /// Transfers are much faster from pinned memory.
     bool wants_pinning = false;
     /// Kernels can work on host memory at an address with this alignment. Zero if they cannot.

@@ -17,9 +17,6 @@
 namespace yoke::detail {
 namespace {
 
-/// A kernel that asks for the global size has a variant for each size that it is divided at.
-constexpr std::size_t most_variants = 64;
-
 std::string describe(const Signatures& signatures, std::string_view kernel) {
     const auto found = signatures.find(kernel);
     if (found == signatures.end()) return "no such kernel";
@@ -151,12 +148,8 @@ std::optional<std::string> BuiltProgram::rebased_text(std::string_view kernel) c
 std::shared_ptr<const Build> BuiltProgram::find(std::size_t device, const Variant& variant) {
     if (variant == Variant{}) return devices_[device].original;
     const std::lock_guard lock(mutex_);
-    auto& variants = devices_[device].variants;
-    const auto found =
-        std::ranges::find_if(variants, [&](const auto& entry) { return entry.first == variant; });
-    if (found == variants.end()) return nullptr;
-    variants.splice(variants.begin(), variants, found);
-    return found->second;
+    const auto* found = devices_[device].variants.find(variant);
+    return found != nullptr ? *found : nullptr;
 }
 
 std::shared_ptr<const Build> BuiltProgram::build(std::size_t device, const Variant& variant) {
@@ -177,9 +170,7 @@ std::shared_ptr<const Build> BuiltProgram::build(std::size_t device, const Varia
         }
     }
     const std::lock_guard lock(mutex_);
-    auto& variants = devices_[device].variants;
-    variants.emplace_front(variant, build);
-    if (variants.size() > most_variants) variants.pop_back();
+    devices_[device].variants.put(variant, build);
     return build;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -10,6 +9,7 @@
 
 #include "program/compiler.hpp"
 #include "program/source.hpp"
+#include "support/recent.hpp"
 
 namespace yoke::detail {
 
@@ -51,8 +51,8 @@ public:
 private:
     struct Builds {
         std::shared_ptr<const Build> original;
-        std::list<std::pair<Variant, std::shared_ptr<const Build>>>
-            variants;  ///< Latest used first.
+        /// A kernel that asks for the global size has one for each size that it is divided at.
+        Recent<Variant, std::shared_ptr<const Build>, 64> variants;
     };
 
     [[nodiscard]] bool compiles_a_call_to_enqueue() const;

@@ -50,7 +50,7 @@ void Compiler::store(const Build& build, const std::string& key) const {
 
 std::shared_ptr<const Build> Compiler::build(const std::shared_ptr<Backend>& backend,
                                              std::string_view name, std::string_view text,
-                                             std::string_view flags, bool resolve_types) const {
+                                             std::string_view flags, bool is_original) const {
     const auto trace = [&, start = std::chrono::steady_clock::now()](std::string_view verb) {
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
         trace_->record({backend.get(), "builds", "build", fmt::format("{} {}", verb, name), start,
@@ -59,7 +59,7 @@ std::shared_ptr<const Build> Compiler::build(const std::shared_ptr<Backend>& bac
     auto build = std::make_shared<Build>();
     build->backend = backend;
     const std::string key = BinaryCache::key({entry_format, backend->behaviour().build_identity,
-                                              flags, resolve_types ? "typed" : "untyped", text});
+                                              flags, is_original ? "typed" : "untyped", text});
     if (load(*build, key, flags)) {
         (*log_)(LogLevel::info, "loaded {} for {} from the cache", name, backend->info().name);
         trace("load");
@@ -71,9 +71,9 @@ std::shared_ptr<const Build> Compiler::build(const std::shared_ptr<Backend>& bac
         throw BuildError(
             with_users_lines(error.what(), backend->behaviour().source_name_in_logs, text));
     }
-    build->signatures = read_signatures(*backend, *build->module, text, flags, resolve_types);
+    build->signatures = read_signatures(*backend, *build->module, text, flags, is_original);
     (*log_)(LogLevel::info, "built {} for {}", name, backend->info().name);
-    store(*build, key);
+    if (is_original || !backend->behaviour().binaries_are_dear) store(*build, key);
     trace("build");
     return build;
 }

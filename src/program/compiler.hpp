@@ -27,11 +27,12 @@ public:
     Compiler(std::filesystem::path cache_dir, const Log& log, const Trace& trace)
         : cache_(std::move(cache_dir)), log_(&log), trace_(&trace) {}
 
-    /// `name` is for the log. Throws BuildError with the compiler's own.
+    /// `name` is for the log. Only an original, which is a text as the user gave it, has the types
+    /// of its parameters resolved. Throws BuildError with the compiler's own.
     [[nodiscard]] std::shared_ptr<const Build> build(const std::shared_ptr<Backend>& backend,
                                                      std::string_view name, std::string_view text,
                                                      std::string_view flags,
-                                                     bool resolve_types) const;
+                                                     bool is_original) const;
 
 private:
     bool load(Build& build, const std::string& key, std::string_view flags) const;

@@ -87,6 +87,7 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
 
     if (is_pocl(info)) {
         behaviour.compiles_per_group_size = true;
+        behaviour.binaries_are_dear = true;
         // It works in place at any address, and only the kernel's own types need alignment.
         if (info.kind == DeviceKind::cpu) behaviour.in_place_alignment = 1;
     }
