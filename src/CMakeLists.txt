@@ -110,6 +110,8 @@ target_include_directories(yoke SYSTEM PRIVATE
     ${YOKE_OPENCL_HPP_DIR} ${YOKE_XXHASH_DIR}
     $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(yoke PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+# Without this, position-independent code inlines none of its own functions.
+target_compile_options(yoke PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition>)
 set_source_files_properties(api/runtime.cpp PROPERTIES
     COMPILE_DEFINITIONS YOKE_VERSION="${PROJECT_VERSION}")
 set(analyser libexec/yoke/yoke-analyser)

@@ -72,9 +72,11 @@ struct Fence {
     std::uint64_t position = 0;
 };
 
-/// How closely a command is followed. Each step up costs about as much as a small launch.
+/// How closely a command is followed. The first two leave it *unwatched*: its end may not show
+/// before a flush or a wait. Each step after those costs about as much as a small launch.
 enum class Watch : std::uint8_t {
-    nothing,  ///< It is short. It may not start, nor be seen to end, before a flush or a wait.
+    briefly,  ///< It is short, so a wait for it may keep others from its queue.
+    lazily,
     end,
     times,
 };

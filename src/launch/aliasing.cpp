@@ -20,7 +20,7 @@ struct Plain {
 Launch::Pointer point_at(Launch& launch, const ArrayPtr& array, Interval bytes) {
     const auto found = std::ranges::find(launch.uses, array, &Launch::Use::array);
     const auto use = static_cast<std::size_t>(found - launch.uses.begin());
-    if (found == launch.uses.end()) launch.uses.push_back({array});
+    if (found == launch.uses.end()) launch.uses.emplace_back().array = array;
     return {use, bytes};
 }
 
@@ -84,7 +84,7 @@ void resolve_arrays(Core& core, const std::vector<Binding>& bindings, Launch& la
             refuse(kernel, i, "only a part of this memory is wrapped; wrap all of it, or none");
         }
     }
-    lend(core, std::move(plains), launch);
+    if (!plains.empty()) lend(core, std::move(plains), launch);
 }
 
 }  // namespace yoke::detail

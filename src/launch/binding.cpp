@@ -53,21 +53,23 @@ bool is_compatible(ElementType given, const Parameter& parameter) {
 /// Turns one argument into a binding, by the kind of value that it holds.
 class Binder {
 public:
-    Binder(const Core& core, const KernelState& kernel, std::size_t index, Declaration declaration)
+    Binder(const Core& core, const KernelState& kernel, std::size_t index,
+           const Declaration& declaration, Binding& binding)
         : core_(&core),
           kernel_(&kernel),
           index_(index),
           parameter_(&kernel.parameters[index]),
-          declaration_(declaration) {}
+          declaration_(&declaration),
+          binding_(&binding) {}
 
     template <Numeric From>
-    Binding operator()(From number) const {
+    void operator()(From number) const {
         require(parameter_->space == AddressSpace::value, "a number");
         if (parameter_->type.width != 1 || !is_number(parameter_->type.scalar)) {
             refuse(fmt::format("it takes a {} of {} bytes, but was given a number",
                                parameter_->type_name, parameter_->type.size));
         }
-        return visit_number(parameter_->type.scalar, [&]<class To>(To) -> Binding {
+        visit_number(parameter_->type.scalar, [&]<class To>(To) {
             if (!fits<To>(number)) {
                 refuse(fmt::format("{} is out of range for {}, which holds {} to {}", number,
                                    describe_type(*parameter_), +std::numeric_limits<To>::lowest(),
@@ -77,46 +79,46 @@ public:
                 refuse(fmt::format("{} would lose its fraction as {}; round it first", number,
                                    describe_type(*parameter_)));
             }
-            return KernelArgument(bytes_of(static_cast<To>(number)));
+            binding_->emplace<KernelArgument>(bytes_of(static_cast<To>(number)));
         });
     }
 
-    Binding operator()(const Bytes& bytes) const {
+    void operator()(const Bytes& bytes) const {
         require(parameter_->space == AddressSpace::value, "a struct");
         if (bytes.size() != parameter_->type.size) {
             refuse(fmt::format("the value has {} bytes, but {} has {} on the device", bytes.size(),
                                parameter_->type_name, parameter_->type.size));
         }
-        return KernelArgument(bytes);
+        binding_->emplace<KernelArgument>(bytes);
     }
 
-    Binding operator()(const LocalMemory& memory) const {
+    void operator()(const LocalMemory& memory) const {
         require(parameter_->space == AddressSpace::local, "local memory");
         require_compatible(memory.type);
         // Drivers refuse a size of zero.
-        return KernelArgument(
+        binding_->emplace<KernelArgument>(
             LocalBytes{std::max<std::uint64_t>(array_bytes(memory.type, memory.count), 1)});
     }
 
-    Binding operator()(const AnyArray& array) const {
+    void operator()(const AnyArray& array) const {
         require(takes_array(*parameter_), "an array");
         const auto& handle = Internals::handle(array);
         if (!handle) refuse("the Array is a handle to nothing; Runtime makes arrays");
         if (handle->core().get() != core_) refuse("the array belongs to another runtime");
         require_compatible(handle->type());
-        return ArrayArgument{array, declaration_};
+        binding_->emplace<ArrayArgument>(array, *declaration_);
     }
 
-    Binding operator()(const HostMemory& memory) const {
+    void operator()(const HostMemory& memory) const {
         if (memory.is_value && parameter_->space == AddressSpace::value &&
-            declaration_.kind == Declaration::Kind::none) {
+            declaration_->kind == Declaration::Kind::none) {
             require_compatible(memory.type, true);
             const auto* start = static_cast<const std::byte*>(memory.data);
             return (*this)(Bytes(start, start + memory.count * memory.type.size));
         }
         require(takes_array(*parameter_), "an array");
         require_compatible(memory.type);
-        return ArrayArgument{memory, declaration_};
+        binding_->emplace<ArrayArgument>(memory, *declaration_);
     }
 
 private:
@@ -146,7 +148,8 @@ private:
     const KernelState* kernel_;
     std::size_t index_;
     const Parameter* parameter_;
-    Declaration declaration_;
+    const Declaration* declaration_;
+    Binding* binding_;
 };
 
 std::size_t index_of(const KernelState& kernel, const std::string& name) {
@@ -173,8 +176,8 @@ void refuse(const KernelState& kernel, std::size_t parameter, std::string_view w
 void bind_arguments(const Core& core, const KernelState& kernel,
                     std::span<const Argument> arguments, std::vector<Binding>& bindings) {
     const auto bind = [&](std::size_t index, const Argument& argument) {
-        bindings[index] = std::visit(Binder(core, kernel, index, Internals::declaration(argument)),
-                                     Internals::value(argument));
+        std::visit(Binder(core, kernel, index, Internals::declaration(argument), bindings[index]),
+                   Internals::value(argument));
     };
     const auto is_positional = [](const Argument& a) { return Internals::name(a).empty(); };
 
@@ -204,12 +207,12 @@ void bind_arguments(const Core& core, const KernelState& kernel,
 }
 
 void require_complete(const KernelState& kernel, const std::vector<Binding>& bindings) {
+    if (std::ranges::none_of(bindings, is_unbound)) return;
     std::vector<std::string> missing;
     for (std::size_t i = 0; i < bindings.size(); ++i) {
         if (is_unbound(bindings[i]))
             missing.push_back(fmt::format("'{}'", kernel.parameters[i].name));
     }
-    if (missing.empty()) return;
     throw ArgumentError(fmt::format("kernel {} takes {} arguments, but was given {}: none for {}",
                                     declaration_of(kernel), bindings.size(),
                                     bindings.size() - missing.size(), join(missing)));

@@ -17,6 +17,10 @@ struct Core;
 
 /// An Array, or the caller's memory, given to a pointer.
 struct ArrayArgument {
+    template <class Memory>
+    ArrayArgument(const Memory& given, const Declaration& said)
+        : memory(given), declaration(said) {}
+
     std::variant<AnyArray, HostMemory> memory;
     Declaration declaration;
 };

@@ -80,6 +80,11 @@ std::string Dispatch::reason() const {
     return reason;
 }
 
+bool Dispatch::fills(std::size_t device) const {
+    return issuer_->items()[device] >=
+           demand_.saturation(core_->backends[device]->behaviour().traits);
+}
+
 void Dispatch::keep_as_routine(const Workload& work) const {
     const Launch& launch = *launch_;
     KernelState& kernel = *launch.kernel;
@@ -92,7 +97,10 @@ void Dispatch::keep_as_routine(const Workload& work) const {
     }
     const auto seconds = work.forecast(*device, issuer_->items()[*device]);
     auto build = issuer_->plain_build(*device);
-    if (!seconds || *seconds > Routine::most_seconds || !build) return;
+    const bool overlaps = issuer_->had_company() && !fills(*device);
+    if (!seconds || !build ||
+        *seconds > (overlaps ? Routine::most_seconds_in_company : Routine::most_seconds))
+        return;
     kernel.routines.put(
         launch.key,
         std::make_shared<Routine>(
@@ -105,9 +113,8 @@ void Dispatch::keep_as_routine(const Workload& work) const {
 bool Dispatch::is_fair_sample(const Workload& work) const {
     const auto device = issuer_->sole_device();
     if (!device || !issuer_->had_company() || work.balancer.lookahead() != 0) return true;
-    const double items = issuer_->items()[*device];
-    return items < demand_.saturation(core_->backends[*device]->behaviour().traits) ||
-           work.forecast(*device, items).value_or(0) <= Routine::most_seconds;
+    return !fills(*device) ||
+           work.forecast(*device, issuer_->items()[*device]).value_or(0) <= Routine::most_seconds;
 }
 
 bool Dispatch::operator()(Lock* lock) {

@@ -20,6 +20,7 @@ private:
     bool await_measurements(Workload& work, Lock* lock) const;
     bool issue_fixed(Lock* lock) const;
     [[nodiscard]] std::string reason() const;
+    [[nodiscard]] bool fills(std::size_t device) const;
     void keep_as_routine(const Workload& work) const;
     [[nodiscard]] bool is_fair_sample(const Workload& work) const;
 

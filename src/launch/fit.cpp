@@ -11,7 +11,7 @@ namespace yoke::detail {
 namespace {
 
 /// A streamed piece this large keeps a link busy, and a larger one only lengthens the ramps.
-constexpr std::uint64_t ample_piece_bytes = std::uint64_t{128} << 20;
+constexpr std::uint64_t ample_piece_bytes = std::uint64_t{64} << 20;
 
 /// Sets the windows of a launch's pieces beside one device's memory.
 class Gauge {

@@ -212,6 +212,10 @@ Tasks Issuer::issue(std::size_t device, Interval units, Lock* lock) {
         const Unlocked unlocked(*lock);
         core_->executor.wait(streaming.front());
     }
+    // A long stream would otherwise leave a record of every piece for the next to step over.
+    if (!streaming.empty()) {
+        for (const Launch::Use& use : launch_->uses) use.array->directory.tidy();
+    }
     const Seats seats = seat(device, units, lock).value();
     const Piece piece = launch_->grid.piece(launch_->cut, units);
     const std::size_t queue = choose_queue(device, seats, piece);

@@ -63,7 +63,9 @@ void await_results(Core& core, const Launch& launch, const Job& job, Lock& lock)
         core.executor.wait(job.tasks);
     }
     for (const Launch::Use& use : launch.uses) {
-        if (!use.returned.empty()) await_host_users(core, use.array, use.returned, lock);
+        // Nothing but the job can have used a vector that was only lent.
+        if (use.array->kind != ArrayState::Kind::lent && !use.returned.empty())
+            await_host_users(core, use.array, use.returned, lock);
     }
     if (const auto failure = job.first_failure()) failure->raise();
 }
@@ -93,7 +95,8 @@ JobPtr repeat(Core& core, const Call& call, Launch& launch) {
     Lock lock(core.mutex);
     core.admit(lock);
     if (!core.repeats) return nullptr;
-    launch.kernel = call.kernel;
+    launch.kernel = {std::shared_ptr<void>(),
+                     call.kernel.get()};  // Owns nothing, so counts nothing.
     resolve_arrays(core, call.bindings, launch);
     write_routine_key(call, launch, launch.key);
     Routine* const routine = find_routine(core, launch);

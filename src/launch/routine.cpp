@@ -1,7 +1,6 @@
 #include "launch/routine.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "launch/argument_use.hpp"
@@ -19,24 +18,26 @@ constexpr std::uint64_t most_moved_bytes = std::uint64_t{256} << 10;
 /// About what it costs a GPU to wait across queues.
 constexpr double tiny_seconds = 25e-6;
 
-void add(RoutineKey& key, std::initializer_list<std::uint64_t> words) {
-    for (const std::uint64_t word : words) key.push_back(word);
+template <class... Words>
+void add(RoutineKey& key, Words... words) {
+    (key.push_back(static_cast<std::uint64_t>(words)), ...);
 }
 
-void add(RoutineKey& key, const Declaration& said) {
-    key.push_back(static_cast<std::uint64_t>(said.kind));
+void add_declaration(RoutineKey& key, const Declaration& said) {
+    add(key, said.kind);
     if (said.kind == Declaration::Kind::none) return;
     const Stride& stride = said.stride;
-    add(key, {said.elements.has_value(), said.elements.value_or(0), said.radius,
-              static_cast<std::uint64_t>(said.reduction), said.overwrite,
-              static_cast<std::uint64_t>(stride.offset), static_cast<std::uint64_t>(stride.stride),
-              stride.extent, stride.rows, stride.pitch, stride.dimension.value_or(3)});
+    add(key, said.elements.has_value(), said.elements.value_or(0), said.radius, said.reduction,
+        said.overwrite);
+    add(key, stride.offset, stride.stride, stride.extent, stride.rows, stride.pitch,
+        stride.dimension.value_or(3));
 }
 
-void add(RoutineKey& key, const Bytes& value) {
-    for (std::size_t at = 0; at < value.size(); at += sizeof(std::uint64_t)) {
-        std::memcpy(&key.emplace_back(), value.data() + at,
-                    std::min(sizeof(std::uint64_t), value.size() - at));
+void add_value(RoutineKey& key, const Bytes& value) {
+    std::uint64_t word = 0;
+    for (std::size_t at = 0; at < value.size(); ++at) {
+        word = word << 8 | std::to_integer<std::uint64_t>(value[at]);
+        if (at % 8 == 7 || at + 1 == value.size()) add(key, word);
     }
 }
 
@@ -50,24 +51,23 @@ Interval span_of(const Touch& touch) {
 void write_routine_key(const Call& call, const Launch& launch, RoutineKey& key) {
     const Range& range = call.range;
     key.clear();
-    add(key, {range.dimensions(), range.rounds_up()});
-    for (const Sizes* sizes : {&range.sizes(), &range.group_sizes(), &range.offsets()}) {
-        key.insert(key.end(), sizes->begin(), sizes->end());
-    }
-    for (const bool allowed : call.allowed) key.push_back(allowed ? 1 : 0);
+    add(key, range.dimensions(), range.rounds_up(), range.group_sizes()[0], range.group_sizes()[1],
+        range.group_sizes()[2]);
+    for (std::size_t d = 0; d < 3; ++d) add(key, range.sizes()[d], range.offsets()[d]);
+    for (const bool allowed : call.allowed) add(key, allowed);
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         if (const auto* pointer = std::get_if<Launch::Pointer>(&launch.slots[i])) {
             const ArrayState& array = *launch.uses[pointer->use].array;
             const auto& argument = std::get<ArrayArgument>(call.bindings[i]);
-            add(key, {pointer->use, pointer->bytes.begin, pointer->bytes.end, array.size,
-                      array.type.size, array.kind == ArrayState::Kind::lent,
-                      is_read_only(launch, argument, *pointer)});
-            add(key, argument.declaration);
+            add(key, pointer->use, pointer->bytes.begin, pointer->bytes.end, array.size,
+                array.type.size, array.kind == ArrayState::Kind::lent,
+                is_read_only(launch, argument, *pointer));
+            add_declaration(key, argument.declaration);
         } else if (const auto& given = std::get<KernelArgument>(launch.slots[i]);
                    std::holds_alternative<LocalBytes>(given)) {
             key.push_back(std::get<LocalBytes>(given).size);
         } else if (call.kernel->divisions.matters(i)) {
-            add(key, std::get<Bytes>(given));
+            add_value(key, std::get<Bytes>(given));
         }
     }
 }
@@ -152,7 +152,7 @@ JobPtr Routine::rejoin(Core& core, const Launch& launch) {
     }
     const bool is_aboard = shared_job_ && shared_job_->tasks.back() == train;
     set_arguments(launch);
-    if (!core.executor.join(*train, runs_, recipe_.seconds, [&] {
+    if (!core.executor.join(*train, runs_, recipe_.seconds, watch(), [&] {
             if (!is_aboard) train->hold(recipe_.build);
         })) {
         return nullptr;
@@ -240,12 +240,12 @@ TaskPtr Routine::board(Core& core, const Launch& launch, const std::vector<Alloc
     };
     const double seconds = recipe_.seconds / static_cast<double>(runs_.size());
     if (train && may_join(core, launch, *train) &&
-        core.executor.join(*train, {&run, 1}, seconds, declare))
+        core.executor.join(*train, {&run, 1}, seconds, watch(), declare))
         return train;
 
     train = core.mover.device_task(recipe_.device, run, queue);
     train->role = Task::Role::kernel;
-    train->watch = Watch::nothing;
+    train->watch = watch();
     train->amount = product(std::get<Run>(run).tile.size);
     train->seconds = seconds;
     train->kernel = recipe_.build->kernel(launch.kernel->name)->name;
@@ -257,17 +257,18 @@ TaskPtr Routine::board(Core& core, const Launch& launch, const std::vector<Alloc
 void Routine::issue(Core& core, const Launch& launch, Job& job) {
     const std::size_t device = recipe_.device;
     const std::size_t queue = choose_queue(core, launch);
-    std::vector<Want> wants;
+    job.tasks.reserve(2 * touches_.size() + 1);
+    InlineVector<Want, 8> wants;
     for (std::size_t u = 0; u < touches_.size(); ++u) {
         ArrayState& array = *launch.uses[u].array;
         const Interval span = span_of(touches_[u]);
         array.devices[device].queue = queue;
-        array.devices[device].watch = Watch::nothing;
+        array.devices[device].watch = watch();
         if (!span.empty() && !in_place(core, launch, u))
             wants.push_back({&array, span, array.all()});
     }
     for (std::size_t w = 0; w < wants.size(); ++w)
-        core.mover.reserve(device, std::span(wants).subspan(w), job.tasks);
+        core.mover.reserve(device, std::span(wants.begin() + w, wants.end()), job.tasks);
 
     std::vector<AllocationPtr> buffers(touches_.size());  // Null in place.
     std::vector<bool> has_moved(touches_.size());

@@ -32,6 +32,8 @@ public:
 
     /// Beyond this, planning and timing a launch cost little beside running it.
     static constexpr double most_seconds = 250e-6;
+    /// But NVIDIA overlaps no more than eight launches that have events.
+    static constexpr double most_seconds_in_company = 50e-3;
 
     Routine(const Core& core, const Launch& launch, Recipe recipe);
 
@@ -55,6 +57,9 @@ public:
     void issue(Core& core, const Launch& launch, Job& job);
 
 private:
+    [[nodiscard]] Watch watch() const {
+        return recipe_.seconds <= most_seconds ? Watch::briefly : Watch::lazily;
+    }
     [[nodiscard]] bool in_place(const Core& core, const Launch& launch, std::size_t use) const;
     [[nodiscard]] std::size_t choose_queue(const Core& core, const Launch& launch) const;
     [[nodiscard]] bool may_join(const Core& core, const Launch& launch, const Task& train) const;

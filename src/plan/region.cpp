@@ -14,27 +14,14 @@ Region::Region(std::vector<Interval> runs) {
     for (const Interval run : runs) append(run);
 }
 
-void Region::append(Interval run) {
-    if (run.empty()) return;
-    if (!runs_.empty() && run.begin <= runs_.back().end) {
-        runs_.back().end = std::max(runs_.back().end, run.end);
-    } else {
-        runs_.push_back(run);
-    }
-}
-
 std::uint64_t Region::size() const {
     std::uint64_t bytes = 0;
     for (const Interval run : runs_) bytes += run.size();
     return bytes;
 }
 
-Interval Region::hull() const {
-    return empty() ? Interval{} : Interval{runs_.front().begin, runs_.back().end};
-}
-
-std::vector<Box> Region::boxes() const {
-    std::vector<Box> boxes;
+InlineVector<Box, 2> Region::boxes() const {
+    InlineVector<Box, 2> boxes;
     for (const Interval run : runs_) {
         if (!boxes.empty() && boxes.back().width == run.size()) {
             Box& last = boxes.back();
@@ -49,7 +36,7 @@ std::vector<Box> Region::boxes() const {
     return boxes;
 }
 
-Region operator|(const Region& a, const Region& b) {
+Region Region::unite(const Region& a, const Region& b) {
     Region result;
     auto i = a.runs_.begin();
     auto j = b.runs_.begin();
@@ -60,7 +47,7 @@ Region operator|(const Region& a, const Region& b) {
     return result;
 }
 
-Region operator&(const Region& a, const Region& b) {
+Region Region::intersect(const Region& a, const Region& b) {
     Region result;
     auto i = a.runs_.begin();
     auto j = b.runs_.begin();
@@ -71,7 +58,7 @@ Region operator&(const Region& a, const Region& b) {
     return result;
 }
 
-Region operator-(const Region& a, const Region& b) {
+Region Region::subtract(const Region& a, const Region& b) {
     Region result;
     auto hole = b.runs_.begin();
     for (Interval rest : a.runs_) {

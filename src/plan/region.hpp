@@ -60,27 +60,53 @@ public:
     explicit Region(std::vector<Interval> runs);
 
     /// Adds a run that starts no earlier than the last one does.
-    void append(Interval run);
+    void append(Interval run) {
+        if (run.empty()) return;
+        if (!runs_.empty() && run.begin <= runs_.back().end) {
+            runs_.back().end = std::max(runs_.back().end, run.end);
+        } else {
+            runs_.push_back(run);
+        }
+    }
 
     [[nodiscard]] bool empty() const { return runs_.empty(); }
     [[nodiscard]] std::uint64_t size() const;
-    [[nodiscard]] Interval hull() const;
+    [[nodiscard]] Interval hull() const {
+        return empty() ? Interval{} : Interval{runs_.front().begin, runs_.back().end};
+    }
     [[nodiscard]] std::span<const Interval> runs() const { return runs_; }
     [[nodiscard]] bool contains(const Region& other) const {
-        return other.empty() || runs_ == other.runs_ || (other - *this).empty();
+        return other.empty() ||
+               (is_simple() ? hull().contains(other.hull()) : subtract(other, *this).empty());
     }
 
     /// Disjoint boxes that make up the region, with evenly spaced runs of one width in one box.
-    [[nodiscard]] std::vector<Box> boxes() const;
+    [[nodiscard]] InlineVector<Box, 2> boxes() const;
 
-    friend Region operator|(const Region& a, const Region& b);
-    friend Region operator&(const Region& a, const Region& b);
-    friend Region operator-(const Region& a, const Region& b);
+    // Most regions are one run or none, and a small launch makes dozens.
+    friend Region operator|(const Region& a, const Region& b) {
+        if (a.empty()) return b;
+        return a.contains(b) ? a : unite(a, b);
+    }
+    friend Region operator&(const Region& a, const Region& b) {
+        return a.is_simple() && b.is_simple() ? a.hull().overlap(b.hull()) : intersect(a, b);
+    }
+    friend Region operator-(const Region& a, const Region& b) {
+        if (a.empty() || b.empty()) return a;
+        return b.is_simple() && b.hull().contains(a.hull()) ? Region() : subtract(a, b);
+    }
     Region& operator|=(const Region& other) { return *this = *this | other; }
-    Region& operator-=(const Region& other) { return *this = *this - other; }
+    Region& operator-=(const Region& other) {
+        return other.empty() ? *this : *this = *this - other;
+    }
     friend bool operator==(const Region&, const Region&) = default;
 
 private:
+    [[nodiscard]] bool is_simple() const { return runs_.size() <= 1; }
+    static Region unite(const Region& a, const Region& b);
+    static Region intersect(const Region& a, const Region& b);
+    static Region subtract(const Region& a, const Region& b);
+
     InlineVector<Interval, 2> runs_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -12,19 +13,19 @@ namespace yoke::detail {
 template <class Value>
 class RegionMap {
 public:
-    explicit RegionMap(std::uint64_t size, Value initial = {}) {
-        if (size > 0) segments_.push_back({size, std::move(initial)});
-    }
+    explicit RegionMap(std::uint64_t size, Value initial = {}) : all_{size, std::move(initial)} {}
 
     /// Calls `visitor(Interval, const Value&)` for each part of the region, in order.
     template <class Visitor>
     void visit(const Region& region, Visitor visitor) const {
-        auto segment = segments_.begin();
+        const std::span<const Segment> segments =
+            segments_.empty() ? std::span(&all_, all_.end > 0 ? 1 : 0) : segments_;
+        auto segment = segments.begin();
         for (Interval rest : region.runs()) {
             segment = std::upper_bound(
-                segment, segments_.end(), rest.begin,
+                segment, segments.end(), rest.begin,
                 [](std::uint64_t byte, const Segment& other) { return byte < other.end; });
-            for (; segment != segments_.end(); ++segment) {
+            for (; segment != segments.end(); ++segment) {
                 visitor(Interval{rest.begin, std::min(rest.end, segment->end)}, segment->value);
                 if (rest.end <= segment->end) break;
                 rest.begin = segment->end;
@@ -45,7 +46,14 @@ public:
     /// Calls `change(Value&)` for each part of the region.
     template <class Change>
     void update(const Region& region, Change change) {
-        if (region.empty()) return;
+        if (region.empty() || all_.end == 0) return;
+        if (segments_.empty()) {
+            if (region.runs()[0].contains({0, all_.end})) {
+                change(all_.value);
+                return;
+            }
+            segments_.push_back({all_.end, std::exchange(all_.value, {})});
+        }
         std::swap(segments_, spare_);
         auto run = region.runs().begin();
         std::uint64_t at = 0;
@@ -62,9 +70,14 @@ public:
             }
         }
         spare_.clear();
+        if (segments_.size() > 1) return;
+        all_.value = std::move(segments_[0].value);
+        segments_.clear();
     }
 
-    [[nodiscard]] std::size_t segment_count() const { return segments_.size(); }
+    [[nodiscard]] std::size_t segment_count() const {
+        return segments_.empty() && all_.end > 0 ? 1 : segments_.size();
+    }
 
 private:
     struct Segment {
@@ -80,6 +93,7 @@ private:
         }
     }
 
+    Segment all_;  ///< While there is only one, which then allocates nothing.
     std::vector<Segment> segments_;
     std::vector<Segment> spare_;  ///< Empty between updates; kept for its capacity.
 };

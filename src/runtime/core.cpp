@@ -49,7 +49,7 @@ void gather(const Job& job, Tasks& tasks) {
     for (const Job::Part& part : job.parts) gather(*part.job, tasks);
     if (job.issued)
         std::ranges::copy_if(job.tasks, std::back_inserter(tasks),
-                             [](const TaskPtr& task) { return task->watch == Watch::nothing; });
+                             [](const TaskPtr& task) { return task->watch < Watch::end; });
 }
 
 std::vector<std::shared_ptr<Backend>> open_all(const Devices& devices) {

@@ -1,7 +1,6 @@
 #include "runtime/directory.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace yoke::detail {
 namespace {
@@ -28,14 +27,16 @@ Region Directory::current(Place place, const Region& region) const {
     return cells(place).where(region, [](const Cell& cell) { return cell.current; });
 }
 
-std::vector<Region> Directory::current_by_writer(Place place, const Region& region) const {
-    std::map<std::uint64_t, Region> by_serial;
+std::vector<Directory::Written> Directory::current_by_writer(Place place,
+                                                             const Region& region) const {
+    std::vector<Written> parts;
     cells(place).visit(region, [&](Interval run, const Cell& cell) {
-        if (cell.current) by_serial[cell.writer ? cell.writer->serial : 0].append(run);
+        if (!cell.current) return;
+        const std::uint64_t serial = cell.writer ? cell.writer->serial : 0;
+        auto part = std::ranges::lower_bound(parts, serial, {}, &Written::serial);
+        if (part == parts.end() || part->serial != serial) part = parts.insert(part, {serial});
+        part->region.append(run);
     });
-    std::vector<Region> parts;
-    parts.reserve(by_serial.size());
-    for (auto& entry : by_serial) parts.push_back(std::move(entry.second));
     return parts;
 }
 

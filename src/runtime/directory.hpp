@@ -28,8 +28,12 @@ public:
     /// The part of the region that is current there, in any of the three states.
     [[nodiscard]] Region current(Place place, const Region& region) const;
 
+    struct Written {
+        std::uint64_t serial = 0;  ///< Of the writer.
+        Region region{};
+    };
     /// The same, split by writer, in the order in which those were submitted.
-    [[nodiscard]] std::vector<Region> current_by_writer(Place place, const Region& region) const;
+    [[nodiscard]] std::vector<Written> current_by_writer(Place place, const Region& region) const;
 
     /// The tasks whose results are in the region, and all that use it.
     [[nodiscard]] Tasks writers(Place place, const Region& region) const;

@@ -17,9 +17,14 @@ namespace {
 constexpr std::size_t odd_job_lanes = 4;
 /// Nobody may ever ask for failures, and the earliest tell the most.
 constexpr std::size_t most_kept_failures = 64;
-/// A wait for one launch of a train is a wait for all, so it is kept short.
-constexpr std::uint64_t most_train_commands = 512;
-constexpr double most_train_seconds = 4e-3;
+/// A wait for an unwatched command lasts until the next that is watched, so one is never far off.
+constexpr std::uint64_t most_unwatched_commands = 512;
+constexpr double most_unwatched_seconds = 4e-3;
+
+bool is_due_a_watch(const Lane& lane) {
+    return lane.unwatched.commands >= most_unwatched_commands ||
+           lane.unwatched.seconds >= most_unwatched_seconds;
+}
 
 using Clock = std::chrono::steady_clock;
 
@@ -111,6 +116,14 @@ bool Executor::can_start_here(const Task& task) {
 
 void Executor::submit(const TaskPtr& task) {
     Lane& lane = *task->lane;
+    // An event holds up other queues on NVIDIA, so none is added until something comes after it.
+    if (is_due_a_watch(lane)) flush({lane.last});
+    if (is_due_a_watch(lane) || !lane.last || lane.last->done()) lane.unwatched = {};
+    lane.unwatched =
+        task->watch < Watch::end
+            ? Lane::Unwatched{lane.unwatched.commands + 1, lane.unwatched.seconds + task->seconds}
+            : Lane::Unwatched{};
+
     std::unique_lock lock(mutex_);
     task->serial = ++serial_;
     if (lane.last) {
@@ -130,13 +143,10 @@ void Executor::submit(const TaskPtr& task) {
     lane.worker.post([this, task] { run_held_back(task); });
 }
 
-bool Executor::append(Task& train, std::span<const Command> runs, double seconds) {
-    if (!train.open) return false;
-    const Lane& lane = *train.lane;
-    const bool fills = train.commands + runs.size() >= most_train_commands ||
-                       train.seconds + seconds >= most_train_seconds;
+bool Executor::append(Task& train, std::span<const Command> runs, double seconds, Watch watch) {
+    Lane& lane = *train.lane;
+    if (!train.open || is_due_a_watch(lane)) return false;
     for (const Command& run : runs) {
-        const Watch watch = fills && &run == &runs.back() ? Watch::end : Watch::nothing;
         try {
             train.fence = lane.backend->submit(lane.queue, run, {}, watch);
         } catch (...) {
@@ -149,7 +159,8 @@ bool Executor::append(Task& train, std::span<const Command> runs, double seconds
         train.amount += product(std::get<Run>(run).tile.size);
     }
     train.seconds += seconds;
-    train.open = !fills;
+    lane.unwatched.commands += runs.size();
+    lane.unwatched.seconds += seconds;
     return true;
 }
 
@@ -168,15 +179,15 @@ bool Executor::start(const TaskPtr& task, bool held_back) {
     if (task->failure) return false;
     Lane& lane = *task->lane;
     try {
-        std::vector<Fence> fences;
+        InlineVector<Fence, 4> fences;
         for_each_predecessor(*task, [&](const TaskPtr& earlier) {
             if (!earlier->done() && earlier->lane != &lane) fences.push_back(earlier->fence);
         });
         // Nobody is at hand to flush a task that was held back.
         const Watch watch = held_back ? std::max(task->watch, Watch::end) : task->watch;
         if (watch == Watch::times) task->started = Clock::now();
-        task->fence =
-            lane.backend->submit(lane.queue, std::get<Command>(task->work), fences, watch);
+        task->fence = lane.backend->submit(lane.queue, std::get<Command>(task->work),
+                                           {fences.begin(), fences.end()}, watch);
     } catch (...) {
         const std::lock_guard lock(mutex_);
         fail(*task, std::current_exception());
@@ -215,17 +226,14 @@ void Executor::finish_on_host(const TaskPtr& task) {
 
 /// Marks done a task that its driver has ended, and with it all that must have ended before.
 void Executor::retire(const TaskPtr& task, Remains& remains) {
-    for (Tasks stack{task}; !stack.empty();) {
-        const TaskPtr top = stack.back();
-        if (top->done()) {
-            stack.pop_back();
-            continue;
-        }
-        Lane& lane = *top->lane;
+    remains.reserve(8);
+    for (Tasks others; !task->done();) {
+        while (!others.empty() && others.back()->done()) others.pop_back();
+        Lane& lane = *(others.empty() ? task : others.back())->lane;
         const TaskPtr oldest = lane.in_flight.front();
         if (const auto* open =
                 find_predecessor(*oldest, [](const auto& t) { return !t->done(); })) {
-            stack.push_back(*open);
+            others.push_back(*open);
             continue;
         }
         lane.in_flight.pop_front();
@@ -312,7 +320,7 @@ Tasks Executor::last_tasks() {
 
 void Executor::flush(const Tasks& tasks) {
     for (const TaskPtr& task : tasks) {
-        if (task->watch != Watch::nothing || task->state != Task::State::submitted) continue;
+        if (task->watch >= Watch::end || task->state != Task::State::submitted) continue;
         std::unique_lock lock(mutex_);
         task->open = false;
         lock.unlock();

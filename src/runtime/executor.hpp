@@ -23,6 +23,13 @@ struct Lane {
     Backend* backend = nullptr;  ///< Null on the host.
     std::size_t queue = 0;       ///< Or, on the host, its number.
 
+    /// What its driver was given since the last command whose end is watched.
+    struct Unwatched {
+        std::uint64_t commands = 0;
+        double seconds = 0;
+    };
+
+    Unwatched unwatched;        ///< The submitter's.
     std::size_t held_back = 0;  ///< Tasks that wait for the worker.
     std::deque<TaskPtr> in_flight;
     TaskPtr last;  ///< Only a submitter changes it, so a submitter may read it.
@@ -56,9 +63,10 @@ public:
     /// Adds commands, which will take about `seconds`, to a train, and calls `declare()` while that
     /// is sure not to end. False, with nothing run, if the train cannot be joined.
     template <class Declare>
-    bool join(Task& train, std::span<const Command> runs, double seconds, Declare declare) {
+    bool join(Task& train, std::span<const Command> runs, double seconds, Watch watch,
+              Declare declare) {
         const std::lock_guard lock(mutex_);
-        if (!append(train, runs, seconds)) return false;
+        if (!append(train, runs, seconds, watch)) return false;
         declare();
         return true;
     }
@@ -91,7 +99,7 @@ private:
     using Remains = std::vector<std::shared_ptr<const void>>;
 
     [[nodiscard]] static bool can_start_here(const Task& task);
-    bool append(Task& train, std::span<const Command> runs, double seconds);
+    bool append(Task& train, std::span<const Command> runs, double seconds, Watch watch);
     [[nodiscard]] Tasks last_tasks();
     void run_held_back(const TaskPtr& task);
     bool start(const TaskPtr& task, bool held_back);

@@ -22,8 +22,8 @@ Place place_for(const Task& task, const AllocationPtr& buffer) {
 
 /// NVIDIA's driver takes a buffer as whole rows of the box's pitch. It refuses a box that wraps
 /// around a row, or that has a row which the buffer ends in.
-std::vector<Box> boxes_within_rows(const Region& region, Interval buffer) {
-    std::vector<Box> boxes;
+InlineVector<Box, 2> boxes_within_rows(const Region& region, Interval buffer) {
+    InlineVector<Box, 2> boxes;
     const auto add = [&](Box box) {
         const std::uint64_t first_row = (box.begin - buffer.begin) / box.pitch;
         if (first_row + box.rows > buffer.size() / box.pitch) {
@@ -193,6 +193,7 @@ AllocationPtr Mover::reserve(std::size_t device, std::span<const Want> wants, Ta
 }
 
 std::uint64_t Mover::fetch(ArrayState& array, const Region& region, Tasks& tasks) {
+    if (region.empty()) return 0;
     Region missing = region - array.directory.current(Place::host, region);
     if (missing.empty()) return 0;
     fill_on_host(array, missing & array.filled, tasks);
@@ -201,7 +202,8 @@ std::uint64_t Mover::fetch(ArrayState& array, const Region& region, Tasks& tasks
 
     for (std::size_t device = 0; device < links_.size() && !missing.empty(); ++device) {
         // Each chunk of a launch comes back as soon as it is ready, beside the later ones' kernels.
-        for (const Region& part : array.directory.current_by_writer(place_of(device), missing)) {
+        for (const auto& [serial, part] :
+             array.directory.current_by_writer(place_of(device), missing)) {
             for (const auto& buffer : array.devices[device].allocations) {
                 transfer({array, device, buffer, down}, part & buffer->bytes(), tasks);
             }
@@ -218,7 +220,7 @@ std::uint64_t Mover::send(ArrayState& array, std::size_t device, const Allocatio
     if (missing.empty()) return 0;
     missing -= fill_on_device(array, device, buffer, missing & array.filled, tasks);
     fetch(array, missing, tasks);
-    for (const Region& part : array.directory.current_by_writer(Place::host, missing)) {
+    for (const auto& [serial, part] : array.directory.current_by_writer(Place::host, missing)) {
         transfer({array, device, buffer, up}, part, tasks);
     }
     return missing.size();
@@ -341,7 +343,7 @@ void Mover::fill_on_host(ArrayState& array, const Region& region, Tasks& tasks) 
 Region Mover::fill_on_device(ArrayState& array, std::size_t device, const AllocationPtr& buffer,
                              const Region& region, Tasks& tasks) {
     const std::size_t period = array.pattern.size();
-    if (!std::has_single_bit(period) || period > Fill::most_pattern) return {};
+    if (region.empty() || !std::has_single_bit(period) || period > Fill::most_pattern) return {};
     Region done;
     for (const Box& box : region.boxes()) {
         if (box.rows > 1 || box.begin % period != 0 || box.width % period != 0) continue;

@@ -78,6 +78,7 @@ struct Task {
     bool open = false;  ///< A train that can still be joined.
 
     void hold(std::shared_ptr<const void> used) {
+        holds.reserve(4);
         if (std::ranges::find(holds, used) == holds.end()) holds.push_back(std::move(used));
     }
 

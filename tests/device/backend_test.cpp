@@ -43,7 +43,8 @@ void fill_copy_and_move(Watch watch) {
 }
 
 TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
-    for (const Watch watch : {Watch::nothing, Watch::end, Watch::times}) fill_copy_and_move(watch);
+    for (const Watch watch : {Watch::briefly, Watch::lazily, Watch::end, Watch::times})
+        fill_copy_and_move(watch);
 }
 
 TEST(Backend, KeepsAQueueInOrderHoweverItsCommandsAreWatched) {
@@ -54,7 +55,7 @@ TEST(Backend, KeepsAQueueInOrderHoweverItsCommandsAreWatched) {
         Octets sent = test::iota<std::uint8_t>(200);
         Octets received(sent.size(), 255);
         const auto submit = [&](const Command& command) {
-            return backend->submit(0, command, {}, dice() % 4 == 0 ? Watch::times : Watch::nothing);
+            return backend->submit(0, command, {}, dice() % 4 == 0 ? Watch::times : Watch::briefly);
         };
         Fence fence;
         for (std::size_t i = 0; i < sent.size(); ++i) {

@@ -66,7 +66,7 @@ TEST(Region, BoxesTileItExactly) {
 
 TEST(Region, AColumnIsOneBox) {
     const Box column{.begin = 8, .width = 4, .rows = 100, .pitch = 40};
-    EXPECT_EQ(Region(column).boxes(), std::vector{column});
+    EXPECT_TRUE(std::ranges::equal(Region(column).boxes(), std::vector{column}));
 }
 
 TEST(RegionMap, MatchesAPlainArrayAndMergesEqualNeighbours) {

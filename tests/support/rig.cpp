@@ -67,7 +67,7 @@ public:
                  Watch watch) override {
         if (spy_->before_submit) spy_->before_submit(command);
         const Fence fence = real_->submit(queue, command, after, watch);
-        if (watch != Watch::nothing) ++spy_->watched;
+        if (watch >= Watch::end) ++spy_->watched;
         if (std::holds_alternative<Run>(command)) spy_->kernel_queues |= 1U << queue;
         const std::lock_guard lock(mutex_);
         if (spy_->fails_late && spy_->fails_late(command)) doomed_[queue].push_back(fence.position);

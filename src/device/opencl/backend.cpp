@@ -91,7 +91,8 @@ BufferId OpenclBackend::add_buffer(Buffer buffer) {
     return id;
 }
 
-cl::Buffer OpenclBackend::buffer(BufferId id) {
+/// The reference is good until the buffer is released.
+const cl::Buffer& OpenclBackend::buffer(BufferId id) {
     const std::lock_guard lock(mutex_);
     return buffers_.at(id).handle;
 }
@@ -131,7 +132,7 @@ void OpenclBackend::release(BufferId id) noexcept {
 
 void OpenclBackend::enqueue(const Target& target, const Upload& upload) {
     const Box& box = upload.box;
-    const cl::Buffer to = buffer(upload.buffer);
+    const cl::Buffer& to = buffer(upload.buffer);
     check(box.rows == 1 ? target.queue.enqueueWriteBuffer(to, CL_FALSE, box.begin, box.width,
                                                           upload.from, target.after, target.event)
                         : target.queue.enqueueWriteBufferRect(
@@ -142,7 +143,7 @@ void OpenclBackend::enqueue(const Target& target, const Upload& upload) {
 
 void OpenclBackend::enqueue(const Target& target, const Download& download) {
     const Box& box = download.box;
-    const cl::Buffer source = buffer(download.buffer);
+    const cl::Buffer& source = buffer(download.buffer);
     check(box.rows == 1 ? target.queue.enqueueReadBuffer(source, CL_FALSE, box.begin, box.width,
                                                          download.to, target.after, target.event)
                         : target.queue.enqueueReadBufferRect(
@@ -171,7 +172,8 @@ void OpenclBackend::enqueue(const Target& target, const Fill& fill) {
 cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
                                    const KernelArgument& argument) {
     if (const auto* id = std::get_if<BufferId>(&argument)) {
-        return kernel.setArg(index, *id == BufferId::none ? cl::Buffer() : buffer(*id));
+        return *id == BufferId::none ? kernel.setArg(index, cl::Buffer())
+                                     : kernel.setArg(index, buffer(*id));
     }
     if (const auto* local = std::get_if<LocalBytes>(&argument)) {
         return kernel.setArg(index, cl::Local(local->size));
@@ -227,9 +229,9 @@ Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits
 template <class Move>
 Fence OpenclBackend::submit_move(std::size_t queue, const Move& move, Events& waits, Watch watch) {
     if constexpr (std::is_same_v<Move, Download>) {
-        if (watch == Watch::nothing && waits.empty() && move.box.rows == 1) {
+        if (watch == Watch::briefly && waits.empty() && move.box.rows == 1) {
             const std::uint64_t position =
-                queues_[queue].postpone({buffer(move.buffer), move.box.hull(), move.to});
+                queues_[queue].postpone({&buffer(move.buffer), move.box.hull(), move.to});
             if (position != 0) return {queue, position};
         }
     }

@@ -63,7 +63,7 @@ private:
                                          bool from_source);
     cl::Buffer create_buffer(std::uint64_t bytes, void* host) const;
     BufferId add_buffer(Buffer buffer);
-    cl::Buffer buffer(BufferId id);
+    const cl::Buffer& buffer(BufferId id);
     Kernel& kernel(KernelId id);
 
     void wait_for(Fence fence, std::size_t queue, Events& waits);

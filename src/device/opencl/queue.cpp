@@ -28,8 +28,8 @@ cl_command_queue Queue::raw() {
 
 /// The plain twin takes over only from an idle queue, and takes nothing that may be long.
 const cl::CommandQueue& Queue::choose_twin(Events& after, Watch watch) {
-    start_postponed(false);
-    const bool suits_plain = quirks_->has_sound_finish && watch != Watch::times && after.empty();
+    if (!postponed_.empty()) start_postponed(false);
+    const bool suits_plain = quirks_->is_prompt && watch == Watch::briefly && after.empty();
     const bool plain = suits_plain && (on_plain_ || ended_ == submitted_);
     const cl::CommandQueue& queue = twin(plain);
     if (on_plain_ && !plain && ended_ < submitted_) {
@@ -43,9 +43,9 @@ const cl::CommandQueue& Queue::choose_twin(Events& after, Watch watch) {
 std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Watch watch) {
     on_plain_ = &queue == &plain_;
     // The command is in the queue whatever this says, and a failure will show in its mark.
-    if (watch != Watch::nothing || ended_ == submitted_) queue.flush();
+    if (watch != Watch::briefly || !quirks_->is_prompt || ended_ == submitted_) queue.flush();
     ++submitted_;
-    if (watch == Watch::nothing) return submitted_;
+    if (watch < Watch::end) return submitted_;
     Mark mark{.position = submitted_, .event = std::move(event), .timed = watch == Watch::times};
     if (quirks_->behaviour.synchronous) resolve(mark);
     add(std::move(mark));
@@ -67,7 +67,7 @@ void Queue::start_postponed(bool blocking) {
     std::uint64_t position = submitted_ - postponed_.size();
     for (const Read& read : postponed_) {
         ++position;
-        const cl_int code = plain_.enqueueReadBuffer(read.buffer, blocking ? CL_TRUE : CL_FALSE,
+        const cl_int code = plain_.enqueueReadBuffer(*read.buffer, blocking ? CL_TRUE : CL_FALSE,
                                                      read.bytes.begin, read.bytes.size(), read.to);
         // What came before a read that failed may be sound, so it gets an outcome of its own.
         if (code != CL_SUCCESS) finish(position - 1);

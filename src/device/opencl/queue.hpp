@@ -21,7 +21,7 @@ using Events = std::vector<cl::Event>;
 /// An event costs as much as a launch, so a command has one only if it is watched. Of any other,
 /// the end and the outcome are those of the next *mark*: an event, or a call that blocked.
 ///
-/// Profiling slows even unwatched transfers. So where the driver allows, a run of unwatched
+/// Profiling slows even unwatched transfers. So where the driver allows, a run of brief
 /// commands goes to a plain twin of the OpenCL queue. Only one of the two has work at a time.
 class Queue {
 public:
@@ -32,7 +32,7 @@ public:
         cl::Event* event;
     };
     struct Read {
-        cl::Buffer buffer;
+        const cl::Buffer* buffer;
         Interval bytes;
         std::byte* to;
     };
@@ -49,8 +49,8 @@ public:
         if (quirks_->behaviour.synchronous) watch = Watch::times;
         const cl::CommandQueue& queue = choose_twin(after, watch);
         cl::Event event;
-        enqueue(Target{queue, after.empty() ? nullptr : &after,
-                       watch == Watch::nothing ? nullptr : &event});
+        enqueue(
+            Target{queue, after.empty() ? nullptr : &after, watch < Watch::end ? nullptr : &event});
         return enqueued(queue, std::move(event), watch);
     }
 

@@ -99,7 +99,7 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         quirks.flags += fmt::format(" -DYOKE_INSTANCE={}", *quirks.instance);
     }
     // rusticl's clFinish returns early after a flush, so only drivers that were tried are trusted.
-    quirks.has_sound_finish = is_pocl(info) || is_nvidia(info);
+    quirks.is_prompt = is_pocl(info) || is_nvidia(info);
     if (is_pocl_basic(info)) behaviour.synchronous = true;
     if (is_oclgrind(info)) {
         // It runs commands in clFlush, and gives wrong results if two threads are in it at once.

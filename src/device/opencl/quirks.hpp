@@ -19,8 +19,8 @@ struct Quirks {
     std::string flags;
     /// A kernel's own limit on its group size is reported as less than it is.
     bool understates_group_size = false;
-    /// clFinish and blocking reads return only once all that is before them has ended.
-    bool has_sound_finish = false;
+    /// Commands start with no flush, and clFinish returns only once they have all ended.
+    bool is_prompt = false;
     /// Two runs of a kernel must not overlap if they have one group size, and differ in width or in
     /// whether their offset is zero.
     bool shapes_take_turns = false;
