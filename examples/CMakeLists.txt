@@ -22,6 +22,7 @@ endfunction()
 yoke_add_example(saxpy)
 yoke_add_example(heat)
 yoke_add_example(histogram)
+yoke_add_example(jacobi)
 if(TARGET yoke::io)
     yoke_add_example(paint
         LIBRARIES yoke::io fmt::fmt

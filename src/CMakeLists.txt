@@ -18,9 +18,20 @@ add_library(yoke
     device/opencl/queue.cpp
     device/opencl/quirks.cpp
     device/selector.cpp
+    flow/cycle.cpp
+    flow/fold.cpp
+    flow/fold_cache.cpp
+    flow/fold_shape.cpp
+    flow/fold_text.cpp
+    flow/folded_kernel.cpp
+    flow/pace.cpp
+    flow/proof.cpp
     flow/recording.cpp
     flow/roles.cpp
+    flow/run_ledger.cpp
+    flow/schedule.cpp
     flow/sequence_state.cpp
+    flow/survey.cpp
     infer/analyser.cpp
     infer/analysis.cpp
     infer/branches.cpp

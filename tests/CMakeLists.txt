@@ -74,6 +74,7 @@ if(NOT YOKE_OCLGRIND OR NOT YOKE_POCL_ICD)
     set_tests_properties(api_test_with_oclgrind PROPERTIES DISABLED ON)
 endif()
 
+add_subdirectory(flow)
 if(TARGET yoke_analyser)
     add_subdirectory(infer)
 endif()

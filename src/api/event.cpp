@@ -27,7 +27,9 @@ Report Event::report() const {
     wait();
     std::vector<DeviceReport> figures(core_->devices.size());
     job_->tally(figures);
-    return core_->report(job_->account.get(), std::move(figures));
+    Report report = core_->report(job_->account.get(), std::move(figures));
+    if (job_->last_launch) report.reason += job_->last_launch->account->reason;
+    return report;
 }
 
 }  // namespace yoke

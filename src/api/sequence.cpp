@@ -30,33 +30,33 @@ SequenceState& Sequence::state() {
 
 Sequence& Sequence::add_launch(const Kernel& kernel, const Range& range,
                                std::span<const Argument> arguments) {
-    state().recording.add(kernel, range, arguments);
+    state().add(kernel, range, arguments);
     return *this;
 }
 
 Sequence& Sequence::swap(const AnyArray& a, const AnyArray& b) {
-    state().recording.swap(a, b);
+    state().swap(a, b);
     return *this;
 }
 
 Sequence& Sequence::set(std::string_view parameter, const Argument& value) {
-    state().recording.set(std::nullopt, parameter, value);
+    state().set(std::nullopt, parameter, value);
     return *this;
 }
 
 Sequence& Sequence::set(Count launch, std::string_view parameter, const Argument& value) {
-    state().recording.set(launch, parameter, value);
+    state().set(launch, parameter, value);
     return *this;
 }
 
 Sequence& Sequence::set_fold(bool enabled) {
-    state().fold = enabled;
+    state().set_fold(enabled);
     return *this;
 }
 
 Event Sequence::run(Count rounds) const {
-    if (!state_ || !state_->recording.core()) return {};
-    return Internals::event(state_->recording.core(), state_->run(rounds));
+    if (!state_ || !state_->core()) return {};
+    return Internals::event(state_->core(), state_->run(rounds));
 }
 
 Sequence::Outcome Sequence::run_until(const std::function<bool()>& stop, Count every,

@@ -21,6 +21,12 @@ struct Step {
     std::vector<bool> allowed;  ///< By device.
 
     [[nodiscard]] Call call() const { return {kernel, range, bindings, allowed}; }
+
+    /// Null unless the parameter is given an array.
+    [[nodiscard]] const AnyArray* array(std::size_t parameter) const {
+        const auto* argument = std::get_if<ArrayArgument>(&bindings[parameter]);
+        return argument != nullptr ? &std::get<AnyArray>(argument->memory) : nullptr;
+    }
 };
 
 /// One round of a sequence, with its swaps put off to the end: a step names the arrays that hold

@@ -16,7 +16,7 @@
 namespace yoke::detail {
 
 /// Change this with the format, or with anything that the analyser concludes.
-inline constexpr std::string_view summary_version = "1";
+inline constexpr std::string_view summary_version = "2";
 
 using NodeId = std::uint32_t;
 
@@ -68,6 +68,12 @@ enum class Op : std::uint8_t {
                  ///< last.
 };
 
+[[nodiscard]] constexpr std::size_t operand_count(Op op) {
+    if (op == Op::select) return 3;
+    if (op == Op::below || (op >= Op::truncate && op <= Op::extend_unsigned)) return 1;
+    return op < Op::add || op == Op::in_loop ? 0 : 2;
+}
+
 struct Node {
     Op op = Op::unknown;
     std::uint8_t bits = 64;
@@ -106,17 +112,29 @@ struct Access {
 
     /// Set for an integer atomic whose result is unused, and whose order does not matter.
     std::optional<Reduction> reduction;
-    Scalar scalar = Scalar::opaque;  ///< Of such an atomic.
+    /// What it takes the memory for; opaque for mere bytes. Only such an atomic's sign is known.
+    Scalar scalar = Scalar::opaque;
 
     std::string file;
     std::uint32_t line = 0;
     std::string note;  ///< What was not understood: "the pointer is passed to foo()".
 };
 
+/// What a kernel needs if it is to be inlined beside others, and still give the same bits.
+struct Folding {
+    std::string obstacle;  ///< What nothing can make safe: "a call of printf() at sum.cl:3".
+    bool floats = false;   ///< Whether it computes with any.
+    /// The parameters whose values, or whose arrays' elements, the compiler must know nothing of.
+    std::vector<std::uint32_t> hidden;
+    /// Nor may it know which arrays differ, or that a part of the result goes unused.
+    bool entangled = false;
+};
+
 struct KernelSummary {
     std::vector<Node> nodes;
     std::vector<Loop> loops;  ///< Parents first.
     std::vector<Access> accesses;
+    Folding folding;
     std::uint32_t parameter_count = 0;
     std::string failure;  ///< If it is set, it says where and why, and the rest means nothing.
 };

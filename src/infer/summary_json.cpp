@@ -58,12 +58,6 @@ static_assert(op_names.size() == static_cast<std::size_t>(Op::recurrence) + 1);
 
 constexpr std::uint64_t word_limit = std::uint64_t{1} << 32;
 
-std::size_t operand_count(Op op) {
-    if (op == Op::select) return 3;
-    if (op == Op::below || (op >= Op::truncate && op <= Op::extend_unsigned)) return 1;
-    return op < Op::add || op == Op::in_loop ? 0 : 2;
-}
-
 // Nodes are many, so each is an array.
 Json write(const Node& node) {
     return Json::array({op_names.at(static_cast<std::size_t>(node.op)), node.bits, node.operands,
@@ -84,6 +78,13 @@ Json write(const Access& access) {
         {"file", access.file},           {"line", access.line},       {"note", access.note}};
     if (access.reduction) json["reduction"] = *access.reduction;
     return json;
+}
+
+Json write(const Folding& folding) {
+    return {{"obstacle", folding.obstacle},
+            {"floats", folding.floats},
+            {"hidden", folding.hidden},
+            {"entangled", folding.entangled}};
 }
 
 template <class T>
@@ -184,6 +185,17 @@ Access read_access(const Json& json, const KernelSummary& kernel) {
     return access;
 }
 
+Folding read_folding(const Json& json, const KernelSummary& kernel) {
+    Folding folding;
+    json.at("obstacle").get_to(folding.obstacle);
+    json.at("floats").get_to(folding.floats);
+    for (const Json& parameter : list(json, "hidden")) {
+        folding.hidden.push_back(read_below(parameter, kernel.parameter_count, "parameter"));
+    }
+    json.at("entangled").get_to(folding.entangled);
+    return folding;
+}
+
 KernelSummary read_kernel(const Json& json) {
     KernelSummary kernel;
     kernel.parameter_count = read_below(json.at("parameter_count"), word_limit, "parameter count");
@@ -196,6 +208,7 @@ KernelSummary read_kernel(const Json& json) {
     for (const Json& access : list(json, "accesses")) {
         kernel.accesses.push_back(read_access(access, kernel));
     }
+    kernel.folding = read_folding(json.at("folding"), kernel);
     return kernel;
 }
 
@@ -207,6 +220,7 @@ std::string serialise(const Summary& summary) {
         kernels[name] = {{"nodes", write(kernel.nodes)},
                          {"loops", write(kernel.loops)},
                          {"accesses", write(kernel.accesses)},
+                         {"folding", write(kernel.folding)},
                          {"parameter_count", kernel.parameter_count},
                          {"failure", kernel.failure}};
     }

@@ -23,6 +23,8 @@
 
 namespace yoke::detail {
 
+class FoldCache;
+
 /// The launches of one kernel that are alike enough to learn from each other.
 class Workload {
 public:
@@ -105,6 +107,7 @@ struct KernelState {
     std::map<WorkloadKey, Workload> workloads;
     std::shared_ptr<const Latest> latest;  ///< Null before the first launch.
     Recent<RoutineKey, std::shared_ptr<Routine>, 64> routines;
+    std::shared_ptr<FoldCache> folds;  ///< Of the chains that it starts; null until there is one.
 
 private:
     std::mutex offsets_mutex_;

@@ -20,6 +20,15 @@ void add(DeviceReport& sum, const DeviceReport& more) {
     sum.in_place |= more.in_place;
 }
 
+void tally_part(const Job::Part& part, std::vector<DeviceReport>& devices) {
+    std::vector<DeviceReport> own(devices.size());
+    part.job->tally(own, part.times);
+    for (std::size_t d = 0; d < devices.size(); ++d) {
+        own[d].items *= part.weight;
+        add(devices[d], own[d]);
+    }
+}
+
 }  // namespace
 
 void tally(const Task& task, std::vector<DeviceReport>& devices) {
@@ -39,10 +48,10 @@ void tally(const Task& task, std::vector<DeviceReport>& devices) {
     }
 }
 
-void Job::absorb(const JobPtr& job, std::size_t devices) {
+void Job::absorb(const JobPtr& job, std::size_t devices, std::uint64_t weight) {
     const auto recent = parts.end() - std::min(recent_parts, std::ssize(parts));
     if (const auto known = std::ranges::find(recent, parts.end(), job, &Part::job);
-        known != parts.end()) {
+        known != parts.end() && known->weight == weight) {
         ++known->times;
         return;
     }
@@ -50,12 +59,12 @@ void Job::absorb(const JobPtr& job, std::size_t devices) {
         settled.resize(devices);
         std::erase_if(parts, [&](const Part& part) {
             if (!part.job->done()) return false;
-            part.job->tally(settled, part.times);
+            tally_part(part, settled);
             if (!failure) failure = part.job->first_failure();
             return true;
         });
     }
-    parts.push_back({job});
+    parts.push_back({job, 1, weight});
 }
 
 bool Job::done() const {
@@ -84,7 +93,7 @@ void Job::tally(std::vector<DeviceReport>& devices, std::uint64_t times) const {
                                     .in_place = ride->in_place});
     }
     for (std::size_t d = 0; d < settled.size(); ++d) add(devices[d], settled[d]);
-    for (const Part& part : parts) part.job->tally(devices, part.times);
+    for (const Part& part : parts) tally_part(part, devices);
 }
 
 }  // namespace yoke::detail

@@ -36,6 +36,7 @@ struct Job {
     struct Part {
         JobPtr job;
         std::uint64_t times = 1;
+        std::uint64_t weight = 1;  ///< The launches that were folded into it.
     };
 
     std::shared_ptr<const Account> account{};  ///< Null unless it launches kernels.
@@ -50,9 +51,10 @@ struct Job {
     /// A job that stands for many has those that may not have ended, and the figures of the rest.
     std::vector<Part> parts{};
     std::vector<DeviceReport> settled{};
+    JobPtr last_launch{};  ///< Its reason ends this one's.
 
     /// Takes in a job, and settles those that have ended. The mutex must be held.
-    void absorb(const JobPtr& job, std::size_t devices);
+    void absorb(const JobPtr& job, std::size_t devices, std::uint64_t weight = 1);
 
     /// Whether it is known to have ended. The mutex must be held.
     [[nodiscard]] bool done() const;

@@ -63,6 +63,19 @@ TEST_F(RunCommand, TheReportSumsRepeatsAndTheOutputsDownload) {
     EXPECT_THAT(outcome.out, testing::HasSubstr(reason));
 }
 
+TEST_F(RunCommand, FoldedRepeatsCountEveryItem) {
+    const std::string command =
+        "axpy --global 24 --local 4 --repeat 8 --save y=y.npy y=zeros:24 x=data/ramp.npy a=2";
+    for (const auto& [flag, reason] :
+         {std::pair("", "all 8 launches were folded"), std::pair(" --fold 0", "not folded")}) {
+        const Outcome outcome = run_divided(command + flag);
+        ASSERT_TRUE(outcome.succeeded());
+        EXPECT_EQ(read_values<float>(file("y.npy")), ramp<float>(24, 0, 16));
+        EXPECT_THAT(reported("items"), ElementsAre(64, 64, 64));
+        EXPECT_THAT(outcome.out, testing::HasSubstr(reason));
+    }
+}
+
 TEST_F(RunCommand, TheReportGivesEachArraysFootprint) {
     ASSERT_TRUE(run_divided("scatter --global 24 --local 4 to=data/ramp.npy out=zeros:24 "
                             "--access out=split")

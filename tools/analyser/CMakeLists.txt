@@ -11,6 +11,7 @@ add_executable(yoke_analyser
     control_flow.cpp
     effects.cpp
     flatten.cpp
+    folding.cpp
     formulas.cpp
     frontend.cpp
     ir.cpp

@@ -27,6 +27,21 @@ std::uint64_t stored_size(const llvm::Instruction& instruction, llvm::Type* type
     return instruction.getModule()->getDataLayout().getTypeStoreSize(type);
 }
 
+Scalar scalar_of(const llvm::Type& type) {
+    const llvm::Type& lane = *type.getScalarType();
+    if (lane.isHalfTy()) return Scalar::f16;
+    if (lane.isFloatTy()) return Scalar::f32;
+    if (lane.isDoubleTy()) return Scalar::f64;
+    if (lane.isIntegerTy(16)) return Scalar::u16;
+    if (lane.isIntegerTy(32)) return Scalar::u32;
+    return lane.isIntegerTy(64) ? Scalar::u64 : Scalar::opaque;
+}
+
+Effect of_type(Effect effect, Scalar scalar) {
+    effect.scalar = scalar;
+    return effect;
+}
+
 /// A compiler may leave out the undefined part of a store, such as the padding of a float3.
 bool is_defined(const llvm::Value& value) {
     for (unsigned index = 0; index < lane_count(*value.getType()); ++index) {
@@ -73,7 +88,7 @@ std::optional<Effect> vector_effect(const llvm::CallInst& call, std::string_view
     const bool padded = aligned && lanes == 3;
     Effect effect = transfer(writes, lane_size * (padded ? 4 : lanes), !padded);
     effect.index = call.getArgOperand(writes ? 1 : 0);
-    return effect;
+    return of_type(effect, halves ? Scalar::f16 : scalar_of(*data));
 }
 
 /// Mathematical functions that give a second result through their last argument.
@@ -85,7 +100,7 @@ std::optional<Effect> second_result_effect(const Builtin& builtin) {
     } else if (name != "sincos" && name != "fract" && name != "modf") {
         return std::nullopt;
     }
-    return transfer(/*writes=*/true, type.size, type.width != 3);
+    return of_type(transfer(/*writes=*/true, type.size, type.width != 3), type.scalar);
 }
 
 /// The arguments are (to, from, count, event), with a stride before the event if it is strided.
@@ -141,12 +156,15 @@ std::optional<Effect> effect_through(const llvm::Use& pointer) {
     const auto& user = llvm::cast<llvm::Instruction>(*pointer.getUser());
     const unsigned operand = pointer.getOperandNo();
     if (isa<llvm::LoadInst>(user)) {
-        return transfer(/*writes=*/false, stored_size(user, user.getType()));
+        return of_type(transfer(/*writes=*/false, stored_size(user, user.getType())),
+                       scalar_of(*user.getType()));
     }
     if (const auto* store = dyn_cast<llvm::StoreInst>(&user)) {
         if (operand != llvm::StoreInst::getPointerOperandIndex()) return std::nullopt;
         const llvm::Value& data = *store->getValueOperand();
-        return transfer(/*writes=*/true, stored_size(user, data.getType()), is_defined(data));
+        return of_type(
+            transfer(/*writes=*/true, stored_size(user, data.getType()), is_defined(data)),
+            scalar_of(*data.getType()));
     }
     if (const auto* bulk = dyn_cast<llvm::MemIntrinsic>(&user)) {
         return bulk_effect(*bulk, /*writes=*/operand == 0);

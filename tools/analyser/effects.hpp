@@ -25,7 +25,7 @@ struct Effect {
     const llvm::Value* stride = nullptr;  ///< 1 if there is none.
 
     std::optional<Reduction> reduction = std::nullopt;
-    Scalar scalar = Scalar::opaque;  ///< Of a reduction.
+    Scalar scalar = Scalar::opaque;  ///< See Access::scalar.
 };
 
 /// Gives nothing if that is not all that the instruction may do with the pointer.

@@ -9,6 +9,7 @@
 
 #include "accesses.hpp"
 #include "flatten.hpp"
+#include "folding.hpp"
 #include "limits.hpp"
 
 namespace yoke::analyser {
@@ -91,6 +92,7 @@ detail::KernelSummary summarise_flattened(llvm::Function& kernel) {
     detail::KernelSummary summary;
 
     const std::vector<Site> sites = find_accesses(flow, pointers, translator, nodes);
+    summary.folding = folding_of(flow, pointers, sites);
     const Stores stores = group_stores(sites);
     for (const Site& site : sites) {
         if (!reads_own_store(site, stores, flow)) summary.accesses.push_back(site.access);

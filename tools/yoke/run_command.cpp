@@ -169,6 +169,17 @@ void write(io::OutputFile& file, const Save& save) {
     }
 }
 
+/// Only a run's own report counts the items of each launch that was folded.
+Report with_totals(Report run, Report totals) {
+    for (std::size_t d = 0; d < run.devices.size(); ++d) {
+        totals.devices[d].items = run.devices[d].items;
+        totals.devices[d].share = run.devices[d].share;
+    }
+    totals.reason = std::move(run.reason);
+    totals.arguments = std::move(run.arguments);
+    return totals;
+}
+
 Json to_json(const Report& report, const RunRequest& request) {
     Json devices = Json::array();
     for (const DeviceReport& device : report.devices) {
@@ -210,15 +221,13 @@ void run_kernel(const RunRequest& request, const Options& options, std::ostream&
     const std::vector<Save> saves = plan_saves(request, arrays);
 
     for (auto& [name, array] : arrays) array.load();
-    // Waiting lets each launch be balanced on the timings of the one before.
-    for (std::uint64_t i = 0; i < request.repeat; ++i) {
-        kernel.launch(request.range, arguments).wait();
-    }
+    Report run =
+        Sequence().add_launch(kernel, request.range, arguments).run(request.repeat).report();
 
     std::deque<io::OutputFile> files;
     for (const Save& save : saves) write(files.emplace_back(save.path), save);
     // Only now are the outputs' downloads in the totals.
-    const Report report = runtime.report();
+    const Report report = with_totals(std::move(run), runtime.report());
     if (request.report)
         files.emplace_back(*request.report).write(to_text(to_json(report, request)));
     for (io::OutputFile& file : files) file.close();

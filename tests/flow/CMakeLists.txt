@@ -1,0 +1,7 @@
+yoke_add_test(flow_test LIBRARIES yoke_test_rig SOURCES sequence_test.cpp)
+yoke_embed(flow_test steps.cl)
+if(TARGET yoke_analyser)
+    target_sources(flow_test PRIVATE fold_test.cpp)
+    yoke_embed(flow_test floats.cl folds.cl)
+    add_dependencies(flow_test yoke_analyser)
+endif()
