@@ -28,8 +28,12 @@ struct SequenceState;
 ///     step.run(1000);
 ///     float corner = heat.read()[0];
 ///
-/// A round gives what the same calls in a loop would, to the bit. A sequence is a value: a copy is
-/// changed apart from its original. Threads may run one at once if none changes it.
+/// A round gives what the same calls in a loop would, to the bit. Launches whose items keep to
+/// their own elements are folded into one.
+///
+/// A sequence is a value: a copy is changed apart from its original. It holds handles to its
+/// arrays, so a wrap lasts as long as it does. Threads may run one at once if none changes it. A
+/// call that throws ArgumentError has not changed it.
 class Sequence {
 public:
     Sequence() noexcept;
@@ -65,7 +69,8 @@ public:
     /// Overrides Options::fold for this sequence.
     Sequence& set_fold(bool enabled);
 
-    /// Queues the rounds. As a loop of launches would, it waits while much is queued already.
+    /// Queues the rounds. As a loop of launches would, it waits while much is queued already; a new
+    /// fold also waits to be built and timed. The event's report says what was folded, or why not.
     /// Throws ArgumentError, with nothing run, if a launch cannot run.
     Event run(Count rounds = 1) const;
 
@@ -75,7 +80,7 @@ public:
     };
 
     /// Runs `every` rounds at a time until `stop` says so, or `most` have run. `stop` is called on
-    /// this thread after each batch, and may launch kernels and read arrays.
+    /// this thread once each batch has ended, and may launch kernels, read arrays and call set().
     Outcome run_until(const std::function<bool()>& stop, Count every, Count most) const;
 
 private:

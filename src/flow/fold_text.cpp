@@ -16,19 +16,21 @@ using Cover = FoldShape::Cover;
 /// Every name that is added to a program starts so.
 constexpr std::string_view prefix = "yoke_fold";
 
-// With this a compiler sees that `a[(int)id]` and `a[id]` are one element.
-constexpr std::string_view small_ids = R"(#ifdef __clang__
-#if __OPENCL_C_VERSION__ >= 120
+// With this a compiler sees that `a[(int)id]` and `a[id]` are one element. A GPU's may ignore a
+// mere promise, and a mask can keep a CPU's from vectorising.
+constexpr std::string_view small_ids = R"(#if __OPENCL_C_VERSION__ >= 120
 static
 #endif
 inline __attribute__((always_inline)) size_t yoke_fold_id(uint d) {
-    const size_t id = get_global_id(d);
-    if (id > 0x7fffffff) __builtin_unreachable();
-    return id;
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+    if (get_global_id(d) > 0x7fffffff) __builtin_unreachable();
+    return get_global_id(d);
+#else
+    return get_global_id(d) & 0x7fffffff;
+#endif
 }
 #undef get_global_id
 #define get_global_id yoke_fold_id
-#endif
 #line 1
 )";
 

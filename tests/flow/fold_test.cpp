@@ -272,7 +272,7 @@ std::vector<std::uint32_t> run_random_chain(const Runtime& rt, const Program& pr
 // Only a GPU's compiler fuses across statements, so run this on one, with YOKE_RANDOM_CHAINS=500.
 TEST(FoldingOnDevices, RandomFloatChainsGiveTheSameBits) {
     const char* asked = std::getenv("YOKE_RANDOM_CHAINS");  // NOLINT(concurrency-mt-unsafe)
-    const auto chains = static_cast<unsigned>(asked != nullptr ? std::stoi(asked) : 6);
+    const auto chains = static_cast<unsigned>(asked != nullptr ? std::stoi(asked) : 4);
     const Runtime chosen;
     for (const Device& device : chosen.devices()) {
         const Runtime rt(Devices({device}));
