@@ -1,6 +1,8 @@
 #include "flow/fold.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <ranges>
 #include <utility>
 
 #include <fmt/core.h>
@@ -81,10 +83,7 @@ Fold::Fold(std::shared_ptr<Core> core, Chain chain, bool repeats)
 std::uint64_t Fold::launch(std::span<const Step> steps, std::uint64_t most, RunLedger& ledger) {
     const std::lock_guard lock(pacer_->mutex);
     learn();
-    if (pacer_->pace.advice() == Pace::Advice::compare) {
-        compare(steps, ledger);
-        return 1;
-    }
+    if (pacer_->pace.advice() == Pace::Advice::compare) return compare(steps, most, ledger);
     const std::optional<Launching> chosen = choose(most, ledger);
     if (!chosen) return 0;
     const auto [form, passes] = *chosen;
@@ -98,7 +97,10 @@ std::uint64_t Fold::launch(std::span<const Step> steps, std::uint64_t most, RunL
     try {
         const Step folded = bind(*entry->second, steps, form.loops ? passes : 1);
         JobPtr job = ledger.launch_folded(folded, passes * steps.size());
-        if (form.loops || pacer_->pace.is_learning()) watch(std::move(job), {true, passes});
+        if (!pacer_->watched && (form.loops || pacer_->pace.is_learning())) {
+            pacer_->watched = std::move(job);
+            pacer_->watched_passes = passes;
+        }
         return passes;
     } catch (const ArgumentError& error) {
         // Such as a group size that each kernel allows, but not all of them as one.
@@ -153,22 +155,19 @@ Step Fold::bind(FoldedKernel& kernel, std::span<const Step> steps, std::uint64_t
     return folded;
 }
 
-void Fold::compare(std::span<const Step> steps, RunLedger& ledger) {
-    ledger.explain("the launches were timed apart, to compare");
-    auto pass = std::make_shared<Job>();
-    pass->issued = true;
-    for (const Step& step : steps) {
-        const JobPtr job = ledger.launch(step);
-        const Lock lock(core_->mutex);
-        pass->absorb(job, devices_.size());
+/// By the host's clock, since much of what small launches cost is outside their kernels.
+std::uint64_t Fold::compare(std::span<const Step> steps, std::uint64_t most, RunLedger& ledger) {
+    ledger.explain("some were timed apart, to compare");
+    const std::uint64_t passes = std::min<std::uint64_t>(most, most_calls / steps.size());
+    std::vector<JobPtr> jobs;
+    const auto start = std::chrono::steady_clock::now();
+    for (std::uint64_t pass = 0; pass < passes; ++pass) {
+        for (const Step& step : steps) jobs.push_back(ledger.launch(step));
     }
-    watch(std::move(pass), {false, 1});
-}
-
-void Fold::watch(JobPtr job, const Pace::Timing& timing) {
-    if (pacer_->watched) return;
-    pacer_->watched = std::move(job);
-    pacer_->timing = timing;
+    for (const JobPtr& job : jobs | std::views::reverse) core_->await(*job);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    pacer_->pace.observe({.folded = false, .passes = passes, .seconds = taken.count()});
+    return passes;
 }
 
 void Fold::learn() {
@@ -177,8 +176,7 @@ void Fold::learn() {
     if (!Internals::event(core_, pacer_->watched).done()) return;
     const JobPtr job = std::exchange(pacer_->watched, nullptr);
     if (job->first_failure()) return;
-    pacer_->timing.seconds = seconds_of(*job);
-    pacer_->pace.observe(pacer_->timing);
+    pacer_->pace.observe({.passes = pacer_->watched_passes, .seconds = seconds_of(*job)});
 }
 
 /// A GPU may be given all the items next time, and it is a GPU that has a watchdog.

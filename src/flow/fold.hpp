@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,9 +31,8 @@ private:
     };
 
     void learn();
-    void watch(JobPtr job, const Pace::Timing& timing);
     [[nodiscard]] double seconds_of(const Job& job) const;
-    void compare(std::span<const Step> steps, RunLedger& ledger);
+    std::uint64_t compare(std::span<const Step> steps, std::uint64_t most, RunLedger& ledger);
     [[nodiscard]] std::optional<Launching> choose(std::uint64_t most, RunLedger& ledger) const;
     [[nodiscard]] Step bind(FoldedKernel& kernel, std::span<const Step> steps,
                             std::uint64_t times) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -17,8 +18,8 @@ struct Pacer {
 
     std::mutex mutex;  ///< Guards the rest.
     Pace pace;
-    JobPtr watched;       ///< May be null.
-    Pace::Timing timing;  ///< Of that job, but for its seconds.
+    JobPtr watched;  ///< A folded launch, or null.
+    std::uint64_t watched_passes = 0;
 };
 
 /// The builds and timings of the folds that start with one kernel. It lives as long as the program,

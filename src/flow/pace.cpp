@@ -38,7 +38,7 @@ Pace::Advice Pace::advice() const {
     if (!prior_.cpus_only && folded_.best > longest_pass_seconds) return Advice::too_long;
     if (!is_in_doubt()) return Advice::fold;
     if (unfolded_.timings < timings_to_compare) return Advice::compare;
-    return folded_.best <= unfolded_.best + prior_.launch_seconds ? Advice::fold : Advice::slower;
+    return folded_.best <= unfolded_.best ? Advice::fold : Advice::slower;
 }
 
 std::uint64_t Pace::most_passes() const {

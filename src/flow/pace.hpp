@@ -13,7 +13,7 @@ public:
     struct Timing {
         bool folded = true;
         std::uint64_t passes = 1;
-        double seconds = 0;  ///< In kernels.
+        double seconds = 0;
     };
 
     /// What is known before any timing.
@@ -25,7 +25,7 @@ public:
 
     enum class Advice : std::uint8_t {
         fold,
-        compare,   ///< Time a pass that is not folded.
+        compare,   ///< Time some passes that are not folded.
         slower,    ///< Do not fold: it takes longer.
         too_long,  ///< Do not fold: one pass could trip a display's watchdog.
     };

@@ -273,11 +273,12 @@ std::vector<std::uint32_t> run_random_chain(const Runtime& rt, const Program& pr
 TEST(FoldingOnDevices, RandomFloatChainsGiveTheSameBits) {
     const char* asked = std::getenv("YOKE_RANDOM_CHAINS");  // NOLINT(concurrency-mt-unsafe)
     const auto chains = static_cast<unsigned>(asked != nullptr ? std::stoi(asked) : 4);
+    const auto first = static_cast<unsigned>(GTEST_FLAG_GET(random_seed));
     const Runtime chosen;
     for (const Device& device : chosen.devices()) {
         const Runtime rt(Devices({device}));
         const Program program = rt.compile(floats);
-        for (unsigned seed = 0; seed < chains; ++seed) {
+        for (unsigned seed = first; seed < first + chains; ++seed) {
             SCOPED_TRACE(device.name() + ", seed " + std::to_string(seed));
             EXPECT_TRUE(run_random_chain(rt, program, seed, true) ==
                         run_random_chain(rt, program, seed, false));
