@@ -18,7 +18,7 @@
 namespace yoke {
 
 namespace detail {
-struct SequenceState;
+class SequenceState;
 }
 
 /// Launches that are recorded once, and run in rounds.

@@ -35,7 +35,7 @@ Sequence& Sequence::add_launch(const Kernel& kernel, const Range& range,
 }
 
 Sequence& Sequence::swap(const AnyArray& a, const AnyArray& b) {
-    state().swap(a, b);
+    state().add_swap(a, b);
     return *this;
 }
 

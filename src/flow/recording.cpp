@@ -53,7 +53,7 @@ void Recording::add(const Kernel& kernel, const Range& range, std::span<const Ar
     swaps_before_.push_back(swaps_);
 }
 
-void Recording::swap(const AnyArray& a, const AnyArray& b) {
+void Recording::add_swap(const AnyArray& a, const AnyArray& b) {
     const std::shared_ptr<Core>& core = core_of(a);
     if (core_of(b) != core)
         throw ArgumentError("the arrays of a swap belong to different runtimes");

@@ -34,7 +34,7 @@ struct Step {
 class Recording {
 public:
     void add(const Kernel& kernel, const Range& range, std::span<const Argument> arguments);
-    void swap(const AnyArray& a, const AnyArray& b);
+    void add_swap(const AnyArray& a, const AnyArray& b);
 
     /// Changes a by-value argument in one step, or in all that have it. Gives whether footprints
     /// may have changed.

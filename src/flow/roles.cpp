@@ -83,7 +83,7 @@ AnyArray& Roles::entry(const AnyArray& array) {
     return roles_.emplace_back(Role{array, array}).holder;
 }
 
-const AnyArray& Roles::holder_of(const AnyArray& array) const {
+AnyArray Roles::holder_of(const AnyArray& array) const {
     for (const Role& role : roles_) {
         if (is_same(role.array, array)) return role.holder;
     }
@@ -105,7 +105,7 @@ Roles Roles::then(const Roles& later) const {
 void Roles::recast(std::vector<Binding>& bindings) const {
     for (Binding& binding : bindings) {
         if (auto* argument = std::get_if<ArrayArgument>(&binding))
-            argument->memory = AnyArray(holder_of(std::get<AnyArray>(argument->memory)));
+            argument->memory = holder_of(std::get<AnyArray>(argument->memory));
     }
 }
 
@@ -118,12 +118,12 @@ std::vector<JobPtr> Roles::settle() const {
     std::vector<JobPtr> copies;
     for (auto role = roles_.begin(); role != roles_.end(); ++role) {
         // What an array that is already settled once held has gone on to that array's holder.
-        const AnyArray* holder = &role->holder;
+        AnyArray holder = role->holder;
         while (std::any_of(roles_.begin(), role,
-                           [&](const Role& settled) { return is_same(settled.array, *holder); })) {
-            holder = &holder_of(*holder);
+                           [&](const Role& settled) { return is_same(settled.array, holder); })) {
+            holder = holder_of(holder);
         }
-        if (!is_same(role->array, *holder)) exchange(role->array, *holder, copies);
+        if (!is_same(role->array, holder)) exchange(role->array, holder, copies);
     }
     return copies;
 }

@@ -20,7 +20,7 @@ public:
     /// These swaps, and then those.
     [[nodiscard]] Roles then(const Roles& later) const;
 
-    [[nodiscard]] const AnyArray& holder_of(const AnyArray& array) const;
+    [[nodiscard]] AnyArray holder_of(const AnyArray& array) const;
 
     /// Replaces each array by its holder.
     void recast(std::vector<Binding>& bindings) const;

@@ -101,8 +101,8 @@ void SequenceState::add(const Kernel& kernel, const Range& range,
     prepared_ = {};
 }
 
-void SequenceState::swap(const AnyArray& a, const AnyArray& b) {
-    recording_.swap(a, b);
+void SequenceState::add_swap(const AnyArray& a, const AnyArray& b) {
+    recording_.add_swap(a, b);
     prepared_ = {};
 }
 

@@ -24,7 +24,7 @@ public:
 
     // As Recording's.
     void add(const Kernel& kernel, const Range& range, std::span<const Argument> arguments);
-    void swap(const AnyArray& a, const AnyArray& b);
+    void add_swap(const AnyArray& a, const AnyArray& b);
     void set(std::optional<std::size_t> step, std::string_view parameter, const Argument& value);
     [[nodiscard]] const std::shared_ptr<Core>& core() const { return recording_.core(); }
 

@@ -219,6 +219,29 @@ TEST(FoldingOnDevices, AFoldIsDividedLikeAnyLaunch) {
     EXPECT_EQ(cells.to_vector(), expected);
 }
 
+TEST(FoldingOnDevices, AGuardedFoldKeepsToItsSlicesAndItsOffset) {
+    const Runtime rt = separate({1, 1});
+    constexpr unsigned first = 2 * n;
+    constexpr unsigned last = 4 * n - 10;
+    std::vector<unsigned> expected = iota<unsigned>(last);
+    const auto a = rt.array(expected);
+    const Kernel churn = rt.compile(folds).kernel("churn");
+    const Range range = Range(2 * n).offset(first);
+    const Report report = Sequence()
+                              .add(churn, range, a, 3, last)
+                              .add(churn, range, a, 5, last - 100)
+                              .set_fold(true)
+                              .run()
+                              .report();
+    EXPECT_THAT(each(report, &DeviceReport::pieces), ElementsAre(1, 1));
+
+    for (unsigned i = first; i < last; ++i) {
+        expected[i] = expected[i] * 3 + 1;
+        if (i < last - 100) expected[i] = expected[i] * 5 + 1;
+    }
+    EXPECT_EQ(a.to_vector(), expected);
+}
+
 TEST(FoldingOnDevices, AnArrayThatIsSetBeforeItIsReadIsNotUploaded) {
     const Runtime rt = separate({1});
     const Program program = rt.compile(floats);

@@ -64,6 +64,7 @@ TEST_F(RunCommand, TheReportSumsRepeatsAndTheOutputsDownload) {
 }
 
 TEST_F(RunCommand, FoldedRepeatsCountEveryItem) {
+    if (detail::find_analyser().empty()) GTEST_SKIP() << "the analyser was not built";
     const std::string command =
         "axpy --global 24 --local 4 --repeat 8 --save y=y.npy y=zeros:24 x=data/ramp.npy a=2";
     for (const auto& [flag, reason] :
