@@ -21,6 +21,12 @@ struct Step {
     std::vector<bool> allowed;  ///< By device.
 
     [[nodiscard]] Call call() const { return {kernel, range, bindings, allowed}; }
+
+    /// Null unless the parameter is given an array.
+    [[nodiscard]] const AnyArray* array(std::size_t parameter) const {
+        const auto* argument = std::get_if<ArrayArgument>(&bindings[parameter]);
+        return argument != nullptr ? &std::get<AnyArray>(argument->memory) : nullptr;
+    }
 };
 
 /// One round of a sequence, with its swaps put off to the end: a step names the arrays that hold
@@ -28,7 +34,7 @@ struct Step {
 class Recording {
 public:
     void add(const Kernel& kernel, const Range& range, std::span<const Argument> arguments);
-    void swap(const AnyArray& a, const AnyArray& b);
+    void add_swap(const AnyArray& a, const AnyArray& b);
 
     /// Changes a by-value argument in one step, or in all that have it. Gives whether footprints
     /// may have changed.
