@@ -102,6 +102,7 @@ add_library(yoke
     runtime/settings.cpp
     runtime/staging.cpp
     runtime/timeline.cpp
+    support/bulk_copy.cpp
     support/log.cpp
     support/process.cpp
     support/text.cpp

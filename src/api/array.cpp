@@ -79,6 +79,25 @@ private:
     std::list<ArrayState::LiveView>::iterator entry_;
 };
 
+/// Blocks until the bytes are valid on the host, or throws why they are not.
+void bring_to_host(Locked& held, Interval bytes) {
+    ArrayState& array = *held.array;
+    Directory& directory = array.directory;
+    directory.tidy();
+    if (!array.deferred.empty() || !directory.current(Place::host, bytes).contains(bytes)) {
+        const auto job = fetch_for_host(*held.core, held.array, bytes);
+        const Unlocked unlocked(held.lock);
+        return held.core->wait(*job);
+    }
+    // They are there, or on their way, so there is nothing to schedule.
+    array.habits.host_read(bytes);
+    const Job arrival{.tasks = directory.writers(Place::host, bytes)};
+    if (arrival.tasks.empty()) return;
+    const Unlocked unlocked(held.lock);
+    held.core->executor.wait(arrival.tasks);
+    if (const auto failure = arrival.first_failure()) failure->raise();
+}
+
 /// Waits for all that uses the bytes on the host, then makes the host's the only copy.
 void claim(Locked& held, Interval bytes) {
     await_host_users(*held.core, held.array, bytes, held.lock);
@@ -118,11 +137,7 @@ Mapping AnyArray::map(ViewMode mode, Count first, Count count) const {
     mapping.data = held.array->host->data() + bytes.begin;
     mapping.bytes = bytes.size();
     mapping.hold = std::make_shared<ViewHold>(handle_, ArrayState::LiveView{bytes, writes});
-    if (mode != ViewMode::overwrite) {
-        const auto job = fetch_for_host(*held.core, held.array, bytes);
-        const Unlocked unlocked(held.lock);
-        held.core->wait(*job);
-    }
+    if (mode != ViewMode::overwrite) bring_to_host(held, bytes);
     if (writes) claim(held, bytes);
     return mapping;
 }

@@ -21,6 +21,7 @@ void QueueChoice::consider(const ArrayState& array, Place place, const Touch& to
 
 std::size_t QueueChoice::best(bool is_tiny) const {
     if (followed_ != nullptr) return followed_->lane->queue;
+    if (is_idle_) return 0;
     const Lane& latest = **std::ranges::max_element(lanes_, {}, busy_until);
     if (is_tiny && latest.last && latest.last->is_train()) return latest.queue;
     return (*std::ranges::min_element(lanes_, {}, busy_until))->queue;

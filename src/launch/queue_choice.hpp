@@ -15,7 +15,8 @@ namespace yoke::detail {
 /// The runtime's mutex must be held.
 class QueueChoice {
 public:
-    QueueChoice(const Executor& executor, std::size_t device) : lanes_(executor.queues(device)) {}
+    QueueChoice(const Executor& executor, std::size_t device)
+        : lanes_(executor.queues(device)), is_idle_(executor.is_idle()) {}
 
     void consider(const ArrayState& array, Place place, const Touch& touch);
 
@@ -28,6 +29,7 @@ public:
 
 private:
     std::span<const std::unique_ptr<Lane>> lanes_;
+    bool is_idle_;
     const Task* followed_ = nullptr;
 };
 

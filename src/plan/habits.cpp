@@ -34,7 +34,11 @@ double Habits::transfer_weight() const {
 }
 
 double Habits::read_chance() const {
-    return 1 / static_cast<double>(std::max(writes_per_read_, writes_since_read_ + 1));
+    // A read that is overdue soon counts for nothing: a share that only speeds up the last download
+    // of a loop would slow every launch before it.
+    const auto period = static_cast<double>(std::max<std::uint64_t>(writes_per_read_, 1));
+    const double overdue = std::max(1.0, static_cast<double>(writes_since_read_ + 1) / period);
+    return 1 / (period * overdue * overdue * overdue);
 }
 
 Interval Habits::expected_read() const {

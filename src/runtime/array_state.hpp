@@ -59,11 +59,12 @@ struct ArrayState : std::enable_shared_from_this<ArrayState> {
     }
 
     /// Null if the device has none that holds them all.
-    [[nodiscard]] AllocationPtr buffer_with(std::size_t device, Interval bytes) const {
+    [[nodiscard]] const AllocationPtr& buffer_with(std::size_t device, Interval bytes) const {
+        static constinit const AllocationPtr none;
         for (const AllocationPtr& buffer : devices[device].allocations) {
             if (buffer->bytes().contains(bytes)) return buffer;
         }
-        return nullptr;
+        return none;
     }
 
     /// What the directory has on record for a train. While nothing else changes the directory,

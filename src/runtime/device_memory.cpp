@@ -15,11 +15,6 @@ DeviceMemory::~DeviceMemory() {
     trim_spares(0, 0);
 }
 
-std::uint64_t DeviceMemory::room() const {
-    const std::lock_guard lock(mutex_);
-    return capacity_ - std::min(capacity_, in_use_);
-}
-
 void DeviceMemory::trim_spares(std::uint64_t most_bytes, std::size_t most_count) {
     std::uint64_t held = 0;
     for (const Buffer spare : spares_) held += spare.size;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -50,7 +52,9 @@ public:
 
     [[nodiscard]] std::uint64_t capacity() const { return capacity_; }
     /// What more can be allocated now.
-    [[nodiscard]] std::uint64_t room() const;
+    [[nodiscard]] std::uint64_t room() const {
+        return capacity_ - std::min(capacity_, in_use_.load());
+    }
 
     /// There must be room for it.
     [[nodiscard]] AllocationPtr allocate(Interval bytes);
@@ -81,8 +85,8 @@ private:
     std::uint64_t capacity_;
     std::uint64_t pin_limit_;
 
-    mutable std::mutex mutex_;
-    std::uint64_t in_use_ = 0;  ///< Pins included, spares not.
+    std::mutex mutex_;                       ///< Guards changes to what follows.
+    std::atomic<std::uint64_t> in_use_ = 0;  ///< Pins included, spares not.
     std::uint64_t pinned_ = 0;
     std::deque<Buffer> spares_;  ///< Oldest first.
 };

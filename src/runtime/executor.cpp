@@ -9,6 +9,7 @@
 
 #include <yoke/error.hpp>
 
+#include "runtime/lock.hpp"
 #include "runtime/timeline.hpp"
 
 namespace yoke::detail {
@@ -133,11 +134,7 @@ void Executor::submit(const TaskPtr& task) {
     }
     lane.last = task;
     for_each_predecessor(*task, [](const TaskPtr& earlier) { earlier->open = false; });
-    if (can_start_here(*task)) {
-        lock.unlock();
-        if (start(task, false)) return;
-        lock.lock();
-    }
+    if (can_start_here(*task) && start(task, false, lock)) return;
     ++lane.held_back;
     lock.unlock();
     lane.worker.post([this, task] { run_held_back(task); });
@@ -170,31 +167,36 @@ void Executor::run_held_back(const TaskPtr& task) {
         std::unique_lock lock(mutex_);
         earlier->lane->progress.wait(lock, [&] { return earlier->state != Task::State::queued; });
     });
-    if (task->lane->backend == nullptr || !start(task, true)) finish_on_host(task);
+    std::unique_lock lock(mutex_);
+    if (task->lane->backend != nullptr && start(task, true, lock)) return;
+    lock.unlock();
+    finish_on_host(task);
 }
 
 /// Hands a task to its driver. False if it has failed instead.
-bool Executor::start(const TaskPtr& task, bool held_back) {
+bool Executor::start(const TaskPtr& task, bool held_back, std::unique_lock<std::mutex>& lock) {
     inherit_failure(*task);
     if (task->failure) return false;
     Lane& lane = *task->lane;
+    InlineVector<Fence, 4> fences;
+    for_each_predecessor(*task, [&](const TaskPtr& earlier) {
+        if (!earlier->done() && earlier->lane != &lane) fences.push_back(earlier->fence);
+    });
+    // Nobody is at hand to flush a task that was held back.
+    const Watch watch = held_back ? std::max(task->watch, Watch::end) : task->watch;
     try {
-        InlineVector<Fence, 4> fences;
-        for_each_predecessor(*task, [&](const TaskPtr& earlier) {
-            if (!earlier->done() && earlier->lane != &lane) fences.push_back(earlier->fence);
-        });
-        // Nobody is at hand to flush a task that was held back.
-        const Watch watch = held_back ? std::max(task->watch, Watch::end) : task->watch;
+        // A brief command is enqueued in less time than it takes to let others in.
+        std::optional<Unlocked> unlocked;
+        if (watch != Watch::briefly) unlocked.emplace(lock);
         if (watch == Watch::times) task->started = Clock::now();
         task->fence = lane.backend->submit(lane.queue, std::get<Command>(task->work),
                                            {fences.begin(), fences.end()}, watch);
     } catch (...) {
-        const std::lock_guard lock(mutex_);
         fail(*task, std::current_exception());
         return false;
     }
-    const std::lock_guard lock(mutex_);
-    task->state = Task::State::submitted;
+    in_flight_.store(in_flight_ + 1, std::memory_order_relaxed);
+    task->state.store(Task::State::submitted, std::memory_order_release);
     task->open = task->is_train() && !held_back;
     lane.in_flight.push_back(task);
     if (held_back) --lane.held_back;
@@ -237,6 +239,7 @@ void Executor::retire(const TaskPtr& task, Remains& remains) {
             continue;
         }
         lane.in_flight.pop_front();
+        in_flight_.store(in_flight_ - 1, std::memory_order_relaxed);
         inherit_failure(*oldest);
         try {
             const Timing timing = lane.backend->collect(oldest->fence);
@@ -259,7 +262,7 @@ void Executor::mark_done(Task& task, Remains& remains) {
     task.inputs = {};
     task.after = {};
     task.work = {};
-    task.state = Task::State::done;
+    task.state.store(Task::State::done, std::memory_order_release);
     task.lane->progress.notify_all();
 }
 
@@ -339,6 +342,7 @@ void Executor::drain() {
 }
 
 void Executor::poll() {
+    if (is_idle()) return;
     Remains remains;
     const std::lock_guard lock(mutex_);
     for (Lane* lane : used_lanes_) {

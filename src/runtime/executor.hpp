@@ -83,6 +83,9 @@ public:
     /// Marks what has ended as done, and frees what that held.
     void poll();
 
+    /// Whether no driver has a task.
+    [[nodiscard]] bool is_idle() const { return in_flight_ == 0; }
+
     /// Counts the waits for trains that took far longer than their forecast.
     [[nodiscard]] std::uint64_t surprises() const { return surprises_; }
 
@@ -102,7 +105,7 @@ private:
     bool append(Task& train, std::span<const Command> runs, double seconds, Watch watch);
     [[nodiscard]] Tasks last_tasks();
     void run_held_back(const TaskPtr& task);
-    bool start(const TaskPtr& task, bool held_back);
+    bool start(const TaskPtr& task, bool held_back, std::unique_lock<std::mutex>& lock);
     void finish_on_host(const TaskPtr& task);
     void retire(const TaskPtr& task, Remains& remains);
     void mark_done(Task& task, Remains& remains);
@@ -112,6 +115,7 @@ private:
     const Log* log_;
     const Trace* trace_;
     std::atomic<std::uint64_t> surprises_ = 0;
+    std::atomic<std::size_t> in_flight_ = 0;  ///< In all lanes. It changes under the mutex.
     std::mutex mutex_;
     std::uint64_t serial_ = 0;
     std::vector<DeviceReport> totals_;

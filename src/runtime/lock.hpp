@@ -4,7 +4,6 @@
 
 namespace yoke::detail {
 
-/// Of a runtime's mutex.
 using Lock = std::unique_lock<std::mutex>;
 
 /// Releases a lock for the length of a scope.

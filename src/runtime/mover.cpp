@@ -8,6 +8,8 @@
 
 #include <yoke/error.hpp>
 
+#include "support/bulk_copy.hpp"
+
 namespace yoke::detail {
 namespace {
 
@@ -101,14 +103,14 @@ TaskPtr Mover::device_task(std::size_t device, Command command, std::size_t queu
 void Mover::reads(const TaskPtr& task, ArrayState& array, const Region& region,
                   const AllocationPtr& buffer) {
     array.directory.read(place_for(*task, buffer), region, task);
-    task->hold(buffer ? std::shared_ptr<const void>(buffer) : array.host);
+    buffer ? task->hold(buffer) : task->hold(array.host);
 }
 
 void Mover::writes(const TaskPtr& task, ArrayState& array, const Region& region,
                    const AllocationPtr& buffer) {
     array.directory.write(place_for(*task, buffer), region, task);
     if (!task->replica && !array.filled.empty()) array.filled -= region;
-    task->hold(buffer ? std::shared_ptr<const void>(buffer) : array.host);
+    buffer ? task->hold(buffer) : task->hold(array.host);
 }
 
 void Mover::submit(const TaskPtr& task, Tasks& tasks) {
@@ -293,7 +295,7 @@ void Mover::transfer_staged(const Trip& trip, StagingRing::Slot& slot, Interval 
     std::byte* const memory = trip.array.host->data() + bytes.begin;
     const TaskPtr on_host =
         host_task([to = is_upload ? slot.data : memory, from = is_upload ? memory : slot.data,
-                   size = bytes.size()] { std::memcpy(to, from, size); });
+                   size = bytes.size()] { bulk_copy(to, from, size); });
     on_host->lane = slot.lane;
     on_host->role = is_upload ? Task::Role::stage_in : Task::Role::stage_out;
     on_host->device = trip.device;

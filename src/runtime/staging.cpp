@@ -18,7 +18,7 @@ std::size_t slot_count() {
 }  // namespace
 
 std::size_t StagingRing::threads() {
-    return std::clamp<std::size_t>(std::thread::hardware_concurrency() * 3 / 8, 1, 6);
+    return std::clamp<std::size_t>(std::thread::hardware_concurrency() * 7 / 16, 1, 7);
 }
 
 std::uint64_t StagingRing::size_within(std::uint64_t bytes) {

@@ -77,9 +77,11 @@ struct Task {
     std::uint64_t commands = 1;
     bool open = false;  ///< A train that can still be joined.
 
-    void hold(std::shared_ptr<const void> used) {
+    template <class Used>
+    void hold(const std::shared_ptr<Used>& used) {
         holds.reserve(4);
-        if (std::ranges::find(holds, used) == holds.end()) holds.push_back(std::move(used));
+        if (std::ranges::none_of(holds, [&](const auto& held) { return held == used; }))
+            holds.push_back(used);
     }
 
     [[nodiscard]] bool is_train() const { return role == Role::kernel && watch != Watch::times; }

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "support/allocations.hpp"
+#include "support/relay.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test {
@@ -61,6 +62,19 @@ TEST_F(Repeats, TakeFewEventsAndAllocateNothingBetweenThem) {
     EXPECT_THAT(a.to_vector(), Each(2999 * 3000 / 2));
     EXPECT_LT(spy->watched - watched, 30);
     EXPECT_GT(std::ranges::count(allocations, 0), 2970);
+}
+
+TEST(Relay, ConsumesInOrderOnEitherThread) {
+    std::mutex mutex;
+    std::vector<int> consumed;
+    detail::Relay<int> relay(mutex, [&](int item) { consumed.push_back(item); });
+    for (int i = 0; i < 5000; ++i) {
+        relay.push(i);
+        if (i % 1000 != 999) continue;
+        const std::lock_guard lock(mutex);
+        relay.catch_up();
+        ASSERT_EQ(consumed, iota<int>(i + 1));
+    }
 }
 
 TEST_F(Repeats, SwapTheirArraysAndReportOneLaunchEach) {

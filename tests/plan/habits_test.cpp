@@ -26,6 +26,15 @@ TEST(Habits, ExpectsAReadOnlyWhereTheRhythmPutsIt) {
     EXPECT_TRUE(habits.expected_read().empty());
 }
 
+TEST(Habits, AReadThatIsOverdueSoonStopsBeingExpected) {
+    Habits habits;
+    EXPECT_EQ(habits.read_chance(), 1);
+    for (int i = 0; i < 9; ++i) habits.launched(true, false);
+    EXPECT_DOUBLE_EQ(habits.read_chance(), 0.001);
+    habits.host_read({0, 8});
+    EXPECT_DOUBLE_EQ(habits.read_chance(), 1.0 / 9);
+}
+
 TEST(Habits, AStreamedArrayPaysForEachTransferInFull) {
     Habits habits;
     for (int round = 0; round < 5; ++round) {

@@ -33,8 +33,11 @@ OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
     cl_int code = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &code);
     check(code, "clCreateContext", info_.name);
-    while (queues_.size() < most_queues)
-        queues_.emplace_back(context_, device_, info_.name, quirks_);
+    while (queues_.size() < most_queues) {
+        queues_.emplace_back(
+            context_, device_, info_.name, quirks_,
+            [this](const Target& target, const Run& run) { enqueue(target, run); });
+    }
     pin_queue_ = cl::CommandQueue(context_, device_, 0, &code);
     check(code, "clCreateCommandQueue", info_.name);
     if (behaviour().in_place_alignment != 0 && !shares_memory_coherently()) {
@@ -84,27 +87,15 @@ cl::Buffer OpenclBackend::create_buffer(std::uint64_t bytes, void* host) const {
     return buffer;
 }
 
-BufferId OpenclBackend::add_buffer(Buffer buffer) {
-    const std::lock_guard lock(mutex_);
-    const BufferId id{++last_id_};
-    buffers_.emplace(id, std::move(buffer));
-    return id;
-}
-
-/// The reference is good until the buffer is released.
-const cl::Buffer& OpenclBackend::buffer(BufferId id) {
-    const std::lock_guard lock(mutex_);
-    return buffers_.at(id).handle;
-}
-
 BufferId OpenclBackend::allocate(std::uint64_t bytes) {
     const auto driver = enter_driver();
-    return add_buffer({create_buffer(bytes, nullptr)});
+    return buffers_.add(std::make_unique<Buffer>(Buffer{create_buffer(bytes, nullptr)}));
 }
 
 BufferId OpenclBackend::adopt(std::span<std::byte> memory) {
     const auto driver = enter_driver();
-    return add_buffer({create_buffer(memory.size(), memory.data())});
+    return buffers_.add(
+        std::make_unique<Buffer>(Buffer{create_buffer(memory.size(), memory.data())}));
 }
 
 /// A mapped buffer over the memory keeps all of it page-locked. The map invalidates, so that the
@@ -116,16 +107,14 @@ BufferId OpenclBackend::pin(std::span<std::byte> memory) {
     pinned.mapping = pin_queue_.enqueueMapBuffer(
         pinned.handle, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, 1, nullptr, nullptr, &code);
     check(code, "pinning host memory", info_.name);
-    return add_buffer(std::move(pinned));
+    return buffers_.add(std::make_unique<Buffer>(std::move(pinned)));
 }
 
 void OpenclBackend::release(BufferId id) noexcept {
     const auto driver = enter_driver();
-    std::unique_lock lock(mutex_);
-    const auto node = buffers_.extract(id);
-    lock.unlock();
-    if (node && node.mapped().mapping != nullptr) {
-        pin_queue_.enqueueUnmapMemObject(node.mapped().handle, node.mapped().mapping);
+    const std::unique_ptr<Buffer> released = buffers_.remove(id);
+    if (released->mapping != nullptr) {
+        pin_queue_.enqueueUnmapMemObject(released->handle, released->mapping);
         pin_queue_.finish();
     }
 }
@@ -182,12 +171,8 @@ cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
     return kernel.setArg(index, bytes.size(), bytes.data());
 }
 
-OpenclBackend::Kernel& OpenclBackend::kernel(KernelId id) {
-    const std::lock_guard lock(mutex_);
-    return *kernels_.at(id);
-}
-
-void OpenclBackend::enqueue(const Target& target, const Run& run, Kernel& kernel) {
+void OpenclBackend::enqueue(const Target& target, const Run& run) {
+    Kernel& kernel = kernels_[run.kernel];
     const std::lock_guard lock(kernel.mutex);
     kernel.arguments.resize(run.arguments.size());
     for (cl_uint i = 0; i < run.arguments.size(); ++i) {
@@ -197,11 +182,13 @@ void OpenclBackend::enqueue(const Target& target, const Run& run, Kernel& kernel
         if (code != CL_SUCCESS) check(code, fmt::format("setting argument {}", i + 1), info_.name);
         kernel.arguments[i] = run.arguments[i];
     }
-    check(target.queue.enqueueNDRangeKernel(
-              kernel.handle, to_range(run.tile.offset, run.dimensions),
-              to_range(run.tile.size, run.dimensions), to_range(run.tile.group, run.dimensions),
-              target.after, target.event),
-          "clEnqueueNDRangeKernel", info_.name);
+    check(
+        target.queue.enqueueNDRangeKernel(
+            kernel.handle,
+            run.tile.offset == Sizes{} ? cl::NullRange : to_range(run.tile.offset, run.dimensions),
+            to_range(run.tile.size, run.dimensions), to_range(run.tile.group, run.dimensions),
+            target.after, target.event),
+        "clEnqueueNDRangeKernel", info_.name);
 }
 
 void OpenclBackend::wait_for(Fence fence, std::size_t queue, Events& waits) {
@@ -211,11 +198,14 @@ void OpenclBackend::wait_for(Fence fence, std::size_t queue, Events& waits) {
 }
 
 Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits, Watch watch) {
-    Kernel& which = kernel(run.kernel);
+    Kernel& which = kernels_[run.kernel];
     const auto submit = [&] {
-        return Fence{queue, queues_[queue].submit(waits, watch, [&](const Target& target) {
-                         enqueue(target, run, which);
-                     })};
+        if (watch == Watch::briefly && waits.empty()) {
+            if (const std::uint64_t position = queues_[queue].relay(run))
+                return Fence{queue, position};
+        }
+        return Fence{queue, queues_[queue].submit(
+                                waits, watch, [&](const Target& target) { enqueue(target, run); })};
     };
     if (which.turns == nullptr) return submit();
     return which.turns->take(run.tile, [&](const Turns::Positions& earlier) {

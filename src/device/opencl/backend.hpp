@@ -5,12 +5,12 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <unordered_map>
 
 #include "device/backend.hpp"
 #include "device/opencl/api.hpp"
 #include "device/opencl/queue.hpp"
 #include "device/opencl/quirks.hpp"
+#include "device/opencl/table.hpp"
 #include "device/opencl/turns.hpp"
 
 namespace yoke::detail::opencl {
@@ -62,9 +62,7 @@ private:
     std::unique_ptr<Module> finish_build(const cl::Program& program, std::string_view flags,
                                          bool from_source);
     cl::Buffer create_buffer(std::uint64_t bytes, void* host) const;
-    BufferId add_buffer(Buffer buffer);
-    const cl::Buffer& buffer(BufferId id);
-    Kernel& kernel(KernelId id);
+    const cl::Buffer& buffer(BufferId id) { return buffers_[id].handle; }
 
     void wait_for(Fence fence, std::size_t queue, Events& waits);
     Fence submit_run(std::size_t queue, const Run& run, Events& waits, Watch watch);
@@ -74,7 +72,7 @@ private:
     void enqueue(const Target& target, const Download& download);
     void enqueue(const Target& target, const Copy& copy);
     void enqueue(const Target& target, const Fill& fill);
-    void enqueue(const Target& target, const Run& run, Kernel& kernel);
+    void enqueue(const Target& target, const Run& run);
     cl_int set_argument(cl::Kernel& kernel, cl_uint index, const KernelArgument& argument);
 
     cl::Device device_;
@@ -84,11 +82,10 @@ private:
     cl::CommandQueue pin_queue_;  ///< Mapping blocks, and must not wait behind kernels.
     std::deque<Queue> queues_;
 
-    std::mutex mutex_;  ///< Guards what follows. Never held while a command is enqueued or awaited.
+    Table<BufferId, Buffer> buffers_;
+    Table<KernelId, Kernel> kernels_;
+    std::mutex turns_mutex_;
     std::map<std::string, Turns> turns_;  ///< By name, as the driver takes like programs for one.
-    std::unordered_map<BufferId, Buffer> buffers_;
-    std::unordered_map<KernelId, std::unique_ptr<Kernel>> kernels_;
-    std::uint64_t last_id_ = 0;
 };
 
 }  // namespace yoke::detail::opencl

@@ -71,18 +71,18 @@ public:
 
     ~OpenclModule() override {
         const auto driver = backend_.enter_driver();
-        const std::lock_guard lock(backend_.mutex_);
-        for (const BuiltKernel& kernel : kernels_) backend_.kernels_.erase(kernel.id);
+        for (const BuiltKernel& kernel : kernels_) backend_.kernels_.remove(kernel.id);
         program_ = {};
     }
 
     void add(cl::Kernel handle, BuiltKernel built) {
         auto kernel = std::make_unique<Kernel>();
         kernel->handle = std::move(handle);
-        const std::lock_guard lock(backend_.mutex_);
-        if (backend_.quirks_.shapes_take_turns) kernel->turns = &backend_.turns_[built.name];
-        built.id = KernelId{++backend_.last_id_};
-        backend_.kernels_.emplace(built.id, std::move(kernel));
+        if (backend_.quirks_.shapes_take_turns) {
+            const std::lock_guard lock(backend_.turns_mutex_);
+            kernel->turns = &backend_.turns_[built.name];
+        }
+        built.id = backend_.kernels_.add(std::move(kernel));
         kernels_.push_back(std::move(built));
     }
 

@@ -3,13 +3,26 @@
 #include <algorithm>
 #include <utility>
 
+#include <yoke/error.hpp>
+
 namespace yoke::detail::opencl {
 namespace {
 
 /// With no more unwatched commands than this ahead, a blocking call keeps no submitter long.
 constexpr std::uint64_t few_commands = 64;
+/// A shorter run of commands is over before a thread could wake for it.
+constexpr std::uint64_t least_burst = 16;
 
 }  // namespace
+
+Queue::Queue(const cl::Context& context, const cl::Device& device, const std::string& name,
+             const Quirks& quirks, EnqueueRun enqueue_run)
+    : context_(&context),
+      device_(&device),
+      name_(&name),
+      quirks_(&quirks),
+      enqueue_run_(std::move(enqueue_run)),
+      relay_(submit_mutex_, [this](const Run& run) { enqueue_relayed(run); }) {}
 
 const cl::CommandQueue& Queue::twin(bool plain) {
     cl::CommandQueue& queue = plain ? plain_ : profiled_;
@@ -26,13 +39,14 @@ cl_command_queue Queue::raw() {
     return twin(false)();
 }
 
-/// The plain twin takes over only from an idle queue, and takes nothing that may be long.
+/// The plain twin takes nothing that may be long, nor anything that must wait for such a thing.
 const cl::CommandQueue& Queue::choose_twin(Events& after, Watch watch) {
-    if (!postponed_.empty()) start_postponed(false);
-    const bool suits_plain = quirks_->is_prompt && watch == Watch::briefly && after.empty();
-    const bool plain = suits_plain && (on_plain_ || ended_ == submitted_);
+    catch_up(false);
+    const bool is_brief = quirks_->is_prompt && watch == Watch::briefly && after.empty();
+    const bool plain = is_brief && (on_plain_ || ended_ >= last_long_);
+    if (!is_brief) last_long_ = submitted_ + 1;
     const cl::CommandQueue& queue = twin(plain);
-    if (on_plain_ && !plain && ended_ < submitted_) {
+    if (plain != on_plain_ && ended_ < submitted_) {
         mark_last();
         const Mark last = mark_for(submitted_);
         if (last.event() != nullptr) after.push_back(last.event);
@@ -43,8 +57,9 @@ const cl::CommandQueue& Queue::choose_twin(Events& after, Watch watch) {
 std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Watch watch) {
     on_plain_ = &queue == &plain_;
     // The command is in the queue whatever this says, and a failure will show in its mark.
-    if (watch != Watch::briefly || !quirks_->is_prompt || ended_ == submitted_) queue.flush();
-    ++submitted_;
+    if (watch != Watch::briefly || !quirks_->is_prompt) queue.flush();
+    accepted_ = ++submitted_;
+    streak_ = on_plain_ ? streak_ + 1 : 0;
     if (watch < Watch::end) return submitted_;
     Mark mark{.position = submitted_, .event = std::move(event), .timed = watch == Watch::times};
     if (quirks_->behaviour.synchronous) resolve(mark);
@@ -58,12 +73,32 @@ bool Queue::ends_soon() const {
 
 std::uint64_t Queue::postpone(Read read) {
     const std::lock_guard lock(submit_mutex_);
+    relay_.catch_up();
     if (!ends_soon()) return 0;
-    postponed_.push_back(std::move(read));
-    return ++submitted_;
+    postponed_.push_back(read);
+    streak_ = 0;
+    return accepted_ = ++submitted_;
 }
 
-void Queue::start_postponed(bool blocking) {
+std::uint64_t Queue::relay(const Run& run) {
+    if (!quirks_->enqueues_slowly || std::min(streak_, accepted_ - ended_) < least_burst) return 0;
+    relay_.push(run);
+    return ++accepted_;
+}
+
+void Queue::enqueue_relayed(const Run& run) {
+    try {
+        enqueue_run_({plain_, nullptr, nullptr}, run);
+    } catch (const DeviceError& error) {
+        finish(submitted_);
+        add({.position = submitted_ + 1, .status = error.code()});
+    }
+    ++submitted_;
+}
+
+/// Enqueues what was relayed or postponed. There is never some of each.
+void Queue::catch_up(bool blocking) {
+    relay_.catch_up();
     std::uint64_t position = submitted_ - postponed_.size();
     for (const Read& read : postponed_) {
         ++position;
@@ -95,11 +130,13 @@ void Queue::mark_last() {
 
 void Queue::add(Mark mark) {
     const std::lock_guard lock(marks_mutex_);
+    last_mark_.store(mark.position, std::memory_order_release);
     if (mark.event() == nullptr) note_end(mark.position);
     marks_.push_back(std::move(mark));
 }
 
 Queue::Mark Queue::mark_for(std::uint64_t position) {
+    if (position > last_mark_) return {};
     const std::lock_guard lock(marks_mutex_);
     const auto found = std::ranges::lower_bound(marks_, position, {}, &Mark::position);
     return found != marks_.end() ? *found : Mark{};
@@ -114,7 +151,7 @@ cl::Event Queue::event_after(std::uint64_t position) {
     if (position <= ended_) return {};
     if (const Mark mark = mark_for(position); mark.position != 0) return mark.event;
     const std::lock_guard lock(submit_mutex_);
-    start_postponed(false);
+    catch_up(false);
     mark_last();
     return position <= ended_ ? cl::Event() : mark_for(position).event;
 }
@@ -133,8 +170,9 @@ void Queue::wait(std::uint64_t position) {
     if (position <= ended_) return;
     if (mark_for(position).position == 0) {
         const std::lock_guard lock(submit_mutex_);
+        relay_.catch_up();
         if (ends_soon()) {
-            start_postponed(true);
+            catch_up(true);
             if (ended_ < position) finish(submitted_);
         }
     }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "device/backend.hpp"
 #include "device/opencl/api.hpp"
 #include "device/opencl/quirks.hpp"
+#include "support/relay.hpp"
 
 namespace yoke::detail::opencl {
 
@@ -37,10 +39,13 @@ public:
         std::byte* to;
     };
 
-    /// It refers to its arguments.
+    using EnqueueRun = std::function<void(const Target&, const Run&)>;
+
+    /// It refers to its first four arguments.
     Queue(const cl::Context& context, const cl::Device& device, const std::string& name,
-          const Quirks& quirks)
-        : context_(&context), device_(&device), name_(&name), quirks_(&quirks) {}
+          const Quirks& quirks, EnqueueRun enqueue_run);
+
+    // One thread at a time may call these three: the submitter.
 
     /// Calls `enqueue(Target)`, and gives the command's position.
     template <class Enqueue>
@@ -57,6 +62,11 @@ public:
     /// Keeps an unwatched read back, if it can, so that whoever waits for it makes it a blocking
     /// one: on NVIDIA that saves 40 us. Gives its position, or 0 if it must be submitted instead.
     std::uint64_t postpone(Read read);
+
+    /// In a burst of brief commands, has another thread enqueue this one, so that the submitter's
+    /// own work adds nothing to the driver's. Gives its position, or 0 if it must be submitted
+    /// instead.
+    std::uint64_t relay(const Run& run);
 
     /// An event that ends no sooner than the command does. Null if that is known to have ended.
     [[nodiscard]] cl::Event event_after(std::uint64_t position);
@@ -84,7 +94,8 @@ private:
     const cl::CommandQueue& choose_twin(Events& after, Watch watch);
     std::uint64_t enqueued(const cl::CommandQueue& queue, cl::Event event, Watch watch);
     [[nodiscard]] bool ends_soon() const;
-    void start_postponed(bool blocking);
+    void catch_up(bool blocking);
+    void enqueue_relayed(const Run& run);
     void mark_last();
     void finish(std::uint64_t position);
 
@@ -99,16 +110,23 @@ private:
     const std::string* name_;
     const Quirks* quirks_;
 
+    EnqueueRun enqueue_run_;
+    std::uint64_t accepted_ = 0;  ///< The submitter's: the last position that it was given.
+    std::uint64_t streak_ = 0;    ///< The same: commands in a row that the plain twin has had.
+
     std::mutex submit_mutex_;  ///< Guards what follows. It is held through short waits only.
     cl::CommandQueue profiled_;
     cl::CommandQueue plain_;
     bool on_plain_ = false;
     std::uint64_t submitted_ = 0;
+    std::uint64_t last_long_ = 0;  ///< Of those that had to take the profiled twin.
     std::vector<Read> postponed_;  ///< The last of those.
 
     std::atomic<std::uint64_t> ended_ = 0;  ///< As far as is known.
+    std::atomic<std::uint64_t> last_mark_ = 0;
     std::mutex marks_mutex_;
     std::deque<Mark> marks_;
+    Relay<Run> relay_;  ///< Last, so that its thread ends first.
 };
 
 }  // namespace yoke::detail::opencl

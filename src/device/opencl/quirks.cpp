@@ -1,6 +1,7 @@
 #include "device/opencl/quirks.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <vector>
 
 #include <fmt/core.h>
@@ -111,6 +112,7 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     if (is_nvidia(info)) {
         // It truncates larger offsets, with no error.
         behaviour.most_global_offset = (std::uint64_t{1} << 31) - 1;
+        quirks.enqueues_slowly = std::thread::hardware_concurrency() >= 4;
         // It reports 256 for every kernel, and runs 1024.
         quirks.understates_group_size = true;
         behaviour.source_name_in_logs = "<kernel>";

@@ -21,6 +21,8 @@ struct Quirks {
     bool understates_group_size = false;
     /// Commands start with no flush, and clFinish returns only once they have all ended.
     bool is_prompt = false;
+    /// Enqueuing a kernel takes longer than running a small one, and the host has cores to spare.
+    bool enqueues_slowly = false;
     /// Two runs of a kernel must not overlap if they have one group size, and differ in width or in
     /// whether their offset is zero.
     bool shapes_take_turns = false;
