@@ -88,8 +88,8 @@ public:
         return Array<std::ranges::range_value_t<R>>(wrap_memory(detail::HostMemory::of(values)));
     }
 
-    /// Hands all queued work to its devices, and waits for none. Some drivers would otherwise keep
-    /// the last few small launches back until somebody waits for them.
+    /// Has the devices start all queued work, and waits for none. A driver may otherwise keep the
+    /// last few small commands back until somebody waits for them.
     void flush() const;
 
     /// How many launches, fills, copies and prefetches have yet to end. It flushes too.
