@@ -61,9 +61,12 @@ void for_each_predecessor(const Task& task, Visitor visitor) {
     std::ranges::for_each(task.after, visitor);
 }
 
-/// Whether the driver itself can hold `task` back until `earlier` has ended.
-bool driver_orders(const Task& task, const Task& earlier) {
-    return task.lane->backend != nullptr && task.lane->backend == earlier.lane->backend;
+/// Whether the driver itself can hold `task` back until `earlier` has ended. It cannot hold an
+/// upload back for its source: NVIDIA reads a small one's bytes as it is enqueued, whatever it
+/// waits for.
+bool driver_orders(const Task& task, const TaskPtr& earlier) {
+    return task.lane->backend != nullptr && task.lane->backend == earlier->lane->backend &&
+           (task.role != Task::Role::upload || std::ranges::count(task.inputs, earlier) == 0);
 }
 
 void inherit_failure(Task& task) {
@@ -111,7 +114,7 @@ bool Executor::can_start_here(const Task& task) {
     }
     return find_predecessor(task, [&](const TaskPtr& earlier) {
                return !earlier->done() &&
-                      !(driver_orders(task, *earlier) && earlier->state == Task::State::submitted);
+                      !(driver_orders(task, earlier) && earlier->state == Task::State::submitted);
            }) == nullptr;
 }
 
@@ -163,7 +166,7 @@ bool Executor::append(Task& train, std::span<const Command> runs, double seconds
 
 void Executor::run_held_back(const TaskPtr& task) {
     for_each_predecessor(*task, [&](const TaskPtr& earlier) {
-        if (!driver_orders(*task, *earlier)) return wait(earlier);
+        if (!driver_orders(*task, earlier)) return wait(earlier);
         std::unique_lock lock(mutex_);
         earlier->lane->progress.wait(lock, [&] { return earlier->state != Task::State::queued; });
     });

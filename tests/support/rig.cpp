@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "runtime/internals.hpp"
 
@@ -66,10 +67,19 @@ public:
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
                  Watch watch) override {
         if (spy_->before_submit) spy_->before_submit(command);
-        const Fence fence = real_->submit(queue, command, after, watch);
+        // As on NVIDIA, an upload takes its bytes at once, and not when its turn comes.
+        std::vector<std::byte> taken;
+        std::optional<Command> early;
+        if (const auto* upload = std::get_if<Upload>(&command);
+            upload != nullptr && upload->box.rows == 1 && info_.kind == DeviceKind::cpu) {
+            taken.assign(upload->from, upload->from + upload->box.width);
+            early = Upload{upload->buffer, upload->box, taken.data()};
+        }
+        const Fence fence = real_->submit(queue, early ? *early : command, after, watch);
         if (watch >= Watch::end) ++spy_->watched;
         if (std::holds_alternative<Run>(command)) spy_->kernel_queues |= 1U << queue;
         const std::lock_guard lock(mutex_);
+        if (early) taken_[queue].emplace(fence.position, std::move(taken));
         if (spy_->fails_late && spy_->fails_late(command)) doomed_[queue].push_back(fence.position);
         return fence;
     }
@@ -80,6 +90,8 @@ public:
         Timing timing = real_->collect(fence);
         if (spy_->seconds > 0) timing.seconds = spy_->seconds;
         const std::lock_guard lock(mutex_);
+        auto& taken = taken_[fence.queue];
+        taken.erase(taken.begin(), taken.upper_bound(fence.position));
         const auto is_past = [&](std::uint64_t position) { return position <= fence.position; };
         if (std::erase_if(doomed_[fence.queue], is_past) > 0)
             throw DeviceError("the spy spoiled a command", out_of_resources);
@@ -112,6 +124,7 @@ private:
     std::mutex mutex_;
     std::map<BufferId, Buffer> buffers_;
     std::array<std::vector<std::uint64_t>, most_queues> doomed_;  ///< Positions.
+    std::array<std::map<std::uint64_t, std::vector<std::byte>>, most_queues> taken_;
 };
 
 class SpySource final : public DeviceSource {

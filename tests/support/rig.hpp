@@ -42,7 +42,8 @@ struct Spy {
     std::atomic<unsigned> kernel_queues = 0;  ///< A bit for each queue that has had a kernel.
 };
 
-/// `device` under a spy. Where the device allows it, fresh buffers are full of poison.
+/// `device` under a spy. Where the device allows it, fresh buffers are full of poison, and
+/// uploads read their bytes as early as a driver may.
 [[nodiscard]] Device spied(const Device& device,
                            std::shared_ptr<Spy> spy = std::make_shared<Spy>());
 

@@ -83,7 +83,7 @@ std::uint64_t Queue::postpone(Read read) {
 std::uint64_t Queue::relay(const Run& run) {
     if (!quirks_->enqueues_slowly || std::min(streak_, accepted_ - ended_) < least_burst) return 0;
     relay_.push(run);
-    return ++accepted_;
+    return last_relayed_ = ++accepted_;
 }
 
 void Queue::enqueue_relayed(const Run& run) {
@@ -93,7 +93,19 @@ void Queue::enqueue_relayed(const Run& run) {
         finish(submitted_);
         add({.position = submitted_ + 1, .status = error.code()});
     }
-    ++submitted_;
+    relay_reached_ = ++submitted_;
+    if (mark_wanted_ == submitted_) mark_last();
+}
+
+/// Waiting for the relay would leave the driver idle while the two threads wake each other.
+void Queue::flush(std::uint64_t position) {
+    const std::uint64_t relayed = last_relayed_;
+    std::uint64_t wanted = mark_wanted_;
+    if (position <= relayed && wanted <= relay_reached_ &&
+        mark_wanted_.compare_exchange_strong(wanted, relayed) && relay_reached_ < relayed) {
+        return;
+    }
+    (void)event_after(position);
 }
 
 /// Enqueues what was relayed or postponed. There is never some of each.

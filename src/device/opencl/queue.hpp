@@ -72,7 +72,7 @@ public:
     [[nodiscard]] cl::Event event_after(std::uint64_t position);
 
     // As Backend's.
-    void flush(std::uint64_t position) { (void)event_after(position); }
+    void flush(std::uint64_t position);
     bool poll(std::uint64_t position);
     void wait(std::uint64_t position);
     Timing collect(std::uint64_t position);
@@ -124,6 +124,9 @@ private:
 
     std::atomic<std::uint64_t> ended_ = 0;  ///< As far as is known.
     std::atomic<std::uint64_t> last_mark_ = 0;
+    std::atomic<std::uint64_t> last_relayed_ = 0;
+    std::atomic<std::uint64_t> relay_reached_ = 0;
+    std::atomic<std::uint64_t> mark_wanted_ = 0;  ///< Of the relay, once it gets there.
     std::mutex marks_mutex_;
     std::deque<Mark> marks_;
     Relay<Run> relay_;  ///< Last, so that its thread ends first.
