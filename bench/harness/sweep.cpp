@@ -78,6 +78,7 @@ public:
 
     [[nodiscard]] std::vector<std::string> points() const {
         std::vector<std::string> lines;
+        lines.reserve(times_.size());
         for (const auto& [division, seconds] : times_) {
             lines.push_back(fmt::format("{}: {:.2f} ms", label(division), seconds * 1e3));
         }
@@ -135,6 +136,7 @@ private:
 
     [[nodiscard]] std::vector<Division> fastest_first() const {
         std::vector<Division> divisions;
+        divisions.reserve(times_.size());
         for (const auto& point : times_) divisions.push_back(point.first);
         std::ranges::sort(divisions, {},
                           [&](const Division& division) { return times_.at(division); });

@@ -21,9 +21,9 @@ Interval room_for(const ArrayState& array, Interval bytes, const Plan& plan, std
 /// A passing buffer must not grow over what an earlier launch left.
 void evict_around(Core& core, const Want& want, std::size_t device) {
     if (want.array->buffer_with(device, want.bytes)) return;
-    for (AllocationPtr& buffer : std::vector(want.array->devices[device].allocations)) {
+    for (const AllocationPtr& buffer : std::vector(want.array->devices[device].allocations)) {
         if (buffer->bytes().overlaps(want.array->on_granule(want.bytes))) {
-            core.evictor.evict(*want.array, device, std::move(buffer));
+            core.evictor.evict(*want.array, device, buffer);
         }
     }
 }

@@ -444,7 +444,7 @@ private:
     }
 
     [[nodiscard]] std::optional<fs::path> find_header(std::string_view header) const {
-        const fs::path name = header.substr(1, header.size() - 2);
+        fs::path name = header.substr(1, header.size() - 2);
         std::error_code error;
         if (name.is_absolute() && fs::is_regular_file(name, error)) return name;
         for (const fs::path& folder : folders_for(header)) {

@@ -34,7 +34,7 @@ bool are_done(const Tasks& tasks) {
 
 }  // namespace
 
-void Evictor::evict(ArrayState& array, std::size_t device, AllocationPtr buffer) {
+void Evictor::evict(ArrayState& array, std::size_t device, const AllocationPtr& buffer) {
     const Place place = place_of(device);
     const Interval bytes = buffer->bytes();
     Tasks saves;  // They are no job's: a failure in them belongs to whoever reads the array.
@@ -58,8 +58,9 @@ void Evictor::clear_way(std::size_t device, std::span<const Want> wants) {
             const Interval exact = want.array->on_granule(want.bytes);
             const AllocationPtr held = want.array->buffer_with(device, want.bytes);
             if (held && (!spare_none || held->cost() <= exact.size())) continue;
-            for (AllocationPtr& buffer : std::vector(want.array->devices[device].allocations)) {
-                if (buffer->bytes().overlaps(exact)) evict(*want.array, device, std::move(buffer));
+            for (const AllocationPtr& buffer :
+                 std::vector(want.array->devices[device].allocations)) {
+                if (buffer->bytes().overlaps(exact)) evict(*want.array, device, buffer);
             }
         }
         if (cost_of(device, wants) <= memory.capacity()) break;
@@ -102,10 +103,10 @@ void Evictor::evict_others(std::size_t device, std::span<const Want> wants) {
         staying -= array->size;
     }
     std::ranges::sort(others, {}, [](const auto& other) { return other.second->last_use; });
-    for (auto& [array, buffer] : others) {
+    for (const auto& [array, buffer] : others) {
         if (staying <= capacity) break;
         staying -= buffer->cost();
-        evict(*array, device, std::move(buffer));
+        evict(*array, device, buffer);
     }
 }
 

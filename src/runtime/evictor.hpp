@@ -22,8 +22,9 @@ public:
     /// Throws if they could never fit.
     [[nodiscard]] bool make_room(std::size_t device, std::span<Want> wants, Lock* lock);
 
-    /// Queues saving what only the buffer holds. Its memory is free once that has ended.
-    void evict(ArrayState& array, std::size_t device, AllocationPtr buffer);
+    /// Queues saving what only the buffer holds. Its memory is free once that has ended, and the
+    /// caller's copy of the pointer is gone.
+    void evict(ArrayState& array, std::size_t device, const AllocationPtr& buffer);
 
 private:
     void clear_way(std::size_t device, std::span<const Want> wants);

@@ -114,7 +114,7 @@ bool Executor::can_start_here(const Task& task) {
     }
     return find_predecessor(task, [&](const TaskPtr& earlier) {
                return !earlier->done() &&
-                      !(driver_orders(task, earlier) && earlier->state == Task::State::submitted);
+                      (!driver_orders(task, earlier) || earlier->state != Task::State::submitted);
            }) == nullptr;
 }
 

@@ -286,6 +286,7 @@ TEST(Handles, ServeSeveralThreads) {
     const auto ones = rt.array(Words(8192, 1));
     const auto shared = rt.array<std::uint32_t>(8192);
     std::vector<std::future<Words>> threads;
+    threads.reserve(4);
     for (std::uint32_t t = 0; t < 4; ++t) {
         threads.push_back(std::async(std::launch::async, [&, t] {
             const auto own = rt.array<std::uint32_t>(8192);

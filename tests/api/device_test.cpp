@@ -17,7 +17,7 @@ std::vector<Device> listed(const Devices& devices) {
 
 TEST(Devices, AreSelectedByIndexKindAndName) {
     const Devices all = Devices::all();
-    const Device first = all[0];
+    const Device& first = all[0];
     EXPECT_THAT(listed(all.select("0, 0")), ElementsAre(first, first));
     EXPECT_EQ(all.select("0," + std::string(to_string(first.info().kind)))[0], first);
     EXPECT_EQ(all.select(first.name().substr(1, 6))[0], first);
@@ -72,9 +72,12 @@ TEST(Devices, LendTheirRawHandles) {
     cl_device_id device = nullptr;
     cl_context context = nullptr;
     cl_platform_id platform = nullptr;
-    clGetCommandQueueInfo(opencl::queue(rt, 0), CL_QUEUE_DEVICE, sizeof(void*), &device, nullptr);
-    clGetCommandQueueInfo(opencl::queue(rt, 0), CL_QUEUE_CONTEXT, sizeof(void*), &context, nullptr);
-    clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(void*), &platform, nullptr);
+    clGetCommandQueueInfo(opencl::queue(rt, 0), CL_QUEUE_DEVICE, sizeof(void*),
+                          static_cast<void*>(&device), nullptr);
+    clGetCommandQueueInfo(opencl::queue(rt, 0), CL_QUEUE_CONTEXT, sizeof(void*),
+                          static_cast<void*>(&context), nullptr);
+    clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(void*), static_cast<void*>(&platform),
+                    nullptr);
     EXPECT_EQ(device, opencl::device(cpu()));
     EXPECT_EQ(context, opencl::context(rt, 0));
     EXPECT_EQ(platform, opencl::platform(cpu()));

@@ -47,6 +47,7 @@ Outcome CommandTest::yoke(const std::string& arguments, const std::string& varia
                                 " && env -u YOKE_SHARES YOKE_DEVICES=0 " + variables + " " +
                                 shell_word(YOKE_COMMAND) + " " + arguments + " >" +
                                 shell_word(out) + " 2>" + shell_word(err);
+    // NOLINTNEXTLINE(bugprone-command-processor): tests are written as shell lines.
     const int status = std::system(command.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(out), contents(err)};
 }

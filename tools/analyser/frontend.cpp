@@ -131,7 +131,7 @@ std::unique_ptr<llvm::Module> run_clang(llvm::LLVMContext& context, const std::s
     compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
 
     const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-    files->setCurrentWorkingDirectory("/");
+    if (files->setCurrentWorkingDirectory("/")) return nullptr;
     files->addFile(header_path, 0, llvm::MemoryBuffer::getMemBuffer(base_header));
     files->addFile(source_path, 0, llvm::MemoryBuffer::getMemBuffer(text));
     compiler.createFileManager(files);

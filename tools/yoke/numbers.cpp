@@ -11,9 +11,9 @@ namespace {
 /// As std::from_chars, but the whole text must match.
 template <class T, class Format>
 std::errc parse_all(std::string_view text, T& value, Format format) {
-    const char* last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, value, format);
-    return end == last ? error : std::errc::invalid_argument;
+    const auto [end, error] =
+        std::from_chars(text.data(), text.data() + text.size(), value, format);
+    return end == text.data() + text.size() ? error : std::errc::invalid_argument;
 }
 
 }  // namespace

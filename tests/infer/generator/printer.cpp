@@ -56,6 +56,7 @@ public:
 
     std::string source() const {
         std::vector<std::string> parameters;
+        parameters.reserve(kernel_.arrays.size());
         for (const Symbol& array : kernel_.arrays) {
             parameters.push_back(fmt::format("global {}{}* {}", array.is_const ? "const " : "",
                                              array.type.name, array.name));
