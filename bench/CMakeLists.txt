@@ -9,10 +9,14 @@ add_executable(yoke-bench
     launch.cpp
     memory.cpp
     outofcore.cpp
+    pipeline.cpp
+    pool.cpp
     repeat.cpp
     stream.cpp
     contenders/boost_compute.cpp
+    contenders/plain_chores.cpp
     contenders/plain_device.cpp
+    contenders/plain_film.cpp
     contenders/plain_program.cpp
     contenders/plain_resident.cpp
     contenders/plain_rows.cpp
@@ -30,6 +34,7 @@ add_executable(yoke-bench
     harness/peak_memory.cpp
     harness/race.cpp
     harness/sweep.cpp
+    jobs/chores.cpp
     jobs/mandelbrot.cpp
     jobs/matrix_product.cpp
     jobs/nbody.cpp
@@ -47,7 +52,9 @@ yoke_embed(yoke-bench
     kernels/saxpy.cl
     kernels/stencil.cl
     kernels/stream.cl
-    kernels/wave.cl)
+    kernels/toil.cl
+    kernels/wave.cl
+    ../examples/reel.cl)
 target_include_directories(yoke-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(yoke-bench SYSTEM PRIVATE ${YOKE_OPENCL_HPP_DIR} ${YOKE_BOOST_DIR})
 target_compile_definitions(yoke-bench PRIVATE
@@ -80,7 +87,7 @@ if(YOKE_BUILD_TESTS)
         add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick
             $<$<NOT:$<TARGET_EXISTS:yoke_analyser>>:--declared> COMMAND_EXPAND_LISTS)
     endforeach()
-    foreach(benchmark IN ITEMS launch repeat outofcore)
+    foreach(benchmark IN ITEMS launch repeat outofcore pipeline pool)
         add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
     endforeach()
     add_test(NAME bench.declared COMMAND yoke-bench balance --quick --declared)

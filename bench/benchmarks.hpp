@@ -36,4 +36,10 @@ struct Case {
 /// A stream that is larger than the memory which yoke may use.
 [[nodiscard]] std::vector<Case> outofcore_cases();
 
+/// Six stages on a stream of frames.
+[[nodiscard]] std::vector<Case> pipeline_cases();
+
+/// Uneven tasks, and stages, that each run whole on one device.
+[[nodiscard]] std::vector<Case> pool_cases();
+
 }  // namespace yoke::bench

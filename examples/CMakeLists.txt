@@ -23,7 +23,16 @@ yoke_add_example(saxpy)
 yoke_add_example(heat)
 yoke_add_example(histogram)
 yoke_add_example(jacobi)
+yoke_add_example(collatz)
 if(TARGET yoke::io)
+    yoke_add_example(reel
+        LIBRARIES yoke::io fmt::fmt
+        TEST_ARGUMENTS ${CMAKE_CURRENT_BINARY_DIR}/pictures frames)
+    if(YOKE_BUILD_TESTS)
+        set(data ${PROJECT_SOURCE_DIR}/tests/tools/data)
+        file(COPY ${data}/orange.jpg ${data}/palette.png ${data}/rgb.png ${data}/rgba.png
+             ${data}/ramp.npy DESTINATION pictures)
+    endif()
     yoke_add_example(paint
         LIBRARIES yoke::io fmt::fmt
         KERNELS landscape.cl

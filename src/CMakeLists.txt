@@ -6,6 +6,8 @@ add_library(yoke
     api/event.cpp
     api/kernel.cpp
     api/opencl.cpp
+    api/pipeline.cpp
+    api/pool.cpp
     api/range.cpp
     api/ranking.cpp
     api/report.cpp
@@ -18,20 +20,26 @@ add_library(yoke
     device/opencl/queue.cpp
     device/opencl/quirks.cpp
     device/selector.cpp
-    flow/cycle.cpp
-    flow/fold.cpp
-    flow/fold_cache.cpp
-    flow/fold_shape.cpp
-    flow/fold_text.cpp
-    flow/folded_kernel.cpp
-    flow/pace.cpp
-    flow/proof.cpp
-    flow/recording.cpp
-    flow/roles.cpp
-    flow/run_ledger.cpp
-    flow/schedule.cpp
-    flow/sequence_state.cpp
-    flow/survey.cpp
+    flow/pipeline/meter.cpp
+    flow/pipeline/pipeline_state.cpp
+    flow/pipeline/slots.cpp
+    flow/pipeline/wiring.cpp
+    flow/pool/lot.cpp
+    flow/pool/pool_state.cpp
+    flow/sequence/cycle.cpp
+    flow/sequence/fold.cpp
+    flow/sequence/fold_cache.cpp
+    flow/sequence/fold_shape.cpp
+    flow/sequence/fold_text.cpp
+    flow/sequence/folded_kernel.cpp
+    flow/sequence/pace.cpp
+    flow/sequence/proof.cpp
+    flow/sequence/recording.cpp
+    flow/sequence/roles.cpp
+    flow/sequence/run_ledger.cpp
+    flow/sequence/schedule.cpp
+    flow/sequence/sequence_state.cpp
+    flow/sequence/survey.cpp
     infer/analyser.cpp
     infer/analysis.cpp
     infer/branches.cpp
@@ -74,6 +82,7 @@ add_library(yoke
     plan/footprint.cpp
     plan/grid.cpp
     plan/habits.cpp
+    plan/placer.cpp
     plan/region.cpp
     program/binary_cache.cpp
     program/build_log.cpp

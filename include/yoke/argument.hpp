@@ -64,6 +64,9 @@ struct HostMemory {
     }
 };
 
+struct Port;
+enum class PortKind : std::uint8_t { input, value, link, output };
+
 struct LocalMemory {
     ElementType type;
     std::uint64_t count = 0;
@@ -120,12 +123,13 @@ public:
 
     Argument(const AnyArray& array) : value_(array) {}
     explicit Argument(detail::LocalMemory memory) : value_(memory) {}
+    explicit Argument(std::shared_ptr<const detail::Port> port) : value_(std::move(port)) {}
 
 private:
     friend struct detail::Internals;
 
     std::variant<std::int64_t, std::uint64_t, double, detail::Bytes, AnyArray, detail::HostMemory,
-                 detail::LocalMemory>
+                 detail::LocalMemory, std::shared_ptr<const detail::Port>>
         value_;
     std::shared_ptr<const void> temporary_;  ///< A temporary container is kept, and is read-only.
     detail::Declaration declaration_;

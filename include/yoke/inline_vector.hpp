@@ -18,6 +18,10 @@ public:
     using const_iterator = const T*;
 
     InlineVector() = default;
+    /// So many zeros.
+    explicit InlineVector(std::size_t size) {
+        while (size_ < size) push_back(T{});
+    }
     InlineVector(const T* first, const T* last) { assign(first, last); }
     InlineVector(const InlineVector& other) { assign(other.begin(), other.end()); }
     InlineVector(InlineVector&& other) noexcept { take(other); }

@@ -10,6 +10,8 @@
 #include <yoke/event.hpp>
 #include <yoke/kernel.hpp>
 #include <yoke/options.hpp>
+#include <yoke/pipeline.hpp>
+#include <yoke/pool.hpp>
 #include <yoke/program.hpp>
 #include <yoke/range.hpp>
 #include <yoke/report.hpp>

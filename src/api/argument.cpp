@@ -4,6 +4,7 @@
 
 #include <yoke/error.hpp>
 
+#include "launch/port.hpp"
 #include "runtime/internals.hpp"
 
 namespace yoke {
@@ -15,8 +16,10 @@ using Kind = Declaration::Kind;
 
 Argument declare(Argument array, std::string_view word, const Declaration& declaration) {
     const auto& value = Internals::value(array);
+    const auto* port = std::get_if<std::shared_ptr<const detail::Port>>(&value);
     if (!std::holds_alternative<AnyArray>(value) &&
-        !std::holds_alternative<detail::HostMemory>(value)) {
+        !std::holds_alternative<detail::HostMemory>(value) &&
+        (port == nullptr || (*port)->kind == detail::PortKind::value)) {
         throw ArgumentError(fmt::format("{}() takes an Array, a vector or a span", word));
     }
     if (Internals::declaration(array).kind != Kind::none) {

@@ -4,7 +4,7 @@
 
 #include <yoke/error.hpp>
 
-#include "flow/sequence_state.hpp"
+#include "flow/sequence/sequence_state.hpp"
 #include "runtime/internals.hpp"
 
 namespace yoke {

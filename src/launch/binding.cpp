@@ -50,6 +50,18 @@ bool is_compatible(ElementType given, const Parameter& parameter) {
     return same_scalar && (given.width == wanted.width || (given.width == 1 && wanted.width != 3));
 }
 
+/// Whether values of a type suit a by-value parameter, if they are in its range.
+bool may_convert(ElementType given, ElementType wanted) {
+    const auto is_plain = [](ElementType type) {
+        return type.width == 1 && is_number(type.scalar);
+    };
+    const auto is_real = [](ElementType type) {
+        return type.scalar == Scalar::f32 || type.scalar == Scalar::f64;
+    };
+    if (!is_plain(given)) return given.size == wanted.size && !is_plain(wanted);
+    return is_plain(wanted) && (is_real(wanted) || !is_real(given));
+}
+
 /// Turns one argument into a binding, by the kind of value that it holds.
 class Binder {
 public:
@@ -121,6 +133,22 @@ public:
         binding_->emplace<ArrayArgument>(memory, *declaration_);
     }
 
+    void operator()(const std::shared_ptr<const Port>& port) const {
+        const ElementType wanted = parameter_->type;
+        if (port->kind != Port::Kind::value) {
+            require(takes_array(*parameter_), describe(*port));
+            require_compatible(port->type);
+        } else {
+            require(parameter_->space == AddressSpace::value, describe(*port));
+            if (!may_convert(port->type, wanted)) {
+                refuse(fmt::format("it takes a {} of {} bytes, but {} is a {} of {} bytes",
+                                   describe_type(*parameter_), wanted.size, describe(*port),
+                                   port->type.name(), port->type.size));
+            }
+        }
+        binding_->emplace<PortArgument>(PortArgument{port, *declaration_});
+    }
+
 private:
     [[noreturn]] void refuse(std::string_view why) const { detail::refuse(*kernel_, index_, why); }
 
@@ -173,11 +201,16 @@ void refuse(const KernelState& kernel, std::size_t parameter, std::string_view w
                                     describe(kernel.parameters[parameter]), why));
 }
 
+void bind_argument(const Core& core, const KernelState& kernel, std::size_t parameter,
+                   const Argument& argument, Binding& binding) {
+    std::visit(Binder(core, kernel, parameter, Internals::declaration(argument), binding),
+               Internals::value(argument));
+}
+
 void bind_arguments(const Core& core, const KernelState& kernel,
                     std::span<const Argument> arguments, std::vector<Binding>& bindings) {
     const auto bind = [&](std::size_t index, const Argument& argument) {
-        std::visit(Binder(core, kernel, index, Internals::declaration(argument), bindings[index]),
-                   Internals::value(argument));
+        bind_argument(core, kernel, index, argument, bindings[index]);
     };
     const auto is_positional = [](const Argument& a) { return Internals::name(a).empty(); };
 
@@ -207,12 +240,17 @@ void bind_arguments(const Core& core, const KernelState& kernel,
 }
 
 void require_complete(const KernelState& kernel, const std::vector<Binding>& bindings) {
-    if (std::ranges::none_of(bindings, is_unbound)) return;
     std::vector<std::string> missing;
     for (std::size_t i = 0; i < bindings.size(); ++i) {
+        if (const auto* argument = std::get_if<PortArgument>(&bindings[i])) {
+            refuse(kernel, i,
+                   describe(*argument->port) +
+                       " has contents only in the launches of an item of a pipeline");
+        }
         if (is_unbound(bindings[i]))
             missing.push_back(fmt::format("'{}'", kernel.parameters[i].name));
     }
+    if (missing.empty()) return;
     throw ArgumentError(fmt::format("kernel {} takes {} arguments, but was given {}: none for {}",
                                     declaration_of(kernel), bindings.size(),
                                     bindings.size() - missing.size(), join(missing)));

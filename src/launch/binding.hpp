@@ -10,6 +10,7 @@
 
 #include "device/command.hpp"
 #include "launch/kernel_state.hpp"
+#include "launch/port.hpp"
 
 namespace yoke::detail {
 
@@ -25,15 +26,25 @@ struct ArrayArgument {
     Declaration declaration;
 };
 
+/// What each item of a pipeline has its own of.
+struct PortArgument {
+    std::shared_ptr<const Port> port;
+    Declaration declaration;
+};
+
 /// An argument that has been checked against its parameter, and converted; or none yet.
-using Binding = std::variant<std::monostate, KernelArgument, ArrayArgument>;
+using Binding = std::variant<std::monostate, KernelArgument, ArrayArgument, PortArgument>;
+
+/// Throws ArgumentError.
+void bind_argument(const Core& core, const KernelState& kernel, std::size_t parameter,
+                   const Argument& argument, Binding& binding);
 
 /// Gives each argument to its parameter: by name, or else to the next that has no binding.
 /// Throws ArgumentError.
 void bind_arguments(const Core& core, const KernelState& kernel,
                     std::span<const Argument> arguments, std::vector<Binding>& bindings);
 
-/// Throws ArgumentError if a parameter has no binding.
+/// Throws ArgumentError if a parameter has no binding, or only a port.
 void require_complete(const KernelState& kernel, const std::vector<Binding>& bindings);
 
 /// Throws an ArgumentError that names the kernel and the parameter.

@@ -80,7 +80,7 @@ Demand demand_of(const Core& core, const Launch& launch) {
                 inflow_of(array, extent, in_place ? Place::host : place_of(d), demand.units));
             if (in_place) continue;
             has_copies = true;
-            load.overlaps = !core.backends[d]->behaviour().synchronous;
+            load.overlaps = !launch.overlapped && !core.backends[d]->behaviour().synchronous;
             load.outflow_per_unit += (likely == written ? written : wanted) / units;
             load.weighted_outflow_per_unit += likely / units;
             load.streamed_inflow_per_unit += extent.needed_per_unit;

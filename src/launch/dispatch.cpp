@@ -21,10 +21,7 @@ Workload& Dispatch::workload() const {
                                  launch_->divisible(), launch_->eligible};
     auto& workloads = launch_->kernel->workloads;
     if (const auto known = workloads.find(key); known != workloads.end()) return known->second;
-    std::vector<Traits> traits;
-    traits.reserve(core_->backends.size());
-    for (const auto& backend : core_->backends) traits.push_back(backend->behaviour().traits);
-    return workloads.emplace(std::move(key), std::move(traits)).first->second;
+    return workloads.emplace(std::move(key), core_->traits()).first->second;
 }
 
 /// A loop that queues launches far ahead would otherwise have them all planned on the first guess.
@@ -61,7 +58,9 @@ bool Dispatch::issue_fixed(Lock* lock) const {
 
 std::string Dispatch::reason() const {
     std::string reason(issuer_->plan().reason);
-    if (std::count(launch_->eligible.begin(), launch_->eligible.end(), true) == 1) {
+    if (!launch_->placement.empty()) {
+        reason = launch_->placement;
+    } else if (std::count(launch_->eligible.begin(), launch_->eligible.end(), true) == 1) {
         reason = "there is no other device that it may use";
         if (!launch_->obstacle.empty())
             reason += ", nor could it be divided, because " + launch_->obstacle;
@@ -90,7 +89,7 @@ void Dispatch::keep_as_routine(const Workload& work) const {
     KernelState& kernel = *launch.kernel;
     kernel.routines.erase(launch.key);
     const auto device = issuer_->sole_device();
-    if (!device || !core_->repeats || work.balancer.lookahead() != 0 || launch.uses.empty() ||
+    if (!device || launch.key.empty() || work.balancer.lookahead() != 0 || launch.uses.empty() ||
         launch.has_offset_argument() || kernel.usage.program_state ||
         core_->backends[*device]->behaviour().synchronous) {
         return;
@@ -118,6 +117,11 @@ bool Dispatch::is_fair_sample(const Workload& work) const {
 }
 
 bool Dispatch::operator()(Lock* lock) {
+    if (product(launch_->grid.size) == 0) {
+        job_->account = core_->latest =
+            std::make_shared<Account>(Account{launch_->kernel->name, "the range is empty"});
+        return true;
+    }
     if (Routine* routine = find_routine(*core_, *launch_);
         !issuer_ && routine != nullptr && routine->suits(*core_, *launch_)) {
         routine->issue(*core_, *launch_, *job_);

@@ -200,6 +200,7 @@ void Issuer::run(std::size_t device, const Seats& seats, const Piece& piece, std
             if (seat.passing && seat.in_place) task->hold(seat.buffer);
             task->in_place |= seat.in_place;
         }
+        if (const ArrayPtr& baton = launch_->baton) Mover::writes(task, *baton, baton->all());
         core_->mover.submit(task, job_->tasks);
         items_[device] += static_cast<double>(task->amount);
         previous = task;

@@ -17,27 +17,6 @@
 namespace yoke::detail {
 namespace {
 
-/// Makes the checks that another thread could outdate, so the mutex must be held until it is
-/// submitted.
-std::vector<Operation::Use> claim_arrays(const Launch& launch) {
-    std::vector<Operation::Use> uses;
-    for (std::size_t u = 0; u < launch.uses.size(); ++u) {
-        const Launch::Use& use = launch.uses[u];
-        Touch touch = use.footprint.touch(launch.grid.whole());
-        if (use.array->ended) {
-            refuse(*launch.kernel, launch.parameter_of(u),
-                   "another thread released or resized the array during this call");
-        }
-        if (conflicts_with_view(*use.array, touch.needed, touch.written)) {
-            refuse(*launch.kernel, launch.parameter_of(u),
-                   "the launch conflicts with a live view of the array; let the view end first");
-        }
-        uses.push_back({use.array, std::move(touch.written)});
-    }
-    if (launch.kernel->usage.program_state) uses.push_back({launch.kernel->program_variables});
-    return uses;
-}
-
 /// A program's global variables are on one device, so all of its launches must be.
 std::vector<bool> first_only(const KernelState& kernel, std::vector<bool> allowed) {
     if (!allowed[0]) {
@@ -134,10 +113,32 @@ bool Launch::has_offset_argument() const {
     });
 }
 
-std::shared_ptr<Launch> prepare_launch(Core& core, const Call& call) {
+std::vector<Operation::Use> claim_arrays(const Launch& launch) {
+    std::vector<Operation::Use> uses;
+    if (product(launch.grid.size) == 0) return uses;
+    for (std::size_t u = 0; u < launch.uses.size(); ++u) {
+        const Launch::Use& use = launch.uses[u];
+        Touch touch = use.footprint.touch(launch.grid.whole());
+        if (use.array->ended) {
+            refuse(*launch.kernel, launch.parameter_of(u),
+                   "another thread released or resized the array during this call");
+        }
+        if (conflicts_with_view(*use.array, touch.needed, touch.written)) {
+            refuse(*launch.kernel, launch.parameter_of(u),
+                   "the launch conflicts with a live view of the array; let the view end first");
+        }
+        uses.push_back({use.array, std::move(touch.written)});
+    }
+    if (launch.kernel->usage.program_state) uses.push_back({launch.kernel->program_variables});
+    if (launch.baton) uses.push_back({launch.baton});
+    return uses;
+}
+
+std::shared_ptr<Launch> prepare_range(Core& core, const Call& call) {
     const KernelState& kernel = *call.kernel;
     auto launch = std::make_shared<Launch>();
     launch->kernel = call.kernel;
+    launch->overlapped = call.overlapped;
     launch->grid = choose_grid(core, kernel, call.range, call.allowed);
     Lock lock(core.mutex);
     resolve_arrays(core, call.bindings, *launch);
@@ -146,6 +147,11 @@ std::shared_ptr<Launch> prepare_launch(Core& core, const Call& call) {
     choose_eligible(core,
                     kernel.usage.program_state ? first_only(kernel, call.allowed) : call.allowed,
                     *launch);
+    return launch;
+}
+
+std::shared_ptr<Launch> prepare_launch(Core& core, const Call& call) {
+    auto launch = prepare_range(core, call);
     find_footprints(call.range, call.bindings, *launch);
     fit_to_memory(core, *launch);
     return launch;
@@ -158,12 +164,6 @@ JobPtr launch_kernel(Core& core, const Call& call) {
 
     auto job = std::make_shared<Job>();
     Lock lock(core.mutex);
-    if (product(launch->grid.size) == 0) {
-        job->account = core.latest =
-            std::make_shared<Account>(Account{call.kernel->name, "the range is empty"});
-        job->issued = true;
-        return job;
-    }
     core.scheduler.submit({claim_arrays(*launch), Dispatch(core, launch, job)}, job);
     await_results(core, *launch, *job, lock);
     return job;

@@ -14,7 +14,7 @@
 #include "launch/binding.hpp"
 #include "launch/kernel_state.hpp"
 #include "plan/footprint.hpp"
-#include "runtime/array_state.hpp"
+#include "runtime/scheduler.hpp"
 
 namespace yoke::detail {
 
@@ -43,6 +43,9 @@ struct Launch {
     std::vector<bool> eligible;        ///< By device; at least one is.
     std::vector<Capacity> capacities;  ///< By device.
     RoutineKey key;                    ///< Empty if it is not to become a routine.
+    bool overlapped = false;           ///< As in Call.
+    ArrayPtr baton;                    ///< Launches that share one run in order. It may be null.
+    std::string_view placement;        ///< Why it has one eligible device, if that was chosen.
 
     std::size_t cut = 0;               ///< The dimension that units are counted along.
     std::string obstacle;              ///< Why it cannot be divided, or empty if it can.
@@ -62,9 +65,17 @@ struct Call {
     const Range& range;
     const std::vector<Binding>& bindings;
     const std::vector<bool>& allowed;  ///< By device.
+    bool overlapped = false;           ///< Other launches hide its transfers, so chunks would not.
 };
 
+/// Makes the checks that another thread could outdate, so the mutex must be held until the launch
+/// is submitted. Throws ArgumentError.
+[[nodiscard]] std::vector<Operation::Use> claim_arrays(const Launch& launch);
+
 // For these the mutex must not be held. They throw ArgumentError, with nothing run.
+
+/// Finds the launch's arrays, its grid, and the devices that can run that.
+[[nodiscard]] std::shared_ptr<Launch> prepare_range(Core& core, const Call& call);
 
 /// Makes every check that does not depend on other work, and queues nothing.
 [[nodiscard]] std::shared_ptr<Launch> prepare_launch(Core& core, const Call& call);

@@ -23,8 +23,6 @@ constexpr double least_irregular_dealt_seconds = 0.7e-3;
 constexpr double least_regular_dealt_seconds = 40e-3;
 /// A first launch with fewer items is not worth a compilation on a second device.
 constexpr double least_first_items = 1024;
-/// Devices whose peak is within this factor of the best start a first launch together.
-constexpr double peer_factor = 8;
 /// An idle device is tried again once this many times the trial's cost has gone by.
 constexpr double time_per_trial = 100;
 constexpr double most_patience = 16;

@@ -16,6 +16,9 @@ struct Traits {
     double link_bytes_per_second = 1e10;
 };
 
+/// Devices whose peak is within this factor of the best get work before anything is measured.
+inline constexpr double peer_factor = 8;
+
 /// Bytes of one array that must reach a device for each unit of work that it takes.
 struct Inflow {
     double bytes_per_unit = 0;

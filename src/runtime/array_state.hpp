@@ -105,6 +105,7 @@ struct ArrayState : std::enable_shared_from_this<ArrayState> {
     std::vector<std::byte> pattern;
 
     std::optional<bool> zero_copy;
+    bool commutes = false;  ///< It is known to make many trips, so it is pinned for the first.
     Habits habits;
     std::list<LiveView> views;
     std::list<std::shared_ptr<Deferred>> deferred;  ///< Operations on it that are yet to be issued.

@@ -103,8 +103,6 @@ std::shared_ptr<Job> Core::submit(std::vector<Operation::Use> uses,
 }
 
 void Core::ease(Lock& lock) {
-    // A caller that outruns the scheduler's threads would otherwise never issue its own work again.
-    scheduler.flush(lock);
     executor.poll();
     for (backlog.sweep(); !backlog.has_eased(); backlog.sweep()) {
         const JobPtr oldest = backlog.oldest();
@@ -117,6 +115,7 @@ void Core::ease(Lock& lock) {
 bool Core::poll(const Job& job) {
     Tasks unwatched;
     Lock lock(mutex);
+    if (!job.issued) return false;
     gather(job, unwatched);
     lock.unlock();
     executor.flush(unwatched);
@@ -154,6 +153,13 @@ bool Core::works_in_place(const ArrayState& array, std::size_t device,
     return behaviour.in_place_alignment != 0 && array.zero_copy.value_or(zero_copy) &&
            array.host->is_aligned_to(behaviour.in_place_alignment) &&
            array.host->is_aligned_to(std::min(kernel_alignment, behaviour.buffer_alignment));
+}
+
+std::vector<Traits> Core::traits() const {
+    std::vector<Traits> traits;
+    traits.reserve(backends.size());
+    for (const auto& backend : backends) traits.push_back(backend->behaviour().traits);
+    return traits;
 }
 
 Report Core::report(const Account* account, std::vector<DeviceReport> figures) const {

@@ -38,8 +38,13 @@ struct Core {
 
     /// Waits while too much work is queued. Whoever is about to queue more calls it first.
     void admit(Lock& lock) {
-        if (backlog.is_full()) ease(lock);
+        if (!backlog.is_full()) return;
+        // A caller that outruns the scheduler's threads would otherwise never issue work again.
+        scheduler.flush(lock);
+        ease(lock);
     }
+    /// Waits until some more work may be queued.
+    void ease(Lock& lock);
 
     /// Whether the job has ended. It starts what is unflushed of it. The mutex must not be held.
     [[nodiscard]] bool poll(const Job& job);
@@ -54,6 +59,9 @@ struct Core {
     /// alignment of it. The mutex must be held.
     [[nodiscard]] bool works_in_place(const ArrayState& array, std::size_t device,
                                       std::size_t kernel_alignment) const;
+
+    /// By device.
+    [[nodiscard]] std::vector<Traits> traits() const;
 
     /// Names the devices in their figures, and works out their shares.
     [[nodiscard]] Report report(const Account* account, std::vector<DeviceReport> figures) const;
@@ -82,9 +90,6 @@ struct Core {
     std::deque<Worker> feeders;  ///< For each device, the thread that serves a dealt launch.
     Scheduler scheduler;
     Notifier notifier;
-
-private:
-    void ease(Lock& lock);
 };
 
 }  // namespace yoke::detail

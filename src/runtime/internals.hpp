@@ -23,6 +23,9 @@ struct Internals {
     static const DeviceSource& source(const Device& device) { return *device.source_; }
 
     static Core& core(const Runtime& runtime) { return *runtime.core_; }
+    static const std::shared_ptr<Core>& shared_core(const Runtime& runtime) {
+        return runtime.core_;
+    }
 
     static Event event(std::shared_ptr<Core> core, std::shared_ptr<Job> job) {
         Event event;
@@ -60,6 +63,16 @@ struct Internals {
         return kernel.handle_;
     }
 
+    static Kernel bind(const Kernel& kernel, std::span<const Argument> arguments) {
+        return kernel.bind_list(arguments);
+    }
+    static Mapping map(const AnyArray& array, ViewMode mode) { return array.map(mode, 0, to_end); }
+
+    static Argument bytes_argument(Bytes bytes) {
+        Argument argument(0);
+        argument.value_ = std::move(bytes);
+        return argument;
+    }
     static const auto& value(const Argument& argument) { return argument.value_; }
     static auto& declaration(auto& argument) { return argument.declaration_; }
     static auto& name(auto& argument) { return argument.name_; }

@@ -259,7 +259,7 @@ bool Mover::needs_staging(const Trip& trip, const Box& box) {
         return false;
     }
     std::uint64_t& staged = array.devices[trip.device].staged[trip.direction];
-    if (staged >= array.size && array.kind != ArrayState::Kind::lent) {
+    if (array.commutes || (staged >= array.size && array.kind != ArrayState::Kind::lent)) {
         array.host->try_to_pin(trip.device, *link.memory);
     }
     if (array.host->is_pinned(trip.device)) {

@@ -17,6 +17,12 @@ bool is_in_turn(const Operation::Use& use) {
     });
 }
 
+bool is_first(const std::shared_ptr<Deferred>& deferred) {
+    return std::ranges::all_of(deferred->operation.uses, [&](const Operation::Use& use) {
+        return use.array->deferred.front() == deferred;
+    });
+}
+
 }  // namespace
 
 bool Scheduler::attempt(Operation& operation, Job& job, Lock* lock) {
@@ -43,22 +49,35 @@ void Scheduler::submit(Operation operation, const std::shared_ptr<Job>& job) {
     backlog_->add(job);
     if (std::ranges::all_of(operation.uses, is_in_turn) && attempt(operation, *job, nullptr))
         return;
+    resume_if_first(defer(std::move(operation), job));
+}
 
-    const auto deferred =
-        std::make_shared<Deferred>(Deferred{std::move(operation), job, ++serial_});
+std::shared_ptr<Deferred> Scheduler::hold(Operation operation, const JobPtr& job) {
+    backlog_->add(job);
+    auto deferred = defer(std::move(operation), job);
+    deferred->held = true;
+    return deferred;
+}
+
+void Scheduler::release(const std::shared_ptr<Deferred>& deferred) {
+    deferred->held = false;
+    if (is_first(deferred) && attempt(deferred->operation, *deferred->job, nullptr))
+        return finish(*deferred);
+    resume_if_first(deferred);
+}
+
+std::shared_ptr<Deferred> Scheduler::defer(Operation operation, const JobPtr& job) {
+    auto deferred = std::make_shared<Deferred>(Deferred{std::move(operation), job, ++serial_});
     unissued_.insert(deferred->serial);
     for (const Operation::Use& use : deferred->operation.uses) {
         use.array->deferred.push_back(deferred);
         use.array->awaited = use.fetched.value_or(Interval{});
     }
-    resume_if_first(deferred);
+    return deferred;
 }
 
 void Scheduler::resume_if_first(const std::shared_ptr<Deferred>& deferred) {
-    const auto is_first = [&](const Operation::Use& use) {
-        return use.array->deferred.front() == deferred;
-    };
-    if (deferred->resumed || !std::ranges::all_of(deferred->operation.uses, is_first)) return;
+    if (deferred->held || deferred->resumed || !is_first(deferred)) return;
     deferred->resumed = true;
     Thread& thread = *std::ranges::min_element(threads_, {}, &Thread::load);
     ++thread.load;

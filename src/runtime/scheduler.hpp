@@ -40,6 +40,7 @@ struct Deferred {
     Operation operation;
     std::shared_ptr<Job> job;
     std::uint64_t serial = 0;
+    bool held = false;
     bool resumed = false;
 };
 
@@ -56,6 +57,11 @@ public:
     /// The mutex must be held. `job` is what the operation adds its tasks to.
     void submit(Operation operation, const std::shared_ptr<Job>& job);
 
+    /// Gives an operation its place in the order, but does not issue it until it is released. Both
+    /// need the mutex. Operations must be released in the order in which they were held.
+    [[nodiscard]] std::shared_ptr<Deferred> hold(Operation operation, const JobPtr& job);
+    void release(const std::shared_ptr<Deferred>& deferred);
+
     void wait_until_issued(Lock& lock, const Job& job);
 
     /// Waits until all that has been submitted so far is issued.
@@ -63,6 +69,7 @@ public:
 
 private:
     bool attempt(Operation& operation, Job& job, Lock* lock);
+    std::shared_ptr<Deferred> defer(Operation operation, const JobPtr& job);
     void resume_if_first(const std::shared_ptr<Deferred>& deferred);
     void finish(const Deferred& deferred);
 

@@ -29,6 +29,12 @@ public:
     [[nodiscard]] const std::exception_ptr& error() const { return error_; }
     [[nodiscard]] bool raised() const { return raised_; }
 
+    /// Hands the error to somebody who asked for it, which counts as raising it.
+    [[nodiscard]] std::exception_ptr deliver() {
+        raised_ = true;
+        return error_;
+    }
+
     /// Has Runtime::wait() raise it, though it was raised where nobody could see.
     void renew() { raised_ = false; }
 

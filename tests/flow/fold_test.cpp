@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <random>
 
-#include "flow/pace.hpp"
+#include "flow/sequence/pace.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test {

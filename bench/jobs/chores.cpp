@@ -1,0 +1,65 @@
+#include "jobs/chores.hpp"
+
+#include <cmath>
+#include <stdexcept>
+#include <string>
+
+#include "harness/sampling.hpp"
+
+namespace yoke::bench {
+
+Chores resident_chores(std::size_t count, std::size_t items, double mean_rounds) {
+    constexpr double spread = 64;
+    const double least = mean_rounds * std::log(spread) / (spread - 1);
+    Chores chores;
+    for (std::size_t i = 0; i < count; ++i) {
+        const double rounds = least * std::pow(spread, random_fraction(1, i));
+        chores.list.push_back({items, static_cast<std::uint32_t>(std::ceil(rounds))});
+    }
+    return chores;
+}
+
+Chores streaming_chores(std::size_t count, std::size_t mean_items) {
+    Chores chores{.list = {}, .streams = true};
+    for (std::size_t i = 0; i < count; ++i) {
+        chores.list.push_back({mean_items / 4 * (1 + random_bits(2, i) % 7),
+                               static_cast<std::uint32_t>(1 + random_bits(3, i) % 2)});
+    }
+    return chores;
+}
+
+const char* toil_source() {
+    return
+#include "toil.cl.inc"
+        ;
+}
+
+std::uint32_t toil(std::uint32_t value, std::size_t id, std::uint32_t rounds) {
+    value += static_cast<std::uint32_t>(id);
+    for (std::uint32_t i = 0; i < rounds; ++i) value = (value ^ (value >> 7U)) * 1664525U + 1;
+    return value;
+}
+
+PlayRound rounds_of(const Chores& chores, ChoreRunner& runner, std::size_t count) {
+    return [&chores, &runner, count, seed = std::uint64_t{0}](Check check) mutable {
+        const Sample checked(count, chores.streams || check == Check::thorough ? count : 16,
+                             ++seed);
+        const auto index = [&](std::size_t c) {
+            return random_bits(seed, c) % chores.list[c].items;
+        };
+        const auto value = [&](std::size_t c) {
+            return static_cast<std::uint32_t>(random_bits(~seed, c));
+        };
+        for (std::size_t i = 0; i < checked.size(); ++i)
+            runner.put(checked[i], index(checked[i]), value(checked[i]));
+        const double seconds = seconds_of([&] { runner.run(count); });
+        for (std::size_t i = 0; i < checked.size(); ++i) {
+            const std::size_t c = checked[i];
+            if (runner.get(c, index(c)) != toil(value(c), index(c), chores.list[c].rounds))
+                throw std::runtime_error("task " + std::to_string(c) + " has a wrong answer");
+        }
+        return seconds;
+    };
+}
+
+}  // namespace yoke::bench

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "harness/race.hpp"
+
+namespace yoke::bench {
+
+/// Independent launches of `toil_in_place`, each on an array of its own.
+struct Chores {
+    struct Chore {
+        std::size_t items = 0;
+        std::uint32_t rounds = 0;
+    };
+
+    std::vector<Chore> list;
+    bool streams = false;  ///< The host changes every array before a round, and wants it back.
+};
+
+/// Of one size, with rounds that differ up to 64-fold about a mean.
+[[nodiscard]] Chores resident_chores(std::size_t count, std::size_t items, double mean_rounds);
+/// Light ones, with sizes that differ up to 7-fold about a mean.
+[[nodiscard]] Chores streaming_chores(std::size_t count, std::size_t mean_items);
+
+[[nodiscard]] const char* toil_source();
+/// What the kernels make of one element.
+[[nodiscard]] std::uint32_t toil(std::uint32_t value, std::size_t id, std::uint32_t rounds);
+
+/// One way to do chores.
+class ChoreRunner {
+public:
+    virtual ~ChoreRunner() = default;
+
+    virtual void put(std::size_t chore, std::size_t index, std::uint32_t value) = 0;
+    [[nodiscard]] virtual std::uint32_t get(std::size_t chore, std::size_t index) = 0;
+    /// Does the first so many, and waits.
+    virtual void run(std::size_t count) = 0;
+};
+
+/// Rounds of the first `count` chores. Each sets and checks an element of some, or of all if they
+/// stream or the check is thorough. It refers to its arguments.
+[[nodiscard]] PlayRound rounds_of(const Chores& chores, ChoreRunner& runner, std::size_t count);
+
+}  // namespace yoke::bench

@@ -1,0 +1,284 @@
+#include "flow/pipeline/pipeline_state.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "runtime/array_handle.hpp"
+#include "runtime/internals.hpp"
+#include "support/bulk_copy.hpp"
+
+namespace yoke::detail {
+namespace {
+
+constexpr std::size_t most_depth = 1024;
+/// One item goes up, one runs and one comes down, while the host has a fourth.
+constexpr std::size_t usual_depth = 4;
+/// About what a result takes beside its arrays.
+constexpr std::uint64_t result_bytes = 16384;
+
+std::size_t depth_for(const Wiring& wiring, const PipelineOptions& options) {
+    const std::size_t depth = options.depth.value_or(usual_depth + wiring.handovers());
+    if (depth >= 1 && depth <= most_depth) return depth;
+    throw ArgumentError(
+        fmt::format("a pipeline's depth is {}, but must be from 1 to {}", depth, most_depth));
+}
+
+std::uint64_t results_that_fit(const Wiring& wiring) {
+    std::uint64_t bytes = result_bytes;
+    for (const auto& port : wiring.ports()) {
+        if (port->kind == Port::Kind::output) bytes += array_bytes(port->type, port->count);
+    }
+    return host_memory_size() / 2 / bytes;
+}
+
+const AnyArray& array_in(const Argument& argument) {
+    return std::get<AnyArray>(Internals::value(argument));
+}
+
+}  // namespace
+
+PipelineState::PipelineState(std::span<const StagePlan> plans, const PipelineOptions& options)
+    : wiring_(plans),
+      options_(options),
+      depth_(depth_for(wiring_, options)),
+      most_unpopped_(std::max<std::uint64_t>(depth_, results_that_fit(wiring_))),
+      meter_(wiring_) {
+    for (const auto& port : wiring_.ports()) {
+        slots_.emplace_back(wiring_.core(), *port, 2 * depth_ + 2);
+        latest_.push_back(port->preset);
+    }
+    for (const Wiring::Stage& stage : wiring_.stages()) {
+        in_stage(stage.name, [&] {
+            for (const Step& step : stage.initialisers) launch_kernel(*wiring_.core(), step.call());
+        });
+    }
+}
+
+AnyArray PipelineState::take_slot(const Port& port) {
+    const std::size_t index = wiring_.index_of(port);
+    const Lock lock(mutex_);
+    return slots_[index].take();
+}
+
+AnyArray PipelineState::slot_with(const Port& port, std::span<const std::byte> bytes) {
+    if (bytes.size() != array_bytes(port.type, port.count)) {
+        throw ArgumentError(fmt::format("{} has {} elements, but was given {}", describe(port),
+                                        port.count, bytes.size() / port.type.size));
+    }
+    Lock lock(mutex_);
+    const std::optional<Argument> latest = latest_[wiring_.index_of(port)];
+    lock.unlock();
+    if (latest &&
+        std::memcmp(array_in(*latest).read_bytes().data(), bytes.data(), bytes.size()) == 0)
+        return array_in(*latest);
+    AnyArray slot = take_slot(port);
+    bulk_copy(slot.overwrite_bytes().data(), bytes.data(), bytes.size());
+    return slot;
+}
+
+void PipelineState::require_unviewed(const Contents& given) const {
+    const Lock lock(wiring_.core()->mutex);
+    for (const auto& [port, argument] : given) {
+        if (port->kind != Port::Kind::input) continue;
+        const ArrayState& array = *Internals::handle(array_in(argument))->state();
+        if (!conflicts_with_view(array, array.all(), {})) continue;
+        throw ArgumentError(
+            fmt::format("a view of {} is still live; let it end before the push", describe(*port)));
+    }
+}
+
+Contents PipelineState::fill_in(const Contents& given) {
+    std::vector<std::optional<Argument>> pushed = latest_;
+    for (const auto& [port, argument] : given) pushed[wiring_.index_of(*port)] = argument;
+    Contents contents;
+    for (std::size_t p = 0; p < pushed.size(); ++p) {
+        const Port& port = *wiring_.ports()[p];
+        const std::optional<Argument>& own = pushed[p];
+        if (port.is_pushed() && !own)
+            throw ArgumentError(
+                fmt::format("{} has never been set, so the item has none", describe(port)));
+        contents.emplace_back(&port, own ? *own : Argument(slots_[p].take()));
+    }
+    latest_ = std::move(pushed);
+    return contents;
+}
+
+/// The fill is lazy, so it costs nothing where a launch is known to set every element.
+void PipelineState::reset(const Port& port, const AnyArray& array) const {
+    Core& core = *wiring_.core();
+    const Lock lock(core.mutex);
+    const ArrayPtr& state = Internals::handle(array)->state();
+    const Bytes element = port.initial.empty() ? Bytes(1) : port.initial;
+    core.submit({{state, state->all()}}, [&core, state, element](Tasks& tasks) {
+        core.mover.fill(*state, state->all(), {element.data(), element.size()}, tasks);
+    });
+}
+
+/// Unlike a prefetch's, the job has no task that another has too.
+JobPtr PipelineState::fetch(const AnyArray& array) const {
+    Core& core = *wiring_.core();
+    const Lock lock(core.mutex);
+    const ArrayPtr& state = Internals::handle(array)->state();
+    return core.submit({{state, {}, state->all()}}, [&core, state](Tasks& tasks) {
+        core.mover.fetch(*state, state->all(), tasks);
+    });
+}
+
+void PipelineState::launch(Flight& flight) const {
+    Core& core = *wiring_.core();
+    for (const auto& [port, argument] : flight.contents) {
+        if (!port->is_pushed()) reset(*port, array_in(argument));
+    }
+    for (std::size_t s = 0; s < wiring_.stages().size(); ++s) {
+        const Wiring::Stage& stage = wiring_.stages()[s];
+        const auto add = [&](JobPtr job) {
+            if (options_.serial) core.await(*job);
+            flight.legs.push_back({s, std::move(job)});
+        };
+        in_stage(stage.name, [&] {
+            for (const Step& step : stage.steps)
+                add(launch_kernel(core, wiring_.for_item(step, flight.contents).call(true)));
+        });
+        for (const std::size_t port : stage.finished) {
+            const AnyArray& array = array_in(flight.contents[port].second);
+            flight.outputs.push_back({wiring_.ports()[port], array});
+            add(fetch(array));
+        }
+    }
+}
+
+void PipelineState::make_room(Lock& lock) {
+    if (options_.threaded)
+        changed_.wait(lock, [&] { return closed_ || unpopped_.size() < depth_; });
+    if (closed_) throw ArgumentError("the pipeline has been closed, so it takes no more items");
+    if (unpopped_.size() >= most_unpopped_) {
+        throw ArgumentError(fmt::format(
+            "{} results have not been popped, and would soon fill the host's memory; pop them",
+            unpopped_.size()));
+    }
+    while (running_.size() >= depth_) land_oldest(lock);
+}
+
+std::uint64_t PipelineState::push(const Contents& given) {
+    require_unviewed(given);
+    const std::lock_guard pushing(push_mutex_);
+    Lock lock(mutex_);
+    make_room(lock);
+    const auto flight = std::make_shared<Flight>();
+    flight->contents = fill_in(given);
+    flight->index = pushed_++;
+    meter_.item_started();
+    {
+        const Unlocked unlocked(lock);
+        Core& core = *wiring_.core();
+        try {
+            launch(*flight);
+        } catch (const std::exception&) {
+            flight->failure = std::make_shared<Failure>(std::current_exception());
+            core.executor.note(flight->failure);
+        }
+        // This also ends its trains, so that it shares no failure with the next item.
+        core.executor.flush();
+    }
+    ++listed_;
+    unpopped_.push_back(flight);
+    running_.push_back(flight);
+    changed_.notify_all();
+    while (options_.serial && !running_.empty()) land_oldest(lock);
+    return flight->index;
+}
+
+void PipelineState::land_oldest(Lock& lock) {
+    const FlightPtr flight = running_.front();
+    const auto start = Meter::Clock::now();
+    {
+        const Unlocked unlocked(lock);
+        // The last usually stands for all the others.
+        for (const Flight::Leg& leg : flight->legs | std::views::reverse)
+            wiring_.core()->await(*leg.job);
+    }
+    if (running_.empty() || running_.front() != flight) return;  // Another thread was first.
+    running_.pop_front();
+    meter_.waited_since(start);
+    meter_.item_ended();
+    for (const Flight::Leg& leg : flight->legs) {
+        meter_.add(leg.stage, *leg.job);
+        if (!flight->failure) flight->failure = leg.job->first_failure();
+    }
+    flight->contents.clear();
+}
+
+void PipelineState::land_ended(Lock& lock) {
+    const auto has_ended = [&](const Flight::Leg& leg) { return wiring_.core()->poll(*leg.job); };
+    while (!running_.empty() &&
+           std::ranges::all_of(running_.front()->legs | std::views::reverse, has_ended)) {
+        land_oldest(lock);
+    }
+}
+
+PipelineState::FlightPtr PipelineState::take_result() {
+    if (!has_result()) return nullptr;
+    FlightPtr flight = std::move(unpopped_.front());
+    unpopped_.pop_front();
+    changed_.notify_all();
+    return flight;
+}
+
+std::shared_ptr<const Flight> PipelineState::pop() {
+    Lock lock(mutex_);
+    const auto is_finished = [&] { return closed_ && listed_ == pushed_; };
+    while (!has_result()) {
+        if (!running_.empty()) {
+            land_oldest(lock);
+        } else if (options_.threaded && !is_finished()) {
+            changed_.wait(lock);
+        } else {
+            break;
+        }
+    }
+    return take_result();
+}
+
+std::shared_ptr<const Flight> PipelineState::try_pop() {
+    Lock lock(mutex_);
+    if (!has_result()) land_ended(lock);
+    return take_result();
+}
+
+std::vector<std::shared_ptr<const Flight>> PipelineState::drain() {
+    std::vector<std::shared_ptr<const Flight>> flights;
+    Lock lock(mutex_);
+    for (const std::uint64_t end = listed_; !unpopped_.empty() && unpopped_.front()->index < end;) {
+        if (has_result()) {
+            flights.push_back(take_result());
+        } else {
+            land_oldest(lock);
+        }
+    }
+    return flights;
+}
+
+void PipelineState::close() {
+    const Lock lock(mutex_);
+    closed_ = true;
+    changed_.notify_all();
+}
+
+std::size_t PipelineState::size() {
+    const Lock lock(mutex_);
+    return unpopped_.size();
+}
+
+PipelineReport PipelineState::report() {
+    Lock lock(mutex_);
+    land_ended(lock);
+    return meter_.report();
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "flow/pipeline/meter.hpp"
+#include "flow/pipeline/slots.hpp"
+#include "flow/pipeline/wiring.hpp"
+
+namespace yoke::detail {
+
+/// An item that has been pushed.
+struct Flight {
+    struct Leg {
+        std::size_t stage = 0;
+        JobPtr job;
+    };
+    struct Kept {
+        std::shared_ptr<const Port> port;
+        AnyArray array;
+    };
+
+    std::uint64_t index = 0;
+    std::vector<Leg> legs;
+    std::vector<Kept> outputs;
+    Contents contents;                 ///< Until it has ended.
+    std::shared_ptr<Failure> failure;  ///< Final once it has ended.
+};
+
+/// What the copies of a Pipeline share.
+///
+/// An item is ordinary launches on arrays of its own, so the core orders them, overlaps them and
+/// moves their data. This only chooses the arrays, and bounds how many items there are.
+class PipelineState {
+public:
+    PipelineState(std::span<const StagePlan> plans, const PipelineOptions& options);
+
+    /// An array for an input, with any contents.
+    [[nodiscard]] AnyArray take_slot(const Port& port);
+    /// One with these contents, which is the latest item's if that has them.
+    [[nodiscard]] AnyArray slot_with(const Port& port, std::span<const std::byte> bytes);
+    [[nodiscard]] const Wiring& wiring() const { return wiring_; }
+
+    // As Pipeline's.
+    std::uint64_t push(const Contents& given);
+    [[nodiscard]] std::shared_ptr<const Flight> pop();
+    [[nodiscard]] std::shared_ptr<const Flight> try_pop();
+    [[nodiscard]] std::vector<std::shared_ptr<const Flight>> drain();
+    void close();
+    [[nodiscard]] std::size_t size();
+    [[nodiscard]] std::size_t depth() const { return depth_; }
+    [[nodiscard]] PipelineReport report();
+
+private:
+    using FlightPtr = std::shared_ptr<Flight>;
+
+    void launch(Flight& flight) const;
+    void reset(const Port& port, const AnyArray& array) const;
+    [[nodiscard]] JobPtr fetch(const AnyArray& array) const;
+    void require_unviewed(const Contents& given) const;
+
+    // These need the mutex, and those that are given its lock may release it.
+    [[nodiscard]] Contents fill_in(const Contents& given);
+    void make_room(Lock& lock);
+    void land_oldest(Lock& lock);
+    void land_ended(Lock& lock);
+    [[nodiscard]] FlightPtr take_result();
+    [[nodiscard]] bool has_result() const { return unpopped_.size() > running_.size(); }
+
+    const Wiring wiring_;
+    const PipelineOptions options_;
+    const std::size_t depth_;
+    const std::uint64_t most_unpopped_;
+
+    std::mutex push_mutex_;  ///< Held through a push, so that items do not mingle.
+    std::mutex mutex_;       ///< Guards what follows. It is taken before the runtime's.
+    std::condition_variable changed_;
+    std::vector<Slots> slots_;                     ///< By port.
+    std::vector<std::optional<Argument>> latest_;  ///< By port: what was last pushed.
+    std::deque<FlightPtr> unpopped_;
+    std::deque<FlightPtr> running_;  ///< The last of those.
+    std::uint64_t pushed_ = 0;
+    std::uint64_t listed_ = 0;  ///< The same, less a push that is under way.
+    bool closed_ = false;
+    Meter meter_;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <yoke/pipeline.hpp>
+
+#include "launch/step.hpp"
+
+namespace yoke::detail {
+
+/// A pipeline's stages, once they are known to fit together.
+class Wiring {
+public:
+    struct Stage {
+        std::string name;
+        std::vector<Step> steps{};
+        std::vector<Step> initialisers{};
+        std::vector<std::size_t> finished{};  ///< The outputs that no later stage writes.
+    };
+
+    /// Throws ArgumentError.
+    explicit Wiring(std::span<const StagePlan> plans);
+
+    [[nodiscard]] const std::shared_ptr<Core>& core() const { return core_; }
+    [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
+    [[nodiscard]] const std::vector<std::shared_ptr<const Port>>& ports() const { return ports_; }
+
+    /// Its place in ports(). Throws ArgumentError if no stage has it.
+    [[nodiscard]] std::size_t index_of(const Port& port) const;
+
+    /// The step for one item, whose arrays and values are in the order of ports().
+    /// Throws ArgumentError if a value does not fit its parameter.
+    [[nodiscard]] Step for_item(const Step& step, const Contents& contents) const;
+
+    /// How often a stage has other devices than the one before it.
+    [[nodiscard]] std::size_t handovers() const;
+
+private:
+    class Checker;
+
+    [[nodiscard]] Step adopt(const StagePlan& plan, const StagePlan::Launch& launch);
+
+    std::shared_ptr<Core> core_;
+    std::vector<Stage> stages_;
+    std::vector<std::shared_ptr<const Port>> ports_;
+};
+
+/// Calls `action`, and names the stage in an ArgumentError that it throws.
+void in_stage(const std::string& stage, const std::function<void()>& action);
+
+}  // namespace yoke::detail

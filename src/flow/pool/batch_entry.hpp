@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <yoke/pool.hpp>
+
+#include "launch/step.hpp"
+
+namespace yoke::detail {
+
+/// A launch that a batch keeps.
+struct BatchTask {
+    std::shared_ptr<Core> core;
+    Step step;
+    std::shared_ptr<const Launch> prepared;  ///< For its arrays as they were when it was added.
+};
+
+/// One task, a group of them, or with none a barrier.
+struct BatchEntry {
+    std::vector<BatchTask> tasks{};
+    Placement placement = Placement::anywhere;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,185 @@
+#include "flow/pool/pool_state.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "runtime/internals.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// As the executor's: nobody may ever ask, and the earliest tell the most.
+constexpr std::size_t most_kept_failures = 64;
+
+std::optional<std::size_t> checked_depth(const PoolOptions& options) {
+    if (options.depth == 0) throw ArgumentError("a pool's depth is 0, but must be at least 1");
+    return options.depth;
+}
+
+}  // namespace
+
+PoolState::PoolState(std::shared_ptr<Core> core, const PoolOptions& options)
+    : core_(std::move(core)),
+      fetch_(options.fetch),
+      placer_(core_->traits(), checked_depth(options), options.in_turn),
+      watchers_(core_->devices.size()) {}
+
+PoolState::~PoolState() {
+    Lock lock(core_->mutex);
+    await_earlier(lock);
+}
+
+void PoolState::add(const Devices& devices) {
+    std::vector<std::size_t> indices;
+    for (const Device& device : devices) {
+        const auto found = std::ranges::find(core_->devices, device);
+        if (found == core_->devices.end()) {
+            throw ArgumentError(
+                fmt::format("{} is not a device of the pool's runtime, so the pool cannot have it",
+                            device.name()));
+        }
+        indices.push_back(static_cast<std::size_t>(found - core_->devices.begin()));
+    }
+    const Lock lock(core_->mutex);
+    for (const std::size_t device : indices) placer_.add_seat(device);
+    advance();
+}
+
+std::vector<std::size_t> PoolState::devices_for(const Lot& lot, const BatchTask& first) {
+    std::vector<std::size_t> devices;
+    const Lock lock(core_->mutex);
+    for (std::size_t d = 0; d < core_->devices.size(); ++d) {
+        if (lot.errand().eligible[d] && placer_.is_seated(d)) devices.push_back(d);
+    }
+    if (devices.empty()) {
+        throw ArgumentError(fmt::format("no device of the pool can run kernel '{}'{}",
+                                        first.step.kernel->name,
+                                        lot.jobs().size() > 1 ? " and the rest of its group" : ""));
+    }
+    lot.require_clear();
+    return devices;
+}
+
+void PoolState::make_lots(const BatchEntry& entry, std::vector<LotPtr>& lots,
+                          std::vector<JobPtr>& jobs) {
+    if (entry.tasks.empty()) return lots.push_back(nullptr);
+    if (entry.tasks.front().core != core_) {
+        throw ArgumentError(fmt::format("kernel '{}' belongs to another runtime than the pool",
+                                        entry.tasks.front().step.kernel->name));
+    }
+    if (entry.placement != Placement::every_device) {
+        lots.push_back(
+            std::make_shared<Lot>(entry.tasks, entry.placement == Placement::in_order, fetch_));
+        (void)devices_for(*lots.back(), entry.tasks.front());
+        std::ranges::move(lots.back()->jobs(), std::back_inserter(jobs));
+        return;
+    }
+    for (const BatchTask& task : entry.tasks) {
+        const auto all = jobs.emplace_back(std::make_shared<Job>(
+            Job{.account = std::make_shared<Account>(
+                    Account{task.step.kernel->name, "it is a task for every device of a pool"}),
+                .issued = true}));
+        for (const std::size_t device : devices_for(Lot({&task, 1}, false, fetch_), task)) {
+            lots.push_back(std::make_shared<Lot>(std::span(&task, 1), false, fetch_));
+            lots.back()->bind_to(device);
+            all->parts.push_back({lots.back()->jobs().front()});
+        }
+    }
+}
+
+std::vector<Event> PoolState::submit(std::span<const std::shared_ptr<const BatchEntry>> entries) {
+    std::vector<LotPtr> lots;
+    std::vector<JobPtr> jobs;
+    for (const auto& entry : entries) make_lots(*entry, lots, jobs);
+    for (const LotPtr& lot : lots) {
+        if (lot) lot->check(*core_);
+        Lock lock(core_->mutex);
+        if (core_->backlog.is_full()) core_->ease(lock);
+        enqueue(lot);
+        advance();
+    }
+    std::vector<Event> events;
+    events.reserve(jobs.size());
+    for (JobPtr& job : jobs) events.push_back(Internals::event(core_, std::move(job)));
+    return events;
+}
+
+void PoolState::enqueue(const LotPtr& lot) {
+    if (!lot) {
+        phases_.emplace_back();
+        return;
+    }
+    lot->hold(*core_);
+    unfinished_.insert(++serial_);
+    phases_.back().emplace_back(serial_, lot);
+    if (phases_.size() == 1) placer_.expect(lot->errand());
+}
+
+/// Lets go of all the lots that can be placed now.
+void PoolState::advance() {
+    while (true) {
+        while (phases_.front().empty()) {
+            if (phases_.size() == 1 || running_ > 0) return;
+            phases_.pop_front();
+            for (const auto& [serial, lot] : phases_.front()) placer_.expect(lot->errand());
+        }
+        const auto [serial, lot] = phases_.front().front();
+        const auto device = placer_.place(lot->errand(), lot->whereabouts(*core_));
+        if (!device) return;
+        phases_.front().pop_front();
+        ++running_;
+        lot->release(*core_, *device);
+        watchers_[*device].worker.post(
+            [this, serial = serial, lot = lot, device = *device, start = Clock::now()] {
+                watch(serial, *lot, device, start);
+            });
+    }
+}
+
+void PoolState::watch(std::uint64_t serial, const Lot& lot, std::size_t device,
+                      Clock::time_point start) {
+    const double most_seconds = lot.await(*core_);
+    // The host's clock sees how far tasks overlap, and the device's leaves compilation out.
+    const Clock::time_point end = Clock::now();
+    const std::chrono::duration<double> seconds =
+        end - std::max(start, std::exchange(watchers_[device].last_end, end));
+
+    const Lock lock(core_->mutex);
+    placer_.finish(lot.errand(), device, std::min(seconds.count(), most_seconds));
+    for (const JobPtr& job : lot.jobs()) {
+        auto failure = job->first_failure();
+        if (!failure) continue;
+        std::erase_if(failures_, std::mem_fn(&Failure::raised));
+        if (failures_.size() < most_kept_failures) failures_.push_back(std::move(failure));
+    }
+    --running_;
+    unfinished_.erase(serial);
+    advance();
+    // Waking a waiter for each lot would take a core from a CPU device.
+    if (unfinished_.empty() || (!awaited_.empty() && *unfinished_.begin() > *awaited_.begin()))
+        finished_.notify_all();
+}
+
+void PoolState::await_earlier(Lock& lock) {
+    const auto last = awaited_.insert(serial_);
+    finished_.wait(lock, [&] { return unfinished_.empty() || *unfinished_.begin() > *last; });
+    awaited_.erase(last);
+}
+
+void PoolState::wait() {
+    Lock lock(core_->mutex);
+    for (bool had_callbacks = true; had_callbacks;) {
+        await_earlier(lock);
+        const Unlocked unlocked(lock);
+        had_callbacks = core_->notifier.drain();
+    }
+    for (const auto& failure : failures_) {
+        if (!failure->raised()) failure->raise();
+    }
+}
+
+}  // namespace yoke::detail

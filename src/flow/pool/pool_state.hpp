@@ -1,0 +1,71 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "flow/pool/lot.hpp"
+#include "support/worker.hpp"
+
+namespace yoke::detail {
+
+/// What the copies of a Pool share.
+///
+/// A task takes its place in the runtime's order at once, as a launch that is held. This only
+/// chooses its device, and the moment to let it go. The runtime's mutex guards it.
+class PoolState {
+public:
+    PoolState(std::shared_ptr<Core> core, const PoolOptions& options);
+    PoolState(const PoolState&) = delete;
+    PoolState& operator=(const PoolState&) = delete;
+    ~PoolState();
+
+    // As Pool's.
+    void add(const Devices& devices);
+    [[nodiscard]] std::vector<Event> submit(
+        std::span<const std::shared_ptr<const BatchEntry>> entries);
+    void wait();
+
+private:
+    using Clock = std::chrono::steady_clock;
+    using LotPtr = std::shared_ptr<Lot>;
+
+    /// Lots that may run at once: those from one barrier to the next.
+    using Phase = std::deque<std::pair<std::uint64_t, LotPtr>>;
+
+    /// Waits for one device's lots, and sleeps while it has none.
+    struct Watcher {
+        Clock::time_point last_end;
+        Worker worker;
+    };
+
+    /// Null stands for a barrier.
+    void make_lots(const BatchEntry& entry, std::vector<LotPtr>& lots, std::vector<JobPtr>& jobs);
+    [[nodiscard]] std::vector<std::size_t> devices_for(const Lot& lot, const BatchTask& first);
+    void watch(std::uint64_t serial, const Lot& lot, std::size_t device, Clock::time_point start);
+
+    // These need the mutex.
+    void enqueue(const LotPtr& lot);
+    void advance();
+    void await_earlier(Lock& lock);
+
+    const std::shared_ptr<Core> core_;
+    const bool fetch_;
+    Placer placer_;
+    std::deque<Phase> phases_{1};  ///< Of lots that wait. Never empty.
+    std::size_t running_ = 0;
+    std::uint64_t serial_ = 0;
+    std::set<std::uint64_t> unfinished_;
+    std::multiset<std::uint64_t> awaited_;  ///< The last serial that each waiter waits for.
+    std::vector<std::shared_ptr<Failure>> failures_;
+    std::condition_variable finished_;
+    std::deque<Watcher> watchers_;  ///< By device. Last, so that their threads end first.
+};
+
+}  // namespace yoke::detail

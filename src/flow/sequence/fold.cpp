@@ -1,0 +1,199 @@
+#include "flow/sequence/fold.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <ranges>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "launch/scalar.hpp"
+#include "runtime/internals.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// So many calls of kernels that have no loop are over in milliseconds on any GPU.
+constexpr std::uint64_t safe_calls = std::uint64_t{1} << 24;
+/// Fewer items than this take a GPU no less time.
+constexpr std::uint64_t least_items = 4096;
+
+bool is_cpu(const Core& core, std::size_t device) {
+    return core.backends[device]->info().kind == DeviceKind::cpu;
+}
+
+bool are_all_cpus(const Core& core, const std::vector<bool>& devices) {
+    for (std::size_t d = 0; d < devices.size(); ++d) {
+        if (devices[d] && !is_cpu(core, d)) return false;
+    }
+    return true;
+}
+
+Pace::Prior prior_for(const Core& core, Chain chain) {
+    const Survey& first = *chain.front().survey;
+    Pace::Prior prior{are_all_cpus(core, first.eligible)};
+    for (std::size_t d = 0; d < first.eligible.size(); ++d) {
+        if (!first.eligible[d]) continue;
+        const double each = core.backends[d]->behaviour().traits.launch_seconds;
+        prior.launch_seconds =
+            std::max(prior.launch_seconds, static_cast<double>(chain.size()) * each);
+    }
+    const auto has_loops = [](const Link& link) {
+        return std::ranges::any_of(
+            link.step->kernel->analysis.readings,
+            [](const KernelSummary& reading) { return !reading.loops.empty(); });
+    };
+    if (std::ranges::none_of(chain, has_loops)) {
+        const std::uint64_t items = std::max(product(first.grid.size), least_items);
+        prior.safe_passes = std::max<std::uint64_t>(safe_calls / chain.size() / items, 1);
+    }
+    return prior;
+}
+
+/// What a chain's time depends on, but for its data.
+std::string timing_key(Chain chain, const FoldShape& shape, bool repeats) {
+    const Survey& first = *chain.front().survey;
+    std::string key = folded_kernel_text(shape, {1, repeats});
+    key += fmt::format("{} {} {} ", first.grid.size[0], first.grid.size[1], first.grid.size[2]);
+    for (const bool eligible : first.eligible) key += eligible ? '1' : '0';
+    for (const auto& [step, survey] : chain) {
+        for (std::size_t i = 0; i < step->bindings.size(); ++i) {
+            if (step->array(i) != nullptr || !step->kernel->divisions.matters(i)) continue;
+            for (const std::byte byte :
+                 std::get<Bytes>(std::get<KernelArgument>(step->bindings[i])))
+                key += static_cast<char>(byte);
+        }
+    }
+    return key;
+}
+
+}  // namespace
+
+Fold::Fold(std::shared_ptr<Core> core, Chain chain, bool repeats)
+    : core_(std::move(core)),
+      shape_(shape_of(chain, repeats)),
+      repeats_(repeats),
+      devices_(chain.front().survey->eligible),
+      cpus_only_(are_all_cpus(*core_, devices_)),
+      cache_(FoldCache::of(*core_, *chain.front().step->kernel)),
+      pacer_(cache_.pacer(timing_key(chain, shape_, repeats), prior_for(*core_, chain))) {}
+
+std::uint64_t Fold::launch(std::span<const Step> steps, std::uint64_t most, RunLedger& ledger) {
+    const std::lock_guard lock(pacer_->mutex);
+    learn();
+    if (pacer_->pace.advice() == Pace::Advice::compare) return compare(steps, most, ledger);
+    const std::optional<Launching> chosen = choose(most, ledger);
+    if (!chosen) return 0;
+    const auto [form, passes] = *chosen;
+
+    const auto [entry, is_new] = kernels_.try_emplace(form.copies);
+    if (is_new) entry->second = cache_.kernel(*core_, shape_, form);
+    if (!entry->second) {
+        ledger.explain("the folded kernel does not build; YOKE_LOG=warning says why");
+        return 0;
+    }
+    try {
+        const Step folded = bind(*entry->second, steps, form.loops ? passes : 1);
+        JobPtr job = ledger.launch_folded(folded, passes * steps.size());
+        if (!pacer_->watched && (form.loops || pacer_->pace.is_learning())) {
+            pacer_->watched = std::move(job);
+            pacer_->watched_passes = passes;
+        }
+        return passes;
+    } catch (const ArgumentError& error) {
+        // Such as a group size that each kernel allows, but not all of them as one.
+        if (refusal_.empty()) refusal_ = error.what();
+        ledger.explain(refusal_);
+        return 0;
+    }
+}
+
+std::optional<Fold::Launching> Fold::choose(std::uint64_t most, RunLedger& ledger) const {
+    const auto decline = [&](std::string_view why) {
+        ledger.explain(why);
+        return std::nullopt;
+    };
+    const Pace& pace = pacer_->pace;
+    if (pace.advice() == Pace::Advice::slower) return decline("that was measured to be slower");
+    if (pace.advice() == Pace::Advice::too_long) return decline("the launches are long already");
+    if (!repeats_) return Launching{};
+
+    // A CPU's compiler vectorises across items only where there is no loop. Each number of copies
+    // is a build, so there are just two.
+    if (cpus_only_) {
+        for (const std::size_t calls : {most_calls, most_calls / 4}) {
+            const std::size_t copies = calls / shape_.calls.size();
+            if (copies > 1 && copies <= most) return Launching{{copies, false}, copies};
+        }
+    } else if (most > 1) {
+        if (pace.most_passes() == 1 && !pace.is_learning())
+            return decline("the launches are long already");
+        return Launching{{1, true}, divide_up(most, divide_up(most, pace.most_passes()))};
+    }
+    return decline("too few rounds were left");
+}
+
+Step Fold::bind(FoldedKernel& kernel, std::span<const Step> steps, std::uint64_t times) const {
+    Step folded{kernel.state(times), steps.front().range, {}, devices_};
+    folded.bindings.reserve(shape_.slots.size() + own_parameters);
+    for (std::size_t s = 0; s < shape_.slots.size(); ++s) {
+        const auto [origin, written] = shape_.slots[s];
+        Binding& binding =
+            folded.bindings.emplace_back(steps[origin.link].bindings[origin.parameter]);
+        // One step's declaration does not speak for the others that share its array.
+        auto* array = std::get_if<ArrayArgument>(&binding);
+        if (array != nullptr && (written || !shape_.declared(s).is_const)) array->declaration = {};
+    }
+    const Interval active = shape_.active.value_or(Interval{});
+    for (const Bytes& own :
+         {bytes_of(std::uint32_t{0}), bytes_of(static_cast<std::uint32_t>(times)),
+          bytes_of(active.begin), bytes_of(active.end)}) {
+        folded.bindings.emplace_back(KernelArgument(own));
+    }
+    return folded;
+}
+
+/// By the host's clock, since much of what small launches cost is outside their kernels.
+std::uint64_t Fold::compare(std::span<const Step> steps, std::uint64_t most, RunLedger& ledger) {
+    ledger.explain("some were timed apart, to compare");
+    const std::uint64_t passes = std::min<std::uint64_t>(most, most_calls / steps.size());
+    std::vector<JobPtr> jobs;
+    const auto start = std::chrono::steady_clock::now();
+    for (std::uint64_t pass = 0; pass < passes; ++pass) {
+        for (const Step& step : steps) jobs.push_back(ledger.launch(step));
+    }
+    for (const JobPtr& job : jobs | std::views::reverse) core_->await(*job);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    pacer_->pace.observe({.folded = false, .passes = passes, .seconds = taken.count()});
+    return passes;
+}
+
+void Fold::learn() {
+    if (!pacer_->watched) return;
+    if (pacer_->pace.is_learning()) core_->await(*pacer_->watched);
+    if (!Internals::event(core_, pacer_->watched).done()) return;
+    const JobPtr job = std::exchange(pacer_->watched, nullptr);
+    if (job->first_failure()) return;
+    pacer_->pace.observe({.passes = pacer_->watched_passes, .seconds = seconds_of(*job)});
+}
+
+/// A GPU may be given all the items next time, and it is a GPU that has a watchdog.
+double Fold::seconds_of(const Job& job) const {
+    std::vector<DeviceReport> figures(devices_.size());
+    job.tally(figures);
+    double items = 0;
+    for (const DeviceReport& device : figures) items += static_cast<double>(device.items);
+    double longest = 0;
+    double on_a_gpu_alone = 0;
+    for (std::size_t d = 0; d < figures.size(); ++d) {
+        longest = std::max(longest, figures[d].kernel_seconds);
+        if (is_cpu(*core_, d) || figures[d].items == 0) continue;
+        on_a_gpu_alone = std::max(on_a_gpu_alone, figures[d].kernel_seconds * items /
+                                                      static_cast<double>(figures[d].items));
+    }
+    return on_a_gpu_alone > 0 ? on_a_gpu_alone : longest;
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "flow/sequence/folded_kernel.hpp"
+#include "flow/sequence/pace.hpp"
+#include "runtime/job.hpp"
+
+namespace yoke::detail {
+
+/// A Pace, and the work that it is yet to learn from.
+struct Pacer {
+    explicit Pacer(const Pace::Prior& prior) : pace(prior) {}
+
+    std::mutex mutex;  ///< Guards the rest.
+    Pace pace;
+    JobPtr watched;  ///< A folded launch, or null.
+    std::uint64_t watched_passes = 0;
+};
+
+/// The builds and timings of the folds that start with one kernel. It lives as long as the program,
+/// so that a new sequence starts warm. Any thread may use it.
+class FoldCache {
+public:
+    /// The runtime's mutex must not be held.
+    [[nodiscard]] static FoldCache& of(Core& core, KernelState& first);
+
+    /// Null if it does not build, which is logged.
+    [[nodiscard]] std::shared_ptr<FoldedKernel> kernel(const Core& core, const FoldShape& shape,
+                                                       FoldForm form);
+
+    /// Chains with one key take about the same time.
+    [[nodiscard]] std::shared_ptr<Pacer> pacer(const std::string& key, const Pace::Prior& prior);
+
+private:
+    std::mutex mutex_;
+    std::map<std::string, std::shared_ptr<FoldedKernel>> kernels_;
+    std::map<std::string, std::shared_ptr<Pacer>> pacers_;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,117 @@
+#include "flow/sequence/fold_shape.hpp"
+
+#include <algorithm>
+
+#include "launch/scalar.hpp"
+#include "program/signature.hpp"
+
+namespace yoke::detail {
+namespace {
+
+using Cover = FoldShape::Cover;
+
+Interval ids_that_write(Chain chain, const std::vector<WrittenArray>& written) {
+    const Interval all = chain.front().survey->grid.whole()[0];
+    std::optional<Interval> ids;
+    for (const WrittenArray& array : written) {
+        for (const Pattern& write : array.footprint(chain, 0).writes)
+            ids = ids ? ids->hull(write.axes[0].ids) : write.axes[0].ids;
+    }
+    return all.overlap(ids.value_or(all));
+}
+
+/// Whether each of these items uses only `array[id]`, and may write all of it.
+bool is_indexed_by_id(Chain chain, const WrittenArray& array, Interval ids) {
+    const ElementType type = array.mentions.front().declared(chain).type;
+    if (chain.front().survey->grid.dimensions > 1 || !is_number(type.scalar)) return false;
+
+    const auto is_inside = [&](const Pattern& pattern) {
+        const Axis& axis = pattern.axes[0];
+        return axis.step == static_cast<std::int64_t>(type.size) && axis.grain == 1 &&
+               axis.origin == 0 && pattern.rows == 1 && pattern.offset >= 0 &&
+               Wide{pattern.offset} + pattern.width <= type.size &&
+               static_cast<Scalar>(pattern.source) == alias_class(type.scalar);
+    };
+    const auto is_all = [&](const Pattern& pattern) {
+        return pattern.width == type.size && pattern.axes[0].ids.contains(ids) &&
+               pattern.bounds.begin <= Wide{ids.begin} * type.size &&
+               pattern.bounds.end >= Wide{ids.end} * type.size;
+    };
+    const Footprint footprint = array.footprint(chain, 0);
+    return std::ranges::all_of(footprint.reads, is_inside) &&
+           std::ranges::all_of(footprint.writes, is_inside) &&
+           std::ranges::any_of(footprint.writes, is_all);
+}
+
+Cover cover_of_written(Chain chain, const WrittenArray& array, const Mention& mention,
+                       bool indexed_by_id) {
+    if (chain[mention.link].survey->entangled) return Cover::pointer;
+    const Survey::Parameter& use = mention.use(chain);
+    if (!use.reads()) return Cover::none;
+    // Alone, a kernel cannot tell that two of its inputs are one.
+    const auto readers = std::ranges::count_if(array.mentions, [&](const Mention& other) {
+        return other.link == mention.link && other.use(chain).reads();
+    });
+    // Where nothing need be hidden, the store still lets a guarded step work in a register.
+    if (indexed_by_id && readers == 1) return Cover::element;
+    return use.hidden ? Cover::pointer : Cover::none;
+}
+
+bool reads_old(Chain chain, const WrittenArray& array, const Mention& mention) {
+    const Grid& grid = chain.front().survey->grid;
+    const std::size_t cut = grid.dimensions - 1;
+    Region old;
+    for (const Pattern& read : mention.use(chain).by_cut[cut].reads)
+        old |= read.region(grid.whole());
+    for (const Mention& earlier : array.mentions) {
+        if (earlier.link >= mention.link) break;
+        for (const Pattern& write : earlier.use(chain).by_cut[cut].overwrites)
+            old -= write.region(grid.whole());
+    }
+    return !old.empty();
+}
+
+}  // namespace
+
+FoldShape shape_of(Chain chain, bool repeats) {
+    FoldShape shape;
+    const std::vector<WrittenArray> written = written_arrays(chain);
+    const Grid& grid = chain.front().survey->grid;
+    const Interval ids = ids_that_write(chain, written);
+    if (grid.dimensions == 1) {
+        shape.small_ids = grid.whole()[0].end <= std::uint64_t{1} << 31;
+        if (ids != grid.whole()[0]) shape.active = ids;
+    }
+
+    std::vector<std::vector<bool>> placed;
+    for (const auto& [step, survey] : chain) {
+        shape.calls.push_back(
+            {step->kernel.get(), std::vector<FoldShape::Argument>(step->bindings.size())});
+        placed.emplace_back(step->bindings.size());
+        if (survey->entangled) shape.restricts = false;
+    }
+    for (const WrittenArray& array : written) {
+        const bool indexed_by_id = is_indexed_by_id(chain, array, ids);
+        for (const Mention& mention : array.mentions) {
+            shape.calls[mention.link].arguments[mention.parameter] = {
+                shape.slots.size(), cover_of_written(chain, array, mention, indexed_by_id),
+                reads_old(chain, array, mention)};
+            placed[mention.link][mention.parameter] = true;
+        }
+        shape.slots.push_back({array.mentions.front(), true});
+    }
+    for (std::size_t link = 0; link < chain.size(); ++link) {
+        for (std::size_t i = 0; i < placed[link].size(); ++i) {
+            if (placed[link][i]) continue;
+            const Mention mention{link, i};
+            // In a single pass, a parameter that serves one call is hidden already.
+            Cover cover = takes_array(mention.declared(chain)) ? Cover::pointer : Cover::value;
+            if (!repeats || !mention.use(chain).hidden) cover = Cover::none;
+            shape.calls[link].arguments[i] = {shape.slots.size(), cover};
+            shape.slots.push_back({mention});
+        }
+    }
+    return shape;
+}
+
+}  // namespace yoke::detail

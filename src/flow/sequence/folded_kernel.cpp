@@ -1,0 +1,73 @@
+#include "flow/sequence/folded_kernel.hpp"
+
+#include <bit>
+
+#include "runtime/core.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// Adds what a call touches to the folded kernel's summary.
+void append(KernelSummary& folded, const KernelSummary& callee, const FoldShape::Call& call) {
+    const auto first_node = static_cast<NodeId>(folded.nodes.size());
+    const auto first_loop = static_cast<std::uint32_t>(folded.loops.size());
+    for (Node node : callee.nodes) {
+        for (std::size_t i = 0; i < operand_count(node.op); ++i) node.operands.at(i) += first_node;
+        if (node.op == Op::in_loop || node.op == Op::recurrence) node.value += first_loop;
+        if (node.op == Op::parameter) {
+            node.value = static_cast<std::int64_t>(
+                call.arguments[static_cast<std::size_t>(node.value)].slot);
+        }
+        folded.nodes.push_back(node);
+    }
+    for (Loop loop : callee.loops) {
+        if (loop.parent) *loop.parent += first_loop;
+        for (NodeId& stay : loop.stays) stay += first_node;
+        folded.loops.push_back(std::move(loop));
+    }
+    for (Access access : callee.accesses) {
+        const FoldShape::Argument& argument = call.arguments[access.parameter];
+        access.parameter = static_cast<std::uint32_t>(argument.slot);
+        access.offset += first_node;
+        access.guard += first_node;
+        access.reads = access.reads && argument.reads_old;
+        access.reduction.reset();
+        if (access.reads || access.writes) folded.accesses.push_back(std::move(access));
+    }
+}
+
+/// The analyser could not see through the covers, and need not: many passes touch what one does.
+ProgramAnalysis analysis_of(const FoldShape& shape) {
+    ProgramAnalysis analysis;
+    analysis.readings.resize(shape.calls.front().kernel->analysis.readings.size());
+    for (std::size_t r = 0; r < analysis.readings.size(); ++r) {
+        KernelSummary& folded = analysis.readings[r].kernels[std::string(folded_kernel_name)];
+        folded.parameter_count = static_cast<std::uint32_t>(shape.slots.size() + own_parameters);
+        for (const FoldShape::Call& call : shape.calls)
+            append(folded, call.kernel->analysis.readings[r], call);
+    }
+    return analysis;
+}
+
+Source source_of(const FoldShape& shape, std::string_view kernel) {
+    const Source& original = shape.calls.front().kernel->program.source();
+    return {"a fold of " + original.name, with_folded_kernel(original.text, shape, kernel),
+            original.flags};
+}
+
+}  // namespace
+
+FoldedKernel::FoldedKernel(const Core& core, const FoldShape& shape, std::string_view text)
+    : analysis_(analysis_of(shape)),
+      program_(source_of(shape, text), core.backends, core.compiler) {
+    (void)program_.parameters(folded_kernel_name);  // Throws if the devices disagree.
+}
+
+std::shared_ptr<KernelState> FoldedKernel::state(std::uint64_t times) {
+    const std::lock_guard lock(mutex_);
+    const auto state = states_.try_emplace(static_cast<int>(std::bit_width(times)), program_,
+                                           analysis_, nullptr, folded_kernel_name);
+    return {shared_from_this(), &state.first->second};
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "flow/sequence/survey.hpp"
+
+namespace yoke::detail {
+
+/// The most calls of kernels in a folded one. More would take long to compile, and gain little.
+inline constexpr std::size_t most_calls = 32;
+
+/// A step that may become a call in a folded kernel.
+struct Link {
+    const Step* step;
+    const Survey* survey;
+};
+using Chain = std::span<const Link>;
+
+/// One argument of a chain.
+struct Mention {
+    std::size_t link = 0;
+    std::size_t parameter = 0;
+
+    [[nodiscard]] const Survey::Parameter& use(Chain chain) const {
+        return chain[link].survey->parameters[parameter];
+    }
+    [[nodiscard]] const Parameter& declared(Chain chain) const {
+        return chain[link].step->kernel->parameters[parameter];
+    }
+};
+
+/// An array that some step of a chain writes.
+struct WrittenArray {
+    std::vector<Mention> mentions;  ///< In order.
+
+    /// Of all the mentions together.
+    [[nodiscard]] Footprint footprint(Chain chain, std::size_t cut) const;
+};
+
+[[nodiscard]] std::vector<WrittenArray> written_arrays(Chain chain);
+
+/// Why an item cannot run all the steps, as often as it likes, without regard to other items.
+/// Empty if it can.
+[[nodiscard]] std::string obstacle_to_folding(Chain chain);
+
+}  // namespace yoke::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "flow/sequence/roles.hpp"
+#include "launch/step.hpp"
+
+namespace yoke::detail {
+
+/// One round of a sequence, with its swaps put off to the end: a step names the arrays that hold
+/// its data in the first round. A method that throws ArgumentError has changed nothing.
+class Recording {
+public:
+    void add(const Kernel& kernel, const Range& range, std::span<const Argument> arguments);
+    void add_swap(const AnyArray& a, const AnyArray& b);
+
+    /// Changes a by-value argument in one step, or in all that have it. Gives whether footprints
+    /// may have changed.
+    bool set(std::optional<std::size_t> step, std::string_view parameter, const Argument& value);
+
+    /// Null while nothing is recorded.
+    [[nodiscard]] const std::shared_ptr<Core>& core() const { return core_; }
+    [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+
+    /// The swaps of a whole round.
+    [[nodiscard]] const Roles& swaps() const { return swaps_; }
+    [[nodiscard]] const Roles& swaps_before(std::size_t step) const { return swaps_before_[step]; }
+
+private:
+    void require_runtime(const std::shared_ptr<Core>& core, std::string_view what) const;
+
+    std::shared_ptr<Core> core_;
+    std::vector<Step> steps_;
+    std::vector<Roles> swaps_before_;  ///< By step.
+    Roles swaps_;
+};
+
+}  // namespace yoke::detail

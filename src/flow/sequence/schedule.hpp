@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "flow/sequence/cycle.hpp"
+#include "flow/sequence/fold.hpp"
+
+namespace yoke::detail {
+
+/// That a recording's launches can run, and which of them fold. It holds while its arrays keep
+/// their sizes, whatever the scalars that move no footprint.
+class Schedule {
+public:
+    /// Consecutive steps of a round.
+    struct Stretch {
+        std::size_t first = 0;
+        std::size_t count = 1;
+        std::unique_ptr<Fold> fold{};  ///< May be null.
+    };
+
+    /// Throws ArgumentError if a launch cannot run.
+    Schedule(const Recording& recording, const Cycle& cycle, bool may_fold);
+
+    /// The runtime's mutex must be held for these two.
+    [[nodiscard]] bool is_current() const;
+    [[nodiscard]] bool has_views() const;
+
+    [[nodiscard]] const std::vector<Stretch>& stretches() const { return stretches_; }
+    /// Of whole cycles. Null if they do not fold.
+    [[nodiscard]] Fold* repeat() const { return repeat_.get(); }
+    /// Why they do not, or why there are several stretches.
+    [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+    /// For a run's report, less the reason.
+    [[nodiscard]] const Account& account() const { return account_; }
+
+private:
+    struct Sized {
+        AnyArray array;
+        std::uint64_t bytes = 0;
+    };
+
+    void note_arrays(const Recording& recording);
+    void find_folds(const Recording& recording, const Cycle& cycle,
+                    const std::vector<Survey>& surveys);
+
+    std::vector<Sized> arrays_;
+    std::vector<Stretch> stretches_;
+    std::unique_ptr<Fold> repeat_;
+    std::string obstacle_;
+    Account account_;
+};
+
+}  // namespace yoke::detail

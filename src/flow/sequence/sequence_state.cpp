@@ -1,0 +1,144 @@
+#include "flow/sequence/sequence_state.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <yoke/error.hpp>
+
+#include "flow/sequence/schedule.hpp"
+#include "runtime/array_handle.hpp"
+
+namespace yoke::detail {
+namespace {
+
+void refuse_live_views(Core& core, const Step& step) {
+    const auto launch = prepare_launch(core, step.call());
+    const Lock lock(core.mutex);
+    for (std::size_t i = 0; i < launch->slots.size(); ++i) {
+        const auto* pointer = std::get_if<Launch::Pointer>(&launch->slots[i]);
+        if (pointer == nullptr) continue;
+        const Launch::Use& use = launch->uses[pointer->use];
+        const Touch touch = use.footprint.touch(launch->grid.whole());
+        if (conflicts_with_view(*use.array, touch.needed, touch.written)) {
+            refuse(*step.kernel, i,
+                   "the launch conflicts with a live view of the array; let the view end first");
+        }
+    }
+}
+
+/// One run of a sequence.
+class Runner {
+public:
+    Runner(const Recording& recording, const Cycle& cycle, const Schedule& schedule)
+        : recording_(recording), cycle_(cycle), schedule_(schedule), ledger_(*recording.core()) {
+        ledger_.explain(schedule.obstacle());
+    }
+
+    JobPtr queue(std::uint64_t rounds) && {
+        for (rounds -= fold_cycles(rounds); rounds > 0; --rounds) {
+            queue_round();
+            if (++round_ < cycle_.rounds()) continue;
+            if (!cycle_.closes()) settle(cycle_.roles_after(round_));
+            round_ = 0;
+        }
+        if (round_ > 0) settle(cycle_.roles_after(round_));
+        return std::move(ledger_).close(schedule_.account());
+    }
+
+private:
+    /// Gives the rounds that it has queued.
+    std::uint64_t fold_cycles(std::uint64_t rounds) {
+        Fold* const fold = schedule_.repeat();
+        if (fold == nullptr) return 0;
+        const std::uint64_t cycles = rounds / cycle_.rounds();
+        std::uint64_t done = 0;
+        while (cycles - done > 1) {
+            const std::uint64_t passes = fold->launch(cycle_.steps(), cycles - done, ledger_);
+            if (passes == 0) break;
+            done += passes;
+        }
+        return done * cycle_.rounds();
+    }
+
+    void queue_round() {
+        const std::span<const Step> steps = cycle_.round(round_);
+        for (const Schedule::Stretch& stretch : schedule_.stretches()) {
+            const std::span<const Step> own = steps.subspan(stretch.first, stretch.count);
+            if (stretch.fold && stretch.fold->launch(own, 1, ledger_) > 0) continue;
+            ledger_.explain("too few rounds were left");
+            for (std::size_t s = stretch.first; s < stretch.first + stretch.count; ++s)
+                queue_step(steps, s);
+        }
+    }
+
+    /// A check, or another thread's view, can still refuse it. The arrays are then left as a loop
+    /// would leave them.
+    void queue_step(std::span<const Step> steps, std::size_t index) {
+        try {
+            ledger_.launch(steps[index]);
+        } catch (const Error&) {
+            settle(cycle_.roles_after(round_).then(recording_.swaps_before(index)));
+            throw;
+        }
+    }
+
+    void settle(const Roles& roles) {
+        for (const JobPtr& copy : roles.settle()) ledger_.absorb(copy);
+    }
+
+    const Recording& recording_;
+    const Cycle& cycle_;
+    const Schedule& schedule_;
+    RunLedger ledger_;
+    std::size_t round_ = 0;  ///< Of the cycle.
+};
+
+}  // namespace
+
+void SequenceState::add(const Kernel& kernel, const Range& range,
+                        std::span<const Argument> arguments) {
+    recording_.add(kernel, range, arguments);
+    prepared_ = {};
+}
+
+void SequenceState::add_swap(const AnyArray& a, const AnyArray& b) {
+    recording_.add_swap(a, b);
+    prepared_ = {};
+}
+
+void SequenceState::set(std::optional<std::size_t> step, std::string_view parameter,
+                        const Argument& value) {
+    if (recording_.set(step, parameter, value)) prepared_.schedule = nullptr;
+    prepared_.cycle = nullptr;
+}
+
+void SequenceState::set_fold(bool enabled) {
+    fold_ = enabled;
+    prepared_.schedule = nullptr;
+}
+
+SequenceState::Prepared SequenceState::prepare() const {
+    Core& core = *recording_.core();
+    const std::lock_guard own(mutex_);
+    auto& [cycle, schedule] = prepared_;
+    if (!cycle) cycle = std::make_shared<Cycle>(recording_);
+
+    Lock lock(core.mutex);
+    recording_.swaps().require_possible();
+    if (!schedule || !schedule->is_current()) {
+        const Unlocked unlocked(lock);
+        schedule = std::make_shared<Schedule>(recording_, *cycle, fold_.value_or(core.fold));
+    }
+    if (schedule->has_views()) {
+        lock.unlock();
+        for (const Step& step : recording_.steps()) refuse_live_views(core, step);
+    }
+    return prepared_;
+}
+
+JobPtr SequenceState::run(std::uint64_t rounds) const {
+    const auto [cycle, schedule] = prepare();
+    return Runner(recording_, *cycle, *schedule).queue(rounds);
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <yoke/argument.hpp>
+
+namespace yoke::detail {
+
+/// What an Input, InputValue, Link or Output is a handle to.
+struct Port {
+    using Kind = PortKind;
+
+    Kind kind;
+    std::string name;
+    ElementType type;
+    std::uint64_t count = 1;
+    Bytes initial{};                 ///< Of each element of a link or an output; empty if none.
+    std::optional<Argument> preset;  ///< Of a value, until an item sets it.
+
+    [[nodiscard]] bool is_pushed() const { return kind == Kind::input || kind == Kind::value; }
+};
+
+/// Such as "input 'frame'".
+inline std::string describe(const Port& port) {
+    constexpr std::array kinds{"input", "input value", "link", "output"};
+    return std::string(kinds[static_cast<std::size_t>(port.kind)]) + " '" + port.name + "'";
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "plan/cost.hpp"
+
+namespace yoke::detail {
+
+/// Work that runs whole on one device.
+struct Errand {
+    std::uint64_t kind = 0;  ///< Errands of one kind learn from each other.
+    double items = 1;
+    std::vector<bool> eligible;  ///< By device.
+};
+
+/// Where an errand's data lies as its turn comes.
+struct Whereabouts {
+    std::vector<double> move_seconds;   ///< By device: to bring it what it lacks.
+    std::optional<std::size_t> home{};  ///< The device whose own memory has most of it.
+    bool is_pending = false;            ///< Home has yet to finish a kernel that it must follow.
+};
+
+/// Chooses the device for each of a queue of errands, as late as it can, and learns how long they
+/// take. It reads no clock.
+class Placer {
+public:
+    /// With no depth, a device has as many errands at once as keep it busy.
+    Placer(std::vector<Traits> traits, std::optional<std::size_t> depth, bool in_turn);
+
+    /// Lets a device take errands, or as many again.
+    void add_seat(std::size_t device);
+    [[nodiscard]] bool is_seated(std::size_t device) const { return stations_[device].seats > 0; }
+
+    /// Counts an errand among those that wait, and could all run at once.
+    void expect(const Errand& errand);
+
+    /// The device for the first that waits, which must be eligible for one with a seat. Nothing if
+    /// it had better wait until some other has finished.
+    [[nodiscard]] std::optional<std::size_t> place(const Errand& errand, const Whereabouts& data);
+
+    /// `seconds` is how long it kept the device from other errands.
+    void finish(const Errand& errand, std::size_t device, double seconds);
+
+private:
+    struct Amount {
+        double errands = 0;
+        double items = 0;
+
+        void add(const Errand& errand, double times) {
+            errands += times;
+            items += times * errand.items;
+        }
+    };
+    /// One device's dealings with one kind.
+    struct Record {
+        Amount booked;
+        Amount measured;  ///< Older errands count for less in this and in `seconds`.
+        double seconds = 0;
+        bool has_run = false;
+        double idle_seconds = 0;  ///< That other devices have spent since it last finished one.
+    };
+    struct Kind {
+        Amount waiting;
+        std::vector<Record> records;  ///< By device.
+        double unevenness = 1;        ///< The longest errand of late, over the mean.
+    };
+    struct Station {
+        std::size_t seats = 0;
+        std::size_t errands = 0;
+    };
+    /// What an errand would mean for one device, in seconds.
+    struct Offer {
+        std::size_t device = 0;
+        double booked = 0;   ///< For what it has already.
+        double own = 0;      ///< For this errand.
+        double move = 0;     ///< For the errand's data.
+        double waiting = 0;  ///< For all that waits, this errand included.
+
+        [[nodiscard]] double end() const { return booked + move + own; }
+    };
+    using Offers = std::vector<Offer>;
+
+    [[nodiscard]] std::optional<double> pace(const Kind& kind, std::size_t device) const;
+    [[nodiscard]] double seconds(const Kind& kind, std::size_t device, Amount amount) const;
+    [[nodiscard]] Offers offers(const Errand& errand, const Whereabouts& data) const;
+    [[nodiscard]] bool is_free(const Offer& offer) const;
+    [[nodiscard]] bool is_worth_waiting_for(const Kind& kind, const Offer& slow, const Offers& all,
+                                            double fastest) const;
+    [[nodiscard]] std::optional<std::size_t> choose(const Errand& errand,
+                                                    const Whereabouts& data) const;
+    [[nodiscard]] std::optional<std::size_t> next_in_turn(const Errand& errand);
+
+    std::vector<Traits> traits_;
+    std::optional<std::size_t> depth_;
+    bool in_turn_;
+    std::vector<Station> stations_;   ///< By device.
+    std::vector<std::size_t> turns_;  ///< A device for each seat, starting with the next.
+    std::map<std::uint64_t, Kind> kinds_;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,112 @@
+#include "plan/placer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <random>
+
+#include <gtest/gtest.h>
+
+namespace yoke::detail {
+namespace {
+
+/// Devices that run errands one after another, on a clock of their own.
+class Shop {
+public:
+    /// A device's speed need not be what its peak suggests.
+    Shop(const std::vector<double>& peaks, std::vector<double> speeds)
+        : speeds_(std::move(speeds)), placer_(traits_of(peaks), std::nullopt, false) {
+        for (std::size_t d = 0; d < peaks.size(); ++d) placer_.add_seat(d);
+    }
+
+    /// The time that errands of these costs take, over what the first device would alone.
+    double run(const std::vector<double>& costs, const Whereabouts* data = nullptr) {
+        const Errand errand{1, 1000, std::vector<bool>(speeds_.size(), true)};
+        const Whereabouts nowhere{std::vector<double>(speeds_.size())};
+        for (std::size_t i = 0; i < costs.size(); ++i) placer_.expect(errand);
+        counts.assign(speeds_.size(), 0);
+        std::vector<double> free_at(speeds_.size());
+        std::multimap<double, std::pair<std::size_t, double>> running;
+        double now = 0;
+        for (std::size_t next = 0; next < costs.size() || !running.empty();) {
+            const auto device = next < costs.size()
+                                    ? placer_.place(errand, data != nullptr ? *data : nowhere)
+                                    : std::nullopt;
+            if (device) {
+                const double seconds = costs[next++] / speeds_[*device];
+                free_at[*device] = std::max(now, free_at[*device]) + seconds;
+                running.emplace(free_at[*device], std::pair(*device, seconds));
+                ++counts[*device];
+                continue;
+            }
+            const auto ended = running.extract(running.begin());
+            now = ended.key();
+            placer_.finish(errand, ended.mapped().first, ended.mapped().second);
+        }
+        return now * speeds_[0] / std::accumulate(costs.begin(), costs.end(), 0.0);
+    }
+
+    std::vector<std::size_t> counts;
+
+private:
+    static std::vector<Traits> traits_of(const std::vector<double>& peaks) {
+        std::vector<Traits> traits(peaks.size());
+        for (std::size_t d = 0; d < peaks.size(); ++d) traits[d].peak = peaks[d];
+        return traits;
+    }
+
+    std::vector<double> speeds_;
+    Placer placer_;
+};
+
+std::vector<double> uneven(std::size_t count, unsigned seed) {
+    std::mt19937 random(seed);
+    std::vector<double> costs(count);
+    for (double& cost : costs)
+        cost = 1e-4 * std::pow(64, static_cast<double>(random() % 1000) / 1000);
+    return costs;
+}
+
+TEST(Placer, LikeDevicesEndTogether) {
+    for (unsigned seed = 0; seed < 10; ++seed)
+        EXPECT_LT(Shop({1, 1, 1}, {1, 1, 1}).run(uneven(2000, seed)), 1.02 / 3) << seed;
+}
+
+TEST(Placer, ASlowDeviceNeverHoldsUpTheEnd) {
+    for (const double speed : {0.3, 0.1, 0.03, 0.01}) {
+        for (const std::size_t count : {1, 10, 100, 2000}) {
+            for (unsigned seed = 0; seed < 10; ++seed) {
+                Shop shop({1, speed}, {1, speed});
+                shop.run(uneven(50, seed + 100));
+                EXPECT_LT(shop.run(uneven(count, seed)), 1.03)
+                    << speed << ' ' << count << ' ' << seed;
+            }
+        }
+    }
+}
+
+TEST(Placer, AWeakDeviceThatProvesFastGetsItsShare) {
+    for (unsigned seed = 0; seed < 10; ++seed)
+        EXPECT_LT(Shop({100, 1}, {1, 0.5}).run(uneven(2000, seed)), 1.05 / 1.5) << seed;
+}
+
+TEST(Placer, ErrandsStayWithTheirDataUpToAFairShare) {
+    Shop shop({1, 1}, {1, 1});
+    const Whereabouts on_second{{1, 0}, 1};
+    shop.run(uneven(1, 0), &on_second);
+    EXPECT_EQ(shop.counts, (std::vector<std::size_t>{0, 1}));
+    const Whereabouts cheap_to_move{{1e-3, 0}, 1};
+    shop.run(std::vector<double>(100, 1e-3), &cheap_to_move);
+    EXPECT_NEAR(static_cast<double>(shop.counts[1]), 55, 10);
+}
+
+TEST(Placer, AChainIsNotGivenToASlowDevice) {
+    Shop shop({4, 1}, {4, 1});
+    const Whereabouts follows_first{{0, 0}, 0, true};
+    shop.run(uneven(500, 0), &follows_first);
+    EXPECT_EQ(shop.counts[1], 0);
+}
+
+}  // namespace
+}  // namespace yoke::detail
