@@ -152,7 +152,7 @@ Result six_stages(const Machine& machine) {
     result.facts["frame"] = fmt::format("{}x{} to {}x{}", film.in_w, film.in_h, film.w, film.h);
     result.facts["kernel_seconds"] = median(kernels);
     result.facts["transfer_seconds"] = median(transfers);
-    result.facts["bottleneck"] = report.bottleneck;
+    result.facts["overlap"] = report.overlap;
     if (machine.has_gpu()) {
         result.expect_within(1.15, "bound");
         result.expect_faster(4, "serial");

@@ -45,7 +45,8 @@ public:
         subject().play(Check::light);
         const Report after = runtime_.report();
         double all = 0;
-        for (const Chores::Chore& chore : chores_->list) all += static_cast<double>(chore.items);
+        for (const Chores::Chore& chore : chores_->list)
+            all += static_cast<double>(chore.items * chores_->waves);
         std::vector<double> shares(after.devices.size());
         for (std::size_t d = 0; d < shares.size(); ++d)
             shares[d] = static_cast<double>(after.devices[d].items - before.devices[d].items) / all;
@@ -87,7 +88,7 @@ public:
         for (std::size_t i = 0; i < machine.devices.size(); ++i) {
             const std::size_t device = (machine.lead + i) % machine.devices.size();
             auto runner = std::make_shared<PlainChores>(machine, device, chores, host_);
-            if (time(*runner, 400) > 8 * best) continue;
+            if (time(*runner, chores.streams ? 50 : 400) > 8 * best) continue;
             for (const std::size_t queues : {0, 1, 4, 16}) {
                 if (queues == 0 && !runner->transfers()) continue;
                 runner->use_queues(queues);
@@ -122,7 +123,7 @@ Result race_chores(const Machine& machine, const Chores& chores) {
                          {.settling_rounds = 3, .turns = 5});
     for (Round& round : result.rounds) round.shares.clear();  // Those are of one task.
     result.facts["shares"] = yoke.shares();
-    result.facts["tasks"] = chores.list.size();
+    result.facts["tasks"] = chores.list.size() * chores.waves;
     result.facts["best_single"] = single.description();
     return result;
 }
@@ -142,9 +143,10 @@ Result resident_tasks(const Machine& machine) {
 }
 
 Result streaming_tasks(const Machine& machine) {
-    Result result = race_chores(
-        machine,
-        streaming_chores(task_count(machine), machine.pick<std::size_t>(4096, 131'072, 1'048'576)));
+    const auto waves = machine.pick<std::size_t>(2, 8, 8);
+    Result result =
+        race_chores(machine, streaming_chores(task_count(machine) / waves, waves,
+                                              machine.pick<std::size_t>(4096, 1 << 18, 3 << 20)));
     if (machine.devices.size() > 1) result.expect_within(1, "best_single");
     return result;
 }

@@ -7,6 +7,27 @@
 #include "harness/sampling.hpp"
 
 namespace yoke::bench {
+namespace {
+
+double play_wave(const Chores& chores, ChoreRunner& runner, std::size_t count, std::size_t samples,
+                 std::uint64_t seed) {
+    const Sample checked(count, samples, seed);
+    const auto index = [&](std::size_t c) { return random_bits(seed, c) % chores.list[c].items; };
+    const auto value = [&](std::size_t c) {
+        return static_cast<std::uint32_t>(random_bits(~seed, c));
+    };
+    for (std::size_t i = 0; i < checked.size(); ++i)
+        runner.put(checked[i], index(checked[i]), value(checked[i]));
+    const double seconds = seconds_of([&] { runner.run(count); });
+    for (std::size_t i = 0; i < checked.size(); ++i) {
+        const std::size_t c = checked[i];
+        if (runner.get(c, index(c)) != toil(value(c), index(c), chores.list[c].rounds))
+            throw std::runtime_error("task " + std::to_string(c) + " has a wrong answer");
+    }
+    return seconds;
+}
+
+}  // namespace
 
 Chores resident_chores(std::size_t count, std::size_t items, double mean_rounds) {
     constexpr double spread = 64;
@@ -19,8 +40,8 @@ Chores resident_chores(std::size_t count, std::size_t items, double mean_rounds)
     return chores;
 }
 
-Chores streaming_chores(std::size_t count, std::size_t mean_items) {
-    Chores chores{.list = {}, .streams = true};
+Chores streaming_chores(std::size_t count, std::size_t waves, std::size_t mean_items) {
+    Chores chores{.list = {}, .streams = true, .waves = waves};
     for (std::size_t i = 0; i < count; ++i) {
         chores.list.push_back({mean_items / 4 * (1 + random_bits(2, i) % 7),
                                static_cast<std::uint32_t>(1 + random_bits(3, i) % 2)});
@@ -42,22 +63,10 @@ std::uint32_t toil(std::uint32_t value, std::size_t id, std::uint32_t rounds) {
 
 PlayRound rounds_of(const Chores& chores, ChoreRunner& runner, std::size_t count) {
     return [&chores, &runner, count, seed = std::uint64_t{0}](Check check) mutable {
-        const Sample checked(count, chores.streams || check == Check::thorough ? count : 16,
-                             ++seed);
-        const auto index = [&](std::size_t c) {
-            return random_bits(seed, c) % chores.list[c].items;
-        };
-        const auto value = [&](std::size_t c) {
-            return static_cast<std::uint32_t>(random_bits(~seed, c));
-        };
-        for (std::size_t i = 0; i < checked.size(); ++i)
-            runner.put(checked[i], index(checked[i]), value(checked[i]));
-        const double seconds = seconds_of([&] { runner.run(count); });
-        for (std::size_t i = 0; i < checked.size(); ++i) {
-            const std::size_t c = checked[i];
-            if (runner.get(c, index(c)) != toil(value(c), index(c), chores.list[c].rounds))
-                throw std::runtime_error("task " + std::to_string(c) + " has a wrong answer");
-        }
+        const std::size_t samples = chores.streams || check == Check::thorough ? count : 16;
+        double seconds = 0;
+        for (std::size_t wave = 0; wave < chores.waves; ++wave)
+            seconds += play_wave(chores, runner, count, samples, ++seed);
         return seconds;
     };
 }

@@ -16,13 +16,14 @@ struct Chores {
     };
 
     std::vector<Chore> list;
-    bool streams = false;  ///< The host changes every array before a round, and wants it back.
+    bool streams = false;   ///< The host changes every array before a wave, and wants it back.
+    std::size_t waves = 1;  ///< A round does the list so many times, with a wait after each.
 };
 
 /// Of one size, with rounds that differ up to 64-fold about a mean.
 [[nodiscard]] Chores resident_chores(std::size_t count, std::size_t items, double mean_rounds);
 /// Light ones, with sizes that differ up to 7-fold about a mean.
-[[nodiscard]] Chores streaming_chores(std::size_t count, std::size_t mean_items);
+[[nodiscard]] Chores streaming_chores(std::size_t count, std::size_t waves, std::size_t mean_items);
 
 [[nodiscard]] const char* toil_source();
 /// What the kernels make of one element.

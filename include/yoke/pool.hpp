@@ -61,7 +61,7 @@ struct PoolOptions {
     /// Devices take tasks in turn, and not as they become free.
     bool in_turn = false;
 
-    /// How many tasks a device has at once, at least 1. By default two, or up to 12 short ones.
+    /// How many tasks a device has at once, at least 1. By default two, or up to 12 small ones.
     std::optional<std::size_t> depth{};
 
     /// A task ends only once what it wrote is on the host.

@@ -71,7 +71,8 @@ void Placer::expect(const Errand& errand) {
     kind.waiting.add(errand, 1);
 }
 
-/// Seconds for an item: the device's own, or else scaled from the device that is known best.
+/// Seconds for an item: the device's own, or else that of the device which is known best, with its
+/// kernels scaled by their peaks.
 std::optional<double> Placer::pace(const Kind& kind, std::size_t device) const {
     const auto best_known = std::ranges::max_element(
         kind.records, {}, [](const Record& r) { return r.measured.errands; });
@@ -81,7 +82,8 @@ std::optional<double> Placer::pace(const Kind& kind, std::size_t device) const {
     const bool is_alike = ratio < alike_factor && ratio * alike_factor > 1;
     if (own.measured.errands > (is_alike ? errands_to_differ : 0))
         return own.seconds / own.measured.items;
-    return ratio * best_known->seconds / best_known->measured.items;
+    const double scaled = best_known->seconds + (ratio - 1) * best_known->kernel_seconds;
+    return scaled / best_known->measured.items;
 }
 
 double Placer::seconds(const Kind& kind, std::size_t device, Amount amount) const {
@@ -107,10 +109,12 @@ Placer::Offers Placer::offers(const Errand& errand, const Whereabouts& data) con
     return offers;
 }
 
-bool Placer::is_free(const Offer& offer) const {
+bool Placer::is_free(const Offer& offer, Reach reach) const {
     const Station& station = stations_[offer.device];
     if (station.errands < station.seats * depth_.value_or(least_depth)) return true;
-    return !depth_ && station.errands < most_depth && offer.booked < horizon_seconds;
+    if (depth_ || station.errands >= most_depth) return false;
+    return station.items < static_cast<double>(traits_[offer.device].lanes) ||
+           (reach == Reach::horizon && offer.booked < horizon_seconds);
 }
 
 /// Whether a slow device would end the errand before the others ran out of work, even if it proved
@@ -126,11 +130,12 @@ bool Placer::is_worth_waiting_for(const Kind& kind, const Offer& slow, const Off
     const double others = makespan(all, [&](const Offer& offer) { return &offer != &slow; });
     const double longest =
         std::max(2.0, kind.unevenness) * doubt(record.measured.errands) * slow.own;
-    return slow.booked + slow.move + longest + std::max(0.0, startup - record.idle_seconds / 10) <=
+    return slow.booked + slow.move + longest + std::max(0.0, startup - record.idle_seconds / 2) <=
            others;
 }
 
-std::optional<std::size_t> Placer::choose(const Errand& errand, const Whereabouts& data) const {
+std::optional<std::size_t> Placer::choose(const Errand& errand, const Whereabouts& data,
+                                          Reach reach) const {
     Offers all = offers(errand, data);
     std::ranges::stable_sort(all, {}, &Offer::end);
     const Offer fastest = std::ranges::min(all, {}, &Offer::own);
@@ -155,7 +160,7 @@ std::optional<std::size_t> Placer::choose(const Errand& errand, const Whereabout
         const bool is_slow =
             offer.own * (is_weaker ? doubt(kind.records[offer.device].measured.errands) : 1) >
             slow_factor * fastest.own;
-        if (is_free(offer) &&
+        if (is_free(offer, reach) &&
             (!is_slow || (!data.is_pending && is_worth_waiting_for(kind, offer, all, fastest.own))))
             return offer.device;
     }
@@ -166,33 +171,38 @@ std::optional<std::size_t> Placer::next_in_turn(const Errand& errand) {
     const auto next =
         std::ranges::find_if(turns_, [&](std::size_t d) { return errand.eligible[d]; });
     const std::size_t device = *next;
-    if (depth_ && !is_free({.device = device})) return std::nullopt;
+    if (depth_ && !is_free({.device = device}, Reach::enough)) return std::nullopt;
     std::rotate(next, next + 1, turns_.end());
     return device;
 }
 
-std::optional<std::size_t> Placer::place(const Errand& errand, const Whereabouts& data) {
+std::optional<std::size_t> Placer::place(const Errand& errand, const Whereabouts& data,
+                                         Reach reach) {
     // One that could go nowhere else must not keep those behind it from other devices.
     std::optional<std::size_t> device =
         std::ranges::find(errand.eligible, true) - errand.eligible.begin();
     if (depth_ || std::ranges::count(errand.eligible, true) > 1)
-        device = in_turn_ ? next_in_turn(errand) : choose(errand, data);
+        device = in_turn_ ? next_in_turn(errand) : choose(errand, data, reach);
     if (!device) return std::nullopt;
 
     Kind& kind = kinds_.at(errand.kind);
     kind.waiting.add(errand, -1);
     kind.records[*device].booked.add(errand, 1);
     ++stations_[*device].errands;
+    stations_[*device].items += errand.items;
     return device;
 }
 
-void Placer::finish(const Errand& errand, std::size_t device, double seconds) {
+void Placer::finish(const Errand& errand, std::size_t device, double seconds,
+                    double kernel_seconds) {
     --stations_[device].errands;
+    stations_[device].items -= errand.items;
     Kind& kind = kinds_.at(errand.kind);
     Record& own = kind.records[device];
     own.booked.add(errand, -1);
     own.measured = {memory * own.measured.errands + 1, memory * own.measured.items + errand.items};
     own.seconds = memory * own.seconds + std::max(seconds, 1e-6);
+    own.kernel_seconds = memory * own.kernel_seconds + std::min(seconds, kernel_seconds);
     own.has_run = true;
     own.idle_seconds = 0;
     kind.unevenness =
@@ -203,7 +213,7 @@ void Placer::finish(const Errand& errand, std::size_t device, double seconds) {
         other.idle_seconds += seconds;
         if (other.idle_seconds * other.measured.errands <= time_per_trial * other.seconds) continue;
         other.measured = {};
-        other.seconds = 0;
+        other.seconds = other.kernel_seconds = 0;
     }
 }
 

@@ -38,12 +38,19 @@ public:
     /// Counts an errand among those that wait, and could all run at once.
     void expect(const Errand& errand);
 
+    /// How far ahead a device is to be given errands.
+    enum class Reach : std::uint8_t {
+        enough,   ///< To keep it busy until one ends.
+        horizon,  ///< And to keep it busy if the host is then slow to wake.
+    };
+
     /// The device for the first that waits, which must be eligible for one with a seat. Nothing if
     /// it had better wait until some other has finished.
-    [[nodiscard]] std::optional<std::size_t> place(const Errand& errand, const Whereabouts& data);
+    [[nodiscard]] std::optional<std::size_t> place(const Errand& errand, const Whereabouts& data,
+                                                   Reach reach);
 
     /// `seconds` is how long it kept the device from other errands.
-    void finish(const Errand& errand, std::size_t device, double seconds);
+    void finish(const Errand& errand, std::size_t device, double seconds, double kernel_seconds);
 
 private:
     struct Amount {
@@ -58,8 +65,9 @@ private:
     /// One device's dealings with one kind.
     struct Record {
         Amount booked;
-        Amount measured;  ///< Older errands count for less in this and in `seconds`.
+        Amount measured;  ///< Older errands count for less in this and in the next two.
         double seconds = 0;
+        double kernel_seconds = 0;
         bool has_run = false;
         double idle_seconds = 0;  ///< That other devices have spent since it last finished one.
     };
@@ -71,6 +79,7 @@ private:
     struct Station {
         std::size_t seats = 0;
         std::size_t errands = 0;
+        double items = 0;
     };
     /// What an errand would mean for one device, in seconds.
     struct Offer {
@@ -87,11 +96,11 @@ private:
     [[nodiscard]] std::optional<double> pace(const Kind& kind, std::size_t device) const;
     [[nodiscard]] double seconds(const Kind& kind, std::size_t device, Amount amount) const;
     [[nodiscard]] Offers offers(const Errand& errand, const Whereabouts& data) const;
-    [[nodiscard]] bool is_free(const Offer& offer) const;
+    [[nodiscard]] bool is_free(const Offer& offer, Reach reach) const;
     [[nodiscard]] bool is_worth_waiting_for(const Kind& kind, const Offer& slow, const Offers& all,
                                             double fastest) const;
-    [[nodiscard]] std::optional<std::size_t> choose(const Errand& errand,
-                                                    const Whereabouts& data) const;
+    [[nodiscard]] std::optional<std::size_t> choose(const Errand& errand, const Whereabouts& data,
+                                                    Reach reach) const;
     [[nodiscard]] std::optional<std::size_t> next_in_turn(const Errand& errand);
 
     std::vector<Traits> traits_;

@@ -31,7 +31,8 @@ public:
         double now = 0;
         for (std::size_t next = 0; next < costs.size() || !running.empty();) {
             const auto device = next < costs.size()
-                                    ? placer_.place(errand, data != nullptr ? *data : nowhere)
+                                    ? placer_.place(errand, data != nullptr ? *data : nowhere,
+                                                    Placer::Reach::horizon)
                                     : std::nullopt;
             if (device) {
                 const double seconds = costs[next++] / speeds_[*device];
@@ -42,7 +43,8 @@ public:
             }
             const auto ended = running.extract(running.begin());
             now = ended.key();
-            placer_.finish(errand, ended.mapped().first, ended.mapped().second);
+            placer_.finish(errand, ended.mapped().first, ended.mapped().second,
+                           ended.mapped().second);
         }
         return now * speeds_[0] / std::accumulate(costs.begin(), costs.end(), 0.0);
     }

@@ -139,14 +139,17 @@ void Lot::release(Core& core, std::size_t device) {
     }
 }
 
-double Lot::await(Core& core) const {
-    double seconds = 0;
+Lot::Times Lot::await(Core& core) const {
+    Times times;
     for (const Member& member : members_) {
         core.await(*member.job);
-        seconds += overhead_seconds;
-        for (const TaskPtr& task : member.job->tasks) seconds += task->seconds;
+        times.most += overhead_seconds;
+        for (const TaskPtr& task : member.job->tasks) {
+            times.most += task->seconds;
+            if (task->role == Task::Role::kernel) times.kernels += task->seconds;
+        }
     }
-    return seconds;
+    return times;
 }
 
 }  // namespace yoke::detail

@@ -34,9 +34,12 @@ public:
     [[nodiscard]] Whereabouts whereabouts(const Core& core) const;
     void release(Core& core, std::size_t device);
 
-    /// Blocks until it has ended, and gives the longest that the device can have spent on it.
-    /// The mutex must not be held.
-    double await(Core& core) const;
+    struct Times {
+        double most = 0;  ///< That the device can have spent on it.
+        double kernels = 0;
+    };
+    /// Blocks until it has ended. The mutex must not be held.
+    Times await(Core& core) const;
 
 private:
     struct Member {

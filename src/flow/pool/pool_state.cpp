@@ -46,7 +46,7 @@ void PoolState::add(const Devices& devices) {
     }
     const Lock lock(core_->mutex);
     for (const std::size_t device : indices) placer_.add_seat(device);
-    advance();
+    advance(Placer::Reach::horizon);
 }
 
 std::vector<std::size_t> PoolState::devices_for(const Lot& lot, const BatchTask& first) {
@@ -100,7 +100,9 @@ std::vector<Event> PoolState::submit(std::span<const std::shared_ptr<const Batch
         Lock lock(core_->mutex);
         if (core_->backlog.is_full()) core_->ease(lock);
         enqueue(lot);
-        advance();
+        // The watchers do the rest, so that the caller gets ahead and the placer sees what is to
+        // come.
+        advance(Placer::Reach::enough);
     }
     std::vector<Event> events;
     events.reserve(jobs.size());
@@ -120,7 +122,7 @@ void PoolState::enqueue(const LotPtr& lot) {
 }
 
 /// Lets go of all the lots that can be placed now.
-void PoolState::advance() {
+void PoolState::advance(Placer::Reach reach) {
     while (true) {
         while (phases_.front().empty()) {
             if (phases_.size() == 1 || running_ > 0) return;
@@ -128,7 +130,7 @@ void PoolState::advance() {
             for (const auto& [serial, lot] : phases_.front()) placer_.expect(lot->errand());
         }
         const auto [serial, lot] = phases_.front().front();
-        const auto device = placer_.place(lot->errand(), lot->whereabouts(*core_));
+        const auto device = placer_.place(lot->errand(), lot->whereabouts(*core_), reach);
         if (!device) return;
         phases_.front().pop_front();
         ++running_;
@@ -142,14 +144,14 @@ void PoolState::advance() {
 
 void PoolState::watch(std::uint64_t serial, const Lot& lot, std::size_t device,
                       Clock::time_point start) {
-    const double most_seconds = lot.await(*core_);
+    const Lot::Times times = lot.await(*core_);
     // The host's clock sees how far tasks overlap, and the device's leaves compilation out.
     const Clock::time_point end = Clock::now();
     const std::chrono::duration<double> seconds =
         end - std::max(start, std::exchange(watchers_[device].last_end, end));
 
     const Lock lock(core_->mutex);
-    placer_.finish(lot.errand(), device, std::min(seconds.count(), most_seconds));
+    placer_.finish(lot.errand(), device, std::min(seconds.count(), times.most), times.kernels);
     for (const JobPtr& job : lot.jobs()) {
         auto failure = job->first_failure();
         if (!failure) continue;
@@ -158,7 +160,7 @@ void PoolState::watch(std::uint64_t serial, const Lot& lot, std::size_t device,
     }
     --running_;
     unfinished_.erase(serial);
-    advance();
+    advance(Placer::Reach::horizon);
     // Waking a waiter for each lot would take a core from a CPU device.
     if (unfinished_.empty() || (!awaited_.empty() && *unfinished_.begin() > *awaited_.begin()))
         finished_.notify_all();

@@ -52,7 +52,7 @@ private:
 
     // These need the mutex.
     void enqueue(const LotPtr& lot);
-    void advance();
+    void advance(Placer::Reach reach);
     void await_earlier(Lock& lock);
 
     const std::shared_ptr<Core> core_;
