@@ -52,7 +52,11 @@ install_for_demo() {
 }
 
 install_for_everything() {
-    install_missing "${demo_packages[@]}" libcli11-dev libboost-dev libgtest-dev libgmock-dev
+    install_missing "${demo_packages[@]}" libcli11-dev libgtest-dev libgmock-dev
+    # Boost.Describe came with Boost 1.77, which is later than Debian 12's default.
+    if [[ ! -e /usr/include/boost/describe.hpp ]]; then
+        install_missing "$(grep --quiet bookworm /etc/os-release && echo libboost1.81-dev || echo libboost-dev)"
+    fi
     install_for_analyser
 }
 

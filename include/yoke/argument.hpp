@@ -64,6 +64,12 @@ struct HostMemory {
     }
 };
 
+/// A struct or a vector, by value.
+struct Composite {
+    ElementType type;
+    Bytes bytes;
+};
+
 struct Port;
 enum class PortKind : std::uint8_t { input, value, link, output };
 
@@ -107,7 +113,7 @@ public:
     template <detail::Struct T>
     Argument(const T& value) {
         const auto* bytes = reinterpret_cast<const std::byte*>(&value);
-        value_ = detail::Bytes(bytes, bytes + sizeof(T));
+        value_ = detail::Composite{ElementType::of<T>(), detail::Bytes(bytes, bytes + sizeof(T))};
     }
 
     template <detail::Contiguous R>
@@ -128,8 +134,8 @@ public:
 private:
     friend struct detail::Internals;
 
-    std::variant<std::int64_t, std::uint64_t, double, detail::Bytes, AnyArray, detail::HostMemory,
-                 detail::LocalMemory, std::shared_ptr<const detail::Port>>
+    std::variant<std::int64_t, std::uint64_t, double, detail::Composite, AnyArray,
+                 detail::HostMemory, detail::LocalMemory, std::shared_ptr<const detail::Port>>
         value_;
     std::shared_ptr<const void> temporary_;  ///< A temporary container is kept, and is read-only.
     detail::Declaration declaration_;

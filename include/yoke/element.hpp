@@ -10,6 +10,16 @@ namespace yoke {
 /// OpenCL C's scalar types. `opaque` is any other type, such as a struct, known by its size alone.
 enum class Scalar : std::uint8_t { opaque, i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
 
+template <class T, std::size_t N>
+struct Vector;
+
+namespace detail {
+template <class T>
+inline constexpr bool is_vector = false;
+template <class T, std::size_t N>
+inline constexpr bool is_vector<Vector<T, N>> = true;
+}  // namespace detail
+
 /// The type of an array's elements, or of a kernel's parameter.
 struct ElementType {
     Scalar scalar = Scalar::opaque;
@@ -34,6 +44,8 @@ struct ElementType {
                       "only trivially copyable values, and no pointers, can go to a device");
         if constexpr (std::is_enum_v<Plain>) {
             return of<std::underlying_type_t<Plain>>();
+        } else if constexpr (detail::is_vector<Plain>) {
+            return of(of<typename Plain::value_type>().scalar, Plain::width);
         } else if constexpr (std::is_same_v<Plain, float>) {
             return of(Scalar::f32);
         } else if constexpr (std::is_same_v<Plain, double>) {

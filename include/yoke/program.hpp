@@ -24,6 +24,9 @@ struct BuildOptions {
 
     /// For the OpenCL compiler, such as "-cl-fast-relaxed-math". Not -D or -I: use the above.
     std::string flags{};
+
+    /// OpenCL C that goes ahead of the source, such as a declaration(). It moves no line numbers.
+    std::string preamble{};
 };
 
 /// OpenCL C source, built for every device of a Runtime.

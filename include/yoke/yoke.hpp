@@ -17,3 +17,4 @@
 #include <yoke/report.hpp>
 #include <yoke/runtime.hpp>
 #include <yoke/sequence.hpp>
+#include <yoke/vector.hpp>

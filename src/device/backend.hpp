@@ -26,6 +26,8 @@ struct Behaviour {
     bool compiles_per_group_size = false;
     /// Asking for a binary compiles every kernel, and the driver has a cache of its own.
     bool binaries_are_dear = false;
+    /// It takes the flag that has floats divided, and their roots taken, as the host does.
+    bool can_round_correctly = false;
     /// Transfers are much faster from pinned memory.
     bool wants_pinning = false;
     /// Kernels can work on host memory at an address with this alignment. Zero if they cannot.

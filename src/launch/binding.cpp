@@ -58,6 +58,7 @@ bool may_convert(ElementType given, ElementType wanted) {
     const auto is_real = [](ElementType type) {
         return type.scalar == Scalar::f32 || type.scalar == Scalar::f64;
     };
+    if (given.width > 1 && wanted.scalar != Scalar::opaque) return given == wanted;
     if (!is_plain(given)) return given.size == wanted.size && !is_plain(wanted);
     return is_plain(wanted) && (is_real(wanted) || !is_real(given));
 }
@@ -95,13 +96,14 @@ public:
         });
     }
 
-    void operator()(const Bytes& bytes) const {
+    void operator()(const Composite& value) const {
         require(parameter_->space == AddressSpace::value, "a struct");
-        if (bytes.size() != parameter_->type.size) {
-            refuse(fmt::format("the value has {} bytes, but {} has {} on the device", bytes.size(),
-                               parameter_->type_name, parameter_->type.size));
+        if (value.bytes.size() != parameter_->type.size) {
+            refuse(fmt::format("the value has {} bytes, but {} has {} on the device",
+                               value.bytes.size(), parameter_->type_name, parameter_->type.size));
         }
-        binding_->emplace<KernelArgument>(bytes);
+        require_compatible(value.type);
+        binding_->emplace<KernelArgument>(value.bytes);
     }
 
     void operator()(const LocalMemory& memory) const {
@@ -126,7 +128,8 @@ public:
             declaration_->kind == Declaration::Kind::none) {
             require_compatible(memory.type, true);
             const auto* start = static_cast<const std::byte*>(memory.data);
-            return (*this)(Bytes(start, start + memory.count * memory.type.size));
+            const std::size_t size = memory.count * memory.type.size;
+            return (*this)(Composite{{.size = size}, Bytes(start, start + size)});
         }
         require(takes_array(*parameter_), "an array");
         require_compatible(memory.type);

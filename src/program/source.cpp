@@ -270,6 +270,8 @@ public:
         for (const auto& [name, value] : options_.defines) lines += define_line(name, value);
         const File defines(lines);
         if (!lines.empty()) inline_file(defines, "<defines>", {});
+        const File preamble(normalised(options_.preamble, "<preamble>"));
+        if (!options_.preamble.empty()) inline_file(preamble, "<preamble>", {});
 
         const auto main = files_.try_emplace(identity(path), normalised(bytes, name_)).first;
         inline_file(main->second, name_, path.parent_path());

@@ -155,6 +155,11 @@ bool Core::works_in_place(const ArrayState& array, std::size_t device,
            array.host->is_aligned_to(std::min(kernel_alignment, behaviour.buffer_alignment));
 }
 
+std::string Core::exact_flags() const {
+    const auto can = [](const auto& backend) { return backend->behaviour().can_round_correctly; };
+    return std::ranges::all_of(backends, can) ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
 std::vector<Traits> Core::traits() const {
     std::vector<Traits> traits;
     traits.reserve(backends.size());

@@ -22,6 +22,8 @@
 
 namespace yoke::detail {
 
+class TracedKernels;
+
 /// A runtime's parts. Only public handles own it, so it ends on no thread of its own but the
 /// notifier's. Members end from the last to the first, and each one that has a thread finishes its
 /// work.
@@ -60,6 +62,9 @@ struct Core {
     [[nodiscard]] bool works_in_place(const ArrayState& array, std::size_t device,
                                       std::size_t kernel_alignment) const;
 
+    /// The compiler flags under which floats are rounded as on the host, as far as all devices can.
+    [[nodiscard]] std::string exact_flags() const;
+
     /// By device.
     [[nodiscard]] std::vector<Traits> traits() const;
 
@@ -83,6 +88,7 @@ struct Core {
     Wraps wraps;
     Backlog backlog;
     std::shared_ptr<const Account> latest;  ///< Of a launch; null before the first.
+    std::shared_ptr<TracedKernels> traced;  ///< Null before the first.
 
     Executor executor;
     Mover mover;

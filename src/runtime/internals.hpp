@@ -68,9 +68,9 @@ struct Internals {
     }
     static Mapping map(const AnyArray& array, ViewMode mode) { return array.map(mode, 0, to_end); }
 
-    static Argument bytes_argument(Bytes bytes) {
+    static Argument composite(Composite value) {
         Argument argument(0);
-        argument.value_ = std::move(bytes);
+        argument.value_ = std::move(value);
         return argument;
     }
     static const auto& value(const Argument& argument) { return argument.value_; }

@@ -80,6 +80,8 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         behaviour.in_place_alignment =
             info.kind == DeviceKind::cpu ? behaviour.buffer_alignment : 4096;
     }
+    behaviour.can_round_correctly =
+        (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     behaviour.address_bits = device.getInfo<CL_DEVICE_ADDRESS_BITS>();
     if (behaviour.address_bits == 32) behaviour.most_global_offset = 0xffffffff;
 

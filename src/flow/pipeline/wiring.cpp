@@ -85,7 +85,7 @@ private:
     static Argument blank_value(const Port& port) {
         if (port.preset) return *port.preset;
         if (port.type.scalar != Scalar::opaque && port.type.width == 1) return 0;
-        return Internals::bytes_argument(Bytes(port.type.size));
+        return Internals::composite({port.type, Bytes(port.type.size)});
     }
 
     static bool has_steering_value(const Step& step) {
