@@ -24,6 +24,8 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_path(YOKE_OPENCL_HPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
 find_path(YOKE_XXHASH_DIR xxhash.h REQUIRED)
+# Only programs that include <yoke/describe.hpp> need it.
+find_path(YOKE_DESCRIBE_DIR boost/describe.hpp)
 
 add_subdirectory(src)
 add_subdirectory(tools/analyser)

@@ -1,3 +1,7 @@
+if(NOT YOKE_DESCRIBE_DIR)
+    message(STATUS "Leaving out yoke-bench: it needs Boost 1.77")
+    return()
+endif()
 find_package(CLI11 2.1 REQUIRED)
 # Only headers are needed, and they are often installed without their CMake package.
 find_path(YOKE_BOOST_DIR boost/compute.hpp REQUIRED)
@@ -13,6 +17,7 @@ add_executable(yoke-bench
     pool.cpp
     repeat.cpp
     stream.cpp
+    typed.cpp
     contenders/boost_compute.cpp
     contenders/plain_chores.cpp
     contenders/plain_device.cpp
@@ -53,8 +58,11 @@ yoke_embed(yoke-bench
     kernels/stencil.cl
     kernels/stream.cl
     kernels/toil.cl
+    kernels/typed.cl
     kernels/wave.cl
     ../examples/reel.cl)
+# The host is the reference for traced kernels, which round each operation.
+set_source_files_properties(typed.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_include_directories(yoke-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(yoke-bench SYSTEM PRIVATE ${YOKE_OPENCL_HPP_DIR} ${YOKE_BOOST_DIR})
 target_compile_definitions(yoke-bench PRIVATE
@@ -87,7 +95,7 @@ if(YOKE_BUILD_TESTS)
         add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick
             $<$<NOT:$<TARGET_EXISTS:yoke_analyser>>:--declared> COMMAND_EXPAND_LISTS)
     endforeach()
-    foreach(benchmark IN ITEMS launch repeat outofcore pipeline pool)
+    foreach(benchmark IN ITEMS launch repeat outofcore pipeline pool typed)
         add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
     endforeach()
     add_test(NAME bench.declared COMMAND yoke-bench balance --quick --declared)

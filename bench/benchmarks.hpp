@@ -42,4 +42,7 @@ struct Case {
 /// Uneven tasks, and stages, that each run whole on one device.
 [[nodiscard]] std::vector<Case> pool_cases();
 
+/// Traced lambdas against the same kernels in OpenCL C.
+[[nodiscard]] std::vector<Case> typed_cases();
+
 }  // namespace yoke::bench

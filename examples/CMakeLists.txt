@@ -24,6 +24,10 @@ yoke_add_example(heat)
 yoke_add_example(histogram)
 yoke_add_example(jacobi)
 yoke_add_example(collatz)
+if(YOKE_DESCRIBE_DIR)
+    yoke_add_example(particles)
+    target_include_directories(example_particles SYSTEM PRIVATE ${YOKE_DESCRIBE_DIR})
+endif()
 if(TARGET yoke::io)
     yoke_add_example(reel
         LIBRARIES yoke::io fmt::fmt

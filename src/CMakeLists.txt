@@ -4,6 +4,7 @@ add_library(yoke
     api/devices.cpp
     api/element.cpp
     api/event.cpp
+    api/for_each.cpp
     api/kernel.cpp
     api/opencl.cpp
     api/pipeline.cpp
@@ -117,6 +118,11 @@ add_library(yoke
     support/text.cpp
     support/trace.cpp
     support/worker.cpp
+    typed/declarations.cpp
+    typed/kernel_text.cpp
+    typed/recorder.cpp
+    typed/traced_kernels.cpp
+    typed/uses.cpp
 )
 add_library(yoke::yoke ALIAS yoke)
 yoke_configure(yoke)

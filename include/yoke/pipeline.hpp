@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <initializer_list>
 #include <iosfwd>
 #include <memory>
 #include <optional>
@@ -37,7 +38,7 @@ struct StagePlan {
 };
 
 /// The arrays and values of one item.
-using Contents = std::vector<std::pair<const Port*, Argument>>;
+using ItemContents = std::vector<std::pair<const Port*, Argument>>;
 }  // namespace detail
 
 /// Launches that a Pipeline runs in order for each item.
@@ -105,7 +106,7 @@ struct PipelineReport {
     };
 
     std::uint64_t items = 0;
-    double seconds = 0;      ///< While any item was in flight, by the wall clock.
+    double seconds = 0;      ///< From pushes until their items were seen to have ended.
     double overlap = 0;      ///< The fraction of the stages' time that was hidden.
     std::string bottleneck;  ///< What was busiest, for people to read.
     std::vector<Stage> stages;
@@ -147,10 +148,17 @@ public:
         }
 
         /// Lends the memory that the device will read from, so that nothing is copied on the host.
-        /// Set every element, and let the view end before the push.
+        /// Set every element, and let the view end before the push. Until then it is the same
+        /// memory.
         template <class T>
         [[nodiscard]] View<T> overwrite(const Input<T>& input) {
             return View<T>(lend(input.port()));
+        }
+
+        /// Leaves this item's output on its device, unless and until it is read.
+        template <class T>
+        Item& withhold(const Output<T>& output) {
+            return set_value(output.port(), 0);
         }
 
     private:
@@ -162,7 +170,7 @@ public:
         detail::Mapping lend(const detail::Port& port);
 
         std::shared_ptr<detail::PipelineState> pipeline_;
-        detail::Contents contents_;
+        detail::ItemContents contents_;
     };
 
     /// An item that has ended. Its memory is used again once it and its views are gone.
@@ -195,6 +203,8 @@ public:
 
     /// Checks the wiring, then queues the initialisers. Throws ArgumentError, with nothing run.
     explicit Pipeline(const std::vector<Stage>& stages, const PipelineOptions& options = {});
+    Pipeline(std::initializer_list<Stage> stages, const PipelineOptions& options = {})
+        : Pipeline(std::vector(stages), options) {}
 
     // There is no move, so it is never a handle to nothing.
     Pipeline(const Pipeline&) = default;

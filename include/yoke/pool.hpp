@@ -31,7 +31,8 @@ enum class Placement : std::uint8_t {
 class Batch {
 public:
     /// Appends a task, with arguments as for Kernel::operator(). Plain vectors cannot be kept:
-    /// wrap them. Throws ArgumentError if the launch could not run.
+    /// wrap them, and keep the wraps, whose end waits. Throws ArgumentError if the launch could not
+    /// run.
     template <class... Arguments>
     Batch& add(const Kernel& kernel, const Range& range, Arguments&&... arguments) {
         const std::array<Argument, sizeof...(Arguments)> list{
@@ -77,7 +78,7 @@ struct PoolOptions {
 /// Tasks keep program order wherever they share an array, with each other and with all other work.
 /// A device is passed over if the others would finish all that is waiting before it finished one.
 ///
-/// It is a shared handle, which any thread may use. The last to end waits for the tasks.
+/// It is a shared handle, which any thread may use. The last to end waits as wait() does.
 class Pool {
 public:
     /// On all of the runtime's devices, or on some of them.

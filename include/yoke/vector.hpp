@@ -95,6 +95,16 @@ namespace detail {
 template <class T, class U>
 using TracedIf = std::conditional_t<is_traced<U> && !is_traced<T>, Traced<T>, T>;
 
+/// A number as an operand beside a component T. Beside a float it becomes one, as on a device.
+template <class T, class U>
+constexpr auto beside(const U& number) {
+    if constexpr (std::is_same_v<T, float> || std::is_same_v<T, Traced<float>>) {
+        return static_cast<TracedIf<float, U>>(number);
+    } else {
+        return number;
+    }
+}
+
 template <class T, std::size_t N, class Make>
 constexpr Vector<T, N> make_vector(Make make) {
     return [&]<std::size_t... k>(std::index_sequence<k...>) {
@@ -106,23 +116,25 @@ constexpr Vector<T, N> make_vector(Make make) {
 }  // namespace detail
 
 // Arithmetic is by component, and the result has the type of the (first) vector.
-#define YOKE_VECTOR_OPERATOR(op)                                                                  \
-    template <class T, class U, std::size_t N>                                                    \
-    constexpr auto operator op(const Vector<T, N>& a, const Vector<U, N>& b) {                    \
-        return detail::make_vector<detail::TracedIf<T, U>, N>(                                    \
-            [&](auto k) { return a[k] op b[k]; });                                                \
-    }                                                                                             \
-    template <class T, detail::Component U, std::size_t N>                                        \
-    constexpr auto operator op(const Vector<T, N>& a, const U& b) {                               \
-        return detail::make_vector<detail::TracedIf<T, U>, N>([&](auto k) { return a[k] op b; }); \
-    }                                                                                             \
-    template <class T, detail::Component U, std::size_t N>                                        \
-    constexpr auto operator op(const U& a, const Vector<T, N>& b) {                               \
-        return detail::make_vector<detail::TracedIf<T, U>, N>([&](auto k) { return a op b[k]; }); \
-    }                                                                                             \
-    template <class T, class U, std::size_t N>                                                    \
-    constexpr Vector<T, N>& operator op##=(Vector<T, N>& a, const U& b) {                         \
-        return a = a op b;                                                                        \
+#define YOKE_VECTOR_OPERATOR(op)                                               \
+    template <class T, class U, std::size_t N>                                 \
+    constexpr auto operator op(const Vector<T, N>& a, const Vector<U, N>& b) { \
+        return detail::make_vector<detail::TracedIf<T, U>, N>(                 \
+            [&](auto k) { return a[k] op b[k]; });                             \
+    }                                                                          \
+    template <class T, detail::Component U, std::size_t N>                     \
+    constexpr auto operator op(const Vector<T, N>& a, const U& b) {            \
+        return detail::make_vector<detail::TracedIf<T, U>, N>(                 \
+            [&](auto k) { return a[k] op detail::beside<T>(b); });             \
+    }                                                                          \
+    template <class T, detail::Component U, std::size_t N>                     \
+    constexpr auto operator op(const U& a, const Vector<T, N>& b) {            \
+        return detail::make_vector<detail::TracedIf<T, U>, N>(                 \
+            [&](auto k) { return detail::beside<T>(a) op b[k]; });             \
+    }                                                                          \
+    template <class T, class U, std::size_t N>                                 \
+    constexpr Vector<T, N>& operator op##=(Vector<T, N>& a, const U& b) {      \
+        return a = a op b;                                                     \
     }
 YOKE_VECTOR_OPERATOR(+)
 YOKE_VECTOR_OPERATOR(-)

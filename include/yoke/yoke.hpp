@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole API, except the raw OpenCL handles of <yoke/opencl.hpp>.
+// The whole API, except the raw OpenCL handles of <yoke/opencl.hpp> and, as it needs Boost,
+// <yoke/describe.hpp>.
 
 #include <yoke/argument.hpp>
 #include <yoke/array.hpp>
@@ -8,6 +9,7 @@
 #include <yoke/element.hpp>
 #include <yoke/error.hpp>
 #include <yoke/event.hpp>
+#include <yoke/for_each.hpp>
 #include <yoke/kernel.hpp>
 #include <yoke/options.hpp>
 #include <yoke/pipeline.hpp>

@@ -85,7 +85,9 @@ Kernel Kernel::bind_list(std::span<const Argument> arguments) const {
     for (std::size_t i = 0; i < bound->bindings.size(); ++i) {
         const auto* array = std::get_if<ArrayArgument>(&bound->bindings[i]);
         if (array == nullptr || std::holds_alternative<AnyArray>(array->memory)) continue;
-        refuse(*bound->state, i, "a plain vector or span cannot be kept; bind rt.wrap() of it");
+        refuse(*bound->state, i,
+               "a plain vector or span cannot be kept; pass rt.wrap() of it, and keep that while "
+               "work is queued");
     }
     return Internals::kernel(std::move(bound));
 }

@@ -55,7 +55,7 @@ Pipeline::Item& Pipeline::Item::set_array(const Port& port, std::span<const std:
 }
 
 Mapping Pipeline::Item::lend(const Port& port) {
-    const AnyArray slot = checked(pipeline_).take_slot(port);
+    const AnyArray slot = checked(pipeline_).slot_to_fill(port, contents_);
     set_value(port, slot);
     return Internals::map(slot, ViewMode::overwrite);
 }

@@ -127,7 +127,8 @@ std::vector<Operation::Use> claim_arrays(const Launch& launch) {
             refuse(*launch.kernel, launch.parameter_of(u),
                    "the launch conflicts with a live view of the array; let the view end first");
         }
-        uses.push_back({use.array, std::move(touch.written)});
+        const bool only_reads = touch.written.empty() && use.returned.empty();
+        uses.push_back({use.array, std::move(touch.written), std::nullopt, only_reads});
     }
     if (launch.kernel->usage.program_state) uses.push_back({launch.kernel->program_variables});
     if (launch.baton) uses.push_back({launch.baton});

@@ -1,41 +1,12 @@
 #include "launch/reduction.hpp"
 
-#include <cmath>
 #include <cstring>
-#include <limits>
 
+#include "launch/combine.hpp"
 #include "launch/scalar.hpp"
 
 namespace yoke::detail {
 namespace {
-
-template <class T>
-T identity(Reduction op) {
-    using Limits = std::numeric_limits<T>;
-    if constexpr (std::is_floating_point_v<T>) {
-        if (op == Reduction::sum) return -T{0};  // Adding +0 would turn a -0 into +0.
-        return op == Reduction::min ? Limits::infinity() : -Limits::infinity();
-    } else {
-        if (op == Reduction::min) return Limits::max();
-        if (op == Reduction::max) return Limits::min();
-        return op == Reduction::bit_and ? static_cast<T>(-1) : T{0};
-    }
-}
-
-template <class T>
-T combine(Reduction op, T old, T part) {
-    if (op == Reduction::min) return part < old ? part : old;
-    if (op == Reduction::max) return part > old ? part : old;
-    if constexpr (std::is_floating_point_v<T>) {
-        return old + part;
-    } else {
-        if (op == Reduction::bit_and) return old & part;
-        if (op == Reduction::bit_or) return old | part;
-        if (op == Reduction::bit_xor) return old ^ part;
-        using Bits = std::make_unsigned_t<T>;  // Wraps, as an atomic does.
-        return static_cast<T>(static_cast<Bits>(old) + static_cast<Bits>(part));
-    }
-}
 
 template <class T>
 void fold(Reduction op, const std::byte* parts, std::byte* totals, std::uint64_t bytes) {
@@ -54,8 +25,8 @@ void fold(Reduction op, const std::byte* parts, std::byte* totals, std::uint64_t
 ArrayPtr private_copy(Mover& mover, const ArrayState& array, Launch::Reduce reduce, Tasks& tasks) {
     auto copy = std::make_shared<ArrayState>(array.type, array.size, array.devices.size());
     copy->zero_copy = array.zero_copy;
-    const auto start =
-        visit_number(reduce.scalar, [&]<class T>(T) { return bytes_of(identity<T>(reduce.op)); });
+    const auto start = visit_number(
+        reduce.scalar, [&]<class T>(T) { return bytes_of(identity_of<T>(reduce.op)); });
     mover.fill(*copy, copy->all(), start, tasks);
     return copy;
 }

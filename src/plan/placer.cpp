@@ -69,6 +69,8 @@ void Placer::expect(const Errand& errand) {
     Kind& kind = kinds_[errand.kind];
     kind.records.resize(traits_.size());
     kind.waiting.add(errand, 1);
+    for (std::size_t d = 0; d < stations_.size(); ++d)
+        stations_[d].suitors += errand.eligible[d] ? 1 : 0;
 }
 
 /// Seconds for an item: the device's own, or else that of the device which is known best, with its
@@ -164,6 +166,12 @@ std::optional<std::size_t> Placer::choose(const Errand& errand, const Whereabout
             (!is_slow || (!data.is_pending && is_worth_waiting_for(kind, offer, all, fastest.own))))
             return offer.device;
     }
+    // It must not keep those behind it from an idle device that it cannot use itself.
+    for (std::size_t d = 0; d < stations_.size() && !depth_; ++d) {
+        if (is_seated(d) && !errand.eligible[d] && stations_[d].errands == 0 &&
+            stations_[d].suitors > 0)
+            return all.front().device;
+    }
     return std::nullopt;
 }
 
@@ -187,6 +195,8 @@ std::optional<std::size_t> Placer::place(const Errand& errand, const Whereabouts
 
     Kind& kind = kinds_.at(errand.kind);
     kind.waiting.add(errand, -1);
+    for (std::size_t d = 0; d < stations_.size(); ++d)
+        stations_[d].suitors -= errand.eligible[d] ? 1 : 0;
     kind.records[*device].booked.add(errand, 1);
     ++stations_[*device].errands;
     stations_[*device].items += errand.items;

@@ -80,6 +80,7 @@ private:
         std::size_t seats = 0;
         std::size_t errands = 0;
         double items = 0;
+        std::size_t suitors = 0;  ///< The errands that wait, and could run there.
     };
     /// What an errand would mean for one device, in seconds.
     struct Offer {

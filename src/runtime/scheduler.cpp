@@ -11,7 +11,7 @@ namespace {
 bool is_in_turn(const Operation::Use& use) {
     return std::ranges::none_of(use.array->deferred, [&](const std::shared_ptr<Deferred>& earlier) {
         return std::ranges::any_of(earlier->operation.uses, [&](const Operation::Use& other) {
-            return other.array == use.array &&
+            return other.array == use.array && (!use.only_reads || !other.written.empty()) &&
                    (!use.fetched || !(other.written & *use.fetched).empty());
         });
     });

@@ -28,6 +28,7 @@ struct Operation {
         /// Set if all that it does is to bring these bytes to the host. It need then wait only for
         /// operations that write them.
         std::optional<Interval> fetched{};
+        bool only_reads = false;  ///< It need wait only for operations that write.
     };
     std::vector<Use> uses;
 

@@ -25,7 +25,10 @@ public:
     /// For one thread at a time, which must not hold the mutex. It spins while the slots are full,
     /// for no longer than it would have taken to consume the item itself.
     void push(const Item& item) {
-        if (slots_.empty()) slots_.assign(slot_count, item);
+        if (slots_.empty()) {
+            worker_.post([] {});  // If no thread can be made, this throws with nothing taken.
+            slots_.assign(slot_count, item);
+        }
         const std::uint64_t count = pushed_.load(std::memory_order_relaxed);
         while (count - consumed_ == slot_count) std::this_thread::yield();
         slots_[count % slot_count] = item;

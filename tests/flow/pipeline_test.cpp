@@ -381,7 +381,9 @@ TEST_F(Pipelines, TheAnalyserFindsShortLinksAndUpdatesOfNothing) {
     EXPECT_THAT([&] { Pipeline({Stage("a").add(program.kernel("double_up"), all, out)}); },
                 refuses("output 'out'", "no source"));
 
-    // A value that steers addresses is checked with its item.
+    // A value that steers addresses leaves only lengths to be checked with its item.
+    EXPECT_THAT([&] { Pipeline({Stage("a").add(program.kernel("shifted"), all, link, k, out)}); },
+                refuses("link 'link'", "no source"));
     const Input<Word> longer("longer", n + 1);
     const Pipeline line({Stage("a").add(program.kernel("shifted"), all, longer, k, out)});
     line.push(line.item().set(longer, iota<Word>(n + 1)).set(k, 2));
@@ -411,6 +413,30 @@ TEST_F(Pipelines, ABadItemIsRefusedAndQueuesNothing) {
     EXPECT_EQ(copy_of(results[0].read(out)), Words(n, 5));
     EXPECT_THAT([&] { (void)results[0].read(Output<Word>("stray", n)); },
                 refuses("output 'stray'"));
+}
+
+TEST_F(Pipelines, AnItemWithABadValueChangesNoState) {
+    const auto state = runtime.array(Words(n, 1));
+    const Pipeline line{Stage("a").add(program.kernel("stir"), all, in, 0, state, link),
+                        adder("b", link, out)};
+    line.push(line.item().set(in, Words(n, 2)).set(k, 300));
+    EXPECT_NE(line.drain()[0].error(), nullptr);
+    EXPECT_EQ(state.to_vector(), Words(n, 1));
+}
+
+TEST_F(Pipelines, ASlotIsFilledInPartsAndAnOutputIsWithheld) {
+    const Pipeline line{adder("a", in, out)};
+    Pipeline::Item item = line.item().withhold(out);
+    std::ranges::fill(item.overwrite(in), 7U);
+    item.overwrite(in)[0] = 9;
+    line.push(item);
+    std::ranges::fill(item.overwrite(in), 1U);
+    line.push(item);
+    const auto results = line.drain();
+    EXPECT_EQ(total(runtime.report(), &DeviceReport::downloaded), 0);
+    EXPECT_THAT(
+        std::vector({results[0].read(out)[0], results[0].read(out)[1], results[1].read(out)[0]}),
+        testing::ElementsAre(10, 8, 2));
 }
 
 TEST_F(Pipelines, StateOutlivesThePipeline) {

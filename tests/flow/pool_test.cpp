@@ -157,6 +157,29 @@ TEST_F(Pools, ATaskThatIsBoundToABusyDeviceBlocksNoOther) {
     gate.open();
 }
 
+TEST_F(Pools, WaitingTasksKeepNeitherTasksNorLaunchesFromAnIdleDevice) {
+    Gate first(*spies[0]);
+    Gate second(*spies[1]);
+    start();
+    const Pool pool(rt());
+    for (int i = 0; i < 30; ++i) pool.run(axpy.on("0,1"), all, 1, ones, zeros());
+    axpy.on("2")(all, 1, ones, zeros()).wait();
+    EXPECT_EQ(device_of(pool.run(axpy.on("2"), all, 1, ones, zeros())), 2);
+    first.open();
+    second.open();
+}
+
+TEST_F(Pools, TheEndOfAPoolWaitsForCallbacks) {
+    start();
+    std::atomic<int> called = 0;
+    {
+        const Pool pool(rt());
+        for (const Event& task : pool.submit(independent(20)))
+            task.on_done([&](const std::exception_ptr&) { ++called; });
+    }
+    EXPECT_EQ(called, 20);
+}
+
 TEST_F(Pools, ABarrierHoldsLaterTasksOnEveryDevice) {
     Gate gate(*spies[0]);
     std::atomic<int> seen = -1;

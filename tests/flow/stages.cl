@@ -23,6 +23,6 @@ kernel void keep_odd(global const uint* in, global uint* out) {
 
 kernel void double_up(global uint* a) { a[get_global_id(0)] *= 2; }
 
-kernel void shifted(global const uint* in, int by, global uint* out) {
+kernel void shifted(global uint* in, int by, global uint* out) {
     out[get_global_id(0)] = in[get_global_id(0) + by];
 }

@@ -63,7 +63,19 @@ PipelineState::PipelineState(std::span<const StagePlan> plans, const PipelineOpt
 AnyArray PipelineState::take_slot(const Port& port) {
     const std::size_t index = wiring_.index_of(port);
     const Lock lock(mutex_);
-    return slots_[index].take();
+    AnyArray slot = slots_[index].take();
+    std::erase_if(unpushed_, [](const auto& handle) { return handle.expired(); });
+    unpushed_.insert(Internals::handle(slot));
+    return slot;
+}
+
+AnyArray PipelineState::slot_to_fill(const Port& port, const ItemContents& item) {
+    const auto own = std::ranges::find(item, &port, &ItemContents::value_type::first);
+    Lock lock(mutex_);
+    if (own != item.end() && unpushed_.contains(Internals::handle(array_in(own->second))))
+        return array_in(own->second);
+    lock.unlock();
+    return take_slot(port);
 }
 
 AnyArray PipelineState::slot_with(const Port& port, std::span<const std::byte> bytes) {
@@ -82,7 +94,7 @@ AnyArray PipelineState::slot_with(const Port& port, std::span<const std::byte> b
     return slot;
 }
 
-void PipelineState::require_unviewed(const Contents& given) const {
+void PipelineState::require_unviewed(const ItemContents& given) const {
     const Lock lock(wiring_.core()->mutex);
     for (const auto& [port, argument] : given) {
         if (port->kind != Port::Kind::input) continue;
@@ -93,10 +105,12 @@ void PipelineState::require_unviewed(const Contents& given) const {
     }
 }
 
-Contents PipelineState::fill_in(const Contents& given) {
+ItemContents PipelineState::fill_in(const ItemContents& given) {
     std::vector<std::optional<Argument>> pushed = latest_;
-    for (const auto& [port, argument] : given) pushed[wiring_.index_of(*port)] = argument;
-    Contents contents;
+    for (const auto& [port, argument] : given) {
+        if (port->is_pushed()) pushed[wiring_.index_of(*port)] = argument;
+    }
+    ItemContents contents;
     for (std::size_t p = 0; p < pushed.size(); ++p) {
         const Port& port = *wiring_.ports()[p];
         const std::optional<Argument>& own = pushed[p];
@@ -106,6 +120,9 @@ Contents PipelineState::fill_in(const Contents& given) {
         contents.emplace_back(&port, own ? *own : Argument(slots_[p].take()));
     }
     latest_ = std::move(pushed);
+    for (const auto& [port, argument] : given) {
+        if (port->kind == Port::Kind::input) unpushed_.erase(Internals::handle(array_in(argument)));
+    }
     return contents;
 }
 
@@ -130,8 +147,9 @@ JobPtr PipelineState::fetch(const AnyArray& array) const {
     });
 }
 
-void PipelineState::launch(Flight& flight) const {
+void PipelineState::launch(Flight& flight, const ItemContents& given) const {
     Core& core = *wiring_.core();
+    const auto steps = wiring_.steps_for(flight.contents);
     for (const auto& [port, argument] : flight.contents) {
         if (!port->is_pushed()) reset(*port, array_in(argument));
     }
@@ -142,13 +160,14 @@ void PipelineState::launch(Flight& flight) const {
             flight.legs.push_back({s, std::move(job)});
         };
         in_stage(stage.name, [&] {
-            for (const Step& step : stage.steps)
-                add(launch_kernel(core, wiring_.for_item(step, flight.contents).call(true)));
+            for (const Step& step : steps[s]) add(launch_kernel(core, step.call(true)));
         });
         for (const std::size_t port : stage.finished) {
             const AnyArray& array = array_in(flight.contents[port].second);
             flight.outputs.push_back({wiring_.ports()[port], array});
-            add(fetch(array));
+            if (std::ranges::count(given, wiring_.ports()[port].get(),
+                                   &ItemContents::value_type::first) == 0)
+                add(fetch(array));
         }
     }
 }
@@ -165,7 +184,7 @@ void PipelineState::make_room(Lock& lock) {
     while (running_.size() >= depth_) land_oldest(lock);
 }
 
-std::uint64_t PipelineState::push(const Contents& given) {
+std::uint64_t PipelineState::push(const ItemContents& given) {
     require_unviewed(given);
     const std::lock_guard pushing(push_mutex_);
     Lock lock(mutex_);
@@ -174,11 +193,12 @@ std::uint64_t PipelineState::push(const Contents& given) {
     flight->contents = fill_in(given);
     flight->index = pushed_++;
     meter_.item_started();
+    const auto start = Meter::Clock::now();
     {
         const Unlocked unlocked(lock);
         Core& core = *wiring_.core();
         try {
-            launch(*flight);
+            launch(*flight, given);
         } catch (const std::exception&) {
             flight->failure = std::make_shared<Failure>(std::current_exception());
             core.executor.note(flight->failure);
@@ -186,6 +206,7 @@ std::uint64_t PipelineState::push(const Contents& given) {
         // This also ends its trains, so that it shares no failure with the next item.
         core.executor.flush();
     }
+    if (options_.serial) meter_.waited_since(start);
     ++listed_;
     unpopped_.push_back(flight);
     running_.push_back(flight);

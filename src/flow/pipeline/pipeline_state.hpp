@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -30,7 +31,7 @@ struct Flight {
     std::uint64_t index = 0;
     std::vector<Leg> legs;
     std::vector<Kept> outputs;
-    Contents contents;                 ///< Until it has ended.
+    ItemContents contents;             ///< Until it has ended.
     std::shared_ptr<Failure> failure;  ///< Final once it has ended.
 };
 
@@ -42,14 +43,15 @@ class PipelineState {
 public:
     PipelineState(std::span<const StagePlan> plans, const PipelineOptions& options);
 
-    /// An array for an input, with any contents.
-    [[nodiscard]] AnyArray take_slot(const Port& port);
+    /// An array for an input: the item's own if that has never been pushed, or one with any
+    /// contents.
+    [[nodiscard]] AnyArray slot_to_fill(const Port& port, const ItemContents& item);
     /// One with these contents, which is the latest item's if that has them.
     [[nodiscard]] AnyArray slot_with(const Port& port, std::span<const std::byte> bytes);
     [[nodiscard]] const Wiring& wiring() const { return wiring_; }
 
     // As Pipeline's.
-    std::uint64_t push(const Contents& given);
+    std::uint64_t push(const ItemContents& given);
     [[nodiscard]] std::shared_ptr<const Flight> pop();
     [[nodiscard]] std::shared_ptr<const Flight> try_pop();
     [[nodiscard]] std::vector<std::shared_ptr<const Flight>> drain();
@@ -61,13 +63,14 @@ public:
 private:
     using FlightPtr = std::shared_ptr<Flight>;
 
-    void launch(Flight& flight) const;
+    [[nodiscard]] AnyArray take_slot(const Port& port);
+    void launch(Flight& flight, const ItemContents& given) const;
     void reset(const Port& port, const AnyArray& array) const;
     [[nodiscard]] JobPtr fetch(const AnyArray& array) const;
-    void require_unviewed(const Contents& given) const;
+    void require_unviewed(const ItemContents& given) const;
 
     // These need the mutex, and those that are given its lock may release it.
-    [[nodiscard]] Contents fill_in(const Contents& given);
+    [[nodiscard]] ItemContents fill_in(const ItemContents& given);
     void make_room(Lock& lock);
     void land_oldest(Lock& lock);
     void land_ended(Lock& lock);
@@ -84,6 +87,7 @@ private:
     std::condition_variable changed_;
     std::vector<Slots> slots_;                     ///< By port.
     std::vector<std::optional<Argument>> latest_;  ///< By port: what was last pushed.
+    std::set<std::weak_ptr<ArrayHandle>, std::owner_less<>> unpushed_;  ///< Inputs' slots.
     std::deque<FlightPtr> unpopped_;
     std::deque<FlightPtr> running_;  ///< The last of those.
     std::uint64_t pushed_ = 0;

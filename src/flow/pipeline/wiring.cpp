@@ -36,6 +36,15 @@ const Port* port_at(const Step& step, std::size_t parameter) {
     return argument != nullptr ? argument->port.get() : nullptr;
 }
 
+bool has_steering_value(const Step& step) {
+    for (std::size_t i = 0; i < step.bindings.size(); ++i) {
+        const Port* const port = port_at(step, i);
+        if (port != nullptr && port->kind == Port::Kind::value && step.kernel->divisions.matters(i))
+            return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 /// Follows a blank item through the launches, and runs none.
@@ -64,7 +73,8 @@ public:
         for (std::size_t i = 0; i < step.bindings.size(); ++i) {
             const Port* const port = port_at(step, i);
             if (port == nullptr || port->kind == Port::Kind::value) continue;
-            const Access access = is_steered ? access_by_signature(step, i) : access_of(*launch, i);
+            const Access access =
+                is_steered ? access_in_source(*step.kernel, i) : access_of(*launch, i);
             check_access(step, i, access);
             if (access.writes) written.push_back(wiring_.index_of(*port));
         }
@@ -88,19 +98,19 @@ private:
         return Internals::composite({port.type, Bytes(port.type.size)});
     }
 
-    static bool has_steering_value(const Step& step) {
-        for (std::size_t i = 0; i < step.bindings.size(); ++i) {
-            const Port* const port = port_at(step, i);
-            if (port != nullptr && port->kind == Port::Kind::value &&
-                step.kernel->divisions.matters(i))
-                return true;
+    /// For any values.
+    static Access access_in_source(const KernelState& kernel, std::size_t parameter) {
+        const bool is_const = kernel.parameters[parameter].is_const;
+        if (is_const || kernel.analysis.readings.empty()) return {is_const, !is_const};
+        Access access;
+        for (const KernelSummary& reading : kernel.analysis.readings) {
+            for (const auto& own : reading.accesses) {
+                if (own.parameter != parameter) continue;
+                access.reads |= own.reads && own.certain && !own.reduction;
+                access.writes |= own.writes;
+            }
         }
-        return false;
-    }
-
-    static Access access_by_signature(const Step& step, std::size_t parameter) {
-        const bool is_const = step.kernel->parameters[parameter].is_const;
-        return {.reads = is_const, .writes = !is_const};
+        return access;
     }
 
     /// Only the analyser can tell a pointer that is read from one that merely could be.
@@ -134,7 +144,7 @@ private:
 
     const Wiring& wiring_;
     Core& core_;
-    Contents blank_;
+    ItemContents blank_;
     std::vector<std::optional<std::size_t>> writers_;  ///< By port.
 };
 
@@ -207,7 +217,7 @@ std::size_t Wiring::index_of(const Port& port) const {
     return static_cast<std::size_t>(found - ports_.begin());
 }
 
-Step Wiring::for_item(const Step& step, const Contents& contents) const {
+Step Wiring::for_item(const Step& step, const ItemContents& contents) const {
     Step own = step;
     for (std::size_t i = 0; i < step.bindings.size(); ++i) {
         const auto* argument = std::get_if<PortArgument>(&step.bindings[i]);
@@ -217,6 +227,19 @@ Step Wiring::for_item(const Step& step, const Contents& contents) const {
         bind_argument(*core_, *step.kernel, i, given, own.bindings[i]);
     }
     return own;
+}
+
+std::vector<std::vector<Step>> Wiring::steps_for(const ItemContents& contents) const {
+    std::vector<std::vector<Step>> steps(stages_.size());
+    for (std::size_t s = 0; s < stages_.size(); ++s) {
+        in_stage(stages_[s].name, [&] {
+            for (const Step& step : stages_[s].steps) {
+                const Step& own = steps[s].emplace_back(for_item(step, contents));
+                if (has_steering_value(step)) (void)prepare_launch(*core_, own.call());
+            }
+        });
+    }
+    return steps;
 }
 
 std::size_t Wiring::handovers() const {

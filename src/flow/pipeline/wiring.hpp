@@ -33,9 +33,9 @@ public:
     /// Its place in ports(). Throws ArgumentError if no stage has it.
     [[nodiscard]] std::size_t index_of(const Port& port) const;
 
-    /// The step for one item, whose arrays and values are in the order of ports().
-    /// Throws ArgumentError if a value does not fit its parameter.
-    [[nodiscard]] Step for_item(const Step& step, const Contents& contents) const;
+    /// Each stage's steps for one item, whose arrays and values are in the order of ports().
+    /// Throws ArgumentError if a value does not suit a launch.
+    [[nodiscard]] std::vector<std::vector<Step>> steps_for(const ItemContents& contents) const;
 
     /// How often a stage has other devices than the one before it.
     [[nodiscard]] std::size_t handovers() const;
@@ -43,6 +43,7 @@ public:
 private:
     class Checker;
 
+    [[nodiscard]] Step for_item(const Step& step, const ItemContents& contents) const;
     [[nodiscard]] Step adopt(const StagePlan& plan, const StagePlan::Launch& launch);
 
     std::shared_ptr<Core> core_;

@@ -30,7 +30,7 @@ PoolState::PoolState(std::shared_ptr<Core> core, const PoolOptions& options)
 
 PoolState::~PoolState() {
     Lock lock(core_->mutex);
-    await_earlier(lock);
+    await_all(lock);
 }
 
 void PoolState::add(const Devices& devices) {
@@ -172,13 +172,18 @@ void PoolState::await_earlier(Lock& lock) {
     awaited_.erase(last);
 }
 
-void PoolState::wait() {
-    Lock lock(core_->mutex);
+/// Callbacks may queue more.
+void PoolState::await_all(Lock& lock) {
     for (bool had_callbacks = true; had_callbacks;) {
         await_earlier(lock);
         const Unlocked unlocked(lock);
         had_callbacks = core_->notifier.drain();
     }
+}
+
+void PoolState::wait() {
+    Lock lock(core_->mutex);
+    await_all(lock);
     for (const auto& failure : failures_) {
         if (!failure->raised()) failure->raise();
     }

@@ -54,6 +54,7 @@ private:
     void enqueue(const LotPtr& lot);
     void advance(Placer::Reach reach);
     void await_earlier(Lock& lock);
+    void await_all(Lock& lock);
 
     const std::shared_ptr<Core> core_;
     const bool fetch_;
