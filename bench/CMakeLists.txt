@@ -7,6 +7,7 @@ add_executable(yoke-bench
     balance.cpp
     infer.cpp
     launch.cpp
+    library.cpp
     memory.cpp
     outofcore.cpp
     pipeline.cpp
@@ -87,7 +88,7 @@ if(YOKE_BUILD_TESTS)
         add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick
             $<$<NOT:$<TARGET_EXISTS:yoke_analyser>>:--declared> COMMAND_EXPAND_LISTS)
     endforeach()
-    foreach(benchmark IN ITEMS launch repeat outofcore pipeline pool)
+    foreach(benchmark IN ITEMS launch library repeat outofcore pipeline pool)
         add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
     endforeach()
     add_test(NAME bench.declared COMMAND yoke-bench balance --quick --declared)

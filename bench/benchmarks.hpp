@@ -30,6 +30,9 @@ struct Case {
 /// What a small launch costs, and how independent ones overlap.
 [[nodiscard]] std::vector<Case> launch_cases();
 
+/// Listing a folder of kernels, warm and cold.
+[[nodiscard]] std::vector<Case> library_cases();
+
 /// Sequences, folded and not.
 [[nodiscard]] std::vector<Case> repeat_cases();
 

@@ -88,15 +88,12 @@ int run_cases(std::vector<Case> cases, const Request& request) {
 }
 
 int run(int argc, char** argv) {
-    const std::map<std::string, std::vector<Case>> benchmarks{{"stream", stream_cases()},
-                                                              {"balance", balance_cases()},
-                                                              {"memory", memory_cases()},
-                                                              {"infer", infer_cases()},
-                                                              {"launch", launch_cases()},
-                                                              {"repeat", repeat_cases()},
-                                                              {"outofcore", outofcore_cases()},
-                                                              {"pipeline", pipeline_cases()},
-                                                              {"pool", pool_cases()}};
+    const std::map<std::string, std::vector<Case>> benchmarks{
+        {"stream", stream_cases()},     {"balance", balance_cases()},
+        {"memory", memory_cases()},     {"infer", infer_cases()},
+        {"launch", launch_cases()},     {"library", library_cases()},
+        {"repeat", repeat_cases()},     {"outofcore", outofcore_cases()},
+        {"pipeline", pipeline_cases()}, {"pool", pool_cases()}};
 
     Request request;
     CLI::App app("Times yoke against plain OpenCL, and checks the answers.", "yoke-bench");

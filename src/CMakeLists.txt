@@ -5,6 +5,7 @@ add_library(yoke
     api/element.cpp
     api/event.cpp
     api/kernel.cpp
+    api/library.cpp
     api/opencl.cpp
     api/pipeline.cpp
     api/pool.cpp
@@ -74,6 +75,12 @@ add_library(yoke
     launch/rehearsal.cpp
     launch/routine.cpp
     launch/seating.cpp
+    library/contents.cpp
+    library/element_types.cpp
+    library/folder.cpp
+    library/library_file.cpp
+    library/library_state.cpp
+    library/scan.cpp
     plan/balancer.cpp
     plan/cost.cpp
     plan/dealer.cpp
@@ -88,13 +95,18 @@ add_library(yoke
     program/build_log.cpp
     program/built_program.cpp
     program/compiler.cpp
+    program/expander.cpp
+    program/functions.cpp
+    program/helpers.cpp
     program/lexer.cpp
+    program/origins.cpp
     program/outline.cpp
     program/program_state.cpp
     program/rewrite.cpp
     program/signature.cpp
     program/signature_json.cpp
     program/source.cpp
+    program/text_file.cpp
     program/usage.cpp
     runtime/array_handle.cpp
     runtime/backlog.cpp
@@ -113,6 +125,7 @@ add_library(yoke
     runtime/timeline.cpp
     support/bulk_copy.cpp
     support/log.cpp
+    support/nearest.cpp
     support/process.cpp
     support/text.cpp
     support/trace.cpp
@@ -121,6 +134,12 @@ add_library(yoke
 add_library(yoke::yoke ALIAS yoke)
 yoke_configure(yoke)
 yoke_embed(yoke api/ranking.cl)
+yoke_embed(yoke
+    program/helpers/atomic.h
+    program/helpers/complex.h
+    program/helpers/group.h
+    program/helpers/random.h
+    program/helpers/sample.h)
 
 target_include_directories(yoke
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -76,6 +76,7 @@ if(NOT YOKE_OCLGRIND OR NOT YOKE_POCL_ICD)
 endif()
 
 add_subdirectory(flow)
+add_subdirectory(library)
 if(TARGET yoke_analyser)
     add_subdirectory(infer)
 endif()

@@ -28,7 +28,9 @@ endif()
 
 add_executable(yoke_command
     yoke/array_argument.cpp
+    yoke/build_words.cpp
     yoke/devices_command.cpp
+    yoke/kernels_command.cpp
     yoke/main.cpp
     yoke/numbers.cpp
     yoke/numpy_types.cpp

@@ -9,6 +9,7 @@
 #include "launch/kernel_state.hpp"
 #include "program/source.hpp"
 #include "runtime/array_handle.hpp"
+#include "runtime/caching_core.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/settings.hpp"
 
@@ -16,6 +17,7 @@ namespace yoke {
 namespace {
 
 using detail::ArrayState;
+using detail::CachingCore;
 using detail::Core;
 using detail::Internals;
 
@@ -50,13 +52,14 @@ std::string_view version() {
 
 Runtime::Runtime(const Options& options) {
     const Options complete = detail::with_environment(options);
-    core_ = std::make_shared<Core>(selected_devices(complete), complete);
+    core_ = std::make_shared<CachingCore>(selected_devices(complete), complete);
 }
 
 Runtime::Runtime(const Devices& devices, const Options& options) {
     if (devices.empty()) throw ArgumentError("a runtime needs a device, but the list is empty");
-    core_ = std::make_shared<Core>(options.devices ? devices.select(*options.devices) : devices,
-                                   detail::with_environment(options));
+    core_ =
+        std::make_shared<CachingCore>(options.devices ? devices.select(*options.devices) : devices,
+                                      detail::with_environment(options));
 }
 
 const Devices& Runtime::devices() const {

@@ -1,11 +1,8 @@
 #include "program/source.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <charconv>
 #include <cstddef>
-#include <fstream>
 #include <functional>
 #include <map>
 #include <optional>
@@ -20,15 +17,16 @@
 
 #include <yoke/error.hpp>
 
+#include "program/helpers.hpp"
 #include "program/lexer.hpp"
+#include "program/named_source.hpp"
+#include "program/text_file.hpp"
 
 namespace yoke::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t max_text_mebibytes = 16;
-constexpr std::size_t max_text_bytes = max_text_mebibytes << 20;
 constexpr std::size_t max_include_depth = 64;
 constexpr std::size_t max_inlined_files = 10'000;
 
@@ -99,52 +97,6 @@ std::string define_line(const std::string& name, const std::string& value) {
 }
 
 // Files.
-
-/// Stops once the text is over the limit, so that an endless file is refused too.
-std::string read_file(const fs::path& path) {
-    const auto fail = [&](int code) {
-        throw BuildError(fmt::format("cannot read '{}': {}", path.string(),
-                                     std::generic_category().message(code)));
-    };
-    std::ifstream stream(path, std::ios::binary);
-    if (!stream) fail(errno);
-    constexpr std::size_t block_bytes = 16'384;
-    std::array<char, block_bytes> block{};
-    std::string bytes;
-    while (stream && bytes.size() <= max_text_bytes) {
-        stream.read(block.data(), block.size());
-        bytes.append(block.data(), static_cast<std::size_t>(stream.gcount()));
-    }
-    if (stream.bad()) fail(errno);
-    return bytes;
-}
-
-/// Without a byte order mark, and with every line ended by "\n".
-std::string normalised(std::string_view bytes, std::string_view name) {
-    if (const std::size_t nul = bytes.find('\0'); nul != std::string_view::npos) {
-        throw BuildError(
-            fmt::format("cannot read '{}': it holds a NUL byte at offset {}, so it is probably "
-                        "UTF-16 or not text; save it as UTF-8",
-                        name, nul));
-    }
-    if (bytes.size() > max_text_bytes) {
-        throw BuildError(
-            fmt::format("cannot read '{}': it is over the limit of {} MiB for a program's text; "
-                        "pass large tables as arrays",
-                        name, max_text_mebibytes));
-    }
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
-    std::string text;
-    text.reserve(bytes.size() + 1);
-    char previous = '\n';
-    for (const char c : bytes) {
-        if (c != '\n' || previous != '\r') text += c == '\r' ? '\n' : c;
-        previous = c;
-    }
-    if (!text.ends_with('\n')) text += '\n';
-    return text;
-}
 
 bool is_pragma_once(const Line& line) {
     return line.directive() == "pragma" && line.word(operand) == "once";
@@ -446,17 +398,25 @@ private:
     }
 
     [[nodiscard]] std::optional<fs::path> find_header(std::string_view header) const {
+        if (helper_text(header)) return header;
+        if (is_helper_name(header)) return std::nullopt;
         fs::path name = header.substr(1, header.size() - 2);
         std::error_code error;
         if (name.is_absolute() && fs::is_regular_file(name, error)) return name;
         for (const fs::path& folder : folders_for(header)) {
             if (fs::is_regular_file(folder / name, error)) return folder / name;
         }
-        return std::nullopt;
+        // As in C, a name in quotes may also mean the one in angle brackets.
+        const std::string bracketed = fmt::format("<{}>", name.string());
+        return helper_text(bracketed) ? std::optional<fs::path>(bracketed) : std::nullopt;
     }
 
     [[nodiscard]] fs::path locate(std::string_view header) const {
         if (std::optional<fs::path> path = find_header(header)) return std::move(*path);
+        if (is_helper_name(header)) {
+            throw BuildError(
+                fmt::format("there is no {}; yoke's helpers are {}", header, helper_names()));
+        }
         std::vector<std::string> searched;
         for (const fs::path& folder : folders_for(header)) {
             searched.push_back(folder.empty() ? "the current folder" : "'" + folder.string() + "'");
@@ -471,7 +431,9 @@ private:
         const fs::path key = identity(path);
         auto found = files_.find(key);
         if (found == files_.end()) {
-            found = files_.try_emplace(key, normalised(read_file(path), path.string())).first;
+            const auto helper = helper_text(path.string());
+            const std::string bytes = helper ? std::string(*helper) : read_file(path);
+            found = files_.try_emplace(key, normalised(bytes, path.string())).first;
         }
         const File& file = found->second;
         if (!file.flaw.empty()) {
@@ -599,6 +561,13 @@ Source source_from_file(const fs::path& path, const BuildOptions& options) {
     check_flags(options.flags);
     const std::string name = path.string();
     return {name, Flattener(name, options).flatten(read_file(path), path), options.flags};
+}
+
+Source source_from_named_text(std::string_view text, const fs::path& path,
+                              const BuildOptions& options) {
+    check_flags(options.flags);
+    const std::string name = path.string();
+    return {name, Flattener(name, options).flatten(text, path), options.flags};
 }
 
 }  // namespace yoke::detail

@@ -10,6 +10,7 @@
 #include <yoke/yoke.hpp>
 
 #include "devices_command.hpp"
+#include "kernels_command.hpp"
 #include "run_command.hpp"
 #include "run_request.hpp"
 #include "usage_error.hpp"
@@ -51,6 +52,22 @@ void add_runtime_flags(CLI::App& command, Options& options) {
     add("log", "LEVEL", "off, error, warning, info or debug (YOKE_LOG)");
 }
 
+void add_optional(CLI::App& command, const char* flag, std::optional<std::string>& target,
+                  const char* value, const char* help) {
+    const auto set = [&target](const std::string& text) { target = text; };
+    command.add_option_function<std::string>(flag, set, help)->type_name(value);
+}
+
+void add_repeatable(CLI::App& command, const char* flag, std::vector<std::string>& target,
+                    const char* value, const char* help) {
+    command.add_option(flag, target, help)->type_name(value)->allow_extra_args(false);
+}
+
+void add_build_flags(CLI::App& command, BuildWords& words) {
+    add_repeatable(command, "-D", words.defines, "NAME[=VALUE]", "Define a macro");
+    add_repeatable(command, "-I", words.include_dirs, "DIR", "Search a folder for #include");
+}
+
 CLI::App& add_devices_command(CLI::App& app, DevicesRequest& request) {
     CLI::App& command = *app.add_subcommand("devices", "List the OpenCL devices");
     command.add_flag("--json", request.json, "Print JSON");
@@ -59,32 +76,32 @@ CLI::App& add_devices_command(CLI::App& app, DevicesRequest& request) {
     return command;
 }
 
+CLI::App& add_kernels_command(CLI::App& app, KernelsRequest& request) {
+    CLI::App& command = *app.add_subcommand("kernels", "List the kernels in a folder");
+    command.add_option("DIR", request.folder, "Searched for .cl files")->required()->type_name("");
+    command.add_flag("--json", request.json, "Print JSON");
+    add_build_flags(command, request.build);
+    add_optional(command, "--type", request.type, "TYPE", "Define T as a type such as uchar4");
+    return command;
+}
+
 CLI::App& add_run_command(CLI::App& app, RunWords& words) {
     CLI::App& command = *app.add_subcommand("run", "Run a kernel on all the devices");
-    const auto add_optional = [&](const char* flag, std::optional<std::string>& target,
-                                  const char* value, const char* help) {
-        const auto set = [&target](const std::string& text) { target = text; };
-        command.add_option_function<std::string>(flag, set, help)->type_name(value);
-    };
-    const auto add_repeatable = [&](const char* flag, std::vector<std::string>& target,
-                                    const char* value, const char* help) {
-        command.add_option(flag, target, help)->type_name(value)->allow_extra_args(false);
-    };
-
     command.add_option("FILE", words.file, "OpenCL C source")->required()->type_name("");
     command.add_option("KERNEL", words.kernel, "The kernel's name")->required()->type_name("");
     command.add_option("ARG", words.arguments, "NAME=VALUE for each parameter")->type_name("");
     command.add_option("--global", words.global, "Work-items")->required()->type_name("X[,Y[,Z]]");
-    add_optional("--local", words.local, "X[,Y[,Z]]", "Work-group size");
-    add_optional("--offset", words.offset, "X[,Y[,Z]]", "The first global ids");
+    add_optional(command, "--local", words.local, "X[,Y[,Z]]", "Work-group size");
+    add_optional(command, "--offset", words.offset, "X[,Y[,Z]]", "The first global ids");
     command.add_flag("--round-up", words.round_up, "Pad the range to whole work-groups");
-    add_repeatable("-D", words.defines, "NAME[=VALUE]", "Define a macro");
-    add_repeatable("-I", words.include_dirs, "DIR", "Search a folder for #include");
-    add_repeatable("--access", words.accesses, "NAME=ACCESS", "Declare what the kernel touches");
-    add_repeatable("--save", words.saves, "NAME=FILE", "Save an array as .npy, .png or .jpg");
+    add_build_flags(command, words.build);
+    add_repeatable(command, "--access", words.accesses, "NAME=ACCESS",
+                   "Declare what the kernel touches");
+    add_repeatable(command, "--save", words.saves, "NAME=FILE",
+                   "Save an array as .npy, .png or .jpg");
     command.add_option("--repeat", words.repeat, "Launch N times on the same arrays")
         ->type_name("N");
-    add_optional("--report", words.report, "FILE", "Write the report as JSON too");
+    add_optional(command, "--report", words.report, "FILE", "Write the report as JSON too");
     command.footer(
         R"(VALUE is a number, an .npy file, a .png or .jpg (as RGBA bytes), zeros:COUNT or
 local:COUNT. COUNT is in elements of the parameter's type.
@@ -107,10 +124,13 @@ void execute(int argc, const char* const* argv) {
 
     Options options;
     DevicesRequest devices_request;
+    KernelsRequest kernels_request;
     RunWords run_words;
     CLI::App& devices = add_devices_command(app, devices_request);
+    CLI::App& kernels = add_kernels_command(app, kernels_request);
     CLI::App& run = add_run_command(app, run_words);
     add_runtime_flags(devices, options);
+    add_runtime_flags(kernels, options);
     add_runtime_flags(run, options);
 
     try {
@@ -124,10 +144,12 @@ void execute(int argc, const char* const* argv) {
 
     if (devices.parsed()) {
         list_devices(devices_request, options, std::cout);
+    } else if (kernels.parsed()) {
+        list_kernels(kernels_request, options, std::cout);
     } else if (run.parsed()) {
         run_kernel(parse_run_request(run_words), options, std::cout);
     } else {
-        throw UsageError("expected a command: devices or run");
+        throw UsageError("expected a command: devices, kernels or run");
     }
     if (!std::cout.flush()) throw Error("cannot write to standard output");
 }

@@ -99,18 +99,6 @@ Range parse_range(const RunWords& words) {
     return words.round_up ? range.round_up() : range;
 }
 
-BuildOptions parse_build_options(const RunWords& words) {
-    BuildOptions options;
-    options.include_dirs.assign(words.include_dirs.begin(), words.include_dirs.end());
-    for (const std::string& define : words.defines) {
-        const std::size_t equals = define.find('=');
-        const std::string name = define.substr(0, equals);
-        if (name.empty()) throw UsageError(fmt::format("-D '{}' names no macro", define));
-        options.defines[name] = equals == std::string::npos ? "1" : define.substr(equals + 1);
-    }
-    return options;
-}
-
 ArgumentRequest parse_value(std::string_view text, std::string_view where) {
     if (io::format_of(text)) return {std::filesystem::path(text)};
     if (consume(text, "zeros:")) return {Zeros{require_count(text, where)}};
@@ -255,7 +243,7 @@ std::vector<std::filesystem::path> RunRequest::outputs() const {
 RunRequest parse_run_request(const RunWords& words) {
     RunRequest request{.file = words.file,
                        .kernel = words.kernel,
-                       .build = parse_build_options(words),
+                       .build = parse_build_options(words.build),
                        .range = parse_range(words),
                        .arguments = parse_arguments(words),
                        .repeat = require_count(words.repeat, "--repeat"),

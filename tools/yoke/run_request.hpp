@@ -13,6 +13,7 @@
 #include <yoke/program.hpp>
 #include <yoke/range.hpp>
 
+#include "build_words.hpp"
 #include "numbers.hpp"
 
 namespace yoke::cli {
@@ -26,8 +27,7 @@ struct RunWords {
     std::optional<std::string> local;
     std::optional<std::string> offset;
     bool round_up = false;
-    std::vector<std::string> defines;
-    std::vector<std::string> include_dirs;
+    BuildWords build;
     std::vector<std::string> accesses;
     std::vector<std::string> saves;
     std::string repeat = "1";

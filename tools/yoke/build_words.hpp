@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <yoke/program.hpp>
+
+namespace yoke::cli {
+
+/// The values of -D and -I.
+struct BuildWords {
+    std::vector<std::string> defines;
+    std::vector<std::string> include_dirs;
+};
+
+/// Throws UsageError.
+[[nodiscard]] BuildOptions parse_build_options(const BuildWords& words);
+
+}  // namespace yoke::cli
