@@ -1,10 +1,10 @@
 // Atomic addition of floats. Both return the old value. They compare bits, so a NaN cannot keep
-// them looping.
+// them looping, and start from a guess, since a plain read would race.
 #pragma once
 
 static inline float yoke_atomic_add_global(volatile __global float* target_, float value_) {
     volatile __global uint* bits_ = (volatile __global uint*)target_;
-    uint seen_ = *bits_;
+    uint seen_ = 0;
     uint expected_;
     do {
         expected_ = seen_;
@@ -15,7 +15,7 @@ static inline float yoke_atomic_add_global(volatile __global float* target_, flo
 
 static inline float yoke_atomic_add_local(volatile __local float* target_, float value_) {
     volatile __local uint* bits_ = (volatile __local uint*)target_;
-    uint seen_ = *bits_;
+    uint seen_ = 0;
     uint expected_;
     do {
         expected_ = seen_;
