@@ -89,9 +89,21 @@ bool skip_block_comment(Cursor& cursor) {
     return false;
 }
 
+/// Takes one of the Unicode spaces that pasted text brings along, which compilers read as blanks.
+bool accept_wide_blank(Cursor& cursor) {
+    static constexpr auto blanks = std::to_array<std::string_view>(
+        {"\u00A0", "\u2002", "\u2003", "\u2007", "\u2009", "\u202F", "\u3000"});
+    const char first = cursor.peek();
+    return std::ranges::any_of(
+        blanks, [&](std::string_view blank) { return first == blank[0] && cursor.accept(blank); });
+}
+
 std::string read_identifier(Cursor& cursor) {
     std::string text;
-    while (is_letter(cursor.peek()) || is_digit(cursor.peek())) text += cursor.take();
+    while (is_letter(cursor.peek()) || is_digit(cursor.peek())) {
+        if (Cursor ahead = cursor; accept_wide_blank(ahead)) break;
+        text += cursor.take();
+    }
     return text;
 }
 
@@ -163,7 +175,7 @@ void read_tokens(Cursor& cursor, Line& line) {
             while (cursor.peek() != '\n') cursor.take();
         } else if (cursor.accept("/*")) {
             line.ends_in_comment = !skip_block_comment(cursor);
-        } else {
+        } else if (!accept_wide_blank(cursor)) {
             line.tokens.push_back(read_token(cursor, line));
         }
     }

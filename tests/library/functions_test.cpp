@@ -41,6 +41,10 @@ TEST(FindFunctions, TakesAnyLineEndingAndAByteOrderMark) {
                 ElementsAre("a", "b", "c"));
 }
 
+TEST(FindFunctions, ReadsNoBreakSpacesAsBlanks) {
+    EXPECT_THAT(kernels_in("\u00A0kernel\u00A0void\u3000pasted(int x) {}"), ElementsAre("pasted"));
+}
+
 TEST(FindFunctions, MatchesTheWholeReturnTypeLessQualifiers) {
     const char* source = R"(
         static inline const int a(void) { return 0; }
