@@ -11,6 +11,7 @@ add_executable(yoke-bench
     balance.cpp
     infer.cpp
     launch.cpp
+    library.cpp
     memory.cpp
     outofcore.cpp
     pipeline.cpp

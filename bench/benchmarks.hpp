@@ -30,6 +30,9 @@ struct Case {
 /// What a small launch costs, and how independent ones overlap.
 [[nodiscard]] std::vector<Case> launch_cases();
 
+/// Listing a folder of kernels, warm and cold.
+[[nodiscard]] Case library_case();
+
 /// Sequences, folded and not.
 [[nodiscard]] std::vector<Case> repeat_cases();
 
@@ -42,7 +45,7 @@ struct Case {
 /// Uneven tasks, and stages, that each run whole on one device.
 [[nodiscard]] std::vector<Case> pool_cases();
 
-/// Traced lambdas against the same kernels in OpenCL C.
+/// Traced lambdas against the same kernels in OpenCL C, and library_case().
 [[nodiscard]] std::vector<Case> typed_cases();
 
 }  // namespace yoke::bench

@@ -152,7 +152,8 @@ Result small_calls(const Machine& machine) {
 std::vector<Case> typed_cases() {
     return {{"traced kernel on structs", structs},
             {"traced kernel with a loop and a branch", loop},
-            {"warm small calls", small_calls}};
+            {"warm small calls", small_calls},
+            library_case()};
 }
 
 }  // namespace yoke::bench

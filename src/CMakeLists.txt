@@ -6,6 +6,7 @@ add_library(yoke
     api/event.cpp
     api/for_each.cpp
     api/kernel.cpp
+    api/library.cpp
     api/opencl.cpp
     api/pipeline.cpp
     api/pool.cpp
@@ -75,6 +76,12 @@ add_library(yoke
     launch/rehearsal.cpp
     launch/routine.cpp
     launch/seating.cpp
+    library/contents.cpp
+    library/element_types.cpp
+    library/folder.cpp
+    library/library_file.cpp
+    library/library_state.cpp
+    library/scan.cpp
     plan/balancer.cpp
     plan/cost.cpp
     plan/dealer.cpp
@@ -89,13 +96,18 @@ add_library(yoke
     program/build_log.cpp
     program/built_program.cpp
     program/compiler.cpp
+    program/expander.cpp
+    program/functions.cpp
+    program/helpers.cpp
     program/lexer.cpp
+    program/origins.cpp
     program/outline.cpp
     program/program_state.cpp
     program/rewrite.cpp
     program/signature.cpp
     program/signature_json.cpp
     program/source.cpp
+    program/text_file.cpp
     program/usage.cpp
     runtime/array_handle.cpp
     runtime/backlog.cpp
@@ -114,6 +126,7 @@ add_library(yoke
     runtime/timeline.cpp
     support/bulk_copy.cpp
     support/log.cpp
+    support/nearest.cpp
     support/process.cpp
     support/text.cpp
     support/trace.cpp
@@ -127,6 +140,12 @@ add_library(yoke
 add_library(yoke::yoke ALIAS yoke)
 yoke_configure(yoke)
 yoke_embed(yoke api/ranking.cl)
+yoke_embed(yoke
+    program/helpers/atomic.h
+    program/helpers/complex.h
+    program/helpers/group.h
+    program/helpers/random.h
+    program/helpers/sample.h)
 
 target_include_directories(yoke
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -5,14 +5,17 @@ file(REMOVE_RECURSE ${WORK_DIR})
 file(COPY ${POCL_ICD} DESTINATION ${vendors})
 file(WRITE ${vendors}/oclgrind.icd "${OCLGRIND}\n")
 
-execute_process(COMMAND_ERROR_IS_FATAL ANY
-    COMMAND ${CMAKE_COMMAND} -E env --unset=OCL_ICD_FILENAMES OCL_ICD_VENDORS=${vendors}
-            OCLGRIND_LOG=${log} ${TEST} --gtest_filter=${FILTER})
+set(run ${CMAKE_COMMAND} -E env --unset=OCL_ICD_FILENAMES OCL_ICD_VENDORS=${vendors})
 
+execute_process(COMMAND_ERROR_IS_FATAL ANY
+    COMMAND ${run} OCLGRIND_LOG=${log} ${TEST} --gtest_filter=Backend.*)
 if(NOT EXISTS ${log})
     message(FATAL_ERROR "Oclgrind was not loaded")
 endif()
-file(READ ${log} findings)
-if(NOT findings STREQUAL "")
+
+# Each new context empties the log, so findings are taken from standard error.
+execute_process(COMMAND_ERROR_IS_FATAL ANY ERROR_VARIABLE findings
+    COMMAND ${run} ${TEST} --gtest_filter=${FILTER})
+if(findings MATCHES "Kernel: |Oclgrind|OCLGRIND")
     message(FATAL_ERROR "Oclgrind found errors:\n${findings}")
 endif()

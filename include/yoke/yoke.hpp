@@ -11,6 +11,7 @@
 #include <yoke/event.hpp>
 #include <yoke/for_each.hpp>
 #include <yoke/kernel.hpp>
+#include <yoke/library.hpp>
 #include <yoke/options.hpp>
 #include <yoke/pipeline.hpp>
 #include <yoke/pool.hpp>

@@ -34,6 +34,9 @@ public:
                                                      std::string_view flags,
                                                      bool is_original) const;
 
+    /// For whoever keeps entries of their own there.
+    [[nodiscard]] const BinaryCache& cache() const { return cache_; }
+
 private:
     bool load(Build& build, const std::string& key, std::string_view flags) const;
     void store(const Build& build, const std::string& key) const;

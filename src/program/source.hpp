@@ -22,4 +22,9 @@ struct Source {
 [[nodiscard]] Source source_from_file(const std::filesystem::path& path,
                                       const BuildOptions& options);
 
+/// As if the file held `text`. There need be no such file.
+[[nodiscard]] Source source_from_named_text(std::string_view text,
+                                            const std::filesystem::path& path,
+                                            const BuildOptions& options);
+
 }  // namespace yoke::detail
