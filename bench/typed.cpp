@@ -38,8 +38,9 @@ public:
     }
 
     /// Times `calls` calls, and has the host do the same with `step`.
-    PlayRound rounds(const Runtime& runtime, int calls, std::function<void(const Array<T>&)> call,
-                     std::function<void(T&)> step) {
+    PlayRound rounds(const Runtime& runtime, int calls,
+                     const std::function<void(const Array<T>&)>& call,
+                     const std::function<void(T&)>& step) {
         return [=, this](Check) {
             const double seconds = seconds_of([&] {
                 for (int i = 0; i < calls; ++i) call(array);

@@ -8,12 +8,16 @@
 #include <yoke/describe.hpp>
 #include <yoke/yoke.hpp>
 
+namespace {
+
 struct Particle {
     yoke::float3 position;
     yoke::float3 velocity;
     float mass = 0;
 };
 YOKE_DESCRIBE(Particle, position, velocity, mass)
+
+}  // namespace
 
 int main() try {
     const yoke::Runtime rt;

@@ -81,11 +81,13 @@ yoke::PipelineReport make_film(const Folder& folder, const fs::path& output) {
     const auto kernel = [program = rt.compile(source)](auto name) { return program.kernel(name); };
     const yoke::Range all(w, h);
     const std::size_t n = 4 * w * h;
+    // NOLINTBEGIN(readability-isolate-declaration)
     const yoke::Input<Byte> picture("picture", folder.most_bytes), overlay("overlay", n);
     const yoke::InputValue<std::uint64_t> width("width"), height("height"), gain("gain");
     const yoke::InputValue<Turn> turn("turn");
     const yoke::Link<Byte> sized("sized", n), lit("lit", n), streaked("streaked", n);
     const yoke::Link<Byte> soft("soft", n), turned("turned", n), mixed("mixed", n);
+    // NOLINTEND(readability-isolate-declaration)
     const yoke::Output<Byte> frame("frame", n);
     const auto trail = rt.array<std::uint16_t>(n);
 
