@@ -93,6 +93,7 @@ TEST(Pool, RandomTasksKeepProgramOrderWithAllOtherWork) {
         std::mt19937 random(seed);
         std::vector<Words> model;
         std::vector<Array<Word>> arrays;
+        arrays.reserve(8);
         for (Word i = 0; i < 8; ++i)
             arrays.push_back(runtime.array(model.emplace_back(iota<Word>(n, i))));
         const auto any_task = [&](const auto& add) {
@@ -107,7 +108,7 @@ TEST(Pool, RandomTasksKeepProgramOrderWithAllOtherWork) {
             Batch batch;
             switch (const auto choice = random() % 8) {
                 case 0:
-                    any_task([&](auto... arguments) { axpy(all, arguments...); });
+                    any_task([&](const auto&... arguments) { axpy(all, arguments...); });
                     break;
                 case 1:
                     ASSERT_EQ(arrays[step % 8].to_vector(), model[step % 8]);
@@ -117,7 +118,8 @@ TEST(Pool, RandomTasksKeepProgramOrderWithAllOtherWork) {
                     break;
                 default:
                     for (auto count = random() % 5; count > 0; --count)
-                        any_task([&](auto... arguments) { batch.add(axpy, all, arguments...); });
+                        any_task(
+                            [&](const auto&... arguments) { batch.add(axpy, all, arguments...); });
                     pool.submit(batch, static_cast<Placement>(choice % 3));
             }
         }

@@ -116,6 +116,7 @@ TEST_F(Lambdas, SpellEveryConstant) {
 
 TEST_F(Lambdas, WorkOnVectors) {
     std::vector<float3> points;
+    points.reserve(300);
     for (int i = 0; i < 300; ++i) points.push_back({static_cast<float>(i), 4, -2});
     expect_as_on_host(points, [](auto& p) {
         const auto old = p;
