@@ -1,0 +1,12 @@
+add_library(yoke_fl)
+add_library(yoke::fl ALIAS yoke_fl)
+yoke_configure(yoke_fl)
+target_include_directories(yoke_fl PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(yoke_fl PUBLIC yoke::yoke PRIVATE fmt::fmt)
+# Tables that are made on the host must have the bytes that a device would give.
+target_compile_options(yoke_fl PRIVATE -ffp-contract=off)
+
+add_subdirectory(assets)
+add_subdirectory(language)
+add_subdirectory(paint)
+add_subdirectory(run)
