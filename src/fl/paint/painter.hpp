@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "fl/language/decimal.hpp"
+#include "fl/paint/studio.hpp"
+
+namespace yoke::fl::detail {
+
+using ByteString = std::vector<std::uint8_t>;
+
+/// An argument that has been evaluated.
+using Value = std::variant<Decimal, TexturePtr, ByteString*>;
+
+/// Applies instructions to the textures of one run. It only adds to their graphs, and has them
+/// computed when something must read their memory, or when they have grown as far as suits a
+/// kernel.
+class Painter {
+public:
+    Painter(std::shared_ptr<Studio> studio, Size size, bool fuses)
+        : studio_(std::move(studio)), size_(size), fuses_(fuses) {}
+
+    [[nodiscard]] Studio& studio() const { return *studio_; }
+    [[nodiscard]] Size size() const { return size_; }
+
+    /// The arguments must suit the built-in's slots. Throws ArgumentError for an array that does
+    /// not.
+    void apply(const Builtin& builtin, Texture& active, Mask mask,
+               std::span<const Value> arguments);
+    void fill_randomly(Texture& texture, Mask mask, bool is_grey, std::uint32_t key);
+    /// After a change to the texture that took no computing.
+    void settle(Texture& texture);
+
+    /// The texture in BGRA memory. If it is to be changed, that is the texture's alone.
+    [[nodiscard]] Array<std::uint8_t> memory_of(Texture& texture, bool is_changed);
+
+private:
+    /// Channels of a texture, as bytes of one storage.
+    struct Stored {
+        StoragePtr storage;
+        Order order{};
+    };
+
+    [[nodiscard]] std::vector<TexturePtr> buffers_in(const Builtin& builtin,
+                                                     std::span<const Value> arguments);
+    [[nodiscard]] Stored stored(Texture& texture, Mask channels);
+    void compute(Texture& texture);
+    void gather(const Builtin& builtin, Texture& active, Mask mask, Texture& source,
+                const std::shared_ptr<const Numbers>& numbers);
+    void blur(const Builtin& builtin, Texture& active, Mask mask, Texture& source, float size);
+
+    std::shared_ptr<Studio> studio_;
+    Size size_;
+    bool fuses_;
+};
+
+}  // namespace yoke::fl::detail

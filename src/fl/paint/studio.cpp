@@ -1,0 +1,146 @@
+#include "fl/paint/studio.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "fl/assets/assets.hpp"
+#include "runtime/array_handle.hpp"
+#include "runtime/internals.hpp"
+#include "support/bulk_copy.hpp"
+
+namespace yoke::fl::detail {
+namespace {
+
+using yoke::detail::Internals;
+
+constexpr std::string_view formulas =
+#include "formulas.cl.inc"
+    ;
+constexpr std::string_view pixels =
+#include "pixels.cl.inc"
+    ;
+constexpr std::string_view blurs =
+#include "blur.cl.inc"
+    ;
+
+constexpr std::size_t blur_run = 32;
+constexpr std::size_t most_spares = 3;
+/// So many launches may be queued before one waits to reuse the first's words.
+constexpr std::size_t word_arrays = 8;
+constexpr std::size_t least_words = 4096;
+
+/// The handles to an array, that of the studio's list included.
+long handles_to(const AnyArray& array) {
+    return Internals::handle(array).use_count();
+}
+
+}  // namespace
+
+BuildOptions exact_build_options(const Runtime& runtime) {
+    return {.flags = Internals::core(runtime).exact_flags(),
+            .preamble = "#pragma OPENCL FP_CONTRACT OFF\n"};
+}
+
+bool Studio::owns_its_array(const Storage& storage) {
+    return !storage.is_borrowed && handles_to(storage.bytes) <= 2;
+}
+
+/// Work that is still queued on a spare array comes before its next user's, as on any array.
+Array<std::uint8_t> Studio::take(std::size_t bytes) {
+    const auto is_spare = [](const AnyArray& array) { return handles_to(array) == 1; };
+    // A caller may have released or resized one that it was given.
+    const auto suits = [&](const AnyArray& array) {
+        return is_spare(array) && !Internals::handle(array)->is_released() && array.size() == bytes;
+    };
+    const auto found = std::find_if(arrays_.rbegin(), arrays_.rend(), suits);
+    Array<std::uint8_t> array =
+        found != arrays_.rend() ? *found : runtime_.array<std::uint8_t>(bytes);
+    if (found != arrays_.rend()) arrays_.erase(std::next(found).base());
+    while (std::cmp_greater(std::ranges::count_if(arrays_, is_spare), most_spares))
+        arrays_.erase(std::ranges::find_if(arrays_, is_spare));
+    return arrays_.emplace_back(std::move(array));
+}
+
+yoke::Program Studio::build(std::string_view helpers, std::string_view text) const {
+    if (on_kernel_) on_kernel_(text);
+    BuildOptions options = exact_build_options(runtime_);
+    options.flags += " -w";  // PoCL would print a count of warnings.
+    options.defines = {
+        {"FORMULA(name)", "static inline float fl_##name(float t, float a, float b)"},
+        {"RUN", std::to_string(blur_run)}};
+    return runtime_.compile(fmt::format("{}{}\n{}", formulas, helpers, text), options);
+}
+
+Array<std::uint32_t> Studio::send(std::span<const std::uint32_t> words) {
+    Array<std::uint32_t> array;
+    if (word_arrays_.size() == word_arrays) {
+        array = word_arrays_.front();
+        word_arrays_.pop_front();
+    }
+    if (!Internals::handle(array) || array.size() < words.size())
+        array = runtime_.array<std::uint32_t>(std::bit_ceil(std::max(words.size(), least_words)));
+    std::ranges::copy(words, array.overwrite(0, words.size()).begin());
+    return word_arrays_.emplace_back(array);
+}
+
+StoragePtr Studio::compute(const Texture& texture, Order order, Size size) {
+    const FusedKernel fused = fuse(texture, order);
+    const std::lock_guard lock(mutex_);
+    if (kernels_.find(fused.text) == nullptr)
+        kernels_.put(fused.text, build(pixels, fused.text).kernel("fl_fused"));
+
+    const Array<std::uint8_t> out = take(size.bytes());
+    std::vector<Argument> arguments{overwrite(split(out, size.width)), whole(send(fused.words)),
+                                    size.width, size.height};
+    for (const auto& [storage, is_gathered] : fused.sources)
+        arguments.push_back(is_gathered ? whole(storage->bytes)
+                                        : split(storage->bytes, size.width));
+    kernels_.find(fused.text)->launch(Range(size.width, size.height), arguments);
+    return std::make_shared<Storage>(Storage{out});
+}
+
+StoragePtr Studio::blur(const Storage& source, Size size, Window across, Window down,
+                        float divisor) {
+    const std::lock_guard lock(mutex_);
+    if (!blurs_) blurs_ = build({}, blurs);
+    const auto [w, h] = size;
+    const auto runs = [](std::size_t length) { return (length + blur_run - 1) / blur_run; };
+    if (!Internals::handle(sums_) || sums_.size() != size.bytes())
+        sums_ = runtime_.array<std::uint32_t>(size.bytes());
+    const Array<std::uint8_t> out = take(size.bytes());
+    blurs_->kernel("blur_rows")(Range(runs(w), h), split(source.bytes, w),
+                                overwrite(split(sums_, w)), w, across.low, across.high);
+    blurs_->kernel("blur_columns")(Range(w, runs(h)), halo(sums_, runs(down.high), blur_run * w),
+                                   overwrite(split(out, blur_run * w)), w, h, down.low, down.high,
+                                   divisor);
+    return std::make_shared<Storage>(Storage{out});
+}
+
+StoragePtr Studio::upload(std::span<const std::uint8_t> bytes) {
+    std::unique_lock lock(mutex_);
+    const Array<std::uint8_t> array = take(bytes.size());
+    lock.unlock();
+    yoke::detail::bulk_copy(array.overwrite_bytes().data(), std::as_bytes(bytes).data(),
+                            bytes.size());
+    return std::make_shared<Storage>(Storage{array});
+}
+
+StoragePtr Studio::picture(const std::filesystem::path& path, Size size) {
+    std::error_code ignored;  // Loading it says what is wrong.
+    PictureKey key{std::filesystem::absolute(path, ignored),
+                   std::filesystem::last_write_time(path, ignored),
+                   std::filesystem::file_size(path, ignored), size};
+    std::unique_lock lock(mutex_);
+    if (const StoragePtr* known = pictures_.find(key)) return *known;
+    lock.unlock();
+    auto storage = std::make_shared<Storage>(
+        Storage{runtime_.array(resized(Image::load(path), size).rgba), true});
+    lock.lock();
+    pictures_.put(std::move(key), storage);
+    return storage;
+}
+
+}  // namespace yoke::fl::detail

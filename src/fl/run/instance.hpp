@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "fl/assets/random.hpp"
+#include "fl/language/program.hpp"
+#include "fl/paint/painter.hpp"
+
+namespace yoke::fl::detail {
+
+/// Hands out a run's random streams in order.
+class Streams {
+public:
+    explicit Streams(std::uint32_t seed) : seed_(seed) {}
+    [[nodiscard]] Stream next() { return Stream::of(seed_, ++taken_); }
+
+private:
+    std::uint32_t seed_;
+    std::uint32_t taken_ = 0;
+};
+
+/// One entry into a script, with its buffers and its variables. It refers to its program.
+class Instance {
+public:
+    Instance(const Program& program, TexturePtr input, Streams& streams);
+
+    [[nodiscard]] const Program& program() const { return *program_; }
+    [[nodiscard]] const TexturePtr& input() const { return input_; }
+
+    // These fill a define at its first use, and throw ScriptError at its place if they cannot.
+    /// With no painter it is left blank.
+    [[nodiscard]] const TexturePtr& texture(std::size_t define, Painter* painter);
+    [[nodiscard]] ByteString& array(std::size_t define);
+
+    /// What a `once` function or script gave; null before its first use.
+    [[nodiscard]] TexturePtr& kept_result(const Operand& callable);
+
+    /// The function's local, or else the global; null if there is neither.
+    [[nodiscard]] Decimal* variable(std::size_t function, std::string_view name);
+    [[nodiscard]] Decimal& local(std::size_t function, std::string_view name) {
+        return functions_[function].locals[name];
+    }
+    [[nodiscard]] Decimal& global(std::string_view name) { return globals_[name]; }
+
+private:
+    using Variables = std::map<std::string_view, Decimal>;
+    struct DefineState {
+        Stream stream;
+        TexturePtr texture{};
+        std::optional<ByteString> array{};
+    };
+    struct FunctionState {
+        Variables locals;
+        TexturePtr kept_result;
+    };
+
+    const Program* program_;
+    TexturePtr input_;
+    std::vector<DefineState> defines_;
+    std::vector<FunctionState> functions_;
+    Variables globals_;
+};
+
+/// Throws a ScriptError of one diagnostic.
+[[noreturn]] void fail_at(Place place, std::string message);
+
+}  // namespace yoke::fl::detail

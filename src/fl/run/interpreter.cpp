@@ -1,0 +1,242 @@
+#include "fl/run/interpreter.hpp"
+
+#include <deque>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "fl/run/scope.hpp"
+
+namespace yoke::fl::detail {
+namespace {
+
+constexpr std::size_t most_depth = 100'000;
+constexpr std::uint64_t most_instructions = 10'000'000;
+
+using Kind = Operand::Kind;
+using Verb = Instruction::Verb;
+
+/// Loops are recursion, so calls are kept on a stack of its own.
+class Interpreter {
+public:
+    /// With no painter it rehearses: it follows the control flow, and makes no picture.
+    Interpreter(const Kernels& kernels, Painter* painter, std::uint32_t seed,
+                std::function<void(std::string_view)> print)
+        : kernels_(kernels), painter_(painter), streams_(seed), print_(std::move(print)) {}
+
+    Ending run(const Program& program, Texture input) {
+        active_ = std::make_shared<Texture>(std::move(input));
+        const auto instance = std::make_shared<Instance>(program, active_, streams_);
+        frames_.push_back({instance, *program.main});
+        while (!frames_.empty()) {
+            Frame& frame = frames_.back();
+            const std::vector<Instruction>& body =
+                frame.instance->program().functions[frame.function].body;
+            if (frame.next == body.size()) {
+                leave();
+            } else {
+                step(frame, body[frame.next]);
+            }
+        }
+        return {instance, active_};
+    }
+
+private:
+    struct Frame {
+        std::shared_ptr<Instance> instance;
+        std::size_t function = 0;
+        std::size_t next = 0;
+        std::vector<Value> arguments{};  ///< Of the next instruction, so far.
+
+        // If it was entered as an argument.
+        TexturePtr callers_active{};
+        Mask callers_mask{};
+        TexturePtr* keep_result = nullptr;
+    };
+
+    void enter(const Frame& caller, const Scope& scope, const Operand& callable) {
+        if (frames_.size() == most_depth) {
+            scope.fail(callable, fmt::format("calls are nested {} deep, which is the limit; does "
+                                             "the recursion through '{}' ever end?",
+                                             most_depth, callable.word));
+        }
+        if (callable.kind == Kind::function)
+            return frames_.push_back({caller.instance, callable.index});
+        const Program& script = *caller.instance->program().defines[callable.index].script;
+        frames_.push_back({std::make_shared<Instance>(script, active_, streams_), *script.main});
+    }
+
+    /// False if the result is yet to be made, by a frame that has been entered.
+    bool call(Frame& caller, const Scope& scope, const Operand& callable) {
+        const Program& program = caller.instance->program();
+        const bool is_once =
+            (callable.kind == Kind::function ? program.functions[callable.index].modifiers
+                                             : program.defines[callable.index].modifiers)
+                .once;
+        TexturePtr* const kept = is_once ? &caller.instance->kept_result(callable) : nullptr;
+        if (kept != nullptr && *kept) {
+            caller.arguments.emplace_back(std::make_shared<Texture>(**kept));
+            return true;
+        }
+        TexturePtr before = std::exchange(
+            active_, std::make_shared<Texture>(painter_ != nullptr ? blank_texture() : Texture()));
+        enter(caller, scope, callable);
+        Frame& callee = frames_.back();
+        callee.callers_active = std::move(before);
+        callee.callers_mask = std::exchange(mask_, Mask().set());
+        callee.keep_result = kept;
+        return false;
+    }
+
+    void leave() {
+        const Frame frame = std::move(frames_.back());
+        frames_.pop_back();
+        if (!frame.callers_active) return;
+        TexturePtr result = std::exchange(active_, frame.callers_active);
+        mask_ = frame.callers_mask;
+        if (frame.keep_result != nullptr) {
+            *frame.keep_result = std::make_shared<Texture>(*result);
+            result = std::make_shared<Texture>(*result);
+        }
+        frames_.back().arguments.emplace_back(std::move(result));
+    }
+
+    /// Goes on from where it left off. False if it has had to enter a function.
+    bool evaluate_arguments(Frame& frame, const Scope& scope, const Instruction& instruction) {
+        while (frame.arguments.size() < instruction.operands.size()) {
+            const Operand& operand = instruction.operands[frame.arguments.size()];
+            Instance& instance = *frame.instance;
+            if (operand.is_callable()) {
+                if (!call(frame, scope, operand)) return false;
+            } else if (operand.is_number()) {
+                frame.arguments.emplace_back(scope.number(operand));
+            } else if (operand.kind == Kind::array) {
+                frame.arguments.emplace_back(&instance.array(operand.index));
+            } else if (operand.kind == Kind::texture) {
+                frame.arguments.emplace_back(instance.texture(operand.index, painter_));
+            } else {
+                frame.arguments.emplace_back(operand.kind == Kind::input ? instance.input()
+                                                                         : active_);
+            }
+        }
+        return true;
+    }
+
+    void step(Frame& frame, const Instruction& instruction) {
+        const Scope scope(*frame.instance, frame.function, instruction);
+        const Verb verb = instruction.verb;
+        const bool paints = verb == Verb::kernel || verb == Verb::setactive || verb == Verb::rnd ||
+                            verb == Verb::urnd || verb == Verb::arrange;
+        if (paints && !evaluate_arguments(frame, scope, instruction)) return;
+        if (++executed_ > most_instructions) {
+            fail_at(instruction.place,
+                    fmt::format("the script has run {} instructions, which is the limit",
+                                most_instructions));
+        }
+        ++frame.next;
+        switch (verb) {
+            case Verb::jmp:
+                return enter(frame, scope, instruction.operands[0]);
+            case Verb::blt:
+            case Verb::ble:
+            case Verb::bgt:
+            case Verb::bge:
+                if (scope.branches()) enter(frame, scope, instruction.operands[2]);
+                return;
+            case Verb::def:
+            case Verb::gdef:
+                return scope.define();
+            case Verb::inc:
+            case Verb::dec:
+            case Verb::multiply:
+            case Verb::divide:
+                return scope.update();
+            case Verb::arrset:
+                return scope.arrset();
+            case Verb::print:
+                if (const std::string line = scope.print(); print_) print_(line);
+                return;
+            default:
+                paint(scope, instruction, frame.instance->program().dialect,
+                      std::exchange(frame.arguments, {}));
+        }
+    }
+
+    void paint(const Scope& scope, const Instruction& instruction, Dialect dialect,
+               const std::vector<Value>& arguments) try {
+        const TexturePtr* const named =
+            arguments.empty() ? nullptr : std::get_if<TexturePtr>(arguments.data());
+        const auto channel = [&](std::size_t a) {
+            return scope.channel(instruction.operands[a], std::get<Decimal>(arguments[a]));
+        };
+        if (instruction.verb == Verb::kernel) {
+            run_kernel(scope, instruction, dialect, arguments);
+        } else if (instruction.verb == Verb::setactive) {
+            if (named != nullptr) active_ = *named;
+            mask_.reset();
+            for (std::size_t a = named != nullptr ? 1 : 0; a < arguments.size(); ++a)
+                mask_.set(channel(a));
+        } else if (instruction.verb == Verb::arrange) {
+            const Texture old = *active_;
+            for (std::size_t a = 0; a < arguments.size(); ++a)
+                active_->channels[a] = old.channels[channel(a)];
+            if (painter_ != nullptr) painter_->settle(*active_);
+        } else if (const Stream stream = streams_.next(); painter_ != nullptr) {
+            painter_->fill_randomly(named != nullptr ? **named : *active_, mask_,
+                                    instruction.verb == Verb::urnd, stream.key);
+        }
+    } catch (const ArgumentError& error) {
+        fail_at(instruction.place, error.what());
+    }
+
+    void run_kernel(const Scope& scope, const Instruction& instruction, Dialect dialect,
+                    const std::vector<Value>& arguments) {
+        const auto custom = kernels_.custom(instruction.name);
+        const Builtin* const builtin =
+            custom ? nullptr : Kernels::builtin(instruction.name, arguments.size(), dialect);
+        const std::vector<Slot>& slots = custom ? custom->slots() : builtin->slots;
+        if (slots.size() != arguments.size())
+            fail_at(instruction.place, "another thread replaced this kernel during the run");
+        for (std::size_t s = 0; s < slots.size(); ++s) {
+            // What a kernel writes to an array may steer the script, so a rehearsal ends here.
+            if (painter_ == nullptr && custom && custom->may_write(s) &&
+                std::holds_alternative<ByteString*>(arguments[s]))
+                return frames_.clear();
+            if (slots[s].kind != Slot::Kind::integer) continue;
+            const std::int64_t value = std::get<Decimal>(arguments[s]).rounded();
+            if (value >= slots[s].least && value <= slots[s].most) continue;
+            scope.fail(instruction.operands[s],
+                       fmt::format("{} is out of range: '{}' takes {} to {} here", value,
+                                   instruction.name, slots[s].least, slots[s].most));
+        }
+        if (painter_ == nullptr) return;
+        if (custom) return custom->run(*painter_, *active_, mask_, arguments);
+        painter_->apply(*builtin, *active_, mask_, arguments);
+    }
+
+    const Kernels& kernels_;
+    Painter* painter_;
+    Streams streams_;
+    std::function<void(std::string_view)> print_;
+    std::deque<Frame> frames_;
+    TexturePtr active_;
+    Mask mask_ = Mask().set();
+    std::uint64_t executed_ = 0;
+};
+
+}  // namespace
+
+Ending interpret(const Program& program, const Kernels& kernels, Painter& painter, Texture input,
+                 std::uint32_t seed, const std::function<void(std::string_view)>& print) {
+    // No pixel steers a script, so a rehearsal finds runaway recursion before any device has work.
+    try {
+        (void)Interpreter(kernels, nullptr, seed, {}).run(program, {});
+    } catch (const ScriptError&) {
+        // Its lines are what a user would debug it by.
+        if (print) (void)Interpreter(kernels, nullptr, seed, print).run(program, {});
+        throw;
+    }
+    return Interpreter(kernels, &painter, seed, print).run(program, std::move(input));
+}
+
+}  // namespace yoke::fl::detail

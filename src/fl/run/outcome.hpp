@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "fl/run/instance.hpp"
+
+namespace yoke::fl::detail {
+
+/// What a Result is a handle to.
+struct Outcome {
+    Outcome(std::shared_ptr<const Program> script, Painter own)
+        : program(std::move(script)), painter(std::move(own)) {}
+
+    const std::shared_ptr<const Program> program;
+    Array<std::uint8_t> pixels;
+
+    std::mutex mutex;  ///< Guards what follows, once the run has ended.
+    Painter painter;
+    std::shared_ptr<Instance> instance;
+};
+
+}  // namespace yoke::fl::detail

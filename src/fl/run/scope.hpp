@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "fl/run/instance.hpp"
+
+namespace yoke::fl::detail {
+
+/// The numbers that one instruction sees, and what it does to them. Faults throw ScriptError at the
+/// operand that has them.
+class Scope {
+public:
+    Scope(Instance& instance, std::size_t function, const Instruction& instruction)
+        : instance_(&instance), function_(function), instruction_(&instruction) {}
+
+    [[nodiscard]] Decimal number(const Operand& operand) const;
+    /// Nothing for a variable that is not defined.
+    [[nodiscard]] std::optional<Decimal> number_if_any(const Operand& operand) const;
+    [[nodiscard]] std::uint8_t channel(const Operand& operand, Decimal value) const;
+
+    // The instructions of these names.
+    [[nodiscard]] bool branches() const;
+    void define() const;
+    void update() const;
+    void arrset() const;
+    [[nodiscard]] std::string print() const;
+
+    [[noreturn]] void fail(const Operand& operand, std::string message) const;
+
+private:
+    [[nodiscard]] std::uint8_t& element(const Operand& array, const Operand& where,
+                                        Decimal index) const;
+
+    Instance* instance_;
+    std::size_t function_;
+    const Instruction* instruction_;
+};
+
+}  // namespace yoke::fl::detail
