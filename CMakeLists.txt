@@ -26,8 +26,16 @@ find_path(YOKE_OPENCL_HPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRE
 find_path(YOKE_XXHASH_DIR xxhash.h REQUIRED)
 # Only programs that include <yoke/describe.hpp> need it.
 find_path(YOKE_DESCRIBE_DIR boost/describe.hpp)
+find_package(PNG)
+find_package(JPEG)
 
 add_subdirectory(src)
+if(PNG_FOUND AND JPEG_FOUND)
+    add_subdirectory(src/io)
+    add_subdirectory(src/fl)
+else()
+    message(STATUS "Leaving out yoke::fl: it needs libpng and libjpeg")
+endif()
 add_subdirectory(tools/analyser)
 if(TARGET yoke_analyser)
     add_dependencies(yoke yoke_analyser)

@@ -11,7 +11,7 @@ jobs=${JOBS:-$(nproc)}
 demo_packages=(
     g++:c++ cmake:cmake ninja-build:ninja
     ocl-icd-opencl-dev opencl-headers opencl-clhpp-headers pocl-opencl-icd
-    libfmt-dev nlohmann-json3-dev libxxhash-dev libpng-dev libjpeg-dev
+    libfmt-dev nlohmann-json3-dev libxxhash-dev libpng-dev libjpeg-dev libstb-dev
 )
 
 is_present() {

@@ -1,24 +1,7 @@
-find_package(PNG)
-find_package(JPEG)
-if(NOT PNG_FOUND OR NOT JPEG_FOUND)
+if(NOT TARGET yoke::fl)
     message(STATUS "Leaving out the yoke command: it needs libpng and libjpeg")
     return()
 endif()
-
-add_library(yoke_io STATIC
-    io/file_format.cpp
-    io/image.cpp
-    io/input_file.cpp
-    io/jpeg.cpp
-    io/npy.cpp
-    io/npy_header.cpp
-    io/output_file.cpp
-    io/png.cpp
-    io/python_literal.cpp)
-add_library(yoke::io ALIAS yoke_io)
-yoke_configure(yoke_io)
-target_include_directories(yoke_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(yoke_io PUBLIC yoke::yoke PRIVATE fmt::fmt PNG::PNG JPEG::JPEG)
 
 find_package(CLI11 2.1 CONFIG)
 if(NOT CLI11_FOUND)

@@ -5,6 +5,7 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
     -DCOMPILER=${CMAKE_CXX_COMPILER}
     "-DFLAGS=${CMAKE_CXX_FLAGS}"
     -DCOMMAND_PATH=$<$<TARGET_EXISTS:yoke_command>:${CMAKE_INSTALL_BINDIR}/yoke>
+    -DWITH_FL=$<TARGET_EXISTS:yoke_fl>
     -P ${CMAKE_CURRENT_SOURCE_DIR}/install_and_use.cmake)
 set_tests_properties(package PROPERTIES
     ENVIRONMENT "${YOKE_TEST_ENVIRONMENT}"

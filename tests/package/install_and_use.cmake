@@ -26,7 +26,11 @@ run(${CMAKE_CTEST_COMMAND}
         -DCMAKE_PREFIX_PATH=${prefix}
         -DCMAKE_CXX_COMPILER=${COMPILER}
         "-DCMAKE_CXX_FLAGS=${FLAGS}"
+        -DWITH_FL=${WITH_FL}
     --test-command consumer)
+if(WITH_FL)
+    run(${WORK_DIR}/consumer/fl_consumer ${WORK_DIR}/texture.png)
+endif()
 
 if(EXISTS ${analyser} AND NOT EXISTS ${analyser}.ran)
     message(FATAL_ERROR "The installed analyser was not found")

@@ -96,7 +96,7 @@ TEST_F(Image, DamagedAndForeignFilesAreRefused) {
     EXPECT_THAT(reading(folder.write("b.png", flipped)), IsRefusedWith("CRC"));
     EXPECT_THAT(reading(folder.write("c.jpg", jpeg.substr(0, jpeg.size() - 10))),
                 IsRefusedWith("Premature end"));
-    EXPECT_THAT(reading(folder.write("d.png", "GIF89a")), IsRefusedWith("not a PNG or JPEG"));
+    EXPECT_THAT(reading(folder.write("d.png", "GIF89a")), IsRefusedWith("not a PNG, JPEG"));
     EXPECT_THAT(reading(reference("orange_cmyk.jpg")), IsRefusedWith("CMYK"));
 }
 

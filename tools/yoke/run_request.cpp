@@ -209,7 +209,8 @@ Arguments parse_arguments(const RunWords& words) {
     for (const std::string& word : words.saves) {
         const Assignment given = parse_assignment(word, "--save NAME=FILE");
         const std::string where = "--save " + word;
-        if (!io::format_of(given.value)) {
+        const std::optional<io::FileFormat> format = io::format_of(given.value);
+        if (!format || format == io::FileFormat::bmp) {
             throw UsageError(where + ": the file's name must end in .npy, .png, .jpg or .jpeg");
         }
         array_named(arguments, given.name, where).saves.emplace_back(given.value);

@@ -28,7 +28,7 @@ struct Image {
     /// Reads a PNG, JPEG or BMP with its stored values. Throws Error.
     [[nodiscard]] static Image load(const std::filesystem::path& path);
 
-    /// Writes the format that the name stands for. A failure leaves an existing file as it was.
+    /// Writes a PNG or JPEG, as the name says. A failure leaves an existing file as it was.
     void save(const std::filesystem::path& path) const;
 
     friend bool operator==(const Image&, const Image&) = default;

@@ -5,3 +5,8 @@ find_package(yoke CONFIG REQUIRED)
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE yoke::yoke)
+
+if(WITH_FL)
+    add_executable(fl_consumer fl_main.cpp)
+    target_link_libraries(fl_consumer PRIVATE yoke::fl)
+endif()

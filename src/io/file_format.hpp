@@ -6,9 +6,9 @@
 
 namespace yoke::io {
 
-enum class FileFormat : std::uint8_t { npy, png, jpeg };
+enum class FileFormat : std::uint8_t { npy, png, jpeg, bmp };
 
-/// The format that a name ending in .npy, .png, .jpg or .jpeg stands for, in any letter case.
+/// The format that a name ending in .npy, .png, .jpg, .jpeg or .bmp stands for, in any case.
 [[nodiscard]] std::optional<FileFormat> format_of(const std::filesystem::path& path);
 
 }  // namespace yoke::io

@@ -29,6 +29,7 @@ public:
 
 [[nodiscard]] std::unique_ptr<ImageDecoder> open_png(InputFile file);
 [[nodiscard]] std::unique_ptr<ImageDecoder> open_jpeg(InputFile file);
+[[nodiscard]] std::unique_ptr<ImageDecoder> open_bmp(InputFile file);
 
 void write_png(OutputFile& file, ImageSize size, std::span<const std::byte> rgba);
 void write_jpeg(OutputFile& file, ImageSize size, std::span<const std::byte> rgba);

@@ -22,17 +22,21 @@ struct ImageSize {
     friend bool operator==(const ImageSize&, const ImageSize&) = default;
 };
 
-inline constexpr std::uint64_t max_image_pixels = std::uint64_t{1} << 30;
+/// In pixels.
+struct ImageLimits {
+    std::uint64_t side = 1'000'000;
+    std::uint64_t pixels = std::uint64_t{1} << 30;
+};
 
 class ImageDecoder;
 
-/// Reads a PNG or JPEG in two steps, so that the pixels can go straight to where they are wanted.
+/// Reads a PNG, JPEG or BMP in two steps, so that the pixels can go straight to their place.
 /// They keep their stored values: no gamma, colour profile or rotation tag is applied.
 /// Failures throw FileError.
 class ImageReader {
 public:
     /// Reads the header. The contents tell the format, whatever the name says.
-    explicit ImageReader(const std::filesystem::path& path);
+    explicit ImageReader(const std::filesystem::path& path, ImageLimits limits = {});
     ImageReader(ImageReader&&) noexcept;
     ImageReader& operator=(ImageReader&&) noexcept;
     ~ImageReader();

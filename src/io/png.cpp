@@ -1,6 +1,7 @@
 // libpng's simplified API would apply gamma, so this uses the full one.
 
 #include <png.h>
+#include <zlib.h>
 
 #include <new>
 #include <utility>
@@ -106,6 +107,10 @@ void write_png(OutputFile& file, ImageSize size, std::span<const std::byte> rgba
         png_set_IHDR(state.png, state.info, static_cast<png_uint_32>(size.width),
                      static_cast<png_uint_32>(size.height), 8, PNG_COLOR_TYPE_RGBA,
                      PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+        // Trying every filter and searching for matches take several times as long.
+        png_set_filter(state.png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
+        png_set_compression_level(state.png, Z_BEST_SPEED);
+        png_set_compression_strategy(state.png, Z_RLE);
         png_write_info(state.png, state.info);
         for (std::size_t row = 0; row < rgba.size(); row += size.row_bytes()) {
             png_write_row(state.png, reinterpret_cast<png_const_bytep>(&rgba[row]));

@@ -11,6 +11,7 @@ std::optional<FileFormat> format_of(const std::filesystem::path& path) {
     if (extension == ".npy") return FileFormat::npy;
     if (extension == ".png") return FileFormat::png;
     if (extension == ".jpg" || extension == ".jpeg") return FileFormat::jpeg;
+    if (extension == ".bmp") return FileFormat::bmp;
     return std::nullopt;
 }
 

@@ -11,21 +11,21 @@
 namespace yoke::io {
 namespace {
 
-constexpr std::uint64_t max_png_side = 1'000'000;
-constexpr std::uint64_t max_jpeg_side = 65'500;
+constexpr ImageLimits jpeg_limits{.side = 65'500};
 
 std::unique_ptr<ImageDecoder> open_image(const std::filesystem::path& path) {
     InputFile file(path);
     if (file.continues_with("\x89PNG")) return open_png(std::move(file));
     if (file.continues_with("\xFF\xD8")) return open_jpeg(std::move(file));
-    throw FileError(path, "not a PNG or JPEG image");
+    if (file.continues_with("BM")) return open_bmp(std::move(file));
+    throw FileError(path, "not a PNG, JPEG or BMP image");
 }
 
-void check_limits(const std::filesystem::path& path, ImageSize size, std::uint64_t max_side) {
-    if (size.width > max_side || size.height > max_side || size.pixels() > max_image_pixels) {
+void check_limits(const std::filesystem::path& path, ImageSize size, ImageLimits limits) {
+    if (size.width > limits.side || size.height > limits.side || size.pixels() > limits.pixels) {
         throw FileError(path,
                         fmt::format("{}x{} is past the limit of {} pixels a side and {} in all",
-                                    size.width, size.height, max_side, max_image_pixels));
+                                    size.width, size.height, limits.side, limits.pixels));
     }
 }
 
@@ -37,9 +37,9 @@ void check_size(const std::filesystem::path& path, ImageSize size, std::size_t b
 
 }  // namespace
 
-ImageReader::ImageReader(const std::filesystem::path& path)
+ImageReader::ImageReader(const std::filesystem::path& path, ImageLimits limits)
     : path_(path), decoder_(open_image(path)) {
-    check_limits(path_, size(), max_png_side);
+    check_limits(path_, size(), limits);
 }
 
 ImageReader::ImageReader(ImageReader&&) noexcept = default;
@@ -60,7 +60,7 @@ void check_image_output(const std::filesystem::path& path, ImageSize size) {
     if (format != FileFormat::png && format != FileFormat::jpeg) {
         throw FileError(path, "an image's name must end in .png, .jpg or .jpeg");
     }
-    check_limits(path, size, format == FileFormat::png ? max_png_side : max_jpeg_side);
+    check_limits(path, size, format == FileFormat::png ? ImageLimits{} : jpeg_limits);
     if (size.pixels() == 0) throw FileError(path, "an image cannot be empty");
 }
 

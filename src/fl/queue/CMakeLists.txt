@@ -1,0 +1,1 @@
+target_sources(yoke_fl PRIVATE queue.cpp)

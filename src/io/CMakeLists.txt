@@ -1,0 +1,25 @@
+add_library(yoke_io STATIC
+    bmp.cpp
+    file_format.cpp
+    image.cpp
+    input_file.cpp
+    jpeg.cpp
+    npy.cpp
+    npy_header.cpp
+    output_file.cpp
+    png.cpp
+    python_literal.cpp)
+add_library(yoke::io ALIAS yoke_io)
+yoke_configure(yoke_io)
+# It is installed only for yoke::fl to link, with no headers.
+target_include_directories(yoke_io PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+target_link_libraries(yoke_io PUBLIC yoke::yoke PRIVATE fmt::fmt PNG::PNG JPEG::JPEG)
+set_target_properties(yoke_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_CODE ON)
+
+find_path(YOKE_STB_DIR stb_image.h PATH_SUFFIXES stb)
+if(YOKE_STB_DIR)
+    target_include_directories(yoke_io SYSTEM PRIVATE ${YOKE_STB_DIR})
+    target_compile_definitions(yoke_io PUBLIC $<BUILD_INTERFACE:YOKE_HAS_STB>)
+else()
+    message(STATUS "Leaving out BMP images: they need stb")
+endif()
