@@ -39,6 +39,8 @@ public:
 private:
     static constexpr std::int64_t one = 1'000'000'000;
     constexpr explicit Decimal(std::int64_t billionths) : billionths_(billionths) {}
+    template <class Integer>
+    static std::optional<Decimal> checked(Integer billionths);
 
     std::int64_t billionths_ = 0;
 };

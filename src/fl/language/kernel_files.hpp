@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include <yoke/library.hpp>
@@ -9,8 +10,13 @@ namespace yoke::fl::detail {
 
 // These add kernel files to a library, after FL's own preprocessing of them. They throw BuildError.
 
-/// A `.cl` file, or all in and under a folder.
+/// A `.cl` file, or all in and under a folder. One error names every file that cannot be read or
+/// preprocessed, after the others have been added.
 void add_kernel_files(Library& library, const std::filesystem::path& path);
 void add_kernel_text(Library& library, std::string_view text, const std::filesystem::path& name);
+
+/// The OpenCL C that they add for a file of that name and text.
+[[nodiscard]] std::string preprocess_kernel_text(std::string_view text,
+                                                 const std::filesystem::path& name);
 
 }  // namespace yoke::fl::detail

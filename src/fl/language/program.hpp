@@ -36,6 +36,8 @@ struct Operand {
     Decimal number{};
     std::size_t index = 0;  ///< Among the program's functions if it is one, and else its defines.
     std::shared_ptr<const Operand> subscript{};
+    /// Its line, if `__` joined that to its instruction's.
+    std::shared_ptr<const Place> joined_line{};
 
     [[nodiscard]] bool is_number() const { return kind <= Kind::element; }
     [[nodiscard]] bool is_callable() const { return kind >= Kind::function; }
@@ -68,6 +70,12 @@ struct Instruction {
     std::string name;
     std::vector<Operand> operands;
     Place place;
+
+    [[nodiscard]] Place place_of(const Operand& operand) const {
+        Place found = operand.joined_line ? *operand.joined_line : place;
+        found.column = operand.column;
+        return found;
+    }
 };
 
 struct Modifiers {
@@ -118,6 +126,7 @@ struct Program {
     std::vector<Define> defines;  ///< In source order.
     std::vector<Function> functions;
     std::optional<std::size_t> main;
+    bool is_whole = true;  ///< If not, reading it was given up, and an error says why.
     /// Of reading and parsing it. The entry script has those of its external scripts too.
     std::vector<Diagnostic> diagnostics;
 };
