@@ -51,6 +51,8 @@ template <class... Structs>
 
 }  // namespace yoke
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
+
 /// Describes a struct to Boost.Describe, and lets traced lambdas name its fields. Write it after
 /// the struct, in the same namespace. Up to 52 fields; any that are left out travel as padding.
 ///
@@ -68,3 +70,4 @@ template <class... Structs>
 #define YOKE_DETAIL_FIELD(Struct, field) \
     typename YokeFields::template Of<decltype(Struct::field)> field;
 #define YOKE_DETAIL_NEXT(Struct, field) yoke_fields.template next<decltype(Struct::field)>(),
+// NOLINTEND(bugprone-macro-parentheses)

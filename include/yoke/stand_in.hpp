@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <yoke/array.hpp>
 #include <yoke/layout.hpp>
 #include <yoke/traced.hpp>
 
@@ -36,8 +37,6 @@ StandIn<T>& item_of(Ref array, const Index& index) {
                              Tracer::copy<decltype(+Number<Index>())>(index));
     return *new (keep_for_trace(sizeof(StandIn<T>))) StandIn<T>(stand_in_at<T>(place));
 }
-
-[[noreturn]] void throw_bad_index(std::size_t index, std::size_t size);
 
 template <class T, std::size_t N>
 class TracedArray {

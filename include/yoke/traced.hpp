@@ -152,6 +152,7 @@ private:
     detail::Ref ref_;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators.
 #define YOKE_TRACED_BINARY(op, Common)                                                   \
     template <class A, class B>                                                          \
     requires detail::AnyTraced<A, B>                                                     \
@@ -184,6 +185,7 @@ private:
         a += one;                              \
         return before;                         \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format off
 YOKE_TRACED_ARITHMETIC(+)
 YOKE_TRACED_ARITHMETIC(-)
