@@ -198,9 +198,9 @@ private:
                          std::int64_t least, std::int64_t most) {
         require_number(operand);
         if (operand.kind != Kind::literal || (whole >= least && whole <= most)) return;
-        error(operand, fmt::format("{} needs {} from {} to {} here, but {} is out of that range",
-                                   cited(instruction_->name), noun, least, most,
-                                   operand.number.text()));
+        error(operand,
+              fmt::format("{} needs {} from {} to {} here, but {} is out of that range",
+                          cited(instruction_->name), noun, least, most, operand.number.text()));
     }
 
     void require_channels(Operands operands) {
@@ -226,10 +226,10 @@ private:
     void refuse_readonly(const Operand& operand) {
         if (operand.kind != Kind::texture && operand.kind != Kind::array) return;
         if (!modifiers_of(operand).readonly) return;
-        error(operand, fmt::format("{} is 'readonly', so {} cannot {}", describe(operand),
-                                   cited(instruction_->name),
-                                   instruction_->verb == Verb::setactive ? "make it active"
-                                                                         : "change it"));
+        error(operand,
+              fmt::format("{} is 'readonly', so {} cannot {}", describe(operand),
+                          cited(instruction_->name),
+                          instruction_->verb == Verb::setactive ? "make it active" : "change it"));
     }
 
     // Instructions.
@@ -241,7 +241,8 @@ private:
             return wrong_count(fmt::format("the arguments '{}'", control.arguments), control.most);
         }
         switch (control.verb) {
-            case Verb::setactive: return check_setactive(operands);
+            case Verb::setactive:
+                return check_setactive(operands);
             case Verb::jmp:
             case Verb::blt:
             case Verb::ble:
@@ -263,16 +264,19 @@ private:
                 warn_if_unknown(operands[0], false);
                 for (const Operand& operand : operands.subspan(1)) require_number(operand);
                 return;
-            case Verb::arrset: return check_arrset(operands[0], operands[1], operands[2]);
+            case Verb::arrset:
+                return check_arrset(operands[0], operands[1], operands[2]);
             case Verb::rnd:
             case Verb::urnd:
                 if (!operands.empty() && require(operands[0], a_texture)) {
                     refuse_readonly(operands[0]);
                 }
                 return;
-            case Verb::arrange: return require_channels(operands);
+            case Verb::arrange:
+                return require_channels(operands);
             case Verb::print:
-            case Verb::kernel: return;
+            case Verb::kernel:
+                return;
         }
     }
 
@@ -351,7 +355,8 @@ private:
         const Operands operands = instruction_->operands;
         auto form = std::ranges::find_if(
             forms, [&](const Form& one) { return std::ranges::equal(operands, one, is_of_kind); });
-        if (form == forms.end()) form = std::ranges::find(forms, operands.size(), std::ranges::size);
+        if (form == forms.end())
+            form = std::ranges::find(forms, operands.size(), std::ranges::size);
         if (form == forms.end()) {
             std::vector<std::string> usages(forms.size());
             std::ranges::transform(forms, usages.begin(), usage);
@@ -365,12 +370,15 @@ private:
 
     void check_slot(const Operand& operand, const Slot& slot) {
         switch (slot.kind) {
-            case Slot::Kind::real: return require_number(operand);
+            case Slot::Kind::real:
+                return require_number(operand);
             case Slot::Kind::integer:
                 return require_integer(operand, operand.number.rounded(), "an integer", slot.least,
                                        slot.most);
-            case Slot::Kind::buffer: return require_argument(operand, a_buffer);
-            case Slot::Kind::array: return require_argument(operand, an_array);
+            case Slot::Kind::buffer:
+                return require_argument(operand, a_buffer);
+            case Slot::Kind::array:
+                return require_argument(operand, an_array);
         }
     }
 

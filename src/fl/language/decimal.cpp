@@ -14,7 +14,9 @@ using Wide = __int128_t;
 constexpr std::size_t places = 9;
 constexpr Wide largest = std::numeric_limits<std::int64_t>::max();
 
-Wide magnitude(Wide value) { return value < 0 ? -value : value; }
+Wide magnitude(Wide value) {
+    return value < 0 ? -value : value;
+}
 
 /// Ties go to even.
 Wide nearest_quotient(Wide dividend, Wide divisor) {
@@ -24,7 +26,9 @@ Wide nearest_quotient(Wide dividend, Wide divisor) {
     return (dividend < 0) == (divisor < 0) ? quotient : -quotient;
 }
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
 
 /// Through text, since a division would round twice.
 template <class Real>
@@ -95,9 +99,13 @@ std::int64_t Decimal::rounded() const {
     return static_cast<std::int64_t>(nearest_quotient(billionths_, one));
 }
 
-float Decimal::to_float() const { return nearest_real<float>(billionths_); }
+float Decimal::to_float() const {
+    return nearest_real<float>(billionths_);
+}
 
-double Decimal::to_double() const { return nearest_real<double>(billionths_); }
+double Decimal::to_double() const {
+    return nearest_real<double>(billionths_);
+}
 
 std::string Decimal::text() const {
     const std::int64_t size = std::abs(billionths_);

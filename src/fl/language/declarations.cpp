@@ -40,8 +40,9 @@ public:
     Function header() {
         Function function{{}, {}, {}, line_.place_of(start())};
         if (head_.size() != 1 || !has_colon_) {
-            error(start(), "a line with a ':' is a function's header, so it needs a name of one "
-                           "word before the ':'");
+            error(start(),
+                  "a line with a ':' is a function's header, so it needs a name of one "
+                  "word before the ':'");
             return function;
         }
         function.name = head_[0];
@@ -53,8 +54,9 @@ public:
         Define define;
         define.place = line_.place_of(start());
         if (!has_colon_ || head_.size() < 3) {
-            error(start(), "malformed define: write '--define KIND [modifier...] NAME: SOURCE', "
-                           "where KIND is texture, array or script");
+            error(start(),
+                  "malformed define: write '--define KIND [modifier...] NAME: SOURCE', "
+                  "where KIND is texture, array or script");
             return define;
         }
         define.name = head_.back();

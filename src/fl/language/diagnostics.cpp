@@ -12,9 +12,13 @@
 namespace yoke::fl {
 namespace {
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
+bool continues_character(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
+}
 
-bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == '\x7F'; }
+bool is_control(char byte) {
+    return static_cast<unsigned char>(byte) < ' ' || byte == '\x7F';
+}
 
 /// The start of the character that holds this byte, or the end of the text.
 std::size_t character_start(std::string_view text, std::size_t offset) {
@@ -82,9 +86,13 @@ void Diagnostics::warn(Place place, std::string message) {
     add({std::move(place), std::move(message), true});
 }
 
-bool Diagnostics::has_enough_errors() const { return errors_ > limits::diagnostics; }
+bool Diagnostics::has_enough_errors() const {
+    return errors_ > limits::diagnostics;
+}
 
-bool Diagnostics::has_enough_warnings() const { return warnings_ > limits::diagnostics; }
+bool Diagnostics::has_enough_warnings() const {
+    return warnings_ > limits::diagnostics;
+}
 
 std::vector<Diagnostic> Diagnostics::report(const std::string& entry) const {
     std::vector<Diagnostic> kept;

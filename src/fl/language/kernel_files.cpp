@@ -45,6 +45,7 @@ struct KernelFile {
             text += line.text;
             text += '\n';
             numbers.push_back(line.pieces.front().line);
+            has_join = has_join || line.pieces.back().line != numbers.back();
         }
         lines = yoke::detail::lex(text);
     }
@@ -69,13 +70,18 @@ struct KernelFile {
     std::string text;
     std::vector<std::size_t> numbers;
     std::vector<Line> lines;
+    bool has_join = false;
 };
 
 /// Text with a `#line` wherever one is needed.
 struct Output {
     void add(const KernelFile& file, const Line& line, std::string_view code) {
         const std::size_t number = file.written_number(line.number);
-        if (next != number) text += fmt::format("#line {} {}\n", number, file.literal);
+        if (next == 0 || next > number) {
+            text += fmt::format("#line {} {}\n", number, file.literal);
+        } else {
+            text.append(number - next, '\n');
+        }
         text += code;
         next = number + std::ranges::count(code, '\n');
     }
@@ -113,15 +119,15 @@ private:
     std::string expand(std::string_view bytes, const Inclusion& inclusion, bool is_sure,
                        std::string* macros, std::string& includes) {
         const KernelFile file(bytes, inclusion, budget_);
-        is_changed_ = is_changed_ || (file.numbers.size() != file.numbers.back());
+        is_changed_ = is_changed_ || file.has_join;
         open_.push_back(&inclusion);
         Output output;
         std::size_t depth = 0;
         for (const Line& line : file.lines) {
             const std::string_view directive = line.directive();
             const bool is_include = is_fl_include(file, line);
-            const bool is_leading = line.tokens.empty() || directive == "define" ||
-                                    directive == "pragma" || (is_include && directive == "include");
+            const bool is_leading = directive == "define" || directive == "pragma" ||
+                                    (is_include && directive == "include");
             if (macros != nullptr && !is_leading) {
                 *std::exchange(macros, nullptr) = std::exchange(output, {}).text;
             }
@@ -187,12 +193,13 @@ private:
             check_nesting(open_, next);
             if (line.directive() == "include") {
                 const std::string text = once(next, is_sure);
-                includes != nullptr ? void(*includes += text) : output.splice(text);
-            } else if (const std::string bytes = yoke::detail::read_file(next.path);
-                       includes != nullptr) {
-                output.splice(expand(bytes, next, is_sure, nullptr, *includes));
+                if (includes == nullptr) return output.splice(text);
+                *includes += text;
             } else {
-                output.splice(whole(bytes, next, is_sure));
+                const std::string bytes = yoke::detail::read_file(next.path);
+                output.splice(includes == nullptr
+                                  ? whole(bytes, next, is_sure)
+                                  : expand(bytes, next, is_sure, nullptr, *includes));
             }
         } catch (const BuildError& error) {
             // A file that is still open was left by an error that has its place already.

@@ -107,16 +107,24 @@ std::string describe(const Operand& operand) {
         return fmt::format("the {} {}", noun, cited(operand.word));
     };
     switch (operand.kind) {
-        case Kind::literal: return named("number");
-        case Kind::variable: return named("variable");
-        case Kind::length: return named("length");
-        case Kind::element: return named("element");
+        case Kind::literal:
+            return named("number");
+        case Kind::variable:
+            return named("variable");
+        case Kind::length:
+            return named("length");
+        case Kind::element:
+            return named("element");
         case Kind::input:
         case Kind::current:
-        case Kind::texture: return named("texture");
-        case Kind::array: return named("array");
-        case Kind::function: return named("function");
-        case Kind::script: return named("script");
+        case Kind::texture:
+            return named("texture");
+        case Kind::array:
+            return named("array");
+        case Kind::function:
+            return named("function");
+        case Kind::script:
+            return named("script");
     }
     return {};
 }

@@ -16,9 +16,10 @@ namespace {
 /// Those whose names only the older dialect has.
 bool is_older_kernel(std::string_view name) {
     static constexpr auto names = std::to_array<std::string_view>(
-        {"add", "addc", "addv", "addvc", "adjustlevel", "adjustlevelrescale", "div", "divv",
-         "invert", "mixt", "mixv", "mod", "modv", "mul", "mulv", "point", "set", "setv", "sub",
-         "subv"});
+        {"add",  "addc", "addv",   "addvc", "adjustlevel", "adjustlevelrescale",
+         "div",  "divv", "invert", "mixt",  "mixv",        "mod",
+         "modv", "mul",  "mulv",   "point", "set",         "setv",
+         "sub",  "subv"});
     static_assert(std::ranges::is_sorted(names));
     return std::ranges::binary_search(names, name);
 }
@@ -93,9 +94,9 @@ private:
         const SourceLine::Piece& last = line.pieces.back();
         if (comment.empty() || line.piece_of(comment).line == last.line) return;
         if (skip_blanks(without_comment(last.written)).empty()) return;
-        diagnostics_.warn(line.place_of(comment),
-                          fmt::format("this comment ends in '__', so line {} is part of it",
-                                      last.line));
+        diagnostics_.warn(
+            line.place_of(comment),
+            fmt::format("this comment ends in '__', so line {} is part of it", last.line));
     }
 
     void add(Function function) {

@@ -90,9 +90,9 @@ private:
     void open(const SourceLine& line, const Directive& directive) {
         Place place = line.place_of(directive.written);
         if (open_.size() == limits::conditional_depth) {
-            throw ScriptError({{place,
-                                fmt::format("conditionals nest deeper than the limit of {} levels",
-                                            limits::conditional_depth)}});
+            throw ScriptError(
+                {{place, fmt::format("conditionals nest deeper than the limit of {} levels",
+                                     limits::conditional_depth)}});
         }
         const bool is_kept = keeps_text() && holds(line, directive);
         open_.push_back({std::move(place), is_kept, is_kept || !keeps_text()});

@@ -102,9 +102,10 @@ void append(SourceLine& line, std::string_view written, std::string_view kept, s
 
 void ReadingBudget::spend_file() {
     if (++files_ <= limits::files) return;
-    throw OverLimit(fmt::format("that is over the limit of {} files, counting each time that one "
-                                "is included",
-                                limits::files));
+    throw OverLimit(
+        fmt::format("that is over the limit of {} files, counting each time that one "
+                    "is included",
+                    limits::files));
 }
 
 void ReadingBudget::spend_line() {

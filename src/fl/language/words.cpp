@@ -12,7 +12,9 @@ std::string_view skip_blanks(std::string_view text) {
     return text.substr(std::min(text.size(), text.find_first_not_of(blanks)));
 }
 
-std::string_view without_comment(std::string_view text) { return text.substr(0, text.find('#')); }
+std::string_view without_comment(std::string_view text) {
+    return text.substr(0, text.find('#'));
+}
 
 Words split_words(std::string_view text) {
     Words words;
