@@ -75,6 +75,13 @@ target_link_libraries(yoke-bench PRIVATE
     yoke::yoke CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL Threads::Threads
     ${CMAKE_DL_LIBS})
 
+if(TARGET yoke::fl)
+    target_sources(yoke-bench PRIVATE fl.cpp contenders/per_instruction.cpp)
+    yoke_embed(yoke-bench kernels/filter.fl kernels/noise.fl kernels/per_instruction.cl)
+    set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS YOKE_BENCH_FL)
+    target_link_libraries(yoke-bench PRIVATE yoke::fl)
+endif()
+
 # One baseline is in CUDA. -DCMAKE_CUDA_COMPILER=NOTFOUND leaves it out.
 include(CheckLanguage)
 check_language(CUDA)
@@ -99,6 +106,9 @@ if(YOKE_BUILD_TESTS)
     foreach(benchmark IN ITEMS launch repeat outofcore pipeline pool typed)
         add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
     endforeach()
+    if(TARGET yoke::fl)
+        add_test(NAME bench.fl COMMAND yoke-bench fl --quick)
+    endif()
     add_test(NAME bench.declared COMMAND yoke-bench balance --quick --declared)
     # Margins between two devices that both have copies, and the JSON output.
     add_test(NAME bench.stencil_on_copies COMMAND yoke-bench balance --quick --case stencil --json)

@@ -48,4 +48,7 @@ struct Case {
 /// Traced lambdas against the same kernels in OpenCL C, and library_case().
 [[nodiscard]] std::vector<Case> typed_cases();
 
+/// Fused FL scripts against a launch for each instruction. Only where yoke::fl is built.
+[[nodiscard]] std::vector<Case> fl_cases();
+
 }  // namespace yoke::bench

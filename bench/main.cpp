@@ -88,12 +88,15 @@ int run_cases(std::vector<Case> cases, const Request& request) {
 }
 
 int run(int argc, char** argv) {
-    const std::map<std::string, std::vector<Case>> benchmarks{
+    std::map<std::string, std::vector<Case>> benchmarks{
         {"stream", stream_cases()},       {"balance", balance_cases()},
         {"memory", memory_cases()},       {"infer", infer_cases()},
         {"launch", launch_cases()},       {"repeat", repeat_cases()},
         {"outofcore", outofcore_cases()}, {"pipeline", pipeline_cases()},
         {"pool", pool_cases()},           {"typed", typed_cases()}};
+#ifdef YOKE_BENCH_FL
+    benchmarks["fl"] = fl_cases();
+#endif
 
     Request request;
     CLI::App app("Times yoke against plain OpenCL, and checks the answers.", "yoke-bench");

@@ -12,7 +12,7 @@ namespace yoke::bench {
 class PlainProgram {
 public:
     /// Throws with the compiler's log if the source does not build.
-    PlainProgram(const Device& device, const std::string& source);
+    PlainProgram(const Device& device, const std::string& source, const char* options = nullptr);
 
     [[nodiscard]] const cl::Context& context() const { return context_; }
 
