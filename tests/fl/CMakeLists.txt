@@ -1,0 +1,4 @@
+add_subdirectory(reference)
+add_subdirectory(language)
+add_subdirectory(host)
+add_subdirectory(run)

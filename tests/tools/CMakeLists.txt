@@ -9,8 +9,9 @@ yoke_add_test(io_test
 
 if(TARGET yoke_command)
     yoke_add_test(command_test
-        SOURCES command.cpp devices_command_test.cpp kernels_command_test.cpp run_command_test.cpp
-        LIBRARIES yoke_test_files nlohmann_json::nlohmann_json)
+        SOURCES command.cpp devices_command_test.cpp fl_command_test.cpp kernels_command_test.cpp
+                run_command_test.cpp
+        LIBRARIES yoke_test_files fmt::fmt nlohmann_json::nlohmann_json)
     target_compile_definitions(command_test PRIVATE YOKE_COMMAND="$<TARGET_FILE:yoke_command>")
     add_dependencies(command_test yoke_command)
 endif()

@@ -1,5 +1,6 @@
 #include "io/image.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "files.hpp"
@@ -60,6 +61,43 @@ TEST_F(Image, MissingChannelsAreFilledIn) {
     EXPECT_EQ(read_pixels(reference("rgb.png")), rgb);
     EXPECT_EQ(read_pixels(reference("grey_4_bit.png")), grey);
 }
+
+TEST_F(Image, TransparencyIsKeptWithItsColour) {
+    EXPECT_EQ(read_pixels(reference("grey_alpha.png")),
+              (Bytes{0, 0, 0, 1, 2, 2, 2, 3, 4, 4, 4, 5, 6, 6, 6, 7, 8, 8, 8, 9, 10, 10, 10, 11}));
+    Bytes keyed = read_pixels(reference("rgb.png"));
+    keyed[7] = 0;
+    EXPECT_EQ(read_pixels(reference("rgb_keyed.png")), keyed);
+}
+
+#ifdef YOKE_HAS_STB
+/// rgb.bmp with some of its header replaced.
+std::string patched_bmp(std::size_t offset, const std::string& bytes) {
+    return contents(reference("rgb.bmp")).replace(offset, bytes.size(), bytes);
+}
+
+TEST_F(Image, BmpsReadAsTheirStoredValues) {
+    Bytes rgb = read_pixels(reference("rgb.png"));
+    EXPECT_EQ(read_pixels(reference("rgb.bmp")), rgb);
+    EXPECT_EQ(read_pixels(reference("palette.bmp")), rgb);
+    EXPECT_EQ(read_pixels(reference("rgba.bmp")), ramp<std::uint8_t>(24));
+    std::rotate(rgb.begin(), rgb.begin() + 12, rgb.end());
+    EXPECT_EQ(read_pixels(folder.write("top_down.bmp", patched_bmp(22, "\xFE\xFF\xFF\xFF"))), rgb);
+}
+
+TEST_F(Image, BmpsThatWouldBeMisreadAreRefused) {
+    const std::string whole = contents(reference("rgb.bmp"));
+    EXPECT_THAT(reading(folder.write("a.bmp", whole.substr(0, 60))), IsRefusedWith("truncated"));
+    EXPECT_THAT(reading(folder.write("b.bmp", "BM")), IsRefusedWith("truncated"));
+    EXPECT_THAT(reading(folder.write("c.bmp", patched_bmp(30, "\1"))), IsRefusedWith("run-length"));
+    EXPECT_THAT(reading(folder.write("d.bmp", patched_bmp(14, "\14"))), IsRefusedWith("OS/2"));
+    EXPECT_THAT(reading(folder.write("e.bmp", patched_bmp(21, "\1"))), IsRefusedWith("is past"));
+}
+#else
+TEST_F(Image, ABuildWithoutStbSaysWhyItReadsNoBmp) {
+    EXPECT_THAT(reading(reference("rgb.bmp")), IsRefusedWith("libstb-dev"));
+}
+#endif
 
 TEST_F(Image, JpegsReadAsOpaqueRgba) {
     const auto is_plain = [](std::array<std::uint8_t, 4> colour) {

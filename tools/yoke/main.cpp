@@ -10,6 +10,7 @@
 #include <yoke/yoke.hpp>
 
 #include "devices_command.hpp"
+#include "fl_command.hpp"
 #include "kernels_command.hpp"
 #include "run_command.hpp"
 #include "run_request.hpp"
@@ -116,6 +117,51 @@ Example:
     return command;
 }
 
+void add_fl_kernels_flag(CLI::App& command, FlWords& words) {
+    add_repeatable(command, "--kernels", words.kernels, "DIR",
+                   "Custom kernels; by default resources/kernel, if it exists");
+}
+
+void add_script_flags(CLI::App& command, FlWords& words) {
+    command.add_option("SCRIPT", words.script, "An FL script")->required()->type_name("");
+    add_fl_kernels_flag(command, words);
+    add_repeatable(command, "-D", words.symbols, "SYMBOL", "Define a symbol for ~if");
+    add_optional(command, "--dialect", words.dialect, "older|newer",
+                 "By default, each script is judged by its words");
+}
+
+CLI::App& add_fl_run_command(CLI::App& fl, FlWords& words) {
+    CLI::App& command = *fl.add_subcommand("run", "Run a script, and save its result");
+    add_optional(command, "--input", words.input, "IMAGE",
+                 "A PNG, JPEG or BMP, or a folder of them");
+    add_optional(command, "--size", words.size, "WxH", "Start from zeros; by default 256x256");
+    command.add_option("--output", words.output, "A .png or .jpg, or a folder for a folder")
+        ->required()
+        ->type_name("IMAGE");
+    add_repeatable(command, "--save", words.saves, "NAME=FILE",
+                   "Save a texture as .png or .jpg, or an array as .npy");
+    command.add_option("--seed", words.seed, "Of all randomness; by default 0")->type_name("N");
+    add_script_flags(command, words);
+    command.add_flag("--no-fuse", words.no_fuse, "Launch each instruction on its own");
+    command.add_flag("--print-kernels", words.print_kernels, "Print the generated OpenCL C");
+    command.footer(R"(Examples:
+  yoke fl run wood.fl --size 1024x1024 --seed 7 --output wood.png
+  yoke fl run filter.fl --input photos --output filtered)");
+    return command;
+}
+
+CLI::App& add_fl_check_command(CLI::App& fl, FlWords& words) {
+    CLI::App& command = *fl.add_subcommand("check", "Report a script's errors and warnings");
+    add_script_flags(command, words);
+    return command;
+}
+
+CLI::App& add_fl_instructions_command(CLI::App& fl, FlWords& words) {
+    CLI::App& command = *fl.add_subcommand("instructions", "List what scripts may use");
+    add_fl_kernels_flag(command, words);
+    return command;
+}
+
 /// Carries out a command line. Failures are thrown.
 void execute(int argc, const char* const* argv) {
     CLI::App app("Runs OpenCL kernels on every GPU and CPU at hand, as one device.", "yoke");
@@ -126,12 +172,18 @@ void execute(int argc, const char* const* argv) {
     DevicesRequest devices_request;
     KernelsRequest kernels_request;
     RunWords run_words;
+    FlWords fl_words;
     CLI::App& devices = add_devices_command(app, devices_request);
     CLI::App& kernels = add_kernels_command(app, kernels_request);
     CLI::App& run = add_run_command(app, run_words);
-    add_runtime_flags(devices, options);
-    add_runtime_flags(kernels, options);
-    add_runtime_flags(run, options);
+    CLI::App& fl = *app.add_subcommand("fl", "Run and check FL texture scripts");
+    fl.require_subcommand(0, 1);
+    CLI::App& fl_run = add_fl_run_command(fl, fl_words);
+    CLI::App& fl_check = add_fl_check_command(fl, fl_words);
+    CLI::App& fl_instructions = add_fl_instructions_command(fl, fl_words);
+    for (CLI::App* command : {&devices, &kernels, &run, &fl_run, &fl_check, &fl_instructions}) {
+        add_runtime_flags(*command, options);
+    }
 
     try {
         app.parse(argc, argv);
@@ -148,8 +200,16 @@ void execute(int argc, const char* const* argv) {
         list_kernels(kernels_request, options, std::cout);
     } else if (run.parsed()) {
         run_kernel(parse_run_request(run_words), options, std::cout);
+    } else if (fl_run.parsed()) {
+        run_script(fl_words, options);
+    } else if (fl_check.parsed()) {
+        check_script(fl_words, options);
+    } else if (fl_instructions.parsed()) {
+        list_instructions(fl_words, options);
+    } else if (fl.parsed()) {
+        throw UsageError("expected a command after fl: run, check or instructions");
     } else {
-        throw UsageError("expected a command: devices, kernels or run");
+        throw UsageError("expected a command: devices, fl, kernels or run");
     }
     if (!std::cout.flush()) throw Error("cannot write to standard output");
 }
@@ -165,6 +225,9 @@ int main(int argc, char** argv) {
     } catch (const UsageError& error) {
         std::cerr << "yoke: " << error.what() << "\nSee 'yoke --help' or 'yoke COMMAND --help'.\n";
         return exit_usage;
+    } catch (const yoke::fl::ScriptError& error) {
+        // Its lines start with a file and a line, where editors look for them.
+        std::cerr << error.what() << '\n';
     } catch (const std::bad_alloc&) {
         std::cerr << "yoke: out of host memory\n";
     } catch (const std::exception& error) {

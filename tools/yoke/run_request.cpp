@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <set>
 #include <string_view>
 #include <utility>
 
 #include "io/file_format.hpp"
+#include "outputs.hpp"
 #include "usage_error.hpp"
 
 namespace yoke::cli {
@@ -218,18 +218,6 @@ Arguments parse_arguments(const RunWords& words) {
     return arguments;
 }
 
-void check_outputs_differ(const RunRequest& request) {
-    std::set<std::filesystem::path> seen;
-    for (const std::filesystem::path& path : request.outputs()) {
-        std::error_code unresolved;
-        const std::filesystem::path resolved =
-            std::filesystem::weakly_canonical(std::filesystem::absolute(path), unresolved);
-        if (!unresolved && !seen.insert(resolved).second) {
-            throw UsageError(fmt::format("{} is named for two outputs", path.string()));
-        }
-    }
-}
-
 }  // namespace
 
 std::vector<std::filesystem::path> RunRequest::outputs() const {
@@ -251,7 +239,7 @@ RunRequest parse_run_request(const RunWords& words) {
                        .report = words.report};
     if (request.repeat == 0) throw UsageError("--repeat must be at least 1");
     if (request.report && request.report->empty()) throw UsageError("--report needs a file's name");
-    check_outputs_differ(request);
+    check_outputs_differ(request.outputs());
     return request;
 }
 

@@ -1,0 +1,137 @@
+#include "fl_command.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <span>
+#include <utility>
+
+#include <yoke/fl/queue.hpp>
+#include <yoke/fl/runner.hpp>
+
+#include "console.hpp"
+#include "fl_batch.hpp"
+#include "io/image.hpp"
+#include "io/npy.hpp"
+#include "numpy_types.hpp"
+
+namespace yoke::cli {
+namespace {
+
+fl::Runner make_runner(const FlWords& words, const Options& options, Console& console) {
+    const auto print = [&console](std::string_view text) { console.print(text); };
+    fl::RunnerOptions settings{.fuse = !words.no_fuse, .print = print};
+    if (words.print_kernels) settings.on_kernel = print;
+    const fl::Runner runner(Runtime(options), std::move(settings));
+    for (const std::string& path : words.kernels) runner.add_kernels(path);
+    std::error_code ignored;
+    if (words.kernels.empty() && std::filesystem::exists(fl::default_kernel_folder, ignored)) {
+        runner.add_kernels(fl::default_kernel_folder);
+    }
+    return runner;
+}
+
+/// Shares that are meant for other devices must not stand in the way where nothing runs.
+Options without_shares(Options options) {
+    options.shares = std::vector<double>();
+    return options;
+}
+
+fl::Script checked_script(const std::string& path, const fl::ParseOptions& options,
+                          const fl::Runner& runner, Console& console) {
+    const fl::Script script = fl::Script::load(path, options);
+    std::size_t errors = 0;
+    for (const fl::Diagnostic& diagnostic : runner.check(script)) {
+        console.report(diagnostic.text());
+        if (!diagnostic.is_warning) ++errors;
+    }
+    if (errors > 0) {
+        throw Error(fmt::format("{} has {} error{}", path, errors, errors == 1 ? "" : "s"));
+    }
+    return script;
+}
+
+/// A name that is no buffer's at all is left to Result, which suggests the nearest.
+void check_kind(const NamedOutput& save, const fl::Result& result) {
+    const auto others = save.is_array ? result.texture_names() : result.array_names();
+    if (std::ranges::find(others, save.name) == others.end()) return;
+    throw ArgumentError(fmt::format(
+        "--save: '{}' is {}", save.name,
+        save.is_array ? "a texture: save it as .png or .jpg" : "an array: save it as .npy"));
+}
+
+void write_outputs(const FlFiles& files, const fl::Result& result) {
+    const io::ImageSize size{result.size().width, result.size().height};
+    for (const NamedOutput& save : files.saves) check_kind(save, result);
+    std::deque<io::OutputFile> drafts;
+    for (const NamedOutput& save : files.saves) {
+        io::OutputFile& draft = drafts.emplace_back(save.path);
+        if (save.is_array) {
+            const std::vector<std::uint8_t> bytes = result.array(save.name);
+            io::write_npy(draft, numpy_layout(ElementType::of<std::uint8_t>(), bytes.size()),
+                          std::as_bytes(std::span(bytes)));
+        } else {
+            const fl::Image texture = result.texture(save.name);
+            io::write_image(draft, size, std::as_bytes(std::span(texture.rgba)));
+        }
+    }
+    const Array<std::uint8_t> pixels = result.pixels();
+    io::write_image(drafts.emplace_back(files.output), size, pixels.read_bytes());
+    for (io::OutputFile& draft : drafts) draft.close();
+    for (io::OutputFile& draft : drafts) draft.commit();
+}
+
+/// Refuses, from the input's header alone, what could not be saved.
+void check_outputs(const FlFiles& files) {
+    const io::ImageSize size =
+        files.input
+            ? io::ImageReader(*files.input, {fl::Size::most_side, fl::Size::most_pixels}).size()
+            : io::ImageSize{files.size.width, files.size.height};
+    io::check_image_output(files.output, size);
+    for (const NamedOutput& save : files.saves) {
+        if (!save.is_array) io::check_image_output(save.path, size);
+    }
+    for (const std::filesystem::path& path : files.outputs()) io::OutputFile::check_writable(path);
+}
+
+}  // namespace
+
+void run_script(const FlWords& words, const Options& options) {
+    const fl::ParseOptions parse_options = parse_script_options(words);
+    const std::uint32_t seed = parse_seed(words);
+    const FlFiles files = parse_files(words);
+    std::optional<Batch> batch;
+    if (files.is_folder) {
+        batch.emplace(*files.input, files.output);
+    } else {
+        check_outputs(files);
+    }
+
+    Console console;
+    const fl::Runner runner = make_runner(words, options, console);
+    const fl::Script script = checked_script(words.script, parse_options, runner, console);
+    const auto run = [&](const auto& input) { return runner.run(script, input, seed); };
+    if (batch) return batch->run(run, console);
+    const fl::Result result = files.input ? run(fl::Image::load(*files.input)) : run(files.size);
+    write_outputs(files, result);
+}
+
+void check_script(const FlWords& words, const Options& options) {
+    const fl::ParseOptions parse_options = parse_script_options(words);
+    Console console;
+    const fl::Runner runner = make_runner(words, without_shares(options), console);
+    checked_script(words.script, parse_options, runner, console);
+}
+
+void list_instructions(const FlWords& words, const Options& options) {
+    Console console;
+    const fl::Runner runner = make_runner(words, without_shares(options), console);
+    for (const fl::InstructionInfo& instruction : runner.instructions()) {
+        console.print(fmt::format("{}{}{}{}", instruction.name,
+                                  instruction.arguments.empty() ? "" : " ", instruction.arguments,
+                                  instruction.is_custom ? "  # custom" : ""));
+    }
+}
+
+}  // namespace yoke::cli
