@@ -11,8 +11,9 @@ kernel void blur_rows(global const uchar4* in, global uint4* sums, int w, int lo
     }
 }
 
-kernel void blur_columns(global const uint4* sums, global uchar4* out, int w, int h, int low, int high, float divisor) {
-    const int x = get_global_id(0), first = get_global_id(1) * RUN;
+kernel void blur_columns(global const uint4* sums, global uchar4* out, int w, int h, int low,
+                         int high, float divisor, int top) {
+    const int x = get_global_id(0), first = top + get_global_id(1) * RUN;
     ulong4 sum = 0;
     for (int y = max(first + low, 0); y < min(first + high, h); ++y) sum += convert_ulong4(sums[y * w + x]);
     for (int y = first; y < min(first + RUN, h); ++y) {

@@ -113,9 +113,22 @@ StoragePtr Studio::blur(const Storage& source, Size size, Window across, Window 
     const Array<std::uint8_t> out = take(size.bytes());
     blurs_->kernel("blur_rows")(Range(runs(w), h), split(source.bytes, w),
                                 overwrite(split(sums_, w)), w, across.low, across.high);
-    blurs_->kernel("blur_columns")(Range(w, runs(h)), halo(sums_, runs(down.high), blur_run * w),
-                                   overwrite(split(out, blur_run * w)), w, h, down.low, down.high,
-                                   divisor);
+    const Kernel columns = blurs_->kernel("blur_columns");
+    const std::size_t top = h - h % blur_run;
+    if (top > 0) {
+        columns(Range(w, top / blur_run), halo(sums_, runs(down.high), blur_run * w),
+                overwrite(split(out, blur_run * w)), w, h, down.low, down.high, divisor, 0);
+    }
+    if (top < h) {
+        const auto from_row = [&](const AnyArray& array, std::int64_t row) {
+            const std::int64_t first = std::max<std::int64_t>(row, 0) * size.width;
+            const std::size_t rest = size.bytes() / 4 - first;
+            return strided(array, {first, static_cast<std::int64_t>(rest), rest});
+        };
+        const auto row = static_cast<std::int64_t>(top);
+        columns(Range(w, 1), from_row(sums_, row + down.low), overwrite(from_row(out, row)), w, h,
+                down.low, down.high, divisor, top);
+    }
     return std::make_shared<Storage>(Storage{out});
 }
 

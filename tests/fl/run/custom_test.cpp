@@ -1,0 +1,61 @@
+#include <algorithm>
+
+#include "fixture.hpp"
+
+namespace yoke::test {
+namespace {
+
+class FlCustom : public FlRun {
+protected:
+    FlCustom() {
+        runner.add_kernel_source(R"(
+            #define FL global uchar* image, int3 size, int channels, float top, global uchar* enabled
+            kernel void bump(FL, uchar by) {
+                if (enabled[get_global_id(0) % channels]) image[get_global_id(0)] += by;
+            }
+            kernel void trade(FL, global uchar* other) {
+                const uchar own = image[get_global_id(0)];
+                image[get_global_id(0)] = other[get_global_id(0)];
+                other[get_global_id(0)] = own + 1;
+            }
+            kernel void measure(FL, global uchar* array) {
+                if (get_global_id(0) == 0) array[0] = size.x + size.y + size.z + channels + top / 255;
+            }
+            kernel void Flip(FL) { image[get_global_id(0)] = 42; }
+            kernel void _hidden(FL) {}
+            kernel void stray(global uchar* image) {}
+        )");
+    }
+};
+
+TEST_F(FlCustom, AKernelChangesItsOwnTexturesAndNoCopyOfThem) {
+    const fl::Result result = run(
+        "--define texture a: empty\n--define texture b: empty\n"
+        "Main:\n bump 2.5\n setactive a 0 1 2 3\n set in\n setactive b 0 1 2 3\n add in\n add in\n"
+        " setactive in 0\n bump 3.5\n trade b\n trade current\n");
+    EXPECT_EQ(pixel(result.texture("a")), Pixel(4, 2));
+    EXPECT_EQ(pixel(result.texture("b")), (Pixel{3, 3, 7, 3}));
+    EXPECT_EQ(pixel(result.image()), Pixel(4, 5));
+}
+
+TEST_F(FlCustom, WhatAKernelWritesToAnArrayMaySteerTheScript) {
+    const fl::Result result = run(
+        "--define array a: empty 1\nMain:\n measure a\n blt a[0] 18 Again\nAgain:\n jmp Again\n");
+    EXPECT_EQ(result.array("a"), Pixel{18});
+}
+
+TEST_F(FlCustom, KernelsReplaceBuiltInsAndMustFollowTheConvention) {
+    EXPECT_EQ(pixel(run("Main:\n Flip\n").image()), Pixel(4, 42));
+    EXPECT_THAT(running("Main:\n stray\n _hidden\n bump 256\n"),
+                refuses<fl::ScriptError>("must start with", "_hidden", "256"));
+    const std::vector<fl::InstructionInfo> all = runner.instructions();
+    const auto bump = std::ranges::find(all, "bump", &fl::InstructionInfo::name);
+    ASSERT_NE(bump, all.end());
+    EXPECT_TRUE(bump->is_custom);
+    EXPECT_EQ(bump->arguments, "integer");
+    EXPECT_EQ(std::ranges::count(all, "stray", &fl::InstructionInfo::name), 0);
+    EXPECT_EQ(std::ranges::count(all, "setactive", &fl::InstructionInfo::name), 1);
+}
+
+}  // namespace
+}  // namespace yoke::test
