@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <set>
 #include <string_view>
 #include <utility>
 
 #include "io/file_format.hpp"
+#include "outputs.hpp"
 #include "usage_error.hpp"
 
 namespace yoke::cli {
@@ -209,24 +209,13 @@ Arguments parse_arguments(const RunWords& words) {
     for (const std::string& word : words.saves) {
         const Assignment given = parse_assignment(word, "--save NAME=FILE");
         const std::string where = "--save " + word;
-        if (!io::format_of(given.value)) {
+        const std::optional<io::FileFormat> format = io::format_of(given.value);
+        if (!format || format == io::FileFormat::bmp) {
             throw UsageError(where + ": the file's name must end in .npy, .png, .jpg or .jpeg");
         }
         array_named(arguments, given.name, where).saves.emplace_back(given.value);
     }
     return arguments;
-}
-
-void check_outputs_differ(const RunRequest& request) {
-    std::set<std::filesystem::path> seen;
-    for (const std::filesystem::path& path : request.outputs()) {
-        std::error_code unresolved;
-        const std::filesystem::path resolved =
-            std::filesystem::weakly_canonical(std::filesystem::absolute(path), unresolved);
-        if (!unresolved && !seen.insert(resolved).second) {
-            throw UsageError(fmt::format("{} is named for two outputs", path.string()));
-        }
-    }
 }
 
 }  // namespace
@@ -250,7 +239,7 @@ RunRequest parse_run_request(const RunWords& words) {
                        .report = words.report};
     if (request.repeat == 0) throw UsageError("--repeat must be at least 1");
     if (request.report && request.report->empty()) throw UsageError("--report needs a file's name");
-    check_outputs_differ(request);
+    check_outputs_differ(request.outputs());
     return request;
 }
 
