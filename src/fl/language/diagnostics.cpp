@@ -143,12 +143,16 @@ std::string cited(std::string_view word) {
 }
 
 std::string suggestion(std::string_view word, std::vector<std::string> names) {
-    // The search takes the product of the lengths, for each name.
-    constexpr std::size_t longest = 48;
-    constexpr std::size_t most_names = 1000;
-    std::erase_if(names, [&](const auto& name) { return name.size() > longest || name == word; });
-    if (names.empty() || word.size() > longest) return {};
-    names.resize(std::min(names.size(), most_names));
+    // Each name costs its length times the word's, so only the first of very many are tried.
+    constexpr std::size_t most_work = 200'000;
+    std::erase(names, word);
+    std::size_t work = 0;
+    const auto first_untried = std::ranges::find_if(names, [&](const std::string& name) {
+        work += word.size() * name.size();
+        return work > most_work;
+    });
+    names.erase(first_untried, names.end());
+    if (names.empty()) return {};
     return fmt::format("; the nearest name is {}", cited(yoke::detail::nearest(word, names)));
 }
 

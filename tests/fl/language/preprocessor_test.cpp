@@ -155,6 +155,12 @@ TEST_F(Limits, ExternalScriptsAreParsedOnceAndNestOnlySoDeep) {
     EXPECT_THAT(problems(user_of(33)), ElementsAre(HasSubstr("limit of 32 levels")));
 }
 
+TEST_F(Limits, OnlyTheFirstOfVeryManyNamesAreSuggested) {
+    std::string text = "First:\n";
+    for (int index = 0; index < 1000; ++index) text += "F" + std::to_string(index) + ":\n";
+    EXPECT_THAT(problems(text + "Last:\nMain:\njmp Lasst"), ElementsAre(HasSubstr("is 'First'")));
+}
+
 TEST_F(Limits, OnlySoManyDiagnosticsAreKeptAndWarningsHideNoError) {
     for (const char* line : {"Flop\n", "~bad\n", "a b:\n"}) {
         const auto found = problems("Main:\n" + repeated(line, 500));
