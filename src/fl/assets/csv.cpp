@@ -85,6 +85,7 @@ std::vector<std::uint8_t> load_csv(const std::filesystem::path& path) {
     const char separator = separator_of(text);
     std::vector<std::uint8_t> values;
     std::string_view rest = text;
+    bool lacks_separator = false;  // After the last value, so the next line may start with it.
     for (std::size_t line_number = 1; !rest.empty(); ++line_number) {
         std::string_view line = take_until(rest, '\n');
         // Excel's note of the separator.
@@ -93,12 +94,14 @@ std::vector<std::uint8_t> load_csv(const std::filesystem::path& path) {
             throw io::FileError(path,
                                 fmt::format("line {}, field {}: {}", line_number, column, problem));
         };
-        // Empty fields at the ends of a line are padding, but one between values is a lost value.
+        const bool ends_in_separator = without_blanks(line).ends_with(separator);
+        // Empty fields at the end of a line are padding, but one before a value is a lost value.
         std::size_t last_filled = 0;
         for (std::size_t column = 1; !line.empty(); ++column) {
             const std::string_view field = bare(take_until(line, separator));
             if (field.empty()) continue;
-            if (last_filled != 0 && last_filled + 1 != column) {
+            const bool continues_last_line = last_filled == 0 && column == 2 && lacks_separator;
+            if (last_filled + 1 != column && !continues_last_line) {
                 fail(last_filled + 1, "a value is missing");
             }
             const std::optional<std::uint8_t> value = parse_byte(field);
@@ -106,6 +109,7 @@ std::vector<std::uint8_t> load_csv(const std::filesystem::path& path) {
             values.push_back(*value);
             last_filled = column;
         }
+        if (last_filled != 0) lacks_separator = !ends_in_separator;
     }
     if (values.empty()) throw io::FileError(path, "it holds no numbers");
     return values;

@@ -77,7 +77,7 @@ TEST(Images, LoadWhatWasSavedAndSurviveAFailedSave) {
 TEST(Images, PastTheLimitsAreRefusedByTheirHeader) {
     const test::TempDir folder;
     std::string jpeg = test::contents(test::reference("orange.jpg"));
-    jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\x41\x41\x41\x41");
+    jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "AAAA");
     EXPECT_THAT([&] { return Image::load(folder.write("a.jpg", jpeg)); },
                 refuses<Error>("16705x16705", "268435456"));
 }
@@ -90,10 +90,9 @@ Bytes csv(std::string_view text) {
 TEST(Csv, IsReadAsEditorsAndSpreadsheetsSaveIt) {
     for (const char* text :
          {"0,7,20,255", " 0 ,\t7,\n20,\n255,\n", "0,7\r\n20,255\r\n", "0\r7\r20\r255",
-          "\xEF\xBB\xBF"
-          "0,7,20,255",
-          "\"0\",\"7\",\"20\",\"255\"", "sep=;\n0;7;20;255", "0,0;7,0;20,0;255,0", "0\t7\n20\t255",
-          "0,7,20\n,,\n\n255,,\n", "0.0,+7,2.0e+01,0255", "0,7\xC2\xA0,20,255"}) {
+          "\uFEFF0,7,20,255", "0,7\n,20\n,255", R"("0","7","20","255")", "sep=;\n0;7;20;255",
+          "0,0;7,0;20,0;255,0", "0\t7\n20\t255", "0,7,20\n,,\n\n255,,\n", "0.0,+7,2.0e+01,0255",
+          "0,7\xC2\xA0,20,255"}) {
         EXPECT_EQ(csv(text), (Bytes{0, 7, 20, 255})) << text;
     }
 }
@@ -104,6 +103,7 @@ TEST(Csv, WhatIsNotAByteIsRefusedWithItsPlace) {
     }
     EXPECT_THAT([] { csv("1,5;2"); }, refuses<Error>("'1,5'"));
     EXPECT_THAT([] { csv("1,,2"); }, refuses<Error>("field 2", "missing"));
+    EXPECT_THAT([] { csv(",1,2"); }, refuses<Error>("field 1", "missing"));
     EXPECT_THAT([] { csv(" \n"); }, refuses<Error>("no numbers"));
     EXPECT_THAT([] { csv({"1\0,\0", 4}); }, refuses<Error>("UTF-16"));
     EXPECT_THAT([] { return load_csv("absent.csv"); }, refuses<Error>("absent.csv"));
