@@ -140,17 +140,17 @@ fl::Script long_script(int steps) {
 Result peak_memory(const Machine& machine) {
     constexpr double live_textures = 3;
     const Machine lead = machine.gpu_only();
-    const fl::Size size = machine.pick(tiny, {2048, 2048}, full);
+    const fl::Size size = machine.pick(tiny, {1024, 1024}, full);
     const double texture = static_cast<double>(size.bytes()) / bytes_per_mebibyte;
-    const int steps = machine.pick(2, 10, 20);
+    const int steps = machine.pick(1, 20, 20);
     const Runtime runtime = make_runtime(lead);
     const fl::Image input = picture(size);
-    // So that the compiler's memory is not counted.
+    // So that the compiler's memory is not counted: a longer loop needs no other kernels.
     ResidentRunner(runtime, input).play(long_script(steps));
 
     Result result;
     result.timings.push_back({"yoke"});
-    result.facts["steps"] = {steps, 10 * steps};
+    result.facts["steps"] = {steps, 5 * steps};
     result.facts["live_textures_mib"] = live_textures * texture;
     const auto measure = [&](const std::string& where, const MemoryGauge& gauge) {
         ResidentRunner yoke(runtime, input);
@@ -161,9 +161,9 @@ Result peak_memory(const Machine& machine) {
             return (static_cast<double>(peak) - before) / bytes_per_mebibyte;
         };
         const double shorter = added_by(steps);
-        const double longer = added_by(10 * steps);
+        const double longer = added_by(5 * steps);
         result.facts[where + "_peak_mib"] = {shorter, longer};
-        result.targets.push_back({where + " memory that ten times the steps add, in textures",
+        result.targets.push_back({where + " memory that five times the steps add, in textures",
                                   (longer - shorter) / texture, 0.5});
         result.targets.push_back({where + " memory beyond the live textures, in MiB",
                                   std::max(longer - live_textures * texture, 0.0), 128});

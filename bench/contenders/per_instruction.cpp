@@ -109,7 +109,7 @@ cl::Buffer PerInstruction::add_operand(const std::string& word) {
         if (!named_.contains(word)) named_[word] = make_texture();
         return named_[word];
     }
-    const cl::Buffer blank = make_texture();
+    cl::Buffer blank = make_texture();
     commands_.emplace_back([blank, bytes = size_.bytes()](const cl::CommandQueue& queue) {
         queue.enqueueFillBuffer(blank, cl_uint{0}, 0, bytes);
     });
