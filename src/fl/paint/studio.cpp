@@ -27,7 +27,9 @@ constexpr std::string_view blurs =
     ;
 
 constexpr std::size_t blur_run = 32;
-constexpr std::size_t most_spares = 3;
+/// More than a kernel has sources, so that a long run cycles through the same few arrays. One that
+/// is dropped lives on until its queued work has ended.
+constexpr std::size_t most_spares = 16;
 /// So many launches may be queued before one waits to reuse the first's words.
 constexpr std::size_t word_arrays = 8;
 constexpr std::size_t least_words = 4096;
@@ -58,7 +60,11 @@ Array<std::uint8_t> Studio::take(std::size_t bytes) {
     const auto found = std::find_if(arrays_.rbegin(), arrays_.rend(), suits);
     Array<std::uint8_t> array =
         found != arrays_.rend() ? *found : runtime_.array<std::uint8_t>(bytes);
-    if (found != arrays_.rend()) arrays_.erase(std::next(found).base());
+    if (found != arrays_.rend()) {
+        arrays_.erase(std::next(found).base());
+    } else {
+        std::erase_if(arrays_, is_spare);  // They are of other sizes.
+    }
     while (std::cmp_greater(std::ranges::count_if(arrays_, is_spare), most_spares))
         arrays_.erase(std::ranges::find_if(arrays_, is_spare));
     return arrays_.emplace_back(std::move(array));

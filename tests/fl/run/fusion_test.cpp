@@ -73,6 +73,14 @@ TEST_F(FlRun, ALongLoopMakesAFewSmallKernelsAndKeepsMemoryLevel) {
         ASSERT_EQ(image.rgba[i], noise.rgba[i] * 10'000 % 256);
 }
 
+TEST_F(FlRun, ALoopOfBlursReusesItsMemory) {
+    const std::string body = " Mix_tv Haze 0.1";
+    const std::string haze = "Haze:\n Set_t noise\n blur_x current 2\n";
+    const fl::Size size{256, 256};
+    (void)run(loop(300, body) + haze, size).image();
+    EXPECT_LE(spy->peak_bytes, 18 * size.bytes());
+}
+
 TEST_F(FlRun, AResultIsUntouchedByLaterRunsAndSoIsItsInput) {
     const auto input = runtime.array(Pixel(4 * 8 * 4, 10));
     const fl::Script script = fl::Script::parse(
