@@ -35,7 +35,10 @@ std::uint32_t rounds() {
 
 Contestant::Contestant(Way way)
     : printed_(std::make_shared<std::vector<std::string>>()),
-      runtime_(way.divided ? test::separate({1, 2, 1}) : test::separate({1})),
+      runtime_(way.divided
+                   ? test::separate({1, 2, 1})
+                   : Runtime(test::spied(Devices::all().sorted_by(&DeviceInfo::compute_units)[0]),
+                             {.shares = std::vector<double>(), .zero_copy = false})),
       runner_(runtime_, {.fuse = way.fused, .print = [printed = printed_](std::string_view line) {
                              printed->emplace_back(line);
                          }}) {}
