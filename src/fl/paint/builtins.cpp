@@ -9,6 +9,7 @@ namespace yoke::fl::detail {
 namespace {
 
 using uint = std::uint32_t;
+using std::fabs;
 using std::fmod;
 using std::trunc;
 #define FORMULA(name) \
@@ -169,7 +170,7 @@ private:
                 .dialect =
                 name == "circle" && suffix.empty() ? std::optional(Dialect::newer) : std::nullopt;
             add(fmt::format("{}{}c", name, suffix), std::string(count, 'v'),
-                fmt::format("($p + min($p + fl_sat({}), 255u)) & 255", level));
+                fmt::format("($p + fl_cap($p + fl_sat({}))) & 255", level));
         };
         if (name.starts_with("point")) return add_forms("", geometry, "1.0f");
         add_forms("", geometry + 1, fmt::format("${}", geometry));
@@ -205,7 +206,7 @@ private:
     void add_older() {
         add("set", "t", {}, Kind::copy);
         add("add", "t", "($p + $0) & 255");
-        add("addc", "t", "min($p + $0, 255u)");
+        add("addc", "t", "fl_cap($p + $0)");
         add("sub", "t", "($p - $0) & 255");
         add("mul", "t", "fl_wrap((float)$p * fl_unit($0))");
         add("div", "t", "fl_wrap((float)$p / fl_unit($0))");

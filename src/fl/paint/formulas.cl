@@ -1,6 +1,6 @@
 // Both the host, as C++, and the devices compile this, so the two give the same bytes.
 
-static inline uint fl_wrap(float r) { return r > -2147483648.0f && r < 2147483648.0f ? (int)r & 255 : 0; }
+static inline uint fl_wrap(float r) { return (int)(fabs(r) < 0x1p31f ? r : 0.0f) & 255; }
 static inline uint fl_sat(float r) { return (uint)(int)(r > 0.0f ? (r < 255.0f ? r : 255.0f) : 0.0f); }
 static inline float fl_mix(float a, float b, float w) { return a * (1.0f - w) + b * w; }
 static inline float fl_min(float a, float b) { return b < a ? b : a; }

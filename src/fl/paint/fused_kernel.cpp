@@ -20,7 +20,7 @@ public:
             const char* type = !is_gather                     ? "uint"
                                : node->byte == Node::all_four ? "float4"
                                                               : "float";
-            fmt::format_to(std::back_inserter(steps), "    const {} b{} = {};\n", type,
+            fmt::format_to(std::back_inserter(steps), "        const {} b{} = {};\n", type,
                            names_.size(), value(*node));
             names_.emplace(node, names_.size());
         }
@@ -34,17 +34,21 @@ public:
         std::string loads;
         for (std::size_t s = 0; s < kernel_.sources.size(); ++s) {
             parameters += fmt::format(", global const uchar4* in{}", s);
-            if (is_loaded_[s]) loads += fmt::format("    const uchar4 pixel{0} = in{0}[i];\n", s);
+            if (is_loaded_[s])
+                loads += fmt::format(
+                    "        const uint pixel{0} = ((global const uint*)in{0})[i];\n", s);
         }
         std::array<std::string, 4> bytes;
         for (std::size_t c = 0; c < 4; ++c) bytes[order[c]] = name(texture.channels[c]);
         kernel_.text = fmt::format(
             "kernel void fl_fused(global uchar4* out, global const uint* n, int w, int h{}) {{\n"
-            "    const int x = get_global_id(0), y = get_global_id(1);\n"
-            "    const uint i = y * w + x;\n"
-            "    const float u = (float)x / (float)w, v = (float)y / (float)h;\n"
             "    global const uchar* tables = (global const uchar*)n;\n"
-            "{}{}    out[i] = (uchar4)({});\n}}\n",
+            "    const int first = get_global_id(0) * FL_SPAN, y = get_global_id(1);\n"
+            "    const int end = FL_SPAN == 1 ? first + 1 : min(first + FL_SPAN, w);\n"
+            "    FL_SIDE_BY_SIDE for (int x = first; x < end; ++x) {{\n"
+            "        const int i = y * w + x;\n"
+            "        const float u = (float)x / (float)w, v = (float)y / (float)h;\n"
+            "{}{}        ((global uint*)out)[i] = fl_pixel({});\n    }}\n}}\n",
             parameters, loads, steps, fmt::join(bytes, ", "));
         return std::move(kernel_);
     }
@@ -113,7 +117,7 @@ private:
                 return fmt::format("n[{}]", place(&node, &word, 1));
             }
             case Node::Kind::load:
-                return fmt::format("pixel{}.s{}", source(node), node.byte);
+                return fmt::format("fl_byte(pixel{}, {})", source(node), node.byte);
             case Node::Kind::table:
                 return fmt::format(
                     "tables[{} + {}]",

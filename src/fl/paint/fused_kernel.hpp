@@ -8,7 +8,7 @@
 
 namespace yoke::fl::detail {
 
-/// A kernel that computes all of a texture, with an item for each pixel.
+/// A kernel that computes all of a texture, with an item for each FL_SPAN pixels of a row.
 /// It takes the output, the words, the width, the height, and then the sources.
 struct FusedKernel {
     struct Source {

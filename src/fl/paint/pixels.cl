@@ -1,5 +1,10 @@
 // What depends on a pixel's position, or on its neighbours.
 
+// A pixel is a word, since a loop that uses vectors is not vectorised.
+static inline uint fl_byte(uint pixel, int k) { return pixel >> 8 * k & 255; }
+static inline uint fl_pixel(uint a, uint b, uint c, uint d) { return a | b << 8 | c << 16 | d << 24; }
+
+static inline uint fl_cap(uint sum) { return sum < 255 ? sum : 255; }
 static inline float fl_length(float x, float y, float z) { return sqrt(x * x + y * y + z * z); }
 static inline float fl_within(float at, float start, float size) { return start <= at && at <= start + size ? 1.0f : 0.0f; }
 static inline float fl_disc(float distance, float r) { return distance <= r ? 1.0f : 0.0f; }

@@ -16,6 +16,9 @@ namespace {
 
 using yoke::detail::Internals;
 
+constexpr std::string_view preamble =
+#include "preamble.cl.inc"
+    ;
 constexpr std::string_view formulas =
 #include "formulas.cl.inc"
     ;
@@ -26,6 +29,7 @@ constexpr std::string_view blurs =
 #include "blur.cl.inc"
     ;
 
+constexpr std::size_t cpu_span = 64;
 constexpr std::size_t blur_run = 32;
 /// More than a kernel has sources, so that a long run cycles through the same few arrays. One that
 /// is dropped lives on until its queued work has ended.
@@ -33,6 +37,12 @@ constexpr std::size_t most_spares = 16;
 /// So many launches may be queued before one waits to reuse the first's words.
 constexpr std::size_t word_arrays = 8;
 constexpr std::size_t least_words = 4096;
+
+bool has_only_cpus(const Runtime& runtime) {
+    return std::ranges::all_of(runtime.devices(), [](const Device& device) {
+        return device.info().kind == DeviceKind::cpu;
+    });
+}
 
 /// The handles to an array, that of the studio's list included.
 long handles_to(const AnyArray& array) {
@@ -45,6 +55,11 @@ BuildOptions exact_build_options(const Runtime& runtime) {
     return {.flags = Internals::core(runtime).exact_flags(),
             .preamble = "#pragma OPENCL FP_CONTRACT OFF\n"};
 }
+
+Studio::Studio(const Runtime& runtime, std::function<void(std::string_view)> on_kernel)
+    : runtime_(runtime),
+      on_kernel_(std::move(on_kernel)),
+      span_(has_only_cpus(runtime) ? cpu_span : 1) {}
 
 bool Studio::owns_its_array(const Storage& storage) {
     return !storage.is_borrowed && handles_to(storage.bytes) <= 2;
@@ -74,10 +89,8 @@ yoke::Program Studio::build(std::string_view helpers, std::string_view text) con
     if (on_kernel_) on_kernel_(text);
     BuildOptions options = exact_build_options(runtime_);
     options.flags += " -w";  // PoCL would print a count of warnings.
-    options.defines = {
-        {"FORMULA(name)", "static inline float fl_##name(float t, float a, float b)"},
-        {"RUN", std::to_string(blur_run)}};
-    return runtime_.compile(fmt::format("{}{}\n{}", formulas, helpers, text), options);
+    options.defines = {{"FL_SPAN", std::to_string(span_)}, {"RUN", std::to_string(blur_run)}};
+    return runtime_.compile(fmt::format("{}{}{}\n{}", preamble, formulas, helpers, text), options);
 }
 
 Array<std::uint32_t> Studio::send(std::span<const std::uint32_t> words) {
@@ -104,7 +117,8 @@ StoragePtr Studio::compute(const Texture& texture, Order order, Size size) {
     for (const auto& [storage, is_gathered] : fused.sources)
         arguments.push_back(is_gathered ? whole(storage->bytes)
                                         : split(storage->bytes, size.width));
-    kernels_.find(fused.text)->launch(Range(size.width, size.height), arguments);
+    kernels_.find(fused.text)
+        ->launch(Range((size.width + span_ - 1) / span_, size.height), arguments);
     return std::make_shared<Storage>(Storage{out});
 }
 

@@ -30,8 +30,7 @@ public:
         int high = 1;
     };
 
-    Studio(const Runtime& runtime, std::function<void(std::string_view)> on_kernel)
-        : runtime_(runtime), on_kernel_(std::move(on_kernel)) {}
+    Studio(const Runtime& runtime, std::function<void(std::string_view)> on_kernel);
 
     [[nodiscard]] const Runtime& runtime() const { return runtime_; }
 
@@ -57,6 +56,7 @@ private:
 
     const Runtime runtime_;
     const std::function<void(std::string_view)> on_kernel_;
+    const std::size_t span_;  ///< The pixels of one item.
 
     std::mutex mutex_;  ///< Guards what follows.
     yoke::detail::Recent<std::string, Kernel, 256> kernels_;
