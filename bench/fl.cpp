@@ -139,6 +139,7 @@ fl::Script long_script(int steps) {
 
 Result peak_memory(const Machine& machine) {
     constexpr double live_textures = 3;
+    constexpr double working_textures = 8;  // A blur's sums, and a kernel's sources and result.
     const Machine lead = machine.gpu_only();
     const fl::Size size = machine.pick(tiny, {1024, 1024}, full);
     const double texture = static_cast<double>(size.bytes()) / bytes_per_mebibyte;
@@ -165,8 +166,9 @@ Result peak_memory(const Machine& machine) {
         result.facts[where + "_peak_mib"] = {shorter, longer};
         result.targets.push_back({where + " memory that five times the steps add, in textures",
                                   (longer - shorter) / texture, 0.5});
-        result.targets.push_back({where + " memory beyond the live textures, in MiB",
-                                  std::max(longer - live_textures * texture, 0.0), 128});
+        result.targets.push_back({where + " memory beyond the live textures, in textures",
+                                  std::max(longer / texture - live_textures, 0.0),
+                                  working_textures});
     };
     measure("host", resident_bytes);
     if (const auto card = card_memory_gauge(lead.lead_device().info().name)) measure("card", *card);

@@ -119,7 +119,7 @@ Result loop(const Machine& machine) {
         for_(0, rounds, [&](auto) {
             if_(
                 value < 0.5F, [&] { value = yoke::fma(-r * value, value, r * value); },
-                [&] { value = r * (1 - value) / 2; });
+                [&] { value = yoke::fma(-r, value, r) / 2; });
         });
         x = value;
     };

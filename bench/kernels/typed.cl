@@ -12,7 +12,7 @@ kernel void orbit(global const float* rate, global float* x, int steps) {
     float value = x[i];
     for (int k = 0; k < steps; ++k) {
         if (value < 0.5f) value = fma(-r * value, value, r * value);
-        else value = r * (1 - value) / 2;
+        else value = fma(-r, value, r) / 2;
     }
     x[i] = value;
 }

@@ -15,7 +15,7 @@ namespace yoke::fl::detail {
 /// Four bytes for each pixel, on whichever devices have them.
 struct Storage {
     Array<std::uint8_t> bytes;
-    bool is_borrowed = false;  ///< It belongs to the caller or to a cache, so it must never change.
+    bool is_borrowed = false;  ///< It is an input or a cache's, so it must never change.
 };
 using StoragePtr = std::shared_ptr<const Storage>;
 

@@ -12,6 +12,8 @@ namespace {
 /// Past these a kernel takes long to build, and gains little more by being fused.
 constexpr std::size_t most_steps = 160;
 constexpr std::size_t most_sources = 8;
+/// Sources that the run itself has made may be alive only for the graph's sake.
+constexpr std::ptrdiff_t most_own_sources = 2;
 constexpr std::int64_t most_points = 1 << 20;
 
 /// Only `worley` takes an array, with the number of its points after it. Each starts at the next
@@ -121,7 +123,8 @@ bool is_overgrown(const Texture& texture) {
     for (const Node* node : nodes) {
         if (node->storage) sources.insert(node->storage.get());
     }
-    return nodes.size() > most_steps || sources.size() > most_sources;
+    return nodes.size() > most_steps || sources.size() > most_sources ||
+           std::ranges::count(sources, false, &Storage::is_borrowed) > most_own_sources;
 }
 
 }  // namespace

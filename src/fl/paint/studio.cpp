@@ -93,16 +93,17 @@ yoke::Program Studio::build(std::string_view helpers, std::string_view text) con
     return runtime_.compile(fmt::format("{}{}{}\n{}", preamble, formulas, helpers, text), options);
 }
 
-Array<std::uint32_t> Studio::send(std::span<const std::uint32_t> words) {
-    Array<std::uint32_t> array;
-    if (word_arrays_.size() == word_arrays) {
-        array = word_arrays_.front();
-        word_arrays_.pop_front();
+Studio::Words& Studio::send(std::span<const std::uint32_t> words) {
+    Words next;
+    if (words_.size() == word_arrays || (!words_.empty() && words_.front().user.done())) {
+        next = words_.front();
+        words_.pop_front();
     }
-    if (!Internals::handle(array) || array.size() < words.size())
-        array = runtime_.array<std::uint32_t>(std::bit_ceil(std::max(words.size(), least_words)));
-    std::ranges::copy(words, array.overwrite(0, words.size()).begin());
-    return word_arrays_.emplace_back(array);
+    if (!Internals::handle(next.array) || next.array.size() < words.size())
+        next.array =
+            runtime_.array<std::uint32_t>(std::bit_ceil(std::max(words.size(), least_words)));
+    std::ranges::copy(words, next.array.overwrite(0, words.size()).begin());
+    return words_.emplace_back(next);
 }
 
 StoragePtr Studio::compute(const Texture& texture, Order order, Size size) {
@@ -112,13 +113,14 @@ StoragePtr Studio::compute(const Texture& texture, Order order, Size size) {
         kernels_.put(fused.text, build(pixels, fused.text).kernel("fl_fused"));
 
     const Array<std::uint8_t> out = take(size.bytes());
-    std::vector<Argument> arguments{overwrite(split(out, size.width)), whole(send(fused.words)),
+    Words& words = send(fused.words);
+    std::vector<Argument> arguments{overwrite(split(out, size.width)), whole(words.array),
                                     size.width, size.height};
     for (const auto& [storage, is_gathered] : fused.sources)
         arguments.push_back(is_gathered ? whole(storage->bytes)
                                         : split(storage->bytes, size.width));
-    kernels_.find(fused.text)
-        ->launch(Range((size.width + span_ - 1) / span_, size.height), arguments);
+    words.user = kernels_.find(fused.text)
+                     ->launch(Range((size.width + span_ - 1) / span_, size.height), arguments);
     return std::make_shared<Storage>(Storage{out});
 }
 
@@ -158,7 +160,7 @@ StoragePtr Studio::upload(std::span<const std::uint8_t> bytes) {
     lock.unlock();
     yoke::detail::bulk_copy(array.overwrite_bytes().data(), std::as_bytes(bytes).data(),
                             bytes.size());
-    return std::make_shared<Storage>(Storage{array});
+    return std::make_shared<Storage>(Storage{array, true});
 }
 
 StoragePtr Studio::picture(const std::filesystem::path& path, Size size) {

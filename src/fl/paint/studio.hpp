@@ -49,10 +49,15 @@ private:
     using PictureKey =
         std::tuple<std::filesystem::path, std::filesystem::file_time_type, std::uintmax_t, Size>;
 
+    struct Words {
+        Array<std::uint32_t> array;
+        Event user;
+    };
+
     // These need the mutex.
     [[nodiscard]] Array<std::uint8_t> take(std::size_t bytes);
     [[nodiscard]] yoke::Program build(std::string_view helpers, std::string_view text) const;
-    [[nodiscard]] Array<std::uint32_t> send(std::span<const std::uint32_t> words);
+    [[nodiscard]] Words& send(std::span<const std::uint32_t> words);
 
     const Runtime runtime_;
     const std::function<void(std::string_view)> on_kernel_;
@@ -63,7 +68,7 @@ private:
     std::optional<yoke::Program> blurs_;
     Array<std::uint32_t> sums_;               ///< Between a blur's two kernels.
     std::deque<Array<std::uint8_t>> arrays_;  ///< In use or spare, the latest taken last.
-    std::deque<Array<std::uint32_t>> word_arrays_;
+    std::deque<Words> words_;                 ///< Oldest first.
     yoke::detail::Recent<PictureKey, StoragePtr, 8> pictures_;
 };
 

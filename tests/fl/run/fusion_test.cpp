@@ -78,7 +78,7 @@ TEST_F(FlRun, ALoopOfBlursReusesItsMemory) {
     const std::string haze = "Haze:\n Set_t noise\n blur_x current 2\n";
     const fl::Size size{256, 256};
     (void)run(loop(300, body) + haze, size).image();
-    EXPECT_LE(spy->peak_bytes, 18 * size.bytes());
+    EXPECT_LE(spy->peak_bytes, 11 * size.bytes());
 }
 
 TEST_F(FlRun, AResultIsUntouchedByLaterRunsAndSoIsItsInput) {
