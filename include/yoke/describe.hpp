@@ -58,14 +58,15 @@ template <class... Structs>
 ///
 ///     struct Body { yoke::float3 position; float mass; };
 ///     YOKE_DESCRIBE(Body, position, mass)
-#define YOKE_DESCRIBE(Struct, ...)                                                         \
-    BOOST_DESCRIBE_STRUCT(Struct, (), (__VA_ARGS__))                                       \
-    template <class YokeFields>                                                            \
-    auto yoke_stand_in(Struct*, YokeFields yoke_fields) {                                  \
-        struct StandIn {                                                                   \
-            BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_FIELD, Struct, __VA_ARGS__)             \
-        };                                                                                 \
-        return StandIn{BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_NEXT, Struct, __VA_ARGS__)}; \
+#define YOKE_DESCRIBE(Struct, ...)                                                           \
+    BOOST_DESCRIBE_STRUCT(Struct, (), (__VA_ARGS__))                                         \
+    template <class YokeFields>                                                              \
+    auto yoke_stand_in(Struct*, YokeFields yoke_fields) {                                    \
+        struct StandIn {                                                                     \
+            BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_FIELD, Struct, __VA_ARGS__)               \
+            typename YokeFields::template Rest<Struct> yoke_rest;                            \
+        };                                                                                   \
+        return StandIn{BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_NEXT, Struct, __VA_ARGS__){}}; \
     }
 #define YOKE_DETAIL_FIELD(Struct, field) \
     typename YokeFields::template Of<decltype(Struct::field)> field;

@@ -54,6 +54,20 @@ public:
 
     [[nodiscard]] static constexpr std::size_t size() { return N; }
 
+    /// Enough for a range-based for, which the host unrolls.
+    template <class Array>
+    struct Cursor {
+        Array* array;
+        std::size_t index;
+        auto& operator*() const { return (*array)[index]; }
+        void operator++() { ++index; }
+        bool operator==(const Cursor&) const = default;
+    };
+    Cursor<TracedArray> begin() { return {this, 0}; }
+    Cursor<TracedArray> end() { return {this, N}; }
+    Cursor<const TracedArray> begin() const { return {this, 0}; }
+    Cursor<const TracedArray> end() const { return {this, N}; }
+
     template <Computable Index>
     auto& operator[](const Index& index) {
         return at(index);
@@ -95,10 +109,27 @@ private:
     std::uint64_t count_;
 };
 
+/// Throws ArgumentError if the struct has room for more than its described fields.
+void require_all_described(const Layout& layout, std::size_t alignment);
+
+/// The last member of a struct's stand-in, which sees when all of the struct is assigned.
+template <class T>
+struct Undescribed {
+    Undescribed() = default;
+    Undescribed(const Undescribed&) = default;
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it has nothing to assign.
+    Undescribed& operator=(const Undescribed& /*unused*/) {
+        require_all_described(layout_of<T>(), alignof(T));
+        return *this;
+    }
+};
+
 /// Hands YOKE_DESCRIBE a stand-in for each field in turn.
 struct Fields {
     template <class T>
     using Of = StandIn<T>;
+    template <class T>
+    using Rest = Undescribed<T>;
 
     template <class T>
     Of<T> next() {

@@ -271,8 +271,8 @@ void while_(Condition&& condition, Body&& body) {
     }
 }
 
-/// Calls `body(k)` for each k from `first` up to `last`. Unless one of the two is traced, the host
-/// runs the loop, and so unrolls it.
+/// Calls `body(k)` for each k from `first` up to `last`, which is read once. Unless one of the two
+/// is traced, the host runs the loop, and so unrolls it.
 template <detail::Computable A, detail::Computable B, class Body>
 void for_(const A& first, const B& last, Body&& body) {
     using T = std::common_type_t<detail::Number<A>, detail::Number<B>>;
@@ -318,17 +318,24 @@ YOKE_TRACED_MATHS(isfinite, bool)
 #undef YOKE_TRACED_MATHS
 #undef YOKE_TRACED_REALS
 
-// As their namesakes in std, but the arguments may differ in type.
+// As their namesakes in std, but the arguments may differ in type. On a device they are calls, so
+// that each argument has one use, and stays behind whatever guards it.
 
 template <detail::Computable A, detail::Computable B>
 auto min(const A& a, const B& b) {
     using T = std::common_type_t<detail::Number<A>, detail::Number<B>>;
-    return select(cast<T>(b) < cast<T>(a), b, a);
+    if constexpr (detail::AnyTraced<A, B>)
+        return detail::Tracer::apply<T, T>(detail::Action::call, "yoke_min", a, b);
+    else
+        return select(cast<T>(b) < cast<T>(a), b, a);
 }
 template <detail::Computable A, detail::Computable B>
 auto max(const A& a, const B& b) {
     using T = std::common_type_t<detail::Number<A>, detail::Number<B>>;
-    return select(cast<T>(a) < cast<T>(b), b, a);
+    if constexpr (detail::AnyTraced<A, B>)
+        return detail::Tracer::apply<T, T>(detail::Action::call, "yoke_max", a, b);
+    else
+        return select(cast<T>(a) < cast<T>(b), b, a);
 }
 template <detail::Computable T, detail::Computable Low, detail::Computable High>
 auto clamp(const T& value, const Low& low, const High& high) {
@@ -336,12 +343,22 @@ auto clamp(const T& value, const Low& low, const High& high) {
 }
 template <detail::Computable T>
 auto abs(const T& value) {
+    using Promoted [[maybe_unused]] = decltype(+detail::Number<T>());
     if constexpr (std::is_floating_point_v<detail::Number<T>>)
         return yoke::fabs(value);
     else if constexpr (std::is_unsigned_v<detail::Number<T>>)
         return +value;
+    else if constexpr (detail::is_traced<T>)
+        return detail::Tracer::apply<Promoted, Promoted>(detail::Action::call, "yoke_abs", value);
     else
         return select(value < 0, -value, +value);
+}
+
+/// By component.
+template <detail::Computable C, class A, class B, std::size_t N>
+auto select(const C& condition, const Vector<A, N>& a, const Vector<B, N>& b) {
+    return detail::make_vector<detail::TracedIf<detail::TracedIf<A, B>, C>, N>(
+        [&](auto k) { return select(condition, a[k], b[k]); });
 }
 
 template <class T, std::size_t N>

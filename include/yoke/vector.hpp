@@ -27,10 +27,23 @@ inline constexpr std::size_t vector_alignment = std::is_arithmetic_v<T>
 template <class T>
 concept Component = std::is_arithmetic_v<T> || is_traced<T>;
 
+template <class T, std::size_t N, class Make>
+constexpr Vector<T, N> make_vector(Make make) {
+    return [&]<std::size_t... k>(std::index_sequence<k...>) {
+        return Vector<T, N>{static_cast<T>(make(k))...};
+    }
+    (std::make_index_sequence<N>());
+}
+
 /// What a vector has whatever its width. `component` must name the one at `k`.
 #define YOKE_VECTOR_MEMBERS(n, component)                                                \
     using value_type = T;                                                                \
     static constexpr std::size_t width = n;                                              \
+    template <class U>                                                                   \
+    requires std::is_same_v<U, Traced<T>>                                                \
+    operator Vector<U, n>() const {                                                      \
+        return detail::make_vector<U, n>([&](auto k) { return (*this)[k]; });            \
+    }                                                                                    \
     constexpr T& operator[](std::size_t k) {                                             \
         return component;                                                                \
     }                                                                                    \
@@ -105,36 +118,31 @@ constexpr auto beside(const U& number) {
     }
 }
 
-template <class T, std::size_t N, class Make>
-constexpr Vector<T, N> make_vector(Make make) {
-    return [&]<std::size_t... k>(std::index_sequence<k...>) {
-        return Vector<T, N>{static_cast<T>(make(k))...};
-    }
-    (std::make_index_sequence<N>());
-}
-
 }  // namespace detail
 
 // Arithmetic is by component, and the result has the type of the (first) vector.
-#define YOKE_VECTOR_OPERATOR(op)                                               \
-    template <class T, class U, std::size_t N>                                 \
-    constexpr auto operator op(const Vector<T, N>& a, const Vector<U, N>& b) { \
-        return detail::make_vector<detail::TracedIf<T, U>, N>(                 \
-            [&](auto k) { return a[k] op b[k]; });                             \
-    }                                                                          \
-    template <class T, detail::Component U, std::size_t N>                     \
-    constexpr auto operator op(const Vector<T, N>& a, const U& b) {            \
-        return detail::make_vector<detail::TracedIf<T, U>, N>(                 \
-            [&](auto k) { return a[k] op detail::beside<T>(b); });             \
-    }                                                                          \
-    template <class T, detail::Component U, std::size_t N>                     \
-    constexpr auto operator op(const U& a, const Vector<T, N>& b) {            \
-        return detail::make_vector<detail::TracedIf<T, U>, N>(                 \
-            [&](auto k) { return detail::beside<T>(a) op b[k]; });             \
-    }                                                                          \
-    template <class T, class U, std::size_t N>                                 \
-    constexpr Vector<T, N>& operator op##=(Vector<T, N>& a, const U& b) {      \
-        return a = a op b;                                                     \
+#define YOKE_VECTOR_OPERATOR(op)                                                   \
+    template <class T, class U, std::size_t N>                                     \
+    constexpr auto operator op(const Vector<T, N>& a, const Vector<U, N>& b) {     \
+        return detail::make_vector<detail::TracedIf<T, U>, N>(                     \
+            [&](auto k) { return a[k] op b[k]; });                                 \
+    }                                                                              \
+    template <class T, detail::Component U, std::size_t N>                         \
+    constexpr auto operator op(const Vector<T, N>& a, const U& b) {                \
+        return detail::make_vector<detail::TracedIf<T, U>, N>(                     \
+            [&](auto k) { return a[k] op detail::beside<T>(b); });                 \
+    }                                                                              \
+    template <class T, detail::Component U, std::size_t N>                         \
+    constexpr auto operator op(const U& a, const Vector<T, N>& b) {                \
+        return detail::make_vector<detail::TracedIf<T, U>, N>(                     \
+            [&](auto k) { return detail::beside<T>(a) op b[k]; });                 \
+    }                                                                              \
+    template <class T, class U, std::size_t N>                                     \
+    constexpr Vector<T, N>& operator op##=(Vector<T, N>& a, const U& b) {          \
+        static_assert(std::is_assignable_v<T&, decltype((a op b)[0])>,             \
+                      "a plain vector cannot take traced values; declare it as a " \
+                      "yoke::Vector<yoke::Traced<T>, N>");                         \
+        return a = a op b;                                                         \
     }
 YOKE_VECTOR_OPERATOR(+)
 YOKE_VECTOR_OPERATOR(-)
@@ -153,6 +161,11 @@ constexpr auto operator==(const Vector<T, N>& a, const Vector<U, N>& b) {
         return (... && (a[k] == b[k]));
     }
     (std::make_index_sequence<N>());
+}
+
+template <class T, class U, std::size_t N>
+constexpr auto operator!=(const Vector<T, N>& a, const Vector<U, N>& b) {
+    return !(a == b);
 }
 
 /// The sum of the products, from the first to the last.

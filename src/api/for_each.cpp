@@ -139,8 +139,10 @@ void reduce_traced(const Runtime& runtime, const TracedCall& call, void* result)
 }
 
 std::string print_traced(const TracedCall& call) {
-    const Tape& tape = trace(call);
-    return write_kernel(tape, call, std::vector<bool>(tape.constants.size())).source;
+    const Tape tape = trace(call);  // NOLINT(performance-unnecessary-copy-initialization)
+    std::string source = write_kernel(tape, call, std::vector<bool>(tape.constants.size())).source;
+    refuse_host_side_effects(call, tape);
+    return source;
 }
 
 }  // namespace yoke::detail

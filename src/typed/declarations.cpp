@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <yoke/error.hpp>
+#include <yoke/stand_in.hpp>
 
 namespace yoke::detail {
 namespace {
@@ -117,6 +118,23 @@ const std::string& Declarations::struct_name(const Layout& layout) {
     checks += assertion(name + "_has_size", fmt::format("sizeof({})", name), layout.type.size);
     text_ += fmt::format("typedef struct {0} {{\n{1}}} {0};\n{2}\n", name, members, checks);
     return name;
+}
+
+void require_all_described(const Layout& layout, std::size_t alignment) {
+    std::vector<Layout::Field> fields = layout.fields;
+    std::ranges::sort(fields, {}, &Layout::Field::offset);
+    bool has_room = false;
+    std::size_t end = 0;
+    for (const Layout::Field& field : fields) {
+        has_room |= field.offset >= end + alignment_of(*field.layout);
+        end = field.offset + field.layout->type.size;
+    }
+    if (!has_room && layout.type.size < end + alignment) return;
+    throw ArgumentError(
+        fmt::format("a lambda assigns a whole '{}', which seems to have fields that are not "
+                    "described and would "
+                    "not be copied; describe them, or assign its fields one by one",
+                    name_in(layout.signature)));
 }
 
 std::string declare_structs(std::span<const Layout* const> layouts) {

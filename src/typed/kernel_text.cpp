@@ -5,6 +5,7 @@
 #include <cmath>
 #include <deque>
 #include <limits>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -77,8 +78,8 @@ public:
         if (parameters.empty())
             throw ArgumentError("for_each needs an array, for the lambda to write to");
         const std::string code =
-            fmt::format("{}kernel void {}({}) {{\n{}}}\n", declarations_.text(), text_.name,
-                        join(parameters), body);
+            fmt::format("{}{}kernel void {}({}) {{\n{}}}\n", declarations_.text(), helpers(),
+                        text_.name, join(parameters), body);
         const bool has_double =
             code.find("double") != std::string::npos ||
             std::ranges::count(tape_.records, Scalar::f64, &Tape::Record::type) > 0;
@@ -90,6 +91,24 @@ public:
 private:
     [[nodiscard]] bool is_varying(const Tape::Record& record) const {
         return record.op == Action::size || (record.op == Action::constant && varies_[record.b]);
+    }
+
+    /// OpenCL's own leave NaN undefined, or change the type.
+    [[nodiscard]] std::string helpers() const {
+        std::set<std::string> definitions;
+        for (const Tape::Record& record : tape_.records) {
+            const std::string_view name =
+                record.op == Action::call ? static_cast<const char*>(record.detail) : "";
+            if (!name.starts_with("yoke_")) continue;
+            const std::string type = type_name(record.type);
+            const bool is_abs = name == "yoke_abs";
+            definitions.insert(fmt::format(
+                "static inline {0} {1}_{0}({0} a{2}) {{ return {3}; }}\n", type, name,
+                is_abs ? "" : fmt::format(", {} b", type),
+                is_abs ? "a < 0 ? -a : a"
+                       : joined(name == "yoke_min" ? Reduction::min : Reduction::max, "a", "b")));
+        }
+        return join({definitions.begin(), definitions.end()}, "");
     }
 
     std::vector<std::string> operand_parameters() {
@@ -187,6 +206,8 @@ private:
                 for (const std::uint32_t operand : {record.a, record.b, record.c}) {
                     if (operand != 0) arguments.push_back(bare(operand));
                 }
+                if (std::string_view(name).starts_with("yoke_"))
+                    return fmt::format("{}_{}({})", name, type_name(record.type), join(arguments));
                 // A test may give any number but 0 for true.
                 return fmt::format("{}{}({})", record.type == boolean ? "(bool)" : "", name,
                                    join(arguments));

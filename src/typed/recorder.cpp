@@ -14,9 +14,13 @@ namespace {
 
 /// How the bodies of branches and loops are called.
 struct Manner {
-    std::size_t deepest = Tape::most_depth;  ///< Those that are any deeper are left out.
-    bool twice = false;                      ///< Only the second time is kept.
+    std::size_t skipped =
+        0;               ///< The one that is left out, counted from 1 in the order of their starts.
+    bool twice = false;  ///< Only the second time is kept.
 };
+
+/// Each costs a trace.
+constexpr std::size_t most_skipped = 256;
 
 class Recorder {
 public:
@@ -31,6 +35,7 @@ public:
             this);
         manner_ = manner;
         depth_ = 0;
+        blocks_ = 0;
         tape_.records.resize(1);
         tape_.constants.clear();
         memory_.release();
@@ -79,7 +84,7 @@ public:
             tape_.records.resize(records);
             tape_.constants.resize(constants);
         }
-        if (depth_ <= manner_.deepest) body(context);
+        if (++blocks_ != manner_.skipped) body(context);
         --depth_;
         add(Action::end, boolean, 0, 0, 0, nullptr);
     }
@@ -99,22 +104,38 @@ private:
     std::uint32_t trace_ = 0;  ///< Zero between traces.
     std::uint32_t last_trace_ = 0;
     std::uint16_t depth_ = 0;
+    std::size_t blocks_ = 0;
     Manner manner_;
     std::pmr::monotonic_buffer_resource memory_;
 };
 
 thread_local Recorder recorder;
 
-/// What was done, and with which constants, up to a depth.
-std::vector<std::pair<Action, std::uint64_t>> outline(const Tape& tape, std::size_t deepest) {
-    std::vector<std::pair<Action, std::uint64_t>> steps;
-    for (const Tape::Record& record : tape.records) {
+bool starts_block(const Tape::Record& record) {
+    return record.op == Action::if_ || record.op == Action::else_ || record.op == Action::loop;
+}
+
+/// The tape that there would be if one block's body recorded nothing.
+Tape without_block(const Tape& tape, std::size_t skipped) {
+    Tape rest;
+    std::vector<std::uint32_t> numbers;
+    std::size_t blocks = 0;
+    std::size_t deepest = Tape::most_depth;
+    for (Tape::Record record : tape.records) {
+        numbers.push_back(static_cast<std::uint32_t>(rest.records.size()));
         if (record.depth > deepest) continue;
-        steps.emplace_back(record.op, record.op == Action::constant
-                                          ? tape.constants[record.b]
-                                          : reinterpret_cast<std::uintptr_t>(record.detail));
+        deepest = starts_block(record) && ++blocks == skipped ? record.depth : Tape::most_depth;
+        record.a = numbers[record.a];
+        record.c = numbers[record.c];
+        if (record.op == Action::constant || record.op == Action::size) {
+            rest.constants.push_back(tape.constants[record.b]);
+            record.b = static_cast<std::uint32_t>(rest.constants.size() - 1);
+        } else if (record.op >= Action::item) {
+            record.b = numbers[record.b];
+        }
+        rest.records.push_back(record);
     }
-    return steps;
+    return rest;
 }
 
 }  // namespace
@@ -146,20 +167,17 @@ const Tape& trace(const TracedCall& call) {
 }
 
 void refuse_host_side_effects(const TracedCall& call, const Tape& tape) {
-    const auto require_alike = [&](Manner manner) {
-        if (outline(recorder.run(call, manner), manner.deepest) == outline(tape, manner.deepest))
-            return;
+    if (recorder.run(call, {}) != tape)
         throw ArgumentError(
-            "a plain variable is changed within yoke::if_, yoke::while_ or yoke::for_, which the "
-            "host "
-            "runs once for all items; declare it in the lambda as a yoke::Traced<T>");
-    };
-    std::size_t deepest = 0;
-    for (const Tape::Record& record : tape.records) {
-        if (record.op == Action::end) deepest = std::max<std::size_t>(deepest, record.depth + 1);
-    }
-    if (deepest > 0) require_alike({.twice = true});
-    for (std::size_t depth = 0; depth < deepest; ++depth) require_alike({.deepest = depth});
+            "the lambda changes a value that it captures, so each call would trace another kernel");
+    const std::size_t blocks = std::ranges::count_if(tape.records, starts_block);
+    bool is_alike = blocks == 0 || recorder.run(call, {.twice = true}) == tape;
+    for (std::size_t block = 1; block <= std::min(blocks, most_skipped) && is_alike; ++block)
+        is_alike = recorder.run(call, {.skipped = block}) == without_block(tape, block);
+    if (is_alike) return;
+    throw ArgumentError(
+        "a plain variable is changed within yoke::if_, yoke::while_ or yoke::for_, which the host "
+        "runs once for all items; declare it in the lambda as a yoke::Traced<T>");
 }
 
 }  // namespace yoke::detail

@@ -29,6 +29,8 @@ struct Tape {
 
     std::vector<Record> records;  ///< The first stands for none.
     std::vector<std::uint64_t> constants;
+
+    friend bool operator==(const Tape&, const Tape&) = default;
 };
 
 /// Traces a call. The tape is the thread's own, and is good until the thread's next trace.

@@ -238,7 +238,41 @@ TEST_F(Lambdas, MayNotChangePlainVariablesInTracedCode) {
             });
         },
         refusal);
+    const auto passes_a_flag = [](auto& v) {
+        int flag = 0;
+        if_(v > 1, [&] { flag = 1; });
+        if_(v >= 0, [&] { v = flag; });
+    };
+    const auto picks_an_operand = [](auto& v) {
+        std::size_t k = 0;
+        if_(v > 1, [&] { k = 1; });
+        v = Vector<Traced<int>, 2>{10, 20}[k];
+    };
+    EXPECT_THAT([&] { for_each(runtime, x, passes_a_flag); }, refusal);
+    EXPECT_THAT([&] { (void)for_each_source(x, picks_an_operand); }, refusal);
+    EXPECT_THAT([&] { for_each(runtime, x, [k = 0](auto& v) mutable { v = k++; }); },
+                refuses("that it captures"));
     EXPECT_EQ(x, iota<int>(n));
+}
+
+TEST_F(Lambdas, GuardsHoldThroughMinMaxAndAbs) {
+    Ints x{0, 50, -4};
+    const auto guarded = [](auto& v) { v = select(v != 0, yoke::abs(clamp(100 / v, -9, 7)), 3); };
+    EXPECT_THAT(for_each_source(x, guarded), testing::Not(HasSubstr("const int v")));
+    for_each(runtime, x, guarded);
+    EXPECT_THAT(x, ElementsAre(3, 2, 9));
+}
+
+TEST_F(Lambdas, SelectVectorsAndWalkFixedArrays) {
+    std::vector<float2> points{{1, 2}, {3, 4}};
+    std::vector<std::array<int, 3>> rows(2, {1, 2, 3});
+    for_each(runtime, points, rows, [](auto& p, auto& row) {
+        Vector<Traced<float>, 2> sum = float2{10, 20};
+        for (auto& item : row) sum += ++item;
+        p = select(p != float2{1, 2}, sum, float2{0, 0});
+    });
+    EXPECT_TRUE(points == (std::vector<float2>{{0, 0}, {19, 29}}));
+    EXPECT_THAT(rows[1], ElementsAre(2, 3, 4));
 }
 
 TEST_F(Lambdas, MistakesAreRefused) {

@@ -154,6 +154,12 @@ TEST(Structs, ALambdaReachesNestedFieldsAndArrays) {
     EXPECT_TRUE(values == expected) << for_each_source(values, Bond{}, step);
 }
 
+TEST(Structs, OneWithUndescribedFieldsIsNotAssignedWhole) {
+    std::vector<Atom> values = atoms();
+    EXPECT_THAT([&] { (void)for_each_source(values, atoms(), [](auto& a, auto& b) { a = b; }); },
+                refuses("whole 'Atom'", "not described"));
+}
+
 TEST(Structs, LambdasTakeTablesOfThemAndNamesakes) {
     const Runtime runtime = separate({1, 1});
     const auto bonds = runtime.array<Bond>({{'a', 3}, {'b', 4}});
