@@ -78,8 +78,21 @@ target_link_libraries(yoke-bench PRIVATE
 if(TARGET yoke::fl)
     target_sources(yoke-bench PRIVATE fl.cpp contenders/per_instruction.cpp)
     yoke_embed(yoke-bench kernels/filter.fl kernels/noise.fl kernels/per_instruction.cl)
-    set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS YOKE_BENCH_FL)
+    set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS YOKE_BENCH_FL)
     target_link_libraries(yoke-bench PRIVATE yoke::fl)
+endif()
+
+if(YOKE_MPIRUN)
+    target_sources(yoke-bench PRIVATE
+        cluster.cpp cluster/job_process.cpp cluster/player.cpp cluster/simulated_node.cpp)
+    set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS YOKE_BENCH_CLUSTER)
+    string(JOIN "\",\"" words ${YOKE_MPIRUN} --mca btl self,vader)
+    set_property(SOURCE cluster/job_process.cpp
+        PROPERTY COMPILE_DEFINITIONS YOKE_MPIRUN_WORDS="${words}")
+    # Simulated nodes stand behind the device interface.
+    set_property(SOURCE cluster/simulated_node.cpp
+        PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
+    target_link_libraries(yoke-bench PRIVATE yoke::mpi)
 endif()
 
 # One baseline is in CUDA. -DCMAKE_CUDA_COMPILER=NOTFOUND leaves it out.
@@ -108,6 +121,9 @@ if(YOKE_BUILD_TESTS)
     endforeach()
     if(TARGET yoke::fl)
         add_test(NAME bench.fl COMMAND yoke-bench fl --quick)
+    endif()
+    if(YOKE_MPIRUN)
+        add_test(NAME bench.cluster COMMAND yoke-bench cluster --quick)
     endif()
     add_test(NAME bench.declared COMMAND yoke-bench balance --quick --declared)
     # Margins between two devices that both have copies, and the JSON output.

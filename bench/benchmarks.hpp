@@ -51,4 +51,7 @@ struct Case {
 /// Fused FL scripts against a launch for each instruction. Only where yoke::fl is built.
 [[nodiscard]] std::vector<Case> fl_cases();
 
+/// Jobs of several ranks, each on one core. Only where yoke::mpi is built, with Open MPI.
+[[nodiscard]] std::vector<Case> cluster_cases();
+
 }  // namespace yoke::bench

@@ -12,6 +12,7 @@
 #include <CLI/CLI.hpp>
 
 #include "benchmarks.hpp"
+#include "cluster/player.hpp"
 #include "harness/output.hpp"
 #include "harness/timing.hpp"
 
@@ -97,6 +98,9 @@ int run(int argc, char** argv) {
 #ifdef YOKE_BENCH_FL
     benchmarks["fl"] = fl_cases();
 #endif
+#ifdef YOKE_BENCH_CLUSTER
+    benchmarks["cluster"] = cluster_cases();
+#endif
 
     Request request;
     CLI::App app("Times yoke against plain OpenCL, and checks the answers.", "yoke-bench");
@@ -108,11 +112,21 @@ int run(int argc, char** argv) {
     app.add_flag("--json", request.json, "Print JSON in place of tables");
     app.add_flag("--quick", request.quick, "Use tiny sizes, to check answers and not times");
     app.add_flag("--declared", request.declared, "Declare footprints in place of inferring them");
+#ifdef YOKE_BENCH_CLUSTER
+    std::string part;
+    app.add_option("--play", part, "Be a rank of a job of the cluster benchmark")->group("");
+#endif
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? success : wrong_usage;
     }
+#ifdef YOKE_BENCH_CLUSTER
+    if (!part.empty()) {
+        play_cluster_part(part);
+        return success;
+    }
+#endif
     return run_cases(benchmarks.at(request.benchmark), request);
 }
 

@@ -9,6 +9,10 @@ if(TARGET yoke_fl)
     install(TARGETS yoke_fl yoke_io EXPORT yoke-fl-targets)
     install(EXPORT yoke-fl-targets NAMESPACE yoke:: DESTINATION ${package_dir})
 endif()
+if(TARGET yoke_mpi)
+    install(TARGETS yoke_mpi EXPORT yoke-mpi-targets)
+    install(EXPORT yoke-mpi-targets NAMESPACE yoke:: DESTINATION ${package_dir})
+endif()
 
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/yoke-config.cmake.in yoke-config.cmake
     INSTALL_DESTINATION ${package_dir})

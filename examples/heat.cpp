@@ -1,5 +1,7 @@
 // Heat spreading through a plate. Each device keeps a band of rows, and between steps only the rows
 // at the bands' borders move.
+//
+// Built with ON_CLUSTER, it uses the devices of every rank: mpirun -n 4 heat_cluster
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +11,9 @@
 #include <vector>
 
 #include <yoke/yoke.hpp>
+#ifdef ON_CLUSTER
+#include <yoke/mpi.hpp>
+#endif
 
 namespace {
 
@@ -43,7 +48,11 @@ std::vector<float> diffuse_on_host(std::vector<float> now) {
 }  // namespace
 
 int main() try {
+#ifdef ON_CLUSTER
+    yoke::Runtime rt(yoke::mpi::world().devices());  // Only rank 0 goes on from here.
+#else
     yoke::Runtime rt;
+#endif
     yoke::Kernel diffuse = rt.compile(source).kernel("diffuse");
     yoke::Array<float> now = rt.array(initial_plate());
     yoke::Array<float> next = rt.array<float>(width * height);

@@ -53,6 +53,7 @@ install_for_demo() {
 
 install_for_everything() {
     install_missing "${demo_packages[@]}" libcli11-dev libgtest-dev libgmock-dev
+    install_missing libopenmpi-dev:mpicxx openmpi-bin:mpirun
     # Boost.Describe came with Boost 1.77, which is later than Debian 12's default.
     if [[ ! -e /usr/include/boost/describe.hpp ]]; then
         install_missing "$(grep --quiet bookworm /etc/os-release && echo libboost1.81-dev || echo libboost-dev)"

@@ -111,15 +111,18 @@ add_library(yoke
     program/usage.cpp
     runtime/array_handle.cpp
     runtime/backlog.cpp
+    runtime/copying.cpp
     runtime/core.cpp
     runtime/device_memory.cpp
     runtime/directory.cpp
     runtime/evictor.cpp
     runtime/executor.cpp
+    runtime/filling.cpp
     runtime/host_storage.cpp
     runtime/job.cpp
     runtime/mover.cpp
     runtime/notifier.cpp
+    runtime/routes.cpp
     runtime/scheduler.cpp
     runtime/settings.cpp
     runtime/staging.cpp

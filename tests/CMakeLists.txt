@@ -5,17 +5,35 @@ set(YOKE_TEST_ENVIRONMENT
     YOKE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/yoke
     POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
 
+function(yoke_configure_test target)
+    yoke_configure(${target})
+    target_include_directories(${target} PRIVATE
+        ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
+    target_link_libraries(${target} PRIVATE ${ARGN} GTest::gmock)
+    # Optimising tests takes longer than it saves.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+endfunction()
+
+# The arguments are as for add_test(), after the name. ENVIRONMENT adds variables.
+function(yoke_add_run name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT")
+    add_test(NAME ${name} COMMAND ${arg_COMMAND})
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "${YOKE_TEST_ENVIRONMENT};${arg_ENVIRONMENT}" TIMEOUT 900)
+endfunction()
+
 # One GoogleTest executable, run as one test.
 function(yoke_add_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
     add_executable(${name} ${arg_SOURCES})
-    yoke_configure(${name})
-    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
-    target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
-    # Optimising tests takes longer than it saves.
-    target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
-    add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${YOKE_TEST_ENVIRONMENT}" TIMEOUT 900)
+    yoke_configure_test(${name} ${arg_LIBRARIES} GTest::gtest_main)
+    yoke_add_run(${name} COMMAND ${name})
+endfunction()
+
+# Tests that several executables have.
+function(yoke_add_test_objects name)
+    add_library(${name} OBJECT ${ARGN})
+    yoke_configure_test(${name} yoke_test_rig)
 endfunction()
 
 yoke_add_test(plan_test LIBRARIES yoke::yoke SOURCES
@@ -39,7 +57,9 @@ yoke_embed(yoke_test_rig support/kernels.cl)
 target_include_directories(yoke_test_rig PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(yoke_test_rig PUBLIC yoke::yoke GTest::gmock)
 
-yoke_add_test(api_test LIBRARIES yoke_test_rig OpenCL::OpenCL nlohmann_json::nlohmann_json SOURCES
+yoke_add_test_objects(model_tests api/model_test.cpp)
+yoke_add_test(api_test
+    LIBRARIES model_tests yoke_test_rig OpenCL::OpenCL nlohmann_json::nlohmann_json SOURCES
     api/argument_test.cpp
     api/array_test.cpp
     api/check_test.cpp
@@ -47,7 +67,6 @@ yoke_add_test(api_test LIBRARIES yoke_test_rig OpenCL::OpenCL nlohmann_json::nlo
     api/division_test.cpp
     api/failure_test.cpp
     api/inference_test.cpp
-    api/model_test.cpp
     api/out_of_core_test.cpp
     api/program_test.cpp
     api/repeat_test.cpp
@@ -59,18 +78,15 @@ yoke_embed(api_test api/arguments.cl api/check.cl api/ids.cl api/inference.cl)
 set_tests_properties(api_test PROPERTIES COST 100)
 
 # PoCL's basic devices run commands in the calling thread, which its usual ones do not.
-add_test(NAME api_test_on_basic_devices COMMAND api_test --gtest_filter=Model.Three*)
-set_tests_properties(api_test_on_basic_devices PROPERTIES
-    ENVIRONMENT "${YOKE_TEST_ENVIRONMENT};POCL_DEVICES=basic basic" TIMEOUT 900)
+yoke_add_run(api_test_on_basic_devices COMMAND api_test --gtest_filter=Model.Three*
+    ENVIRONMENT "POCL_DEVICES=basic basic")
 
 find_file(YOKE_OCLGRIND liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/local/lib)
 find_file(YOKE_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
-add_test(NAME api_test_with_oclgrind COMMAND ${CMAKE_COMMAND}
+yoke_add_run(api_test_with_oclgrind COMMAND ${CMAKE_COMMAND}
     -DTEST=$<TARGET_FILE:api_test> -DFILTER=Division.*:Arguments.*:Backend.*:Inference.*:Model.Two*:Program.A*
     -DOCLGRIND=${YOKE_OCLGRIND} -DPOCL_ICD=${YOKE_POCL_ICD}
     -DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/oclgrind -P ${CMAKE_CURRENT_SOURCE_DIR}/second_vendor.cmake)
-set_tests_properties(api_test_with_oclgrind PROPERTIES
-    ENVIRONMENT "${YOKE_TEST_ENVIRONMENT}" TIMEOUT 900)
 if(NOT YOKE_OCLGRIND OR NOT YOKE_POCL_ICD)
     set_tests_properties(api_test_with_oclgrind PROPERTIES DISABLED ON)
 endif()
@@ -80,6 +96,9 @@ add_subdirectory(library)
 add_subdirectory(typed)
 if(TARGET yoke_analyser)
     add_subdirectory(infer)
+endif()
+if(TARGET yoke::mpi)
+    add_subdirectory(cluster)
 endif()
 if(TARGET yoke::fl)
     add_subdirectory(fl)

@@ -29,6 +29,12 @@ yoke_configure(yoke_command)
 yoke_embed(yoke_command yoke/self_test.cl)
 target_link_libraries(yoke_command PRIVATE
     yoke::fl yoke::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+if(TARGET yoke::mpi)
+    target_sources(yoke_command PRIVATE yoke/cluster.cpp)
+    target_link_libraries(yoke_command PRIVATE yoke::mpi)
+else()
+    target_sources(yoke_command PRIVATE yoke/cluster_absent.cpp)
+endif()
 set_target_properties(yoke_command PROPERTIES
     OUTPUT_NAME yoke
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin

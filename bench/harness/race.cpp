@@ -45,16 +45,9 @@ Runtime make_runtime(const Machine& machine, Options options) {
     return Runtime(machine.devices, options);
 }
 
-Result race(const Machine& machine, const Subject& subject, const std::vector<Baseline>& baselines,
-            Schedule schedule) {
-    Result result;
-    const auto play_and_log = [&](Check check) {
-        const double seconds = subject.play(check);
-        if (check == Check::light) result.rounds.push_back({seconds, subject.kernel.shares()});
-        return seconds;
-    };
-
-    std::vector<Entrant> entrants{{{"yoke", play_and_log}}};
+std::vector<Timing> race(const Machine& machine, const PlayRound& yoke,
+                         const std::vector<Baseline>& baselines, Schedule schedule) {
+    std::vector<Entrant> entrants{{{"yoke", yoke}}};
     for (const Baseline& baseline : baselines) entrants.push_back({baseline});
 
     for (int round = 1; round < schedule.settling_rounds; ++round) {
@@ -62,13 +55,28 @@ Result race(const Machine& machine, const Subject& subject, const std::vector<Ba
     }
     for (const Entrant& entrant : entrants) entrant.play(Check::light);
     take_turns(entrants, machine.pick(std::min(3, schedule.turns), schedule.turns, schedule.turns));
-    result.facts["shares"] = subject.kernel.shares();
-    result.facts["reason"] = subject.runtime.report().reason;
 
+    std::vector<Timing> timings;
     for (const Entrant& entrant : entrants) {
         entrant.play(Check::thorough);
-        result.timings.push_back({entrant.contender.name, median(entrant.times)});
+        timings.push_back({entrant.contender.name, median(entrant.times)});
     }
+    return timings;
+}
+
+Result race(const Machine& machine, const Subject& subject, const std::vector<Baseline>& baselines,
+            Schedule schedule) {
+    Result result;
+    const auto play_and_log = [&](Check check) {
+        if (check == Check::thorough) {
+            result.facts["shares"] = subject.kernel.shares();
+            result.facts["reason"] = subject.runtime.report().reason;
+        }
+        const double seconds = subject.play(check);
+        if (check == Check::light) result.rounds.push_back({seconds, subject.kernel.shares()});
+        return seconds;
+    };
+    result.timings = race(machine, play_and_log, baselines, schedule);
     return result;
 }
 

@@ -45,6 +45,11 @@ struct Schedule {
 [[nodiscard]] Result race(const Machine& machine, const Subject& subject,
                           const std::vector<Baseline>& baselines, Schedule schedule = {});
 
+/// The same where yoke runs in another process, so that only times are known.
+[[nodiscard]] std::vector<Timing> race(const Machine& machine, const PlayRound& yoke,
+                                       const std::vector<Baseline>& baselines,
+                                       Schedule schedule = {});
+
 /// The first of yoke's rounds, counted from 1, that took at most `seconds`, as did the median of
 /// those from it on. Infinity if there is none.
 [[nodiscard]] double round_that_reached(const Result& result, double seconds);

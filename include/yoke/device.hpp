@@ -42,6 +42,9 @@ struct DeviceInfo {
     std::uint64_t constant_memory = 0;  ///< The largest `constant` argument.
     std::uint64_t max_group_size = 1;
     std::array<std::uint64_t, 3> max_group_sizes{1, 1, 1};  ///< In each dimension.
+    std::string uuid;      ///< In hexadecimal; empty if the driver gives none.
+    std::string host;      ///< The name of the machine that it is in.
+    std::size_t rank = 0;  ///< Of the process that serves it, in a cluster.
 };
 
 class Devices;

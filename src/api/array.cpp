@@ -7,6 +7,8 @@
 #include <yoke/error.hpp>
 
 #include "runtime/array_handle.hpp"
+#include "runtime/copying.hpp"
+#include "runtime/filling.hpp"
 #include "runtime/internals.hpp"
 
 namespace yoke {
@@ -149,9 +151,11 @@ Event AnyArray::fill_with(const void* element, Count first, Count count) const {
     require_free(*held.array, {}, bytes, "a fill");
     const auto* start = static_cast<const std::byte*>(element);
     return held.event(held.core->submit(
-        {{held.array, bytes}}, [&mover = held.core->mover, array = held.array, bytes,
-                                value = std::vector(start, start + held.array->type.size)](
-                                   Tasks& tasks) { mover.fill(*array, bytes, value, tasks); }));
+        {{held.array, bytes}},
+        [&mover = held.core->mover, array = held.array, bytes,
+         value = std::vector(start, start + held.array->type.size)](Tasks& tasks) {
+            detail::fill(mover, *array, bytes, value, tasks);
+        }));
 }
 
 Event AnyArray::copy_from(const AnyArray& source) const {
@@ -185,7 +189,7 @@ Event AnyArray::copy_from(const AnyArray& source, Count source_first, Count firs
     require_free(*to, {}, written, "a copy");
     return held.event(held.core->submit({{from}, {to, written}}, [&mover = held.core->mover, from,
                                                                   to, read, written](Tasks& tasks) {
-        mover.copy(*from, read, *to, written.begin, tasks);
+        detail::copy(mover, *from, read, *to, written.begin, tasks);
     }));
 }
 

@@ -40,6 +40,8 @@ struct Behaviour {
     std::string source_name_in_logs;
     /// All that a binary depends on.
     std::string build_identity;
+    /// Devices that have the same one can Send to each other. Null for the host's own devices.
+    const void* network = nullptr;
 };
 
 /// A kernel's parameter as a driver reports it, with typedefs unresolved.
@@ -124,6 +126,8 @@ public:
     /// Forgets a command that has ended, and those before it in its queue. Throws if one of them
     /// may have failed: an unwatched command shares the outcome of the next that is watched.
     virtual Timing collect(Fence fence) = 0;
+    /// Nobody wants its results any more, so it may fail the commands that it has not started.
+    virtual void abandon() noexcept {}
 };
 
 /// A device that is not open yet: what a public Device is a handle to.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <variant>
@@ -18,20 +19,45 @@ namespace yoke::detail {
 enum class BufferId : std::uint64_t { none };
 enum class KernelId : std::uint64_t { none };
 
-/// The host's rows start at `from`, and have the box's pitch.
+/// The host's rows start at `from`, and have the box's pitch unless they are packed.
 struct Upload {
     BufferId buffer{};
     Box box;
     const std::byte* from = nullptr;
+    bool packed = false;
 };
 
 struct Download {
     BufferId buffer{};
     Box box;
     std::byte* to = nullptr;
+    bool packed = false;
 };
 
-/// From device memory to device memory, without passing the host.
+/// Half of a *handover* between two devices of one network, whose bytes do not pass the host. It
+/// may not end until the Receive with its ticket has begun, so that must be submitted next.
+struct Send {
+    BufferId buffer{};
+    Box box;
+    std::size_t to = 0;  ///< See DeviceInfo::rank.
+    std::uint64_t ticket = 0;
+};
+
+/// The other half. Its box has the same width and rows, and it ends after the Send.
+struct Receive {
+    BufferId buffer{};
+    Box box;
+    std::size_t from = 0;
+    std::uint64_t ticket = 0;
+};
+
+/// No other handover of this process has it.
+inline std::uint64_t fresh_ticket() {
+    static std::atomic<std::uint64_t> last = 0;
+    return ++last;
+}
+
+/// Within one device's memory.
 struct Copy {
     BufferId from{};
     Interval bytes;
@@ -62,6 +88,6 @@ struct Run {
     std::vector<KernelArgument> arguments;
 };
 
-using Command = std::variant<Upload, Download, Copy, Fill, Run>;
+using Command = std::variant<Upload, Download, Send, Receive, Copy, Fill, Run>;
 
 }  // namespace yoke::detail

@@ -39,6 +39,9 @@ bool Dispatch::issue_fixed(Lock* lock) const {
     for (std::size_t d = 0; d < parts.size(); ++d) {
         if (!parts[d].units.empty() && !issuer_->prepare(d, parts[d].units, lock)) return false;
     }
+    for (std::size_t d = 0; d < parts.size() && !issuer_->sole_device(); ++d) {
+        if (!parts[d].units.empty()) issuer_->gather(d, parts[d].units);
+    }
     // Chunks go out in turn, so that no device waits while another's are all queued. A busy CPU
     // holds this thread up, so the others get a head start.
     for (std::uint64_t turn = 0, left = launch_->grid.units(launch_->cut); left > 0; ++turn) {

@@ -207,6 +207,20 @@ void Issuer::run(std::size_t device, const Seats& seats, const Piece& piece, std
     }
 }
 
+void Issuer::gather(std::size_t device, Interval units) {
+    const Piece piece = launch_->grid.piece(launch_->cut, units);
+    for (std::size_t u = 0; u < launch_->uses.size(); ++u) {
+        const Launch::Use& use = launch_->uses[u];
+        if (use.reduce) continue;
+        const Region needed = use.footprint.touch(piece).needed;
+        if (core_->works_in_place(*use.array, device, launch_->kernel->usage.alignment)) {
+            moved_[u] += core_->mover.fetch(*use.array, needed, job_->tasks);
+        } else {
+            core_->mover.gather(*use.array, device, needed, job_->tasks);
+        }
+    }
+}
+
 Tasks Issuer::issue(std::size_t device, Interval units, Lock* lock) {
     std::deque<Tasks>& streaming = stations_[device].streaming;
     for (; streaming.size() >= Capacity::streamed_pieces; streaming.pop_front()) {

@@ -29,6 +29,10 @@ public:
     /// Builds what a device will most likely need, and touches no array.
     void compile_ahead(std::size_t device, Lock& lock);
 
+    /// Asks other devices for what the units need of theirs. A small download queues with its
+    /// device's kernels, so it must be issued before this launch's are, or it would wait for them.
+    void gather(std::size_t device, Interval units);
+
     /// Runs some units, and gives the tasks of that. Without the lock, they must be among those
     /// that the device was last prepared for.
     Tasks issue(std::size_t device, Interval units, Lock* lock);

@@ -4,6 +4,7 @@
 
 #include "launch/combine.hpp"
 #include "launch/scalar.hpp"
+#include "runtime/filling.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -27,7 +28,7 @@ ArrayPtr private_copy(Mover& mover, const ArrayState& array, Launch::Reduce redu
     copy->zero_copy = array.zero_copy;
     const auto start = visit_number(
         reduce.scalar, [&]<class T>(T) { return bytes_of(identity_of<T>(reduce.op)); });
-    mover.fill(*copy, copy->all(), start, tasks);
+    fill(mover, *copy, copy->all(), start, tasks);
     return copy;
 }
 

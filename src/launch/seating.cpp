@@ -8,13 +8,18 @@
 namespace yoke::detail {
 namespace {
 
-/// A slice has room for this part of the array more on either side, as shares move.
-constexpr std::uint64_t slack_divisor = 16;
+/// As shares move, a slice has room on either side for this part of the array, or of an even share
+/// if that is less.
+constexpr std::uint64_t array_slack_divisor = 16;
+constexpr std::uint64_t share_slack_divisor = 4;
 
 Interval room_for(const ArrayState& array, Interval bytes, const Plan& plan, std::size_t device) {
     if (plan.parts[device].streamed) return bytes;
     if (!plan.shared()) return array.all();
-    const std::uint64_t slack = array.size / slack_divisor;
+    const auto shares = static_cast<std::uint64_t>(
+        std::ranges::count_if(plan.parts, [](const Part& part) { return part.most_piece > 0; }));
+    const std::uint64_t slack =
+        array.size / std::max(array_slack_divisor, share_slack_divisor * shares);
     return array.all().overlap({bytes.begin - std::min(bytes.begin, slack), bytes.end + slack});
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 namespace yoke::detail {
@@ -15,6 +16,8 @@ constexpr double least_relative_gain = 0.03;
 constexpr double least_gain_seconds = 10e-6;
 /// A device with less than this of the largest share adds more risk than speed.
 constexpr double least_share = 0.02;
+/// The host's time to issue one device's part, which is what limits a launch on very many.
+constexpr double part_seconds = 25e-6;
 /// Shorter launches end too soon for the host to hand out pieces on the way.
 constexpr double least_dealt_seconds = 4e-3;
 /// Irregular work gains more by it, and no fixed boundary suits it.
@@ -58,6 +61,15 @@ bool keep_eligible(std::vector<double>& weights, const Demand& demand) {
     return std::ranges::any_of(weights, [](double weight) { return weight > 0; });
 }
 
+/// Zeroes all but so many.
+void keep_largest(std::vector<double>& values, double count) {
+    if (count >= static_cast<double>(values.size())) return;
+    std::vector<std::size_t> order(values.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return values[i]; });
+    for (auto i = static_cast<std::size_t>(count); i < order.size(); ++i) values[order[i]] = 0;
+}
+
 Counts divide(const Demand& demand, const std::vector<double>& weights) {
     return demand.divisible ? apportion(demand.units, weights) : all_to(largest(weights), demand);
 }
@@ -75,11 +87,13 @@ CostModel Balancer::model(const Demand& demand, std::size_t device, bool shared)
 double Balancer::seconds(const Demand& demand, const Counts& counts) const {
     const bool shared = is_shared(counts);
     double longest = 0;
+    double issuing = 0;
     for (std::size_t d = 0; d < counts.size(); ++d) {
         if (counts[d] == 0) continue;
+        issuing += part_seconds;
         longest = std::max(longest, model(demand, d, shared).seconds(counts[d], shared));
     }
-    return shared ? longest * sharing_margin : longest;
+    return shared ? std::max(longest, issuing) * sharing_margin : longest;
 }
 
 Counts Balancer::best_alone(const Demand& demand) const {
@@ -100,13 +114,13 @@ Counts Balancer::best_shared(const Demand& demand, double limit_seconds) const {
 
     std::vector<double> capacities(models.size());
     const auto suffices = [&](double time) {
-        double total = 0;
         for (std::size_t d = 0; d < models.size(); ++d) {
             capacities[d] =
                 demand.loads[d].eligible ? static_cast<double>(models[d].capacity(time)) : 0;
-            total += capacities[d];
         }
-        return total >= static_cast<double>(demand.units);
+        keep_largest(capacities, time / part_seconds);
+        return std::accumulate(capacities.begin(), capacities.end(), 0.0) >=
+               static_cast<double>(demand.units);
     };
     if (!suffices(limit_seconds)) return {};
     double early = 0;

@@ -4,6 +4,7 @@
 #include <future>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
@@ -49,22 +50,31 @@ std::string enqueue_refusals(std::string_view text) {
 BuiltProgram::BuiltProgram(Source source, const std::vector<std::shared_ptr<Backend>>& backends,
                            const Compiler& compiler)
     : source_(std::move(source)), compiler_(&compiler), devices_(backends.size()) {
-    // Unlike devices build at once. Like ones take turns, so that the first fills the cache.
+    // Unlike devices build at once. The first of each kind fills the cache for the others.
     std::map<std::string, std::vector<std::size_t>> alike;
     for (std::size_t d = 0; d < backends.size(); ++d) {
         alike[backends[d]->behaviour().build_identity].push_back(d);
     }
+    const auto build_one = [&](std::size_t d) {
+        devices_[d].original =
+            compiler.build(backends[d], source_.name, source_.text, source_.flags, true);
+    };
     const auto build_each = [&](const std::vector<std::size_t>& devices) -> std::string {
         try {
-            for (const std::size_t d : devices) {
-                devices_[d].original =
-                    compiler.build(backends[d], source_.name, source_.text, source_.flags, true);
+            build_one(devices.front());
+            std::vector<std::future<void>> rest;
+            for (const std::size_t d : std::span(devices).subspan(1)) {
+                const bool is_remote = backends[d]->behaviour().network != nullptr;
+                rest.push_back(std::async(is_remote ? std::launch::async : std::launch::deferred,
+                                          build_one, d));
             }
+            for (std::future<void>& build : rest) build.get();
             return {};
         } catch (const BuildError& error) {
             std::vector<std::string> names;
-            names.reserve(devices.size());
-            for (const std::size_t d : devices) names.push_back(backends[d]->info().name);
+            for (const std::size_t d : devices) {
+                if (!devices_[d].original) names.push_back(backends[d]->info().name);
+            }
             return fmt::format("\non {}:\n{}", join(names), trim(error.what()));
         }
     };

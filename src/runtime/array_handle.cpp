@@ -7,6 +7,8 @@
 
 #include <yoke/error.hpp>
 
+#include "runtime/copying.hpp"
+
 namespace yoke::detail {
 namespace {
 
@@ -105,7 +107,7 @@ void ArrayHandle::resize(std::uint64_t count) {
     const Interval kept = old->all().overlap(resized->all());
     core_->submit({{old}, {resized, kept}},
                   [&mover = core_->mover, old, resized, kept](Tasks& tasks) {
-                      mover.copy(*old, kept, *resized, 0, tasks);
+                      copy(mover, *old, kept, *resized, 0, tasks);
                   });
     old->ended = true;
     state_ = resized;

@@ -85,6 +85,7 @@ struct ArrayState : std::enable_shared_from_this<ArrayState> {
         std::size_t queue = 0;
         Watch watch = Watch::times;
         Berth berth;
+        std::uint64_t turn = 0;  ///< See take_routes().
     };
     struct LiveView {
         Interval bytes;
@@ -99,6 +100,7 @@ struct ArrayState : std::enable_shared_from_this<ArrayState> {
     std::shared_ptr<HostStorage> host;
     std::vector<OnDevice> devices;
     Directory directory;
+    std::uint64_t host_turn = 0;
 
     /// These bytes hold `pattern`, over and over from byte 0, so any place can make them itself.
     Region filled;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <iterator>
 #include <ranges>
 #include <utility>
@@ -52,11 +53,17 @@ void gather(const Job& job, Tasks& tasks) {
                              [](const TaskPtr& task) { return task->watch < Watch::end; });
 }
 
+/// Other machines open theirs side by side.
 std::vector<std::shared_ptr<Backend>> open_all(const Devices& devices) {
-    std::vector<std::shared_ptr<Backend>> backends;
+    std::vector<std::future<std::shared_ptr<Backend>>> opening;
     for (const Device& device : devices) {
-        backends.push_back(Internals::source(device).open());
+        opening.push_back(
+            std::async(device.info().rank != 0 ? std::launch::async : std::launch::deferred,
+                       [&] { return Internals::source(device).open(); }));
     }
+    std::vector<std::shared_ptr<Backend>> backends;
+    backends.reserve(opening.size());
+    for (auto& backend : opening) backends.push_back(backend.get());
     return backends;
 }
 
@@ -87,6 +94,15 @@ Core::Core(const Devices& chosen, const Options& options)
 }
 
 Core::~Core() {
+    // An exception that is ending a job must not keep many machines at work for nothing.
+    const auto is_remote = [](const auto& backend) {
+        return backend->behaviour().network != nullptr;
+    };
+    if (std::uncaught_exceptions() > 0 && std::ranges::any_of(backends, is_remote)) {
+        const Lock lock(mutex);
+        scheduler.abandon();
+        for (const auto& backend : backends) backend->abandon();
+    }
     drain();
 }
 

@@ -61,12 +61,25 @@ void for_each_predecessor(const Task& task, Visitor visitor) {
     std::ranges::for_each(task.after, visitor);
 }
 
+bool is_send_of(const Task& task, const TaskPtr& earlier) {
+    return task.role == Task::Role::receive && task.inputs.front() == earlier;
+}
+
 /// Whether the driver itself can hold `task` back until `earlier` has ended. It cannot hold an
 /// upload back for its source: NVIDIA reads a small one's bytes as it is enqueued, whatever it
-/// waits for.
+/// waits for. Nor do another machine's queues know when this one has finished with its memory.
 bool driver_orders(const Task& task, const TaskPtr& earlier) {
-    return task.lane->backend != nullptr && task.lane->backend == earlier->lane->backend &&
-           (task.role != Task::Role::upload || std::ranges::count(task.inputs, earlier) == 0);
+    const Backend* backend = task.lane->backend;
+    if (is_send_of(task, earlier)) return true;
+    if (backend == nullptr || backend != earlier->lane->backend) return false;
+    if (task.role == Task::Role::upload) return std::ranges::count(task.inputs, earlier) == 0;
+    return task.role != Task::Role::download || backend->behaviour().network == nullptr ||
+           (earlier->role != Task::Role::upload && earlier->role != Task::Role::download);
+}
+
+/// A send that has begun holds up its queue until it is met, even if it has failed.
+bool must_start(const Task& task) {
+    return task.role == Task::Role::receive && task.inputs.front()->fence.position != 0;
 }
 
 void inherit_failure(Task& task) {
@@ -178,12 +191,13 @@ void Executor::run_held_back(const TaskPtr& task) {
 
 /// Hands a task to its driver. False if it has failed instead.
 bool Executor::start(const TaskPtr& task, bool held_back, std::unique_lock<std::mutex>& lock) {
-    inherit_failure(*task);
+    if (!must_start(*task)) inherit_failure(*task);
     if (task->failure) return false;
     Lane& lane = *task->lane;
     InlineVector<Fence, 4> fences;
     for_each_predecessor(*task, [&](const TaskPtr& earlier) {
-        if (!earlier->done() && earlier->lane != &lane) fences.push_back(earlier->fence);
+        if (!earlier->done() && earlier->lane != &lane && !is_send_of(*task, earlier))
+            fences.push_back(earlier->fence);
     });
     // Nobody is at hand to flush a task that was held back.
     const Watch watch = held_back ? std::max(task->watch, Watch::end) : task->watch;

@@ -39,10 +39,10 @@ void tally(const Task& task, std::vector<DeviceReport>& devices) {
         device.kernel_seconds += task.seconds;
         device.in_place |= task.in_place;
         device.pieces += task.commands;
-    } else if (task.role == Task::Role::upload) {
+    } else if (task.role == Task::Role::upload || task.role == Task::Role::receive) {
         device.uploaded += task.amount;
         device.upload_seconds += task.seconds;
-    } else if (task.role == Task::Role::download) {
+    } else if (task.role == Task::Role::download || task.role == Task::Role::send) {
         device.downloaded += task.amount;
         device.download_seconds += task.seconds;
     }

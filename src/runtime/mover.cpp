@@ -1,13 +1,12 @@
 #include "runtime/mover.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
-#include <numeric>
 #include <utility>
 
 #include <yoke/error.hpp>
 
+#include "runtime/filling.hpp"
+#include "runtime/routes.hpp"
 #include "support/bulk_copy.hpp"
 
 namespace yoke::detail {
@@ -44,26 +43,6 @@ InlineVector<Box, 2> boxes_within_rows(const Region& region, Interval buffer) {
         if (room < box.width) add({box.begin + room, box.width - room, box.rows, box.pitch});
     }
     return boxes;
-}
-
-/// The shortest start of the element that, repeated, makes all of it.
-std::vector<std::byte> shortest_pattern(std::span<const std::byte> element) {
-    std::size_t period = 1;
-    while (element.size() % period != 0 ||
-           !std::ranges::equal(element.subspan(period), element.first(element.size() - period))) {
-        ++period;
-    }
-    return {element.begin(), element.begin() + static_cast<std::ptrdiff_t>(period)};
-}
-
-void write_pattern(std::byte* array, Interval run, const std::vector<std::byte>& pattern) {
-    std::byte* start = array + run.begin;
-    std::uint64_t written = std::min<std::uint64_t>(pattern.size(), run.size());
-    for (std::uint64_t i = 0; i < written; ++i)
-        start[i] = pattern[(run.begin + i) % pattern.size()];
-    for (; written < run.size(); written *= 2) {
-        std::memcpy(start + written, start, std::min(written, run.size() - written));
-    }
 }
 
 }  // namespace
@@ -198,7 +177,7 @@ std::uint64_t Mover::fetch(ArrayState& array, const Region& region, Tasks& tasks
     if (region.empty()) return 0;
     Region missing = region - array.directory.current(Place::host, region);
     if (missing.empty()) return 0;
-    fill_on_host(array, missing & array.filled, tasks);
+    fill_on_host(*this, array, missing & array.filled, tasks);
     missing -= array.filled;
     const std::uint64_t moved = missing.size();
 
@@ -220,12 +199,69 @@ std::uint64_t Mover::send(ArrayState& array, std::size_t device, const Allocatio
                           const Region& region, Tasks& tasks) {
     Region missing = region - array.directory.current(place_of(device), region);
     if (missing.empty()) return 0;
-    missing -= fill_on_device(array, device, buffer, missing & array.filled, tasks);
+    missing -= fill_on_device(*this, array, device, buffer, missing & array.filled, tasks);
+    const std::uint64_t moved = missing.size();
+    for (const Route& route : take_routes(*this, array, device, missing)) {
+        hand_over(route, {array, device, buffer, up}, tasks);
+        missing -= route.region;
+    }
     fetch(array, missing, tasks);
     for (const auto& [serial, part] : array.directory.current_by_writer(Place::host, missing)) {
         transfer({array, device, buffer, up}, part, tasks);
     }
-    return missing.size();
+    return moved;
+}
+
+void Mover::gather(ArrayState& array, std::size_t device, const Region& region, Tasks& tasks) {
+    Region missing = region - array.directory.current(place_of(device), region) - array.filled;
+    if (const void* network = backend(device).behaviour().network) {
+        for (std::size_t peer = 0; peer < links_.size() && !missing.empty(); ++peer) {
+            if (backend(peer).behaviour().network == network)
+                missing -= array.directory.current(place_of(peer), missing);
+        }
+    }
+    fetch(array, missing, tasks);
+}
+
+/// Both halves take the queues of large transfers whatever their size, as each waits for the other.
+void Mover::hand_over(const Route& route, const Trip& trip, Tasks& tasks) {
+    const auto half = [&](std::size_t device, Command command, Direction direction,
+                          const Box& box) {
+        TaskPtr task = device_task(device, std::move(command), transfer_queue(device, direction));
+        task->role = direction == up ? Task::Role::receive : Task::Role::send;
+        task->amount = box.size();
+        task->replica = true;
+        return task;
+    };
+    const auto within = [](const AllocationPtr& buffer, Box box) {
+        box.begin -= buffer->bytes().begin;
+        return box;
+    };
+    const std::size_t from = backend(route.peer).info().rank;
+    const std::size_t to = backend(trip.device).info().rank;
+    for (const AllocationPtr& source : trip.array.devices[route.peer].allocations) {
+        for (const Box& part : boxes_within_rows(route.region & source->bytes(), source->bytes())) {
+            for (const Box& box : boxes_within_rows(Region(part), trip.buffer->bytes())) {
+                const std::uint64_t ticket = fresh_ticket();
+                const TaskPtr send = half(
+                    route.peer, Send{source->id(), within(source, box), to, ticket}, down, box);
+                const TaskPtr receive = half(
+                    trip.device, Receive{trip.buffer->id(), within(trip.buffer, box), from, ticket},
+                    up, box);
+                receive->inputs.push_back(send);
+                reads(send, trip.array, Region(box), source);
+                writes(receive, trip.array, Region(box), trip.buffer);
+                submit(send, tasks);
+                submit(receive, tasks);
+            }
+        }
+    }
+}
+
+/// One of the last two, which launches take last.
+std::size_t Mover::transfer_queue(std::size_t device, Direction direction) const {
+    const std::size_t queues = executor_->queues(device).size();
+    return queues - (direction == up && queues > 2 ? 2 : 1);
 }
 
 void Mover::transfer(const Trip& trip, const Region& region, Tasks& tasks) {
@@ -274,9 +310,7 @@ TaskPtr Mover::transfer_task(const Trip& trip, Box box, std::byte* host) {
     const bool is_upload = trip.direction == up;
     const bool is_large = box.size() >= least_large_transfer;
     const ArrayState::OnDevice& here = trip.array.devices[trip.device];
-    // Large ones have the last two queues, which launches take last.
-    const std::size_t queues = executor_->queues(trip.device).size();
-    const std::size_t queue = is_large ? queues - (is_upload && queues > 2 ? 2 : 1) : here.queue;
+    const std::size_t queue = is_large ? transfer_queue(trip.device, trip.direction) : here.queue;
     box.begin -= trip.buffer->bytes().begin;
     const BufferId id = trip.buffer->id();
     TaskPtr task = device_task(
@@ -312,102 +346,6 @@ void Mover::transfer_staged(const Trip& trip, StagingRing::Slot& slot, Interval 
     writes(second, trip.array, bytes, is_upload ? trip.buffer : nullptr);
     submit(second, tasks);
     slot.last = second;
-}
-
-void Mover::fill(ArrayState& array, Interval bytes, std::span<const std::byte> element,
-                 Tasks& tasks) {
-    std::vector<std::byte> pattern = shortest_pattern(element);
-    if (pattern != array.pattern) {
-        // The old pattern is about to be forgotten, so some place must hold what is left of it.
-        Region unmade = array.filled - bytes;
-        for (std::size_t device = 0; device < links_.size(); ++device) {
-            unmade -= array.directory.current(place_of(device), unmade);
-        }
-        fetch(array, unmade, tasks);
-        array.filled = {};
-        array.pattern = std::move(pattern);
-    }
-    array.directory.invalidate(bytes);
-    array.filled |= bytes;
-}
-
-void Mover::fill_on_host(ArrayState& array, const Region& region, Tasks& tasks) {
-    if (region.empty()) return;
-    const TaskPtr task = host_task([data = array.host->data(), region, pattern = array.pattern] {
-        for (const Interval run : region.runs()) write_pattern(data, run, pattern);
-    });
-    task->replica = true;
-    writes(task, array, region);
-    submit(task, tasks);
-}
-
-/// Gives the part of the region that the device can fill.
-Region Mover::fill_on_device(ArrayState& array, std::size_t device, const AllocationPtr& buffer,
-                             const Region& region, Tasks& tasks) {
-    const std::size_t period = array.pattern.size();
-    if (region.empty() || !std::has_single_bit(period) || period > Fill::most_pattern) return {};
-    Region done;
-    for (const Box& box : region.boxes()) {
-        if (box.rows > 1 || box.begin % period != 0 || box.width % period != 0) continue;
-        // Drivers may fill one pattern at a time, so a short one is repeated as far as it can be.
-        const std::uint64_t at = box.begin - buffer->bytes().begin;
-        std::vector<std::byte> pattern(std::gcd(std::gcd(at, box.width), std::max(period, 16UL)));
-        write_pattern(pattern.data(), {0, pattern.size()}, array.pattern);
-        const TaskPtr task =
-            device_task(device, Fill{buffer->id(), {at, at + box.width}, std::move(pattern)},
-                        array.devices[device].queue);
-        task->replica = true;
-        writes(task, array, box.hull(), buffer);
-        submit(task, tasks);
-        done.append(box.hull());
-    }
-    return done;
-}
-
-/// False if the device has no room for it.
-bool Mover::copy_on_device(std::size_t device, ArrayState& from, Interval bytes, ArrayState& to,
-                           Interval target, Tasks& tasks) {
-    const std::array<Want, 2> wants{{{&from, bytes, bytes}, {&to, target, target}}};
-    // Both are reserved before either is used, as within one array the second may move the first.
-    for (const Want& want : wants) {
-        if (!has_room(device, {&want, 1})) return false;
-        reserve(device, {&want, 1}, tasks);
-    }
-    const AllocationPtr source = from.buffer_with(device, bytes);
-    const AllocationPtr destination = to.buffer_with(device, target);
-    const std::uint64_t start = bytes.begin - source->bytes().begin;
-    const TaskPtr task = device_task(device,
-                                     Copy{source->id(),
-                                          {start, start + bytes.size()},
-                                          destination->id(),
-                                          target.begin - destination->bytes().begin},
-                                     from.devices[device].queue);
-    reads(task, from, bytes, source);
-    writes(task, to, target, destination);
-    submit(task, tasks);
-    return true;
-}
-
-void Mover::copy(ArrayState& from, Interval bytes, ArrayState& to, std::uint64_t at, Tasks& tasks) {
-    const auto target = [&](Interval run) {
-        return Interval{run.begin - bytes.begin + at, run.end - bytes.begin + at};
-    };
-    Region rest = bytes;
-    for (std::size_t device = 0; device < links_.size(); ++device) {
-        const Region here = from.directory.current(place_of(device), rest);
-        if (here.runs().size() != 1) continue;
-        if (copy_on_device(device, from, here.hull(), to, target(here.hull()), tasks)) rest -= here;
-    }
-    fetch(from, rest, tasks);
-    for (const Interval run : rest.runs()) {
-        const TaskPtr task = host_task([destination = to.host->data() + target(run).begin,
-                                        source = from.host->data() + run.begin, size = run.size()] {
-            std::memcpy(destination, source, size);
-        });
-        reads(task, from, run);
-        writes(task, to, target(run));
-        submit(task, tasks);
-    }
 }
 
 void Mover::lose(ArrayState& array, const Region& region, const std::shared_ptr<Failure>& failure) {

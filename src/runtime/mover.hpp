@@ -15,6 +15,8 @@
 
 namespace yoke::detail {
 
+struct Route;
+
 /// Bytes of an array that a device must have in one buffer.
 struct Want {
     ArrayState* array = nullptr;
@@ -54,11 +56,8 @@ public:
     std::uint64_t send(ArrayState& array, std::size_t device, const AllocationPtr& buffer,
                        const Region& region, Tasks& tasks);
 
-    /// Nothing is written until some place needs the bytes.
-    void fill(ArrayState& array, Interval bytes, std::span<const std::byte> element, Tasks& tasks);
-
-    /// Each part is copied within the place where it is current.
-    void copy(ArrayState& from, Interval bytes, ArrayState& to, std::uint64_t at, Tasks& tasks);
+    /// Does ahead of time what send() would begin with: brings to the host what must pass it.
+    void gather(ArrayState& array, std::size_t device, const Region& region, Tasks& tasks);
 
     /// Makes the region's contents a failure, which whoever reads them gets.
     void lose(ArrayState& array, const Region& region, const std::shared_ptr<Failure>& failure);
@@ -93,15 +92,12 @@ private:
     };
 
     void list_resident(ArrayState& array, std::size_t device);
-    bool copy_on_device(std::size_t device, ArrayState& from, Interval bytes, ArrayState& to,
-                        Interval target, Tasks& tasks);
+    void hand_over(const Route& route, const Trip& trip, Tasks& tasks);
+    [[nodiscard]] std::size_t transfer_queue(std::size_t device, Direction direction) const;
     void transfer(const Trip& trip, const Region& region, Tasks& tasks);
     bool needs_staging(const Trip& trip, const Box& box);
     void transfer_staged(const Trip& trip, StagingRing::Slot& slot, Interval bytes, Tasks& tasks);
     TaskPtr transfer_task(const Trip& trip, Box box, std::byte* host);
-    void fill_on_host(ArrayState& array, const Region& region, Tasks& tasks);
-    Region fill_on_device(ArrayState& array, std::size_t device, const AllocationPtr& buffer,
-                          const Region& region, Tasks& tasks);
 
     std::vector<Link> links_;
     std::uint64_t clock_ = 0;  ///< Counts uses of buffers.

@@ -27,6 +27,7 @@ bool is_first(const std::shared_ptr<Deferred>& deferred) {
 
 bool Scheduler::attempt(Operation& operation, Job& job, Lock* lock) {
     try {
+        if (abandoned_) throw Error("the work was abandoned, as an exception ended its runtime");
         executor_->poll();
         for (const Operation::Use& use : operation.uses) use.array->directory.tidy();
         if (!operation.issue(lock)) return false;

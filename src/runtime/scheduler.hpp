@@ -68,6 +68,9 @@ public:
     /// Waits until all that has been submitted so far is issued.
     void flush(Lock& lock);
 
+    /// From now on operations only fail. The mutex must be held.
+    void abandon() { abandoned_ = true; }
+
 private:
     bool attempt(Operation& operation, Job& job, Lock* lock);
     std::shared_ptr<Deferred> defer(Operation operation, const JobPtr& job);
@@ -86,6 +89,7 @@ private:
     std::condition_variable issued_;
     std::uint64_t serial_ = 0;
     std::set<std::uint64_t> unissued_;
+    bool abandoned_ = false;
     std::array<Thread, 8> threads_;
 };
 

@@ -53,8 +53,18 @@ using Tasks = std::vector<TaskPtr>;
 /// A *train* is a task of unwatched kernel commands, which end and fail as one. More can join it
 /// until it is full, or something waits for it or follows it.
 struct Task {
-    /// What it counts as in reports. Staging is the host's half of a transfer.
-    enum class Role : std::uint8_t { other, kernel, upload, download, stage_in, stage_out };
+    /// What it counts as in reports. Staging is the host's half of a transfer. The one input of a
+    /// receive is its send.
+    enum class Role : std::uint8_t {
+        other,
+        kernel,
+        upload,
+        download,
+        send,
+        receive,
+        stage_in,
+        stage_out
+    };
     enum class State : std::uint8_t { queued, submitted, done };
 
     // Set before it is submitted.

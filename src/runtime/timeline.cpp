@@ -22,6 +22,10 @@ Label label_of(const Task& task) {
             return {"transfer", "upload", "bytes", task.amount};
         case Task::Role::download:
             return {"transfer", "download", "bytes", task.amount};
+        case Task::Role::send:
+            return {"transfer", "send", "bytes", task.amount};
+        case Task::Role::receive:
+            return {"transfer", "receive", "bytes", task.amount};
         case Task::Role::stage_in:
             return {"host", "stage in", "bytes", task.amount};
         case Task::Role::stage_out:

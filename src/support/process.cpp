@@ -110,4 +110,10 @@ std::string run_process(std::vector<std::string> command, std::string_view input
     return output;
 }
 
+std::string host_name() {
+    std::array<char, 256> name{};
+    gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
 }  // namespace yoke::detail

@@ -12,4 +12,7 @@ namespace yoke::detail {
 [[nodiscard]] std::string run_process(std::vector<std::string> command, std::string_view input,
                                       std::chrono::milliseconds timeout);
 
+/// This machine's.
+[[nodiscard]] std::string host_name();
+
 }  // namespace yoke::detail

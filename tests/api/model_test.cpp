@@ -237,8 +237,7 @@ TEST(Model, RepeatedLaunchesOnOneTwoAndSixteenQueues) {
     for (const std::size_t queues : {1, 2, 16}) {
         const auto spy = std::make_shared<Spy>();
         spy->seconds = queues == 2 ? 1e-6 : 1e-4;
-        const Devices devices{spied(Devices::all().sorted_by(&DeviceInfo::compute_units)[0], spy),
-                              spied(cpu(), spy)};
+        const Devices devices{spied(strongest(), spy), spied(cpu(), spy)};
         std::atomic<int> commands = 0;
         spy->before_submit = [&](const detail::Command&) { ++commands; };
         run_random_programs(
@@ -253,8 +252,7 @@ TEST(Model, DevicesThatHoldLittleEvictAndStream) {
     constexpr std::size_t length = 32000;
     const auto run = [](std::vector<double> shares, std::uint64_t limit, Habit habit) {
         const auto spy = std::make_shared<Spy>();
-        const Devices devices{spied(Devices::all().sorted_by(&DeviceInfo::compute_units)[0], spy),
-                              spied(cpu())};
+        const Devices devices{spied(strongest(), spy), spied(cpu())};
         run_random_programs(
             Runtime(devices,
                     {.shares = std::move(shares), .zero_copy = false, .memory_limit = limit}),
@@ -272,8 +270,7 @@ TEST(Model, LargeArraysAreChunkedStagedAndPinned) {
     discrete->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
         behaviour.wants_pinning = true;
     };
-    const Devices devices{spied(Devices::all().sorted_by(&DeviceInfo::compute_units)[0], discrete),
-                          spied(cpu())};
+    const Devices devices{spied(strongest(), discrete), spied(cpu())};
     run_random_programs(Runtime(devices, {.shares = {{3, 1}}, .zero_copy = false}), 3 << 19, 2);
     run_random_programs(Runtime(devices, {.shares = std::vector<double>(), .zero_copy = false}),
                         3 << 19, 2);

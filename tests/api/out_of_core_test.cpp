@@ -13,14 +13,11 @@ using Words = std::vector<std::uint32_t>;
 constexpr std::uint64_t limit = 1 << 20;
 constexpr std::size_t n = 1 << 20;  // Four times the limit.
 
-Device largest() {
-    return Devices::all().sorted_by(&DeviceInfo::compute_units)[0];
-}
-
 class OutOfCore : public testing::Test {
 protected:
     std::shared_ptr<Spy> spy = std::make_shared<Spy>();
-    Runtime rt{spied(largest(), spy), {.shares = {{1}}, .zero_copy = false, .memory_limit = limit}};
+    Runtime rt{spied(strongest(), spy),
+               {.shares = {{1}}, .zero_copy = false, .memory_limit = limit}};
     Program kernels = common_kernels(rt);
     Kernel shift = kernels.kernel("shift");
 
@@ -125,7 +122,7 @@ TEST(MemoryLimit, CountsPinsAndStaging) {
         behaviour.wants_pinning = true;
     };
     const std::uint64_t most = 48 << 20;
-    const Runtime rt(spied(largest(), spy),
+    const Runtime rt(spied(strongest(), spy),
                      {.shares = {{1}}, .zero_copy = false, .memory_limit = most});
     const Kernel shift = common_kernels(rt).kernel("shift");
     const auto pinned = rt.array<std::uint32_t>(2 * n);

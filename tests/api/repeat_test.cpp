@@ -31,8 +31,7 @@ protected:
     Runtime runtime(Options options = {}) const {
         options.shares = std::vector<double>();
         options.zero_copy = false;
-        return Runtime(spied(Devices::all().sorted_by(&DeviceInfo::compute_units)[0], spy),
-                       options);
+        return Runtime(spied(strongest(), spy), options);
     }
 
     /// Has a launch measured, and then kept as a routine.

@@ -1,11 +1,9 @@
-yoke_add_test(flow_test LIBRARIES yoke_test_rig SOURCES
-    pipeline_test.cpp
-    pool_test.cpp
-    sequence_test.cpp)
-yoke_embed(flow_test stages.cl steps.cl)
+yoke_add_test_objects(flow_tests pipeline_test.cpp pool_test.cpp sequence_test.cpp)
+yoke_embed(flow_tests stages.cl steps.cl)
+yoke_add_test(flow_test LIBRARIES flow_tests yoke_test_rig)
 if(TARGET yoke_analyser)
     target_sources(flow_test PRIVATE fold_test.cpp)
     yoke_embed(flow_test floats.cl folds.cl)
-    target_compile_definitions(flow_test PRIVATE YOKE_HAS_ANALYSER)
+    target_compile_definitions(flow_tests PRIVATE YOKE_HAS_ANALYSER)
     add_dependencies(flow_test yoke_analyser)
 endif()

@@ -141,9 +141,8 @@ protected:
     }
 
     std::shared_ptr<Spy> spy = std::make_shared<Spy>();
-    Runtime runtime{
-        {spied(Devices::all().sorted_by(&DeviceInfo::compute_units)[0], spy), spied(cpu(), spy)},
-        {.shares = std::vector<double>(), .zero_copy = false}};
+    Runtime runtime{{spied(strongest(), spy), spied(cpu(), spy)},
+                    {.shares = std::vector<double>(), .zero_copy = false}};
     Program program = stage_kernels(runtime);
     Kernel plus = program.kernel("plus");
     Input<Word> in{"in", n};

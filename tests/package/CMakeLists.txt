@@ -6,6 +6,7 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND}
     "-DFLAGS=${CMAKE_CXX_FLAGS}"
     -DCOMMAND_PATH=$<$<TARGET_EXISTS:yoke_command>:${CMAKE_INSTALL_BINDIR}/yoke>
     -DWITH_FL=$<TARGET_EXISTS:yoke_fl>
+    -DWITH_MPI=$<TARGET_EXISTS:yoke_mpi>
     -P ${CMAKE_CURRENT_SOURCE_DIR}/install_and_use.cmake)
 set_tests_properties(package PROPERTIES
     ENVIRONMENT "${YOKE_TEST_ENVIRONMENT}"

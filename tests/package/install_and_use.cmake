@@ -27,9 +27,13 @@ run(${CMAKE_CTEST_COMMAND}
         -DCMAKE_CXX_COMPILER=${COMPILER}
         "-DCMAKE_CXX_FLAGS=${FLAGS}"
         -DWITH_FL=${WITH_FL}
+        -DWITH_MPI=${WITH_MPI}
     --test-command consumer)
 if(WITH_FL)
     run(${WORK_DIR}/consumer/fl_consumer ${WORK_DIR}/texture.png)
+endif()
+if(WITH_MPI)
+    run(${CMAKE_COMMAND} -E env OMPI_MCA_oob_tcp_if_include=lo ${WORK_DIR}/consumer/mpi_consumer)
 endif()
 
 if(EXISTS ${analyser} AND NOT EXISTS ${analyser}.ran)

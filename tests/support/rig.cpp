@@ -40,8 +40,7 @@ public:
 
     BufferId allocate(std::uint64_t bytes) override {
         if (spy_->refuse_allocations) throw DeviceError("the spy has no memory", out_of_resources);
-        if (info_.kind != DeviceKind::cpu)
-            return track(real_->allocate(bytes), &spy_->allocated_bytes, bytes);
+        if (!is_own_cpu()) return track(real_->allocate(bytes), &spy_->allocated_bytes, bytes);
         // Guard bytes on both sides are poisoned too, so that a read past a slice shows.
         constexpr std::size_t guard = 4096;
         std::vector<std::byte> poison(bytes + 3 * guard, std::byte{0xCD});
@@ -71,7 +70,7 @@ public:
         std::vector<std::byte> taken;
         std::optional<Command> early;
         if (const auto* upload = std::get_if<Upload>(&command);
-            upload != nullptr && upload->box.rows == 1 && info_.kind == DeviceKind::cpu) {
+            upload != nullptr && upload->box.rows == 1 && is_own_cpu()) {
             taken.assign(upload->from, upload->from + upload->box.width);
             early = Upload{upload->buffer, upload->box, taken.data()};
         }
@@ -97,8 +96,13 @@ public:
             throw DeviceError("the spy spoiled a command", out_of_resources);
         return timing;
     }
+    void abandon() noexcept override { real_->abandon(); }
 
 private:
+    [[nodiscard]] bool is_own_cpu() const {
+        return info_.kind == DeviceKind::cpu && info_.rank == 0;
+    }
+
     struct Buffer {
         std::atomic<std::uint64_t>* counter;
         std::uint64_t bytes;
@@ -152,8 +156,17 @@ Device spied(const Device& device, std::shared_ptr<Spy> spy) {
     return Internals::device(std::make_shared<SpySource>(device, std::move(spy)));
 }
 
+Devices& devices_under_test() {
+    static Devices devices = Devices::all();
+    return devices;
+}
+
+Device strongest() {
+    return devices_under_test().sorted_by(&DeviceInfo::compute_units)[0];
+}
+
 Devices some_devices(std::size_t count) {
-    const Devices all = Devices::all();
+    const Devices& all = devices_under_test();
     Devices chosen;
     for (std::size_t i = 0; i < count; ++i) chosen = chosen + spied(all[i % all.size()]);
     return chosen;

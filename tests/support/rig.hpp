@@ -47,7 +47,13 @@ struct Spy {
 [[nodiscard]] Device spied(const Device& device,
                            std::shared_ptr<Spy> spy = std::make_shared<Spy>());
 
-/// So many devices with memory of their own, taken in turn from all that the machine has.
+/// What the next two choose from: all that the machine has, unless main() puts others here.
+[[nodiscard]] Devices& devices_under_test();
+
+/// The first of those with the most compute units.
+[[nodiscard]] Device strongest();
+
+/// So many devices with memory of their own, taken in turn.
 [[nodiscard]] Devices some_devices(std::size_t count);
 
 /// The machine's fastest CPU device, which can work in place.

@@ -7,15 +7,12 @@
 #include "files.hpp"
 
 namespace yoke::test {
-namespace {
 
 std::string shell_word(const std::filesystem::path& path) {
     std::string word = "'";
     for (const char c : path.string()) word += c == '\'' ? "'\\''" : std::string(1, c);
     return word + "'";
 }
-
-}  // namespace
 
 testing::AssertionResult Outcome::succeeded() const {
     if (status == 0) return testing::AssertionSuccess();
@@ -40,13 +37,18 @@ CommandTest::CommandTest() {
 }
 
 Outcome CommandTest::yoke(const std::string& arguments, const std::string& variables) const {
+    return run_program(YOKE_COMMAND, arguments, variables);
+}
+
+Outcome CommandTest::run_program(const std::filesystem::path& program, const std::string& arguments,
+                                 const std::string& variables) const {
     const TempDir streams;
     const std::filesystem::path out = streams.path() / "out";
     const std::filesystem::path err = streams.path() / "err";
     const std::string command = "cd " + shell_word(folder.path()) +
                                 " && env -u YOKE_SHARES YOKE_DEVICES=0 " + variables + " " +
-                                shell_word(YOKE_COMMAND) + " " + arguments + " >" +
-                                shell_word(out) + " 2>" + shell_word(err);
+                                shell_word(program) + " " + arguments + " >" + shell_word(out) +
+                                " 2>" + shell_word(err);
     // NOLINTNEXTLINE(bugprone-command-processor): tests are written as shell lines.
     const int status = std::system(command.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(out), contents(err)};

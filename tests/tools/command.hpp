@@ -10,6 +10,9 @@
 
 namespace yoke::test {
 
+/// Quoted, so that the shell takes it as it is.
+[[nodiscard]] std::string shell_word(const std::filesystem::path& path);
+
 struct Outcome {
     int status = 0;
     std::string out;
@@ -28,8 +31,14 @@ protected:
     CommandTest();
 
     /// Both strings are read by the shell. Unless they say otherwise, only device 0 is used.
+    /// The variables may be followed by a program that starts the command.
     [[nodiscard]] Outcome yoke(const std::string& arguments,
                                const std::string& variables = "") const;
+
+    /// The same for another program.
+    [[nodiscard]] Outcome run_program(const std::filesystem::path& program,
+                                      const std::string& arguments,
+                                      const std::string& variables) const;
 
     [[nodiscard]] std::filesystem::path file(const std::string& name) const {
         return folder.path() / name;

@@ -23,6 +23,7 @@ struct Listing {
     std::vector<Entry> entries;
     std::vector<Skipped> skipped;
     std::vector<TestResult> tests;
+    bool is_of_cluster = false;
 };
 
 std::vector<Entry> make_entries(const Devices& devices, bool rank) {
@@ -44,12 +45,13 @@ std::string format_bytes(std::uint64_t bytes) {
     return fmt::format("{:.0f} KiB", value / (1 << 10));
 }
 
-void print(const Entry& entry, std::ostream& out) {
+void print(const Entry& entry, bool with_host, std::ostream& out) {
     const DeviceInfo& info = entry.info;
     const auto row = [&](std::string_view label, const std::string& text) {
         out << fmt::format("   {:<9} {}\n", label, text);
     };
     out << fmt::format("{:<2} {} ({})\n", entry.index, info.name, to_string(info.kind));
+    if (with_host) row("host", fmt::format("{}, rank {}", info.host, info.rank));
     row("platform", fmt::format("{}, driver {}", info.platform, info.driver));
     row("compute",
         fmt::format("{} units at {} MHz, work-groups of up to {}, {}", info.compute_units,
@@ -66,7 +68,7 @@ void print(const Entry& entry, std::ostream& out) {
 }
 
 void print(const Listing& listing, std::ostream& out) {
-    for (const Entry& entry : listing.entries) print(entry, out);
+    for (const Entry& entry : listing.entries) print(entry, listing.is_of_cluster, out);
     for (const Skipped& skipped : listing.skipped) {
         out << fmt::format("skipped {}: {}\n", skipped.name, skipped.reason);
     }
@@ -82,6 +84,8 @@ Json to_json(const Entry& entry) {
     Json json{{"index", entry.index},
               {"name", info.name},
               {"kind", to_string(info.kind)},
+              {"host", info.host},
+              {"rank", info.rank},
               {"vendor", info.vendor},
               {"platform", info.platform},
               {"version", info.version},
@@ -119,13 +123,16 @@ Json to_json(const Listing& listing) {
 
 }  // namespace
 
-void list_devices(const DevicesRequest& request, Options options, std::ostream& out) {
+void list_devices(const DevicesRequest& request, const std::optional<ClusterDevices>& cluster,
+                  Options options, std::ostream& out) {
     // Shares that are meant for other devices must not stand in the way of a listing.
     options.shares = std::vector<double>();
-    const Devices devices = Runtime(options).devices();
+    const Devices devices = cluster ? cluster->devices : Runtime(options).devices();
 
-    const Listing listing{make_entries(devices, request.rank), Devices::skipped(),
-                          request.test ? self_test(devices, options) : std::vector<TestResult>()};
+    const Listing listing{make_entries(devices, request.rank),
+                          cluster ? cluster->skipped : Devices::skipped(),
+                          request.test ? self_test(devices, options) : std::vector<TestResult>(),
+                          cluster.has_value()};
     if (request.json) {
         out << to_text(to_json(listing));
     } else {

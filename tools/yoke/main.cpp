@@ -5,10 +5,13 @@
 #include <exception>
 #include <iostream>
 #include <new>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include <yoke/yoke.hpp>
 
+#include "cluster.hpp"
 #include "devices_command.hpp"
 #include "fl_command.hpp"
 #include "kernels_command.hpp"
@@ -162,6 +165,27 @@ CLI::App& add_fl_instructions_command(CLI::App& fl, FlWords& words) {
     return command;
 }
 
+/// Parses a command line. False if there is no more to do, as after printing help.
+bool parse(CLI::App& app, int argc, const char* const* argv) {
+    try {
+        app.parse(argc, argv);
+        return true;
+    } catch (const std::exception&) {
+        // The parser may have stopped short of the flag.
+        const std::span words(argv, static_cast<std::size_t>(argc));
+        const bool is_rank = std::ranges::count(words, std::string_view("--cluster")) > 0;
+        if (is_rank && !call_off_cluster()) return false;
+        try {
+            throw;
+        } catch (const CLI::Success& help_or_version) {
+            app.exit(help_or_version);
+            return false;
+        } catch (const CLI::ParseError& error) {
+            throw UsageError(error.what());
+        }
+    }
+}
+
 /// Carries out a command line. Failures are thrown.
 void execute(int argc, const char* const* argv) {
     CLI::App app("Runs OpenCL kernels on every GPU and CPU at hand, as one device.", "yoke");
@@ -173,6 +197,7 @@ void execute(int argc, const char* const* argv) {
     KernelsRequest kernels_request;
     RunWords run_words;
     FlWords fl_words;
+    bool on_cluster = false;
     CLI::App& devices = add_devices_command(app, devices_request);
     CLI::App& kernels = add_kernels_command(app, kernels_request);
     CLI::App& run = add_run_command(app, run_words);
@@ -181,25 +206,29 @@ void execute(int argc, const char* const* argv) {
     CLI::App& fl_run = add_fl_run_command(fl, fl_words);
     CLI::App& fl_check = add_fl_check_command(fl, fl_words);
     CLI::App& fl_instructions = add_fl_instructions_command(fl, fl_words);
+    for (CLI::App* command : {&devices, &run}) {
+        command->add_flag("--cluster", on_cluster, "Use the devices of all ranks of an MPI job");
+    }
     for (CLI::App* command : {&devices, &kernels, &run, &fl_run, &fl_check, &fl_instructions}) {
         add_runtime_flags(*command, options);
     }
 
-    try {
-        app.parse(argc, argv);
-    } catch (const CLI::Success& help_or_version) {
-        app.exit(help_or_version);
-        return;
-    } catch (const CLI::ParseError& error) {
-        throw UsageError(error.what());
-    }
+    if (!parse(app, argc, argv)) return;
 
-    if (devices.parsed()) {
-        list_devices(devices_request, options, std::cout);
+    if (on_cluster) {
+        run_on_cluster(options, [&](const ClusterDevices& cluster, const Options& rest) {
+            if (devices.parsed()) {
+                list_devices(devices_request, cluster, rest, std::cout);
+            } else {
+                run_kernel(parse_run_request(run_words), cluster, rest, std::cout);
+            }
+        });
+    } else if (devices.parsed()) {
+        list_devices(devices_request, std::nullopt, options, std::cout);
     } else if (kernels.parsed()) {
         list_kernels(kernels_request, options, std::cout);
     } else if (run.parsed()) {
-        run_kernel(parse_run_request(run_words), options, std::cout);
+        run_kernel(parse_run_request(run_words), std::nullopt, options, std::cout);
     } else if (fl_run.parsed()) {
         run_script(fl_words, options);
     } else if (fl_check.parsed()) {

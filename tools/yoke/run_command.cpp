@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 #include <ostream>
+#include <tuple>
 
 #include <yoke/yoke.hpp>
 
@@ -180,10 +181,13 @@ Report with_totals(Report run, Report totals) {
     return totals;
 }
 
-Json to_json(const Report& report, const RunRequest& request) {
+Json to_json(const Report& report, const RunRequest& request, const Devices& used) {
     Json devices = Json::array();
-    for (const DeviceReport& device : report.devices) {
+    for (std::size_t d = 0; d < report.devices.size(); ++d) {
+        const DeviceReport& device = report.devices[d];
         devices.push_back({{"name", device.name},
+                           {"host", used[d].info().host},
+                           {"rank", used[d].info().rank},
                            {"items", device.items},
                            {"share", device.share},
                            {"uploaded", device.uploaded},
@@ -209,11 +213,12 @@ Json to_json(const Report& report, const RunRequest& request) {
 
 }  // namespace
 
-void run_kernel(const RunRequest& request, const Options& options, std::ostream& out) {
+void run_kernel(const RunRequest& request, const std::optional<ClusterDevices>& cluster,
+                const Options& options, std::ostream& out) {
     for (const std::filesystem::path& path : request.outputs()) {
         io::OutputFile::check_writable(path);
     }
-    const Runtime runtime(options);
+    const Runtime runtime = cluster ? Runtime(cluster->devices, options) : Runtime(options);
     const Kernel kernel = runtime.compile_file(request.file, request.build).kernel(request.kernel);
     check_against_signature(request, kernel);
     Arrays arrays = make_arrays(request, runtime, kernel);
@@ -224,12 +229,16 @@ void run_kernel(const RunRequest& request, const Options& options, std::ostream&
     Report run =
         Sequence().add_launch(kernel, request.range, arguments).run(request.repeat).report();
 
+    // Fetched first, so that the totals count it and no file is open while a lost rank is awaited.
+    for (const Save& save : saves) std::ignore = save.source->array().read_bytes();
+    const Report report = with_totals(std::move(run), runtime.report());
+
     std::deque<io::OutputFile> files;
     for (const Save& save : saves) write(files.emplace_back(save.path), save);
-    // Only now are the outputs' downloads in the totals.
-    const Report report = with_totals(std::move(run), runtime.report());
-    if (request.report)
-        files.emplace_back(*request.report).write(to_text(to_json(report, request)));
+    if (request.report) {
+        files.emplace_back(*request.report)
+            .write(to_text(to_json(report, request, runtime.devices())));
+    }
     for (io::OutputFile& file : files) file.close();
     for (io::OutputFile& file : files) file.commit();
     out << report;

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <yoke/error.hpp>
+
 namespace yoke::detail::opencl {
 namespace {
 
@@ -126,7 +128,8 @@ void OpenclBackend::enqueue(const Target& target, const Upload& upload) {
                                                           upload.from, target.after, target.event)
                         : target.queue.enqueueWriteBufferRect(
                               to, CL_FALSE, origin_of(box), {}, extent_of(box), box.pitch, 0,
-                              box.pitch, 0, upload.from, target.after, target.event),
+                              upload.packed ? box.width : box.pitch, 0, upload.from, target.after,
+                              target.event),
           "clEnqueueWriteBuffer", info_.name);
 }
 
@@ -137,7 +140,8 @@ void OpenclBackend::enqueue(const Target& target, const Download& download) {
                                                          download.to, target.after, target.event)
                         : target.queue.enqueueReadBufferRect(
                               source, CL_FALSE, origin_of(box), {}, extent_of(box), box.pitch, 0,
-                              box.pitch, 0, download.to, target.after, target.event),
+                              download.packed ? box.width : box.pitch, 0, download.to, target.after,
+                              target.event),
           "clEnqueueReadBuffer", info_.name);
 }
 
@@ -238,6 +242,8 @@ Fence OpenclBackend::submit(std::size_t queue, const Command& command, std::span
         [&]<class Which>(const Which& which) -> Fence {
             if constexpr (std::is_same_v<Which, Run>) {
                 return submit_run(queue, which, waits, watch);
+            } else if constexpr (std::is_same_v<Which, Send> || std::is_same_v<Which, Receive>) {
+                throw DeviceError(info_.name + " is on no network", CL_INVALID_OPERATION);
             } else {
                 return submit_move(queue, which, waits, watch);
             }

@@ -1,11 +1,13 @@
 #include "device/opencl/discovery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <yoke/error.hpp>
 
 #include "device/opencl/backend.hpp"
 #include "device/opencl/source.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace yoke::detail::opencl {
@@ -23,6 +25,14 @@ DeviceKind kind_of(cl_device_type type) {
     // A simulator claims every type, and runs on the CPU.
     if ((type & CL_DEVICE_TYPE_CPU) != 0) return DeviceKind::cpu;
     return (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceKind::gpu : DeviceKind::accelerator;
+}
+
+std::string uuid_of(const cl::Device& device) {
+    constexpr cl_device_info uuid_khr = 0x106A;  // Of cl_khr_device_uuid.
+    std::array<unsigned char, 16> uuid{};
+    if (clGetDeviceInfo(device(), uuid_khr, uuid.size(), uuid.data(), nullptr) != CL_SUCCESS)
+        return {};
+    return fmt::format("{:02x}", fmt::join(uuid, ""));
 }
 
 DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
@@ -48,6 +58,8 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
     cl_bool unified = CL_FALSE;  // Deprecated since 2.0, so a driver may not answer.
     device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
     info.shares_host_memory = unified != CL_FALSE;
+    info.uuid = uuid_of(device);
+    info.host = host_name();
     return info;
 }
 

@@ -10,6 +10,7 @@
 #include <yoke/error.hpp>
 
 #include "runtime/array_handle.hpp"
+#include "runtime/filling.hpp"
 #include "runtime/internals.hpp"
 #include "support/bulk_copy.hpp"
 
@@ -133,7 +134,7 @@ void PipelineState::reset(const Port& port, const AnyArray& array) const {
     const ArrayPtr& state = Internals::handle(array)->state();
     const Bytes element = port.initial.empty() ? Bytes(1) : port.initial;
     core.submit({{state, state->all()}}, [&core, state, element](Tasks& tasks) {
-        core.mover.fill(*state, state->all(), {element.data(), element.size()}, tasks);
+        fill(core.mover, *state, state->all(), {element.data(), element.size()}, tasks);
     });
 }
 

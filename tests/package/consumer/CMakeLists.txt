@@ -10,3 +10,8 @@ if(WITH_FL)
     add_executable(fl_consumer fl_main.cpp)
     target_link_libraries(fl_consumer PRIVATE yoke::fl)
 endif()
+
+if(WITH_MPI)
+    add_executable(mpi_consumer mpi_main.cpp)
+    target_link_libraries(mpi_consumer PRIVATE yoke::mpi)
+endif()

@@ -1,0 +1,62 @@
+#include "cluster/job_process.hpp"
+
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+#include <vector>
+
+namespace yoke::bench {
+
+JobProcess::JobProcess(std::size_t ranks, const nlohmann::json& part) {
+    std::vector<std::string> words{YOKE_MPIRUN_WORDS};
+    words.insert(words.end(), {"-n", std::to_string(ranks),
+                               std::filesystem::read_symlink("/proc/self/exe").string(), "cluster",
+                               "--play", part.dump()});
+    std::vector<char*> arguments;
+    arguments.reserve(words.size() + 1);
+    for (std::string& word : words) arguments.push_back(word.data());
+    arguments.push_back(nullptr);
+
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        throw std::system_error(errno, std::generic_category(), "socketpair");
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO})
+        posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
+    const int error =
+        posix_spawnp(&launcher_, arguments[0], &actions, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    socket_ = ends[0];
+    if (error == 0) return;
+    close(socket_);
+    throw std::system_error(error, std::generic_category(), words[0]);
+}
+
+JobProcess::~JobProcess() {
+    shutdown(socket_, SHUT_WR);
+    waitpid(launcher_, nullptr, 0);
+    close(socket_);
+}
+
+double JobProcess::play(Check check) {
+    const std::string order = std::to_string(static_cast<int>(check)) + "\n";
+    send(socket_, order.data(), order.size(), MSG_NOSIGNAL);
+    std::string line;
+    for (char c = 0; c != '\n'; line += c) {
+        if (read(socket_, &c, 1) != 1) throw std::runtime_error("its MPI job failed");
+    }
+    const auto reply = nlohmann::json::parse(line);
+    if (check == Check::light) latest_ = reply;
+    return reply.at("seconds");
+}
+
+}  // namespace yoke::bench

@@ -1,0 +1,144 @@
+#include "cluster/codec.hpp"
+
+#include <cstring>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <yoke/error.hpp>
+
+#include "cluster/messages.hpp"
+
+namespace yoke::detail::cluster {
+namespace {
+
+template <class T, class... Types>
+concept OneOf = (std::is_same_v<std::remove_const_t<T>, Types> || ...);
+
+/// A struct's members. Binding them all makes it a compile error to add one and not send it.
+template <class T>
+auto members(T& value) {
+    if constexpr (OneOf<T, Stop>) {
+        auto& [a] = value;
+        return std::tie(a);
+    } else if constexpr (OneOf<T, Offer, Outlook, Partition, Ask, Request, Skipped>) {
+        auto& [a, b] = value;
+        return std::tie(a, b);
+    } else if constexpr (OneOf<T, Fault, Member, Answer, Fill>) {
+        auto& [a, b, c] = value;
+        return std::tie(a, b, c);
+    } else if constexpr (OneOf<T, MakeModule, Order, Progress, Run>) {
+        auto& [a, b, c, d] = value;
+        return std::tie(a, b, c, d);
+    } else if constexpr (OneOf<T, RawParameter>) {
+        auto& [a, b, c, d, e] = value;
+        return std::tie(a, b, c, d, e);
+    } else if constexpr (OneOf<T, BuiltKernel>) {
+        auto& [a, b, c, d, e, f] = value;
+        return std::tie(a, b, c, d, e, f);
+    } else if constexpr (OneOf<T, Behaviour>) {
+        auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = value;
+        return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m);
+    } else {
+        static_assert(OneOf<T, DeviceInfo>);
+        auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s] = value;
+        return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s);
+    }
+}
+
+template <class T>
+concept Variant = requires {
+    std::variant_size<T>::value;
+};
+
+template <class T>
+concept List = requires(T list) {
+    list.push_back(list[0]);
+};
+
+template <class T>
+concept Plain = std::is_trivially_copyable_v<T> && !Variant<T>;
+
+template <class T>
+void write(std::string& out, const T& value) {
+    if constexpr (Plain<T>) {
+        out.append(reinterpret_cast<const char*>(&value), sizeof(T));
+    } else if constexpr (Variant<T>) {
+        write(out, static_cast<std::uint8_t>(value.index()));
+        std::visit([&](const auto& held) { write(out, held); }, value);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        write(out, value.size());
+        out += value;
+    } else if constexpr (List<T>) {
+        write(out, value.size());
+        for (const auto& element : value) write(out, element);
+    } else {
+        std::apply([&](const auto&... member) { (write(out, member), ...); }, members(value));
+    }
+}
+
+[[noreturn]] void refuse() {
+    throw Error("a message from another rank is damaged");
+}
+
+std::string_view take(std::string_view& in, std::size_t size) {
+    if (size > in.size()) refuse();
+    return std::exchange(in, in.substr(size)).substr(0, size);
+}
+
+template <class T>
+T read(std::string_view& in);
+
+template <class T, std::size_t Index = 0>
+T read_alternative(std::string_view& in, std::size_t index) {
+    if constexpr (Index == std::variant_size_v<T>) {
+        refuse();
+    } else {
+        return index == Index ? T(read<std::variant_alternative_t<Index, T>>(in))
+                              : read_alternative<T, Index + 1>(in, index);
+    }
+}
+
+template <class T>
+T read(std::string_view& in) {
+    T value{};
+    if constexpr (Plain<T>) {
+        std::memcpy(static_cast<void*>(&value), take(in, sizeof(T)).data(), sizeof(T));
+    } else if constexpr (Variant<T>) {
+        value = read_alternative<T>(in, read<std::uint8_t>(in));
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        value = take(in, read<std::size_t>(in));
+    } else if constexpr (List<T>) {
+        for (auto left = read<std::size_t>(in); left > 0; --left)
+            value.push_back(read<typename T::value_type>(in));
+    } else {
+        std::apply([&]<class... Each>(Each&... member) { ((member = read<Each>(in)), ...); },
+                   members(value));
+    }
+    return value;
+}
+
+}  // namespace
+
+template <class Message>
+std::string encode(const Message& message) {
+    std::string bytes;
+    write(bytes, message);
+    return bytes;
+}
+
+template <class Message>
+Message decode(std::string_view& bytes) {
+    return read<Message>(bytes);
+}
+
+template std::string encode(const Request&);
+template std::string encode(const Reply&);
+template std::string encode(const Member&);
+template std::string encode(const Outlook&);
+template Request decode(std::string_view&);
+template Reply decode(std::string_view&);
+template Member decode(std::string_view&);
+template Outlook decode(std::string_view&);
+
+}  // namespace yoke::detail::cluster

@@ -1,0 +1,91 @@
+#include "cluster/served_device.hpp"
+
+#include <type_traits>
+#include <utility>
+
+#include "runtime/settings.hpp"
+
+namespace yoke::detail::cluster {
+
+ServedDevice::ServedDevice(DeviceId id, std::shared_ptr<Backend> backend, Wire& wire)
+    : works_in_place_(backend->info().kind == DeviceKind::cpu &&
+                      backend->behaviour().in_place_alignment != 0 &&
+                      with_environment({}).zero_copy.value_or(true)) {
+    yard_.id = id;
+    yard_.backend = std::move(backend);
+    yard_.wire = &wire;
+    while (queues_.size() < Backend::most_queues) queues_.emplace_back(yard_, queues_.size());
+}
+
+ServedDevice::~ServedDevice() {
+    queues_.clear();
+    while (!buffers_.empty()) take(Release{buffers_.begin()->first});
+}
+
+void ServedDevice::take(const Allocate& allocate) {
+    Buffer& buffer = buffers_[allocate.buffer];
+    try {
+        if (works_in_place_) buffer.memory = std::make_unique<HostStorage>(allocate.bytes, 0);
+        buffer.own = works_in_place_ ? yard_.backend->adopt({buffer.memory->data(), allocate.bytes})
+                                     : yard_.backend->allocate(allocate.bytes);
+    } catch (...) {
+        buffer = {.fault = Fault::caught()};
+    }
+}
+
+void ServedDevice::take(const Release& release) {
+    const auto entry = buffers_.extract(release.buffer);
+    if (!entry.mapped().fault) yard_.backend->release(entry.mapped().own);
+}
+
+void ServedDevice::take(const DropModule& drop) {
+    const std::lock_guard lock(modules_mutex_);
+    modules_.erase(drop.module);
+}
+
+std::byte* ServedDevice::translate(BufferId& buffer, Fault& fault) const {
+    if (buffer == BufferId::none) return nullptr;
+    const Buffer& entry = buffers_.at(buffer);
+    buffer = entry.own;
+    if (entry.fault) fault = entry.fault;
+    return entry.memory ? entry.memory->data() : nullptr;
+}
+
+void ServedDevice::take(Order order) {
+    Fault fault;
+    std::byte* memory = nullptr;
+    std::visit(
+        [&]<class Which>(Which& command) {
+            if constexpr (std::is_same_v<Which, Run>) {
+                for (KernelArgument& argument : command.arguments) {
+                    if (auto* buffer = std::get_if<BufferId>(&argument)) translate(*buffer, fault);
+                }
+            } else if constexpr (std::is_same_v<Which, Copy>) {
+                translate(command.from, fault);
+                translate(command.to, fault);
+            } else {
+                memory = translate(command.buffer, fault);
+            }
+        },
+        order.command);
+    ServedQueue& queue = queues_.at(order.queue);
+    queue.accept(std::move(order), memory, std::move(fault));
+}
+
+Result ServedDevice::answer(const MakeModule& make) {
+    const std::shared_ptr<Module> module = make.is_binary
+                                               ? yard_.backend->load(make.text, make.flags)
+                                               : yard_.backend->build(make.text, make.flags);
+    const std::lock_guard lock(modules_mutex_);
+    modules_[make.module] = module;
+    return module->kernels();
+}
+
+Result ServedDevice::answer(const FetchBinary& fetch) {
+    std::unique_lock lock(modules_mutex_);
+    const std::shared_ptr<Module> module = modules_.at(fetch.module);
+    lock.unlock();
+    return module->binary();
+}
+
+}  // namespace yoke::detail::cluster

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+#include "cluster/wire.hpp"
+#include "runtime/host_storage.hpp"
+#include "support/worker.hpp"
+
+namespace yoke::detail::cluster {
+
+/// One of a device's queues, run for rank 0 by a thread of its own, as a driver would run it: in
+/// order, and whatever became of earlier commands. Which failures spoil what is rank 0's affair.
+class ServedQueue {
+public:
+    /// What the queues of a device share.
+    struct Yard {
+        DeviceId id{};
+        std::shared_ptr<Backend> backend;
+        Wire* wire = nullptr;
+        std::atomic<bool> abandoned = false;
+
+        std::mutex mutex;  ///< Guards what follows.
+        std::array<std::uint64_t, Backend::most_queues> ended{};
+        std::condition_variable progress;
+    };
+
+    ServedQueue(Yard& yard, std::size_t number) : yard_(&yard), number_(number) {}
+
+    /// The order's buffers are the backend's own. With a fault it fails, but a handover still takes
+    /// place, as the other end waits for it. `memory` is that of a handover's buffer, if it is
+    /// this process's own.
+    void accept(Order order, std::byte* memory, Fault fault);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    void run(const Order& order, std::byte* memory, Fault fault, Clock::time_point accepted);
+    void start(const Order& order, Fault fault, Clock::time_point accepted);
+    void settle(std::uint64_t position, double delay = 0);
+    void report(std::uint64_t position, Timing timing, const Fault& fault);
+
+    // These give the seconds that the bytes took, less any wait for the other end.
+    double carry(Passage passage, std::byte* memory, const Box& box);
+    double send(Passage passage, const Send& send, Fault& fault);
+    double receive(Passage passage, const Receive& receive, Fault& fault);
+    double copy(const Command& command, Fault& fault);
+    [[nodiscard]] std::byte* slot(std::uint64_t parcel, const Box& box);
+
+    Yard* yard_;
+    std::size_t number_;
+    std::atomic<std::uint64_t> accepted_ = 0;
+
+    // The worker's.
+    std::uint64_t position_ = 0;
+    std::uint64_t unsettled_ = 0;  ///< Commands that the backend has, and rank 0 has no report of.
+    Fence latest_;                 ///< The backend's, of the last of those.
+    std::unique_ptr<HostStorage> slots_;  ///< Two parcels: one travels while the other is copied.
+    Worker worker_;
+};
+
+}  // namespace yoke::detail::cluster

@@ -1,0 +1,23 @@
+#pragma once
+
+// A fill is only noted, and is written where and when some place needs the bytes. The runtime's
+// mutex must be held.
+
+#include <cstddef>
+#include <span>
+
+#include "runtime/mover.hpp"
+
+namespace yoke::detail {
+
+void fill(Mover& mover, ArrayState& array, Interval bytes, std::span<const std::byte> element,
+          Tasks& tasks);
+
+/// Writes out a part of the array's filled region.
+void fill_on_host(Mover& mover, ArrayState& array, const Region& region, Tasks& tasks);
+
+/// The same in a buffer. Gives the part that the device can do.
+Region fill_on_device(Mover& mover, ArrayState& array, std::size_t device,
+                      const AllocationPtr& buffer, const Region& region, Tasks& tasks);
+
+}  // namespace yoke::detail

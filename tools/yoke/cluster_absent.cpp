@@ -1,0 +1,17 @@
+#include "cluster.hpp"
+
+#include <yoke/error.hpp>
+
+namespace yoke::cli {
+
+void run_on_cluster(const Options& /*options*/, const ClusterCommand& /*command*/) {
+    throw Error(
+        "--cluster needs MPI, and this yoke was built without it. Install MPI (on Debian and "
+        "Ubuntu: apt install libopenmpi-dev) and build yoke again");
+}
+
+bool call_off_cluster() {
+    return true;
+}
+
+}  // namespace yoke::cli
