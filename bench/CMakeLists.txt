@@ -62,8 +62,8 @@ yoke_embed(yoke-bench
     kernels/typed.cl
     kernels/wave.cl
     ../examples/reel.cl)
-# The host is the reference for traced kernels, which round each operation.
-set_source_files_properties(typed.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# The host is the reference for kernels that round each operation.
+set_source_files_properties(typed.cpp jobs/stencil.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_include_directories(yoke-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(yoke-bench SYSTEM PRIVATE ${YOKE_OPENCL_HPP_DIR} ${YOKE_BOOST_DIR})
 target_compile_definitions(yoke-bench PRIVATE

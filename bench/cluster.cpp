@@ -13,7 +13,7 @@ namespace {
 
 using nlohmann::json;
 
-/// Both jobs take sizes in these steps, and their work grows with the square of the size.
+/// All jobs take sizes in these steps, and their work grows with the square of the size.
 constexpr std::size_t size_step = 64;
 
 /// Eight where the host has cores to spare for them, and else two.
@@ -66,6 +66,11 @@ Result stencil(const Machine& machine) {
     return compare(machine, "stencil", machine.pick<std::size_t>(256, side, side), 16);
 }
 
+Result reaction(const Machine& machine) {
+    const std::size_t side = rank_count() == 2 ? 2048 : 4096;
+    return compare(machine, "reaction", machine.pick<std::size_t>(256, side, side), 8);
+}
+
 /// Rank 0's seconds for a steady step of a stencil, where nodes take no time and share equally.
 double step_seconds(const Machine& machine, std::size_t nodes) {
     constexpr std::size_t side = 16'384;
@@ -104,7 +109,10 @@ Result planner(const Machine& machine) {
 }  // namespace
 
 std::vector<Case> cluster_cases() {
-    return {{"n-body", nbody}, {"stencil", stencil}, {"a step on 256 simulated nodes", planner}};
+    return {{"n-body", nbody},
+            {"five-point stencil", stencil},
+            {"reaction-diffusion stencil", reaction},
+            {"a step on 256 simulated nodes", planner}};
 }
 
 }  // namespace yoke::bench

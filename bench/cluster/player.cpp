@@ -39,8 +39,10 @@ void with_subject(const json& part, const Devices& devices,
                   const std::function<void(const Subject&)>& use) {
     const Runtime runtime(devices, {.shares = std::vector<double>()});
     const Footprints footprints = part.at("footprints");
-    if (part.at("job") == "stencil") {
-        use(YokeStencil(runtime, StencilJob(part.at("size"), part.at("steps")), footprints)
+    if (part.at("job") != "n-body") {
+        const int reactions = part.at("job") == "reaction" ? 8 : 0;
+        use(YokeStencil(runtime, StencilJob(part.at("size"), part.at("steps"), reactions),
+                        footprints)
                 .subject());
     } else {
         use(YokeOnWraps(runtime, nbody_job(part.at("size")), footprints).subject());

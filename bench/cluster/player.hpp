@@ -4,8 +4,8 @@
 
 namespace yoke::bench {
 
-/// One rank of a JobProcess, kept to one core. `part` is JSON: the "job" ("n-body" or "stencil"),
-/// its "size", "steps" and "footprints", and whether ranks work "together" or each does it alone.
+/// One rank of a JobProcess, kept to one core. `part` is JSON: the "job" ("n-body", "stencil" or
+/// "reaction"), its "size", "steps" and "footprints", and whether the ranks work "together".
 ///
 /// For each Check on standard input, rank 0 has a round played, and prints a line of JSON on it.
 void play_cluster_part(std::string_view part);

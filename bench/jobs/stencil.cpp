@@ -24,13 +24,16 @@ constexpr std::size_t rows_per_ridge = 256;
 
 }  // namespace
 
-StencilJob::StencilJob(std::size_t side, std::size_t steps)
+StencilJob::StencilJob(std::size_t side, std::size_t steps, int reactions)
     : call_{.source = source,
-            .name = "stencil",
+            .name = reactions > 0 ? "react" : "stencil",
             .sizes = {side, side},
             .group = {64, 4},
             .scalars = {static_cast<int>(side), static_cast<int>(side)}},
-      steps_(steps) {}
+      steps_(steps),
+      reactions_(reactions) {
+    if (reactions > 0) call_.scalars.emplace_back(reactions);
+}
 
 std::vector<float> StencilJob::initial_grid() const {
     std::vector<float> grid(side() * side());
@@ -74,8 +77,10 @@ std::vector<float> StencilJob::predict_middle_column(std::span<const float> grid
     for (std::size_t step = 1; step <= steps_; ++step) {
         for (std::size_t row = 1; row + 1 < side(); ++row) {
             for (std::size_t i = row * width + step; i < (row + 1) * width - step; ++i) {
-                next[i] =
+                float v =
                     0.25F * ((strip[i - 1] + strip[i + 1]) + (strip[i - width] + strip[i + width]));
+                for (int k = 0; k < reactions_; ++k) v += 0.01F * (v - 1) * (2 - v) * (v - 1.5F);
+                next[i] = v;
             }
         }
         strip.swap(next);

@@ -15,8 +15,9 @@ namespace yoke::bench {
 /// A batch of Jacobi steps between two square grids that stay on the devices.
 class StencilJob {
 public:
-    /// `side` is a multiple of 64, and more than twice `steps`.
-    StencilJob(std::size_t side, std::size_t steps);
+    /// `side` is a multiple of 64, and more than twice `steps`. Each step may end with some
+    /// sub-steps of a reaction in each cell.
+    StencilJob(std::size_t side, std::size_t steps, int reactions = 0);
 
     [[nodiscard]] const KernelCall& call() const { return call_; }
     [[nodiscard]] std::size_t side() const { return call_.rows(); }
@@ -41,6 +42,7 @@ private:
 
     KernelCall call_;
     std::size_t steps_;
+    int reactions_;
 };
 
 }  // namespace yoke::bench

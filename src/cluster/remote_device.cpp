@@ -51,6 +51,7 @@ Behaviour from_afar(Behaviour behaviour, const Node& node) {
     behaviour.wants_pinning = false;
     behaviour.in_place_alignment = 0;
     Traits& traits = behaviour.traits;
+    traits.is_remote = true;
     traits.launch_seconds += node.round_trip_seconds;
     traits.link_bytes_per_second = std::min(traits.link_bytes_per_second, node.bytes_per_second);
     return behaviour;

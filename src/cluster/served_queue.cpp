@@ -1,5 +1,6 @@
 #include "cluster/served_queue.hpp"
 
+#include <cstring>
 #include <future>
 #include <utility>
 
@@ -22,46 +23,62 @@ std::future<void> carry_packed(Wire& wire, Passage passage, std::byte* data, con
     return wire.carry(passage, data, {0, parcel.size()});
 }
 
-/// False if the box is too small for that.
-bool greet(Wire& wire, Passage passage, const Box& box) {
-    if (box.size() < Wire::least_greeted_bytes) return false;
-    wire.greet(passage).wait();
-    return true;
+bool is_small(const Box& box) {
+    return box.size() < Wire::least_greeted_bytes;
+}
+
+void copy_rows(const Box& box, std::byte* to, std::uint64_t to_pitch, const std::byte* from,
+               std::uint64_t from_pitch) {
+    for (std::uint64_t row = 0; row < box.rows; ++row)
+        std::memcpy(to + row * to_pitch, from + row * from_pitch, box.width);
 }
 
 }  // namespace
 
 void ServedQueue::accept(Order order, std::byte* memory, Fault fault) {
+    Errand errand{std::move(order), memory, std::move(fault)};
+    const auto* const inward = std::get_if<Receive>(&errand.order.command);
+    if (inward != nullptr && is_small(inward->box)) {
+        errand.packet =
+            std::make_shared<Packet>(Packet{std::vector<std::byte>(inward->box.size())});
+        errand.packet->arrival =
+            carry_packed(*yard_->wire, {Passage::in, inward->from, inward->ticket},
+                         errand.packet->bytes.data(), inward->box);
+    }
     ++accepted_;
-    worker_.post([this, order = std::move(order), memory, fault = std::move(fault),
-                  now = Clock::now()] { run(order, memory, fault, now); });
+    worker_.post([this, errand = std::move(errand)]() mutable { run(std::move(errand)); });
 }
 
-void ServedQueue::run(const Order& order, std::byte* memory, Fault fault,
-                      Clock::time_point accepted) {
+void ServedQueue::run(Errand errand) {
     ++position_;
-    const auto* const outward = std::get_if<Send>(&order.command);
-    const auto* const inward = std::get_if<Receive>(&order.command);
-    const bool is_handover = outward != nullptr || inward != nullptr;
+    const Order& order = errand.order;
+    const bool is_handover = std::holds_alternative<Send>(order.command) ||
+                             std::holds_alternative<Receive>(order.command);
     if (is_handover || !order.after.empty()) settle(position_ - 1);
     for (const Fence fence : order.after) {
         std::unique_lock lock(yard_->mutex);
         yard_->progress.wait(lock, [&] { return yard_->ended[fence.queue] >= fence.position; });
     }
-    if (!fault && yard_->abandoned) fault = {Fault::Kind::other, "the work was abandoned"};
-    if (!is_handover) return start(order, std::move(fault), accepted);
+    if (!errand.fault && yard_->abandoned)
+        errand.fault = {Fault::Kind::other, "the work was abandoned"};
+    if (!is_handover) return start(order, std::move(errand.fault), errand.accepted);
+    const double seconds = hand_over(errand);
+    report(position_, {seconds_since(errand.accepted) - seconds, seconds}, errand.fault);
+}
 
-    double seconds = 0;
-    if (outward != nullptr) {
+double ServedQueue::hand_over(Errand& errand) {
+    std::byte* const memory = errand.memory;
+    if (const auto* const outward = std::get_if<Send>(&errand.order.command)) {
         const Passage passage{Passage::out, outward->to, outward->ticket};
-        seconds = memory != nullptr ? carry(passage, memory, outward->box)
-                                    : send(passage, *outward, fault);
-    } else {
-        const Passage passage{Passage::in, inward->from, inward->ticket};
-        seconds = memory != nullptr ? carry(passage, memory, inward->box)
-                                    : receive(passage, *inward, fault);
+        if (is_small(outward->box)) return send_small(passage, *outward, memory, errand.fault);
+        return memory != nullptr ? carry(passage, memory, outward->box)
+                                 : send(passage, *outward, errand.fault);
     }
-    report(position_, {seconds_since(accepted) - seconds, seconds}, fault);
+    const auto& inward = std::get<Receive>(errand.order.command);
+    const Passage passage{Passage::in, inward.from, inward.ticket};
+    if (errand.packet) return receive_small(inward, *errand.packet, memory, errand.fault);
+    return memory != nullptr ? carry(passage, memory, inward.box)
+                             : receive(passage, inward, errand.fault);
 }
 
 void ServedQueue::start(const Order& order, Fault fault, Clock::time_point accepted) {
@@ -126,45 +143,66 @@ double ServedQueue::copy(const Command& command, Fault& fault) {
     return seconds_since(begun);
 }
 
+double ServedQueue::send_small(Passage passage, const Send& send, std::byte* memory, Fault& fault) {
+    const Box& box = send.box;
+    const auto bytes = std::make_shared<std::vector<std::byte>>(box.size());
+    double seconds = 0;
+    if (memory != nullptr) {
+        copy_rows(box, bytes->data(), box.width, memory + box.begin, box.pitch);
+    } else {
+        seconds = copy(Download{send.buffer, box, bytes->data(), true}, fault);
+    }
+    yard_->wire->carry(passage, bytes->data(), {0, box.size()}, [bytes] {});
+    return seconds;
+}
+
+double ServedQueue::receive_small(const Receive& receive, Packet& packet, std::byte* memory,
+                                  Fault& fault) {
+    const Box& box = receive.box;
+    packet.arrival.wait();
+    if (memory == nullptr)
+        return copy(Upload{receive.buffer, box, packet.bytes.data(), true}, fault);
+    copy_rows(box, memory + box.begin, box.pitch, packet.bytes.data(), box.width);
+    return 0;
+}
+
 double ServedQueue::carry(Passage passage, std::byte* memory, const Box& box) {
-    const bool is_timed = greet(*yard_->wire, passage, box);
+    yard_->wire->greet(passage).wait();
     const Clock::time_point begun = Clock::now();
     yard_->wire->carry(passage, memory + box.begin, box).wait();
-    return is_timed ? seconds_since(begun) : 0;
+    return seconds_since(begun);
 }
 
 double ServedQueue::send(Passage passage, const Send& send, Fault& fault) {
-    const bool is_timed = greet(*yard_->wire, passage, send.box);
+    yard_->wire->greet(passage).wait();
     const Clock::time_point begun = Clock::now();
     const Parcels parcels(send.box);
-    double copying = 0;
     std::array<std::future<void>, 2> leaving;
     for (std::uint64_t i = 0; i < parcels.size(); ++i) {
         if (leaving[i % 2].valid()) leaving[i % 2].get();
         std::byte* const data = slot(i, send.box);
-        copying += copy(Download{send.buffer, parcels[i], data, true}, fault);
+        copy(Download{send.buffer, parcels[i], data, true}, fault);
         leaving[i % 2] = carry_packed(*yard_->wire, passage, data, parcels[i]);
     }
     for (const std::future<void>& parcel : leaving) {
         if (parcel.valid()) parcel.wait();
     }
-    return is_timed ? seconds_since(begun) : copying;
+    return seconds_since(begun);
 }
 
 double ServedQueue::receive(Passage passage, const Receive& receive, Fault& fault) {
-    const bool is_timed = greet(*yard_->wire, passage, receive.box);
+    yard_->wire->greet(passage).wait();
     const Clock::time_point begun = Clock::now();
     const Parcels parcels(receive.box);
     const auto expect = [&](std::uint64_t i) {
         return carry_packed(*yard_->wire, passage, slot(i, receive.box), parcels[i]);
     };
-    double copying = 0;
     std::future<void> coming = expect(0);
     for (std::uint64_t i = 0; i < parcels.size(); ++i) {
         std::exchange(coming, i + 1 < parcels.size() ? expect(i + 1) : std::future<void>()).wait();
-        copying += copy(Upload{receive.buffer, parcels[i], slot(i, receive.box), true}, fault);
+        copy(Upload{receive.buffer, parcels[i], slot(i, receive.box), true}, fault);
     }
-    return is_timed ? seconds_since(begun) : copying;
+    return seconds_since(begun);
 }
 
 }  // namespace yoke::detail::cluster

@@ -6,8 +6,10 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
+#include <future>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "cluster/wire.hpp"
 #include "runtime/host_storage.hpp"
@@ -41,12 +43,28 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    void run(const Order& order, std::byte* memory, Fault fault, Clock::time_point accepted);
+    /// The bytes of a small handover, which travel while the queue does other work.
+    struct Packet {
+        std::vector<std::byte> bytes;
+        std::future<void> arrival{};
+    };
+    struct Errand {
+        Order order;
+        std::byte* memory = nullptr;
+        Fault fault;
+        Clock::time_point accepted = Clock::now();
+        std::shared_ptr<Packet> packet{};
+    };
+
+    void run(Errand errand);
+    double hand_over(Errand& errand);
     void start(const Order& order, Fault fault, Clock::time_point accepted);
     void settle(std::uint64_t position, double delay = 0);
     void report(std::uint64_t position, Timing timing, const Fault& fault);
 
     // These give the seconds that the bytes took, less any wait for the other end.
+    double send_small(Passage passage, const Send& send, std::byte* memory, Fault& fault);
+    double receive_small(const Receive& receive, Packet& packet, std::byte* memory, Fault& fault);
     double carry(Passage passage, std::byte* memory, const Box& box);
     double send(Passage passage, const Send& send, Fault& fault);
     double receive(Passage passage, const Receive& receive, Fault& fault);

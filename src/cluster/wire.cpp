@@ -14,8 +14,8 @@ constexpr int letter_tag = 0;
 constexpr std::uint64_t parcels_in_flight = 2;
 
 /// A nap is this part of the quiet before it, so it adds little to any wait.
-constexpr int nap_divisor = 8;
-constexpr auto least_nap = 30us;
+constexpr int nap_divisor = 4;
+constexpr auto least_nap = 50us;
 constexpr auto most_nap_at_work = 1ms;
 constexpr auto most_nap = 10ms;
 constexpr auto quiet_of_idleness = 1s;

@@ -24,6 +24,8 @@ constexpr double least_dealt_seconds = 4e-3;
 constexpr double least_irregular_dealt_seconds = 0.7e-3;
 /// Regular work gains little, and a CPU runs one large piece faster than many small ones.
 constexpr double least_regular_dealt_seconds = 40e-3;
+/// Each piece for another machine is a round trip, which wakes threads on both.
+constexpr double remote_dealing_factor = 16;
 /// A first launch with fewer items is not worth a compilation on a second device.
 constexpr double least_first_items = 1024;
 /// An idle device is tried again once this many times the trial's cost has gone by.
@@ -210,6 +212,11 @@ bool Balancer::worth_dealing(const Demand& demand, const Counts& counts) const {
     double least = least_dealt_seconds;
     if (estimates_.irregular()) least = least_irregular_dealt_seconds;
     if (estimates_.regular()) least = least_regular_dealt_seconds;
+    for (std::size_t d = 0; d < counts.size(); ++d) {
+        if (counts[d] == 0 || !estimates_.traits()[d].is_remote) continue;
+        least *= remote_dealing_factor;
+        break;
+    }
     if (!is_shared(counts) || seconds(demand, counts) < least) return false;
     for (std::size_t d = 0; d < counts.size(); ++d) {
         // Boundaries that wander would cost more in moved data than they save.

@@ -14,6 +14,7 @@ struct Traits {
     double launch_seconds = 0;        ///< The fixed cost of a kernel command.
     double startup_seconds = 0;       ///< Compilation that a kernel's first launch may wait for.
     double link_bytes_per_second = 1e10;
+    bool is_remote = false;
 };
 
 /// Devices whose peak is within this factor of the best get work before anything is measured.
