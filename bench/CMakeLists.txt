@@ -35,6 +35,7 @@ add_executable(yoke-bench
     contenders/yoke_saxpy.cpp
     contenders/yoke_stencil.cpp
     harness/card_memory.cpp
+    harness/chart.cpp
     harness/machine.cpp
     harness/output.cpp
     harness/peak_memory.cpp
@@ -72,14 +73,18 @@ target_compile_definitions(yoke-bench PRIVATE
     CL_HPP_MINIMUM_OPENCL_VERSION=120
     CL_HPP_ENABLE_EXCEPTIONS)
 target_link_libraries(yoke-bench PRIVATE
-    yoke::yoke CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL Threads::Threads
+    yoke CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL Threads::Threads
     ${CMAKE_DL_LIBS})
+
+if(TARGET yoke_analyser)
+    add_dependencies(yoke-bench yoke_analyser)
+endif()
 
 if(TARGET yoke::fl)
     target_sources(yoke-bench PRIVATE fl.cpp contenders/per_instruction.cpp)
     yoke_embed(yoke-bench kernels/filter.fl kernels/noise.fl kernels/per_instruction.cl)
     set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS YOKE_BENCH_FL)
-    target_link_libraries(yoke-bench PRIVATE yoke::fl)
+    target_link_libraries(yoke-bench PRIVATE yoke_fl)
 endif()
 
 if(YOKE_MPIRUN)
@@ -92,7 +97,7 @@ if(YOKE_MPIRUN)
     # Simulated nodes stand behind the device interface.
     set_property(SOURCE cluster/simulated_node.cpp
         PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
-    target_link_libraries(yoke-bench PRIVATE yoke::mpi)
+    target_link_libraries(yoke-bench PRIVATE yoke_mpi)
 endif()
 
 # One baseline is in CUDA. -DCMAKE_CUDA_COMPILER=NOTFOUND leaves it out.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <fstream>
 #include <iostream>
 #include <map>
 #include <string>
@@ -13,6 +14,7 @@
 
 #include "benchmarks.hpp"
 #include "cluster/player.hpp"
+#include "harness/chart.hpp"
 #include "harness/output.hpp"
 #include "harness/timing.hpp"
 
@@ -26,6 +28,7 @@ constexpr int wrong_usage = 2;
 struct Request {
     std::string benchmark;
     std::string case_text;
+    std::string chart;
     bool json = false;
     bool quick = false;
     bool declared = false;
@@ -85,6 +88,10 @@ int run_cases(std::vector<Case> cases, const Request& request) {
         if (!request.json) print(to_text(outcomes.back()));
     }
     if (request.json) print(to_json(machine, outcomes));
+    if (!request.chart.empty() && !(std::ofstream(request.chart) << to_chart(machine, outcomes))) {
+        fmt::print(stderr, "yoke-bench: {} cannot be written\n", request.chart);
+        return failure;
+    }
     return std::ranges::all_of(outcomes, &Outcome::succeeded) ? success : failure;
 }
 
@@ -101,6 +108,11 @@ int run(int argc, char** argv) {
 #ifdef YOKE_BENCH_CLUSTER
     benchmarks["cluster"] = cluster_cases();
 #endif
+    std::vector<Case> all;
+    for (const auto& [name, cases] : benchmarks) {
+        for (const Case& test : cases) all.push_back({name + ": " + test.name, test.run});
+    }
+    benchmarks["all"] = all;
 
     Request request;
     CLI::App app("Times yoke against plain OpenCL, and checks the answers.", "yoke-bench");
@@ -109,6 +121,7 @@ int run(int argc, char** argv) {
         ->required()
         ->check(CLI::IsMember(benchmarks));
     app.add_option("--case", request.case_text, "Run only the cases with this text in their names");
+    app.add_option("--chart", request.chart, "Draw the results in this SVG file too");
     app.add_flag("--json", request.json, "Print JSON in place of tables");
     app.add_flag("--quick", request.quick, "Use tiny sizes, to check answers and not times");
     app.add_flag("--declared", request.declared, "Declare footprints in place of inferring them");

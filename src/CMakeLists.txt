@@ -1,4 +1,4 @@
-add_library(yoke
+yoke_add_archive(yoke
     api/argument.cpp
     api/array.cpp
     api/devices.cpp
@@ -72,6 +72,7 @@ add_library(yoke
     launch/kernel_state.cpp
     launch/launch.cpp
     launch/queue_choice.cpp
+    launch/redo.cpp
     launch/reduction.cpp
     launch/rehearsal.cpp
     launch/routine.cpp
@@ -117,15 +118,23 @@ add_library(yoke
     runtime/directory.cpp
     runtime/evictor.cpp
     runtime/executor.cpp
+    runtime/exit_drain.cpp
     runtime/filling.cpp
+    runtime/health.cpp
     runtime/host_storage.cpp
     runtime/job.cpp
+    runtime/journal.cpp
+    runtime/loan.cpp
     runtime/mover.cpp
     runtime/notifier.cpp
+    runtime/opening.cpp
+    runtime/recovery.cpp
+    runtime/replay.cpp
     runtime/routes.cpp
     runtime/scheduler.cpp
     runtime/settings.cpp
     runtime/staging.cpp
+    runtime/task.cpp
     runtime/timeline.cpp
     support/bulk_copy.cpp
     support/log.cpp
@@ -140,8 +149,6 @@ add_library(yoke
     typed/traced_kernels.cpp
     typed/uses.cpp
 )
-add_library(yoke::yoke ALIAS yoke)
-yoke_configure(yoke)
 yoke_embed(yoke api/ranking.cl)
 yoke_embed(yoke
     program/helpers/atomic.h
@@ -150,25 +157,23 @@ yoke_embed(yoke
     program/helpers/random.h
     program/helpers/sample.h)
 
-target_include_directories(yoke
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(yoke PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Header-only, so users of the installed library need none of them.
 target_include_directories(yoke SYSTEM PRIVATE
     ${YOKE_OPENCL_HPP_DIR} ${YOKE_XXHASH_DIR}
     $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(yoke PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
-# Without this, position-independent code inlines none of its own functions.
-target_compile_options(yoke PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition>)
+set(libraries OpenCL::OpenCL fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(yoke PRIVATE ${libraries})
 set_source_files_properties(api/runtime.cpp PROPERTIES
     COMPILE_DEFINITIONS YOKE_VERSION="${PROJECT_VERSION}")
 set(analyser libexec/yoke/yoke-analyser)
+file(RELATIVE_PATH from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_PREFIX}/${analyser})
 set_property(SOURCE infer/analyser.cpp PROPERTY COMPILE_DEFINITIONS
+    YOKE_ANALYSER_FROM_LIBRARY="${from_library}"
     YOKE_ANALYSER_IN_PREFIX="${analyser}"
     YOKE_ANALYSER_INSTALLED="${CMAKE_INSTALL_PREFIX}/${analyser}"
     YOKE_ANALYSER_BUILT="${PROJECT_BINARY_DIR}/${analyser}")
-set_target_properties(yoke PROPERTIES
-    POSITION_INDEPENDENT_CODE ON
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR})
+
+yoke_publish(yoke yoke PRIVATE ${libraries})
+target_include_directories(yoke_public INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

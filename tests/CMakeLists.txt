@@ -10,6 +10,9 @@ function(yoke_configure_test target)
     target_include_directories(${target} PRIVATE
         ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
     target_link_libraries(${target} PRIVATE ${ARGN} GTest::gmock)
+    if(TARGET yoke_analyser)
+        add_dependencies(${target} yoke_analyser)
+    endif()
     # Optimising tests takes longer than it saves.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 endfunction()
@@ -36,7 +39,7 @@ function(yoke_add_test_objects name)
     yoke_configure_test(${name} yoke_test_rig)
 endfunction()
 
-yoke_add_test(plan_test LIBRARIES yoke::yoke SOURCES
+yoke_add_test(plan_test LIBRARIES yoke SOURCES
     plan/balancer_test.cpp
     plan/footprint_test.cpp
     plan/grid_test.cpp
@@ -45,7 +48,7 @@ yoke_add_test(plan_test LIBRARIES yoke::yoke SOURCES
     plan/region_test.cpp
     plan/simulation.cpp)
 
-yoke_add_test(program_test LIBRARIES yoke::yoke fmt::fmt SOURCES
+yoke_add_test(program_test LIBRARIES yoke fmt::fmt SOURCES
     program/binary_cache_test.cpp
     program/rewrite_test.cpp
     program/source_test.cpp
@@ -55,7 +58,7 @@ add_library(yoke_test_rig STATIC support/rig.cpp)
 yoke_configure(yoke_test_rig)
 yoke_embed(yoke_test_rig support/kernels.cl)
 target_include_directories(yoke_test_rig PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(yoke_test_rig PUBLIC yoke::yoke GTest::gmock)
+target_link_libraries(yoke_test_rig PUBLIC yoke GTest::gmock)
 
 yoke_add_test_objects(model_tests api/model_test.cpp)
 yoke_add_test(api_test
@@ -67,9 +70,12 @@ yoke_add_test(api_test
     api/division_test.cpp
     api/failure_test.cpp
     api/inference_test.cpp
+    api/interop_test.cpp
     api/out_of_core_test.cpp
     api/program_test.cpp
+    api/recovery_test.cpp
     api/repeat_test.cpp
+    api/stress_test.cpp
     api/trace_test.cpp
     device/backend_test.cpp
     support/allocations.cpp)
@@ -91,6 +97,7 @@ if(NOT YOKE_OCLGRIND OR NOT YOKE_POCL_ICD)
     set_tests_properties(api_test_with_oclgrind PROPERTIES DISABLED ON)
 endif()
 
+add_subdirectory(faults)
 add_subdirectory(flow)
 add_subdirectory(library)
 add_subdirectory(typed)

@@ -19,7 +19,7 @@ namespace {
 using namespace detail;
 
 /// What the nodes have in common.
-struct Network {
+struct Fabric : Network {
     std::shared_ptr<Backend> model;
     double items_per_second = 0;
     double bytes_per_second = 0;
@@ -39,7 +39,7 @@ private:
 
 class SimulatedBackend final : public Backend {
 public:
-    SimulatedBackend(std::shared_ptr<Network> network, DeviceInfo info)
+    SimulatedBackend(std::shared_ptr<Fabric> network, DeviceInfo info)
         : network_(std::move(network)),
           info_(std::move(info)),
           behaviour_(network_->model->behaviour()) {
@@ -108,7 +108,7 @@ private:
         }
     }
 
-    std::shared_ptr<Network> network_;
+    std::shared_ptr<Fabric> network_;
     DeviceInfo info_;
     Behaviour behaviour_;
     std::atomic<std::uint64_t> buffers_ = 0;
@@ -118,7 +118,7 @@ private:
 
 class SimulatedSource final : public DeviceSource {
 public:
-    SimulatedSource(std::shared_ptr<Network> network, std::size_t rank)
+    SimulatedSource(std::shared_ptr<Fabric> network, std::size_t rank)
         : network_(std::move(network)), info_(network_->model->info()) {
         info_.name = "simulated node " + std::to_string(rank);
         info_.rank = rank;
@@ -135,7 +135,7 @@ public:
     }
 
 private:
-    std::shared_ptr<Network> network_;
+    std::shared_ptr<Fabric> network_;
     DeviceInfo info_;
 };
 
@@ -143,7 +143,7 @@ private:
 
 Devices simulated_nodes(const Device& model, std::size_t count, double items_per_second,
                         double bytes_per_second) {
-    const auto network = std::make_shared<Network>();
+    const auto network = std::make_shared<Fabric>();
     network->model = Internals::source(model).open();
     network->items_per_second = items_per_second;
     network->bytes_per_second = bytes_per_second;

@@ -12,8 +12,8 @@
 #include <variant>
 
 #include <yoke/array.hpp>
+#include <yoke/detail/inline_vector.hpp>
 #include <yoke/element.hpp>
-#include <yoke/inline_vector.hpp>
 #include <yoke/range.hpp>
 
 namespace yoke {

@@ -11,7 +11,7 @@
 #include <boost/describe.hpp>
 #include <boost/mp11/algorithm.hpp>
 
-#include <yoke/layout.hpp>
+#include <yoke/detail/layout.hpp>
 
 namespace yoke {
 namespace detail {

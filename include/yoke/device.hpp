@@ -78,7 +78,7 @@ struct Skipped {
     std::string reason;
 };
 
-/// A device's result in Devices::rank().
+/// A device's result in Devices::ranking().
 struct Ranking {
     Device device;
     double interactions_per_second = 0;  ///< Zero if the run failed.
@@ -122,9 +122,9 @@ public:
 
     /// Times an n-body step on each device, compilation aside, and checks its answer.
     /// Fastest first; devices that fail come last.
-    [[nodiscard]] std::vector<Ranking> rank() const;
+    [[nodiscard]] std::vector<Ranking> ranking() const;
 
-    /// The devices that pass rank(), in its order.
+    /// The devices that pass ranking(), in its order.
     [[nodiscard]] Devices fastest_first() const;
 
     /// Throws if there is no such index.

@@ -11,8 +11,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <yoke/detail/stand_in.hpp>
 #include <yoke/runtime.hpp>
-#include <yoke/stand_in.hpp>
 
 namespace yoke {
 namespace detail {

@@ -9,7 +9,10 @@
 #include <CL/cl.h>
 
 #include <cstddef>
+#include <memory>
+#include <utility>
 
+#include <yoke/array.hpp>
 #include <yoke/device.hpp>
 #include <yoke/runtime.hpp>
 
@@ -24,5 +27,24 @@ namespace yoke::opencl {
 /// One of that device's in-order queues. yoke has others, so call Runtime::wait() before enqueuing
 /// what must come after its work, and clFinish() before launching what must come after yours.
 [[nodiscard]] cl_command_queue queue(const Runtime& runtime, std::size_t index);
+
+/// An array that plain OpenCL code may read and write. Until the last copy of the loan ends,
+/// launches on the array and views of it are refused. Its end waits for queue(), and the buffer's
+/// contents are then the array's. Work on any other queue must have ended before.
+class Loan {
+public:
+    [[nodiscard]] cl_mem buffer() const { return buffer_; }
+
+private:
+    friend Loan lend(const AnyArray& array, std::size_t index);
+    Loan(cl_mem buffer, std::shared_ptr<void> hold) : buffer_(buffer), hold_(std::move(hold)) {}
+
+    cl_mem buffer_;
+    std::shared_ptr<void> hold_;
+};
+
+/// Waits for the array's work, and brings all of it to its runtime's `devices()[index]`. Nothing
+/// moves if it is there already.
+[[nodiscard]] Loan lend(const AnyArray& array, std::size_t index);
 
 }  // namespace yoke::opencl

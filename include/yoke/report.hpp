@@ -20,7 +20,10 @@ struct DeviceReport {
     double kernel_seconds = 0;
     double upload_seconds = 0;
     double download_seconds = 0;
-    bool in_place = false;  ///< Whether it worked on host memory, with no copy.
+    bool in_place = false;     ///< Whether it worked on host memory, with no copy.
+    std::uint64_t redone = 0;  ///< Those of its items that it ran again, after a failure.
+    std::string failure{};     ///< The latest that began on it, or empty.
+    bool retired = false;      ///< It is given no more work. Only Runtime::report() sets this.
 };
 
 /// What a launch took one array argument to touch.

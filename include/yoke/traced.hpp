@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <yoke/tape.hpp>
+#include <yoke/detail/tape.hpp>
 #include <yoke/vector.hpp>
 
 namespace yoke {

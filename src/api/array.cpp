@@ -86,25 +86,27 @@ void bring_to_host(Locked& held, Interval bytes) {
     ArrayState& array = *held.array;
     Directory& directory = array.directory;
     directory.tidy();
-    if (!array.deferred.empty() || !directory.current(Place::host, bytes).contains(bytes)) {
-        const auto job = fetch_for_host(*held.core, held.array, bytes);
-        const Unlocked unlocked(held.lock);
-        return held.core->wait(*job);
-    }
+    const auto await = [&](const Job& job) {
+        {
+            const Unlocked unlocked(held.lock);
+            held.core->await(job);
+        }
+        if (const auto failure = job.first_failure()) as_loss_of(array, *failure)->raise();
+    };
+    if (!array.deferred.empty() || !directory.current(Place::host, bytes).contains(bytes))
+        return await(*fetch_for_host(*held.core, held.array, bytes));
     // They are there, or on their way, so there is nothing to schedule.
     array.habits.host_read(bytes);
-    const Job arrival{.tasks = directory.writers(Place::host, bytes)};
-    if (arrival.tasks.empty()) return;
-    const Unlocked unlocked(held.lock);
-    held.core->executor.wait(arrival.tasks);
-    if (const auto failure = arrival.first_failure()) failure->raise();
+    const Job arrival{.tasks = directory.writers(Place::host, bytes), .issued = true};
+    if (!arrival.tasks.empty()) await(arrival);
 }
 
 /// Waits for all that uses the bytes on the host, then makes the host's the only copy.
 void claim(Locked& held, Interval bytes) {
     await_host_users(*held.core, held.array, bytes, held.lock);
     ArrayState& array = *held.array;
-    array.directory.claim_for_host(bytes);
+    held.core->mover.journal().note_claim(array, bytes);
+    array.directory.claim(Place::host, bytes);
     array.filled -= bytes;
     if (bytes.size() > array.size / 4) array.habits.host_wrote();
 }
@@ -135,6 +137,8 @@ Mapping AnyArray::map(ViewMode mode, Count first, Count count) const {
     const bool writes = mode != ViewMode::read;
     if (writes) require_writable(*held.array);
     if (bytes.empty()) return mapping;
+    if (std::ranges::any_of(held.array->views, &ArrayState::LiveView::is_loan))
+        throw ArgumentError("the array is lent to OpenCL code; let the loan end first");
 
     mapping.data = held.array->host->data() + bytes.begin;
     mapping.bytes = bytes.size();

@@ -27,9 +27,10 @@ Report Event::report() const {
     wait();
     std::vector<DeviceReport> figures(core_->devices.size());
     job_->tally(figures);
-    Report report = core_->report(job_->account.get(), std::move(figures));
-    if (job_->last_launch) report.reason += job_->last_launch->account->reason;
-    return report;
+    if (!job_->last_launch) return core_->report(job_->account.get(), std::move(figures));
+    detail::Account account = *job_->account;
+    account.reason += job_->last_launch->account->reason;
+    return core_->report(&account, std::move(figures));
 }
 
 }  // namespace yoke

@@ -10,6 +10,7 @@
 
 #include "runtime/core.hpp"
 #include "runtime/internals.hpp"
+#include "runtime/loan.hpp"
 
 namespace yoke::opencl {
 namespace {
@@ -26,11 +27,27 @@ const detail::opencl::OpenclSource& source_of(const Device& device) {
     return as_opencl<const detail::opencl::OpenclSource>(Internals::source(device), device);
 }
 
-detail::opencl::OpenclBackend& backend_of(const Runtime& runtime, std::size_t index) {
-    const Device& device = runtime.devices()[index];
-    return as_opencl<detail::opencl::OpenclBackend>(*Internals::core(runtime).backends[index],
-                                                    device);
+detail::opencl::OpenclBackend& backend_of(const detail::Core& core, std::size_t index) {
+    const Device& device = core.devices[index];
+    return as_opencl<detail::opencl::OpenclBackend>(*core.backends[index], device);
 }
+
+/// A loan that waits for the borrower's commands as it ends.
+class QueuedLoan : public detail::Loan {
+public:
+    QueuedLoan(const std::shared_ptr<detail::ArrayHandle>& handle, std::size_t index,
+               cl_command_queue queue)
+        : Loan(handle, index), queue_(queue) {}
+    QueuedLoan(const QueuedLoan&) = delete;
+    QueuedLoan& operator=(const QueuedLoan&) = delete;
+    ~QueuedLoan() {
+        if (const cl_int code = clFinish(queue_); code != CL_SUCCESS)
+            spoil(std::make_exception_ptr(DeviceError("the commands of a loan", code)));
+    }
+
+private:
+    cl_command_queue queue_;
+};
 
 }  // namespace
 
@@ -43,11 +60,19 @@ cl_device_id device(const Device& device) {
 }
 
 cl_context context(const Runtime& runtime, std::size_t index) {
-    return backend_of(runtime, index).raw_context();
+    return backend_of(Internals::core(runtime), index).raw_context();
 }
 
 cl_command_queue queue(const Runtime& runtime, std::size_t index) {
-    return backend_of(runtime, index).raw_queue();
+    return backend_of(Internals::core(runtime), index).raw_queue();
+}
+
+Loan lend(const AnyArray& array, std::size_t index) {
+    const auto& handle = Internals::handle(array);
+    if (!handle) throw ArgumentError("the array is a handle to nothing; make it with a Runtime");
+    detail::opencl::OpenclBackend& backend = backend_of(*handle->core(), index);
+    const auto loan = std::make_shared<QueuedLoan>(handle, index, backend.raw_queue());
+    return {backend.raw_buffer(loan->buffer()), loan};
 }
 
 }  // namespace yoke::opencl

@@ -1,4 +1,4 @@
-// Devices::rank(), which is a user of the rest of the API.
+// Devices::ranking(), which is a user of the rest of the API.
 
 #include <algorithm>
 #include <cmath>
@@ -69,7 +69,7 @@ double interactions_per_second(const Device& device) {
 
 }  // namespace
 
-std::vector<Ranking> Devices::rank() const {
+std::vector<Ranking> Devices::ranking() const {
     std::vector<Ranking> ranking;
     for (const Device& device : devices_) {
         try {
@@ -86,7 +86,7 @@ std::vector<Ranking> Devices::rank() const {
 
 Devices Devices::fastest_first() const {
     std::vector<Device> sorted;
-    for (const Ranking& entry : rank()) {
+    for (const Ranking& entry : ranking()) {
         if (entry.error.empty()) sorted.push_back(entry.device);
     }
     return Devices(std::move(sorted));

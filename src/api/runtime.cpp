@@ -9,6 +9,7 @@
 #include "launch/kernel_state.hpp"
 #include "program/source.hpp"
 #include "runtime/array_handle.hpp"
+#include "runtime/exit_drain.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/settings.hpp"
 
@@ -51,12 +52,14 @@ std::string_view version() {
 Runtime::Runtime(const Options& options) {
     const Options complete = detail::with_environment(options);
     core_ = std::make_shared<Core>(selected_devices(complete), complete);
+    detail::drain_at_exit(core_);
 }
 
 Runtime::Runtime(const Devices& devices, const Options& options) {
     if (devices.empty()) throw ArgumentError("a runtime needs a device, but the list is empty");
     core_ = std::make_shared<Core>(options.devices ? devices.select(*options.devices) : devices,
                                    detail::with_environment(options));
+    detail::drain_at_exit(core_);
 }
 
 const Devices& Runtime::devices() const {
@@ -108,6 +111,7 @@ void Runtime::flush() const {
 std::size_t Runtime::pending() const {
     flush();
     core_->executor.poll();
+    core_->recover();
     const detail::Lock lock(core_->mutex);
     core_->backlog.sweep();
     return core_->backlog.operations();
@@ -124,7 +128,9 @@ void Runtime::wait() const {
 Report Runtime::report() const {
     core_->drain();
     const detail::Lock lock(core_->mutex);
-    Report report = core_->report(core_->latest.get(), core_->executor.totals());
+    std::vector<DeviceReport> totals = core_->executor.totals();
+    core_->health.add_to(totals);
+    Report report = core_->report(core_->latest.get(), std::move(totals));
     report.kernel.clear();
     return report;
 }

@@ -17,7 +17,7 @@
 namespace yoke::detail::cluster {
 
 /// Rank 0's end of the wire. Any thread may use it, while one is in pump().
-class Hub {
+class Hub : public Network {
 public:
     explicit Hub(const Roster& roster);
 

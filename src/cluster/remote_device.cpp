@@ -118,7 +118,7 @@ private:
     /// Starts rank 0's end of a transfer, and gives what the other rank must do.
     Command start_here(const Command& command, Fence fence) {
         const auto start = [&](Passage::Way way, const std::byte* data, const Box& box) {
-            const std::uint64_t ticket = fresh_ticket();
+            const std::uint64_t ticket = hub_->fresh_ticket();
             // An outward passage only reads.
             hub_->hand_over(
                 {way, address_.rank, ticket}, const_cast<std::byte*>(data), box,

@@ -19,7 +19,7 @@ double time_probe(Hub& hub, std::size_t rank, std::span<std::byte> load, int tri
     double least = std::numeric_limits<double>::max();
     for (; tries > 0; --tries) {
         const auto start = std::chrono::steady_clock::now();
-        const Probe probe{fresh_ticket(), load.size()};
+        const Probe probe{hub.fresh_ticket(), load.size()};
         const auto sent = std::make_shared<std::promise<void>>();
         const std::future<void> is_sent = sent->get_future();
         if (!load.empty()) {

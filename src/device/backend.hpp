@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -17,9 +18,19 @@
 
 namespace yoke::detail {
 
+/// What devices that can Send to each other have in common.
+class Network {
+public:
+    /// No other handover on it has the same.
+    [[nodiscard]] std::uint64_t fresh_ticket() { return ++last_ticket_; }
+
+private:
+    std::atomic<std::uint64_t> last_ticket_ = 0;
+};
+
 /// How a device must be driven, beyond its public limits.
 struct Behaviour {
-    Traits traits;
+    Traits traits{};
     /// submit() runs the command before it returns. Such a device has one queue.
     bool synchronous = false;
     /// Each new group size costs a compilation.
@@ -37,11 +48,10 @@ struct Behaviour {
     unsigned address_bits = 64;
     std::uint64_t most_global_offset = std::numeric_limits<std::uint64_t>::max();
     /// What its compiler calls the source, if its logs ignore `#line`.
-    std::string source_name_in_logs;
+    std::string source_name_in_logs{};
     /// All that a binary depends on.
-    std::string build_identity;
-    /// Devices that have the same one can Send to each other. Null for the host's own devices.
-    const void* network = nullptr;
+    std::string build_identity{};
+    Network* network = nullptr;  ///< Null for the host's own devices.
 };
 
 /// A kernel's parameter as a driver reports it, with typedefs unresolved.

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <variant>
 #include <vector>
 
-#include <yoke/inline_vector.hpp>
+#include <yoke/detail/inline_vector.hpp>
 
 #include "plan/grid.hpp"
 #include "plan/region.hpp"
@@ -50,12 +49,6 @@ struct Receive {
     std::size_t from = 0;
     std::uint64_t ticket = 0;
 };
-
-/// No other handover of this process has it.
-inline std::uint64_t fresh_ticket() {
-    static std::atomic<std::uint64_t> last = 0;
-    return ++last;
-}
 
 /// Within one device's memory.
 struct Copy {

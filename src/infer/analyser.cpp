@@ -30,14 +30,12 @@ bool suggest_analyser(const char* path) noexcept {
 fs::path find_analyser() {
     // An installation may have been moved, so it is looked for from the program and the library.
     std::error_code ignored;
-    std::vector<fs::path> binaries{fs::read_symlink("/proc/self/exe", ignored)};
-    if (Dl_info library{}; dladdr(reinterpret_cast<void*>(&find_analyser), &library) != 0) {
-        binaries.push_back(fs::canonical(library.dli_fname, ignored));
-    }
     std::vector<fs::path> places;
-    for (const fs::path& binary : binaries) {
-        if (binary.empty()) continue;
-        places.push_back(binary.parent_path().parent_path() / YOKE_ANALYSER_IN_PREFIX);
+    if (const fs::path program = fs::read_symlink("/proc/self/exe", ignored); !program.empty())
+        places.push_back(program.parent_path().parent_path() / YOKE_ANALYSER_IN_PREFIX);
+    if (Dl_info library{}; dladdr(reinterpret_cast<void*>(&find_analyser), &library) != 0) {
+        if (const fs::path file = fs::canonical(library.dli_fname, ignored); !file.empty())
+            places.push_back((file.parent_path() / YOKE_ANALYSER_FROM_LIBRARY).lexically_normal());
     }
     places.insert(places.end(), {suggested.load(), YOKE_ANALYSER_BUILT, YOKE_ANALYSER_INSTALLED});
     for (const fs::path& place : places) {

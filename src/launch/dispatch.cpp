@@ -5,6 +5,7 @@
 
 #include "launch/deal.hpp"
 #include "launch/demand.hpp"
+#include "launch/redo.hpp"
 #include "launch/routine.hpp"
 #include "support/text.hpp"
 
@@ -127,8 +128,13 @@ bool Dispatch::operator()(Lock* lock) {
     }
     if (Routine* routine = find_routine(*core_, *launch_);
         !issuer_ && routine != nullptr && routine->suits(*core_, *launch_)) {
-        routine->issue(*core_, *launch_, *job_);
+        routine->issue(*core_, *launch_, job_);
         return true;
+    }
+    if (!issuer_) {
+        auto launch = rerouted(*core_, launch_, lock);
+        if (!launch) return false;
+        launch_ = std::move(launch);
     }
     Workload& work = workload();
     if (!issuer_) {

@@ -169,8 +169,10 @@ void choose_eligible(const Core& core, const std::vector<bool>& allowed, Launch&
     for (std::size_t device = 0; device < allowed.size(); ++device) {
         if (!allowed[device]) continue;
         const Backend& backend = *core.backends[device];
-        std::string why =
-            group_misfit(launch, backend.info(), kernel.program.original(device, kernel.name));
+        std::string why = kernel.program.failure(device);
+        if (why.empty())
+            why =
+                group_misfit(launch, backend.info(), kernel.program.original(device, kernel.name));
         if (why.empty()) why = offset_misfit(launch, backend.behaviour());
         if (why.empty()) why = constant_misfit(launch, backend.info());
         if (!why.empty()) leave_out(core, launch, device, why);

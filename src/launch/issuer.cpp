@@ -8,6 +8,7 @@
 
 #include "launch/demand.hpp"
 #include "launch/queue_choice.hpp"
+#include "launch/redo.hpp"
 #include "launch/reduction.hpp"
 #include "launch/scalar.hpp"
 #include "program/rewrite.hpp"
@@ -31,12 +32,14 @@ Piece ids_of(const Tile& tile) {
 }  // namespace
 
 Issuer::Issuer(Core& core, std::shared_ptr<const Launch> launch, Plan plan,
-               std::shared_ptr<Job> job)
+               std::shared_ptr<Job> job, std::optional<Piece> only)
     : core_(&core),
       launch_(std::move(launch)),
       plan_(std::move(plan)),
       job_(std::move(job)),
-      sole_device_(find_sole_device(*launch_, plan_)),
+      bounds_(only.value_or(launch_->grid.whole())),
+      sole_device_(bounds_ == launch_->grid.whole() ? find_sole_device(*launch_, plan_)
+                                                    : std::nullopt),
       stations_(plan_.parts.size()),
       items_(plan_.parts.size()),
       unreturned_(launch_->uses.size()),
@@ -53,6 +56,22 @@ Issuer::Issuer(Core& core, std::shared_ptr<const Launch> launch, Plan plan,
             station.prelude += id_prelude(usage.global_size ? &grid.size : nullptr,
                                           usage.global_offset ? grid.offset : Sizes{});
         }
+    }
+}
+
+Piece Issuer::piece_of(Interval units) const {
+    Piece ids = launch_->grid.piece(launch_->cut, units);
+    for (std::size_t d = 0; d < 3; ++d) ids[d] = ids[d].overlap(bounds_[d]);
+    return ids;
+}
+
+template <class Step>
+void Issuer::guard(std::size_t device, Step step) {
+    try {
+        if (!stations_[device].failure) step();
+    } catch (const Error&) {
+        if (!core_->mover.journal().is_on()) throw;
+        stations_[device].failure = std::current_exception();
     }
 }
 
@@ -93,8 +112,7 @@ bool Issuer::needs_rebasing(const Seats& seats) const {
     });
 }
 
-/// Seats that the station has a build for.
-std::optional<Issuer::Seats> Issuer::seat(std::size_t device, Interval units, Lock* lock) {
+void Issuer::choose_arrays(std::size_t device) {
     std::vector<ArrayPtr>& arrays = stations_[device].arrays;
     for (std::size_t u = arrays.size(); u < launch_->uses.size(); ++u) {
         const Launch::Use& use = launch_->uses[u];
@@ -102,6 +120,12 @@ std::optional<Issuer::Seats> Issuer::seat(std::size_t device, Interval units, Lo
                              ? private_copy(core_->mover, *use.array, *use.reduce, job_->tasks)
                              : use.array);
     }
+}
+
+/// Seats that the station has a build for.
+std::optional<Issuer::Seats> Issuer::seat(std::size_t device, Interval units, Lock* lock) {
+    choose_arrays(device);
+    const std::vector<ArrayPtr>& arrays = stations_[device].arrays;
     while (true) {
         auto seats = seat_piece(*core_, *launch_, plan_, arrays, device, units, job_->tasks, lock);
         if (!seats) return std::nullopt;
@@ -115,7 +139,10 @@ std::optional<Issuer::Seats> Issuer::seat(std::size_t device, Interval units, Lo
 }
 
 bool Issuer::prepare(std::size_t device, Interval units, Lock* lock) {
-    return plan_.parts[device].streamed ? lock != nullptr : seat(device, units, lock).has_value();
+    if (plan_.parts[device].streamed) return lock != nullptr;
+    bool is_ready = true;
+    guard(device, [&] { is_ready = seat(device, units, lock).has_value(); });
+    return is_ready;
 }
 
 void Issuer::compile_ahead(std::size_t device, Lock& lock) {
@@ -128,7 +155,11 @@ void Issuer::compile_ahead(std::size_t device, Lock& lock) {
                (held.empty() ? !starts_at_zero : held.front()->bytes().begin > 0);
     });
     const bool rebased = (has_slices || part.streamed) && kernel.can_rebase;
-    if (!find_build(device, rebased)) make_build(device, rebased, lock);
+    try {
+        if (!find_build(device, rebased)) make_build(device, rebased, lock);
+    } catch (const Error&) {
+        stations_[device].failure = std::current_exception();
+    }
 }
 
 /// The pieces of a divided launch take the first queue, where their times are their own. So does a
@@ -191,16 +222,21 @@ void Issuer::run(std::size_t device, const Seats& seats, const Piece& piece, std
         task->kernel = build->kernel(launch_->kernel->name)->name;
         task->hold(build);
         if (previous) task->inputs.push_back(previous);
+        if (core_->mover.journal().is_on()) {
+            Journal::assign(enter_in_journal(*core_, {launch_, device, ids_of(tile)},
+                                             stations_[device].arrays, job_),
+                            task);
+        }
         for (std::size_t u = 0; u < seats.size(); ++u) {
             const Seat& seat = seats[u];
             if (!seat.buffer) continue;
             const Touch touch = launch_->uses[u].footprint.touch(ids_of(tile));
             Mover::reads(task, *seat.array, touch.needed, seat.own_buffer());
-            Mover::writes(task, *seat.array, touch.written, seat.own_buffer());
+            core_->mover.writes(task, *seat.array, touch.written, seat.own_buffer());
             if (seat.passing && seat.in_place) task->hold(seat.buffer);
             task->in_place |= seat.in_place;
         }
-        if (const ArrayPtr& baton = launch_->baton) Mover::writes(task, *baton, baton->all());
+        if (const ArrayPtr& baton = launch_->baton) core_->mover.writes(task, *baton, baton->all());
         core_->mover.submit(task, job_->tasks);
         items_[device] += static_cast<double>(task->amount);
         previous = task;
@@ -231,8 +267,16 @@ Tasks Issuer::issue(std::size_t device, Interval units, Lock* lock) {
     if (!streaming.empty()) {
         for (const Launch::Use& use : launch_->uses) use.array->directory.tidy();
     }
-    const Seats seats = seat(device, units, lock).value();
-    const Piece piece = launch_->grid.piece(launch_->cut, units);
+    const Piece piece = piece_of(units);
+    Seats seats;
+    guard(device, [&] { seats = seat(device, units, lock).value(); });
+    if (const std::exception_ptr& failure = stations_[device].failure) {
+        if (!core_->mover.journal().is_on()) std::rethrow_exception(failure);
+        choose_arrays(device);
+        forfeit(*core_, {launch_, device, piece}, stations_[device].arrays, job_, failure);
+        sole_device_.reset();
+        return {job_->tasks.back()};
+    }
     const std::size_t queue = choose_queue(device, seats, piece);
     const bool is_streamed = plan_.parts[device].streamed;
 
@@ -277,6 +321,7 @@ void Issuer::see_off(std::size_t device, const Seats& seats) {
 }
 
 void Issuer::finish() {
+    launch_->label_results();
     for (std::size_t u = 0; u < launch_->uses.size(); ++u) {
         const Launch::Use& use = launch_->uses[u];
         for (const Station& station : stations_) {

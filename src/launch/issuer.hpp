@@ -15,10 +15,12 @@ namespace yoke::detail {
 /// Turns the pieces of one planned launch into tasks, which it adds to the job.
 ///
 /// The mutex must be held. Where a function is given the lock, it may release it to compile, or to
-/// wait for memory.
+/// wait for memory. Pieces that a device has no memory or build for are left to recovery.
 class Issuer {
 public:
-    Issuer(Core& core, std::shared_ptr<const Launch> launch, Plan plan, std::shared_ptr<Job> job);
+    /// With `only`, it leaves out all other ids.
+    Issuer(Core& core, std::shared_ptr<const Launch> launch, Plan plan, std::shared_ptr<Job> job,
+           std::optional<Piece> only = std::nullopt);
 
     [[nodiscard]] const Plan& plan() const { return plan_; }
 
@@ -64,8 +66,14 @@ private:
         std::shared_ptr<const Build> build;
         bool rebased = false;
         std::deque<Tasks> streaming;  ///< The pieces that may still be on the device.
+        std::exception_ptr failure;   ///< Why it takes no more.
     };
 
+    [[nodiscard]] Piece piece_of(Interval units) const;
+    /// Runs `step` unless the station has failed, and fails it if that throws.
+    template <class Step>
+    void guard(std::size_t device, Step step);
+    void choose_arrays(std::size_t device);
     [[nodiscard]] std::optional<Seats> seat(std::size_t device, Interval units, Lock* lock);
     [[nodiscard]] bool needs_rebasing(const Seats& seats) const;
     [[nodiscard]] Variant variant(std::size_t device, bool rebased) const;
@@ -82,6 +90,7 @@ private:
     std::shared_ptr<const Launch> launch_;
     Plan plan_;
     std::shared_ptr<Job> job_;
+    Piece bounds_;
     std::optional<std::size_t> sole_device_;
     bool had_company_ = false;
     std::vector<Station> stations_;     ///< By device.

@@ -73,13 +73,14 @@ void Workload::expect(std::shared_ptr<const Job> job, Demand demand,
 
 void Workload::learn() {
     while (!pending_.empty() && std::ranges::all_of(pending_.front().job->tasks, &Task::done)) {
-        const Pending& launch = pending_.front();
+        const Pending launch = std::move(pending_.front());
+        pending_.pop_front();
+        if (std::ranges::any_of(launch.job->tasks, &Task::failed)) continue;
         std::vector<Sample> samples = samples_of(launch.job->tasks, launch.demand.loads.size());
         for (std::size_t d = 0; d < launch.stretches.size(); ++d)
             samples[d].stretch = launch.stretches[d];
         balancer.observe(launch.demand, samples, !launch.stretches.empty());
         latest_ = std::move(samples);
-        pending_.pop_front();
     }
 }
 

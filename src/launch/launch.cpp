@@ -41,10 +41,14 @@ void await_results(Core& core, const Launch& launch, const Job& job, Lock& lock)
         const Unlocked unlocked(lock);
         core.executor.wait(job.tasks);
     }
+    core.recovery.settle(lock);
     for (const Launch::Use& use : launch.uses) {
         // Nothing but the job can have used a vector that was only lent.
-        if (use.array->kind != ArrayState::Kind::lent && !use.returned.empty())
+        if (use.array->kind == ArrayState::Kind::lent) {
+            core.mover.journal().note_claim(*use.array, use.array->all());
+        } else if (!use.returned.empty()) {
             await_host_users(core, use.array, use.returned, lock);
+        }
     }
     if (const auto failure = job.first_failure()) failure->raise();
 }
@@ -74,8 +78,8 @@ JobPtr repeat(Core& core, const Call& call, Launch& launch) {
     Lock lock(core.mutex);
     core.admit(lock);
     if (!core.repeats) return nullptr;
-    launch.kernel = {std::shared_ptr<void>(),
-                     call.kernel.get()};  // Owns nothing, so counts nothing.
+    // It owns nothing, and so counts nothing, until it may have to be redone.
+    launch.kernel = {std::shared_ptr<void>(), call.kernel.get()};
     resolve_arrays(core, call.bindings, launch);
     write_routine_key(call, launch, launch.key);
     Routine* const routine = find_routine(core, launch);
@@ -86,9 +90,10 @@ JobPtr repeat(Core& core, const Call& call, Launch& launch) {
 
     // It is clear, so it is issued before this returns.
     auto job = std::make_shared<Job>();
+    launch.kernel = call.kernel;
     core.scheduler.submit({routine->uses(launch),
                            [&](Lock*) {
-                               routine->issue(core, launch, *job);
+                               routine->issue(core, launch, job);
                                return true;
                            }},
                           job);
@@ -104,6 +109,15 @@ std::size_t Launch::parameter_of(std::size_t use) const {
         return pointer != nullptr && pointer->use == use;
     });
     return static_cast<std::size_t>(found - slots.begin());
+}
+
+void Launch::label_results() const {
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+        const auto* pointer = std::get_if<Pointer>(&slots[i]);
+        if (pointer == nullptr || kernel->parameters[i].is_const) continue;
+        uses[pointer->use].array->kernel = kernel->name;
+        uses[pointer->use].array->parameter = kernel->parameters[i].name;
+    }
 }
 
 bool Launch::has_offset_argument() const {

@@ -55,6 +55,8 @@ struct Launch {
     [[nodiscard]] bool divisible() const { return obstacle.empty() && grid.units(cut) > 1; }
     /// The first that points to a use.
     [[nodiscard]] std::size_t parameter_of(std::size_t use) const;
+    /// Has errors about the arrays that it may write name them as it does. The mutex must be held.
+    void label_results() const;
     /// Whether a pointer starts within its array.
     [[nodiscard]] bool has_offset_argument() const;
 };

@@ -39,9 +39,17 @@ void merge(Mover& mover, ArrayState& copy, ArrayState& array, Launch::Reduce red
     const TaskPtr task = mover.host_task([folder, op = reduce.op, parts = copy.host->data(),
                                           totals = array.host->data(),
                                           size = array.size] { folder(op, parts, totals, size); });
+    mover.journal().cover(task, [&] {
+        return Deed{{{copy.shared_from_this(), copy.all()},
+                     {array.shared_from_this(), array.all(), array.all()}},
+                    [&mover, reduce](Retry& retry) {
+                        merge(mover, *retry.arrays[0], *retry.arrays[1], reduce, retry.tasks);
+                        return true;
+                    }};
+    });
     Mover::reads(task, copy, copy.all());
     Mover::reads(task, array, array.all());
-    Mover::writes(task, array, array.all());
+    mover.writes(task, array, array.all());
     mover.submit(task, tasks);
 }
 

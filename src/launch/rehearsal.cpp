@@ -64,6 +64,7 @@ void copy_out(Mover& mover, ArrayState& array, const Region& region, std::byte* 
             std::copy_n(from + run.begin, run.size(), to + run.begin);
         }
     });
+    task->replica = true;
     Mover::reads(task, array, region);
     mover.submit(task, tasks);
 }
@@ -112,7 +113,7 @@ std::optional<Contents> Rehearsal::current_contents() const {
     lock.unlock();
     core_->executor.wait(job->tasks);
     // A failure is not raised here: it belongs to whatever depends on the lost bytes.
-    if (job->first_failure()) return std::nullopt;
+    if (job->failure || std::ranges::any_of(job->tasks, &Task::failed)) return std::nullopt;
     return contents;
 }
 
@@ -129,7 +130,7 @@ Contents Rehearsal::run(Interval units, const Contents& start, std::optional<std
         ArrayState& array = *stand_in_.uses[u].array;
         std::ranges::copy(start[u], array.host->data());
         array.directory.tidy();
-        array.directory.claim_for_host(array.all());
+        array.directory.claim(Place::host, array.all());
     }
 
     const auto job = std::make_shared<Job>();

@@ -46,6 +46,20 @@ Interval span_of(const Touch& touch) {
     return {0, touch.all().hull().end};
 }
 
+std::shared_ptr<const Launch> pattern_of(const Launch& launch) {
+    auto pattern = std::make_shared<Launch>(launch);
+    pattern->kernel = nullptr;
+    for (Launch::Use& use : pattern->uses) use.array = nullptr;
+    return pattern;
+}
+
+std::vector<ArrayPtr> arrays_of(const Launch& launch) {
+    std::vector<ArrayPtr> arrays;
+    arrays.reserve(launch.uses.size());
+    for (const Launch::Use& use : launch.uses) arrays.push_back(use.array);
+    return arrays;
+}
+
 }  // namespace
 
 void write_routine_key(const Call& call, const Launch& launch, RoutineKey& key) {
@@ -74,8 +88,10 @@ void write_routine_key(const Call& call, const Launch& launch, RoutineKey& key) 
 
 Routine::Routine(const Core& core, const Launch& launch, Recipe recipe)
     : recipe_(std::move(recipe)),
+      pattern_(pattern_of(launch)),
       items_(product(launch.grid.size)),
-      surprises_(core.executor.surprises()) {
+      surprises_(core.executor.surprises()),
+      health_(core.health.revision()) {
     for (const Launch::Use& use : launch.uses)
         touches_.push_back(use.footprint.touch(launch.grid.whole()));
     const KernelId kernel = recipe_.build->kernel(launch.kernel->name)->id;
@@ -86,7 +102,8 @@ Routine::Routine(const Core& core, const Launch& launch, Recipe recipe)
 }
 
 bool Routine::has_lapsed(const Core& core) const {
-    return launches_ >= launches_per_plan || surprises_ != core.executor.surprises();
+    return launches_ >= launches_per_plan || surprises_ != core.executor.surprises() ||
+           health_ != core.health.revision();
 }
 
 bool Routine::in_place(const Core& core, const Launch& launch, std::size_t use) const {
@@ -154,6 +171,7 @@ JobPtr Routine::rejoin(Core& core, const Launch& launch) {
     set_arguments(launch);
     if (!core.executor.join(*train, runs_, recipe_.seconds, watch(), [&] {
             if (!is_aboard) train->hold(recipe_.build);
+            train->has_stowaways = true;
         })) {
         return nullptr;
     }
@@ -226,15 +244,17 @@ bool Routine::may_join(const Core& core, const Launch& launch, const Task& train
 
 /// Runs one tile, in the queue's train or in a new one, and gives that.
 TaskPtr Routine::board(Core& core, const Launch& launch, const std::vector<AllocationPtr>& buffers,
-                       const Command& run, std::size_t queue, const TaskPtr& previous) {
+                       const Command& run, std::size_t queue, const TaskPtr& previous,
+                       const DeedPtr& deed) {
     TaskPtr train = core.executor.queues(recipe_.device)[queue]->last;
     const auto declare = [&] {
         train->hold(recipe_.build);
+        Journal::assign(deed, train);
         if (previous && previous != train) train->inputs.push_back(previous);
         for (std::size_t u = 0; u < touches_.size(); ++u) {
             if (span_of(touches_[u]).empty()) continue;
             Mover::reads(train, *launch.uses[u].array, touches_[u].needed, buffers[u]);
-            Mover::writes(train, *launch.uses[u].array, touches_[u].written, buffers[u]);
+            core.mover.writes(train, *launch.uses[u].array, touches_[u].written, buffers[u]);
             train->in_place |= !buffers[u];
         }
     };
@@ -254,10 +274,10 @@ TaskPtr Routine::board(Core& core, const Launch& launch, const std::vector<Alloc
     return train;
 }
 
-void Routine::issue(Core& core, const Launch& launch, Job& job) {
+/// Brings the launch's data to its device, and gives the buffers by use: null in place.
+std::vector<AllocationPtr> Routine::seat(Core& core, const Launch& launch, std::size_t queue,
+                                         std::vector<bool>& has_moved, Tasks& tasks) const {
     const std::size_t device = recipe_.device;
-    const std::size_t queue = choose_queue(core, launch);
-    job.tasks.reserve(2 * touches_.size() + 1);
     InlineVector<Want, 8> wants;
     for (std::size_t u = 0; u < touches_.size(); ++u) {
         ArrayState& array = *launch.uses[u].array;
@@ -268,10 +288,9 @@ void Routine::issue(Core& core, const Launch& launch, Job& job) {
             wants.push_back({&array, span, array.all()});
     }
     for (std::size_t w = 0; w < wants.size(); ++w)
-        core.mover.reserve(device, std::span(wants.begin() + w, wants.end()), job.tasks);
+        core.mover.reserve(device, std::span(wants.begin() + w, wants.end()), tasks);
 
-    std::vector<AllocationPtr> buffers(touches_.size());  // Null in place.
-    std::vector<bool> has_moved(touches_.size());
+    std::vector<AllocationPtr> buffers(touches_.size());
     for (std::size_t u = 0; u < touches_.size(); ++u) {
         ArrayState& array = *launch.uses[u].array;
         const Touch& touch = touches_[u];
@@ -281,24 +300,51 @@ void Routine::issue(Core& core, const Launch& launch, Job& job) {
         BufferId buffer = BufferId::none;
         if (is_in_place && !span_of(touch).empty()) {
             buffer = array.host->in_place(device, core.mover.memory(device))->id();
-            moved = core.mover.fetch(array, touch.needed, job.tasks);
+            moved = core.mover.fetch(array, touch.needed, tasks);
         } else if (!span_of(touch).empty()) {
             buffers[u] = array.buffer_with(device, span_of(touch));
             buffer = buffers[u]->id();
-            moved = core.mover.send(array, device, buffers[u], touch.needed, job.tasks);
+            moved = core.mover.send(array, device, buffers[u], touch.needed, tasks);
         }
         if (berth.revision != array.directory.revision() || berth.buffer != buffer)
             berth = {.buffer = buffer};
         berth.in_place = is_in_place;
         has_moved[u] = moved > array.size / 4;
     }
+    return buffers;
+}
+
+Piecework Routine::piecework(const Launch& launch) const {
+    return {pattern_, recipe_.device, pattern_->grid.whole(), launch.kernel, launch.slots};
+}
+
+void Routine::issue(Core& core, const Launch& launch, const JobPtr& job) {
+    const std::size_t device = recipe_.device;
+    const std::size_t queue = choose_queue(core, launch);
+    const bool is_journalled = core.mover.journal().is_on();
+    job->tasks.reserve(2 * touches_.size() + 1);
+    launch.label_results();
+    std::vector<bool> has_moved(touches_.size());
+    std::vector<AllocationPtr> buffers;
+    try {
+        buffers = seat(core, launch, queue, has_moved, job->tasks);
+    } catch (const DeviceError&) {
+        if (!is_journalled) throw;
+        job->account = recipe_.account;
+        forfeit(core, piecework(launch), arrays_of(launch), job, std::current_exception());
+        for (const Launch::Use& use : launch.uses)
+            core.mover.fetch(*use.array, use.returned, job->tasks);
+        return;
+    }
+    const DeedPtr deed =
+        is_journalled ? enter_in_journal(core, piecework(launch), arrays_of(launch), job) : nullptr;
     set_arguments(launch);
     TaskPtr train;
     for (const Command& run : runs_) {
-        train = board(core, launch, buffers, run, queue, train);
-        if (job.tasks.empty() || job.tasks.back() != train) job.tasks.push_back(train);
+        train = board(core, launch, buffers, run, queue, train, deed);
+        if (job->tasks.empty() || job->tasks.back() != train) job->tasks.push_back(train);
     }
-    describe(job, launch);
+    describe(*job, launch);
     note(core, launch);
 
     for (std::size_t u = 0; u < touches_.size(); ++u) {
@@ -311,7 +357,7 @@ void Routine::issue(Core& core, const Launch& launch, Job& job) {
         berth.read |= touch.all();
         berth.written |= touch.written;
         core.mover.fetch(*use.array, (touch.written & wanted_on_host(use)) | use.returned,
-                         job.tasks);
+                         job->tasks);
         use.array->habits.launched(!touch.written.empty(), has_moved[u]);
     }
 }

@@ -5,8 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "launch/launch.hpp"
-#include "runtime/core.hpp"
+#include "launch/redo.hpp"
 
 namespace yoke::detail {
 
@@ -54,7 +53,7 @@ public:
     [[nodiscard]] bool suits(const Core& core, const Launch& launch) const;
 
     /// Issues a launch that it suits, in its turn.
-    void issue(Core& core, const Launch& launch, Job& job);
+    void issue(Core& core, const Launch& launch, const JobPtr& job);
 
 private:
     [[nodiscard]] Watch watch() const {
@@ -65,16 +64,23 @@ private:
     [[nodiscard]] bool may_join(const Core& core, const Launch& launch, const Task& train) const;
     [[nodiscard]] TaskPtr board(Core& core, const Launch& launch,
                                 const std::vector<AllocationPtr>& buffers, const Command& run,
-                                std::size_t queue, const TaskPtr& previous);
+                                std::size_t queue, const TaskPtr& previous, const DeedPtr& deed);
+    [[nodiscard]] std::vector<AllocationPtr> seat(Core& core, const Launch& launch,
+                                                  std::size_t queue, std::vector<bool>& has_moved,
+                                                  Tasks& tasks) const;
+    [[nodiscard]] Piecework piecework(const Launch& launch) const;
     void set_arguments(const Launch& launch);
     void describe(Job& job, const Launch& launch) const;
     void note(Core& core, const Launch& launch);
 
     Recipe recipe_;
+    std::shared_ptr<const Launch>
+        pattern_;                 ///< The launch that was planned, less all that it owns.
     std::vector<Touch> touches_;  ///< By use.
     std::vector<Command> runs_;   ///< By tile, with the latest launch's arguments.
     std::uint64_t items_;
     std::uint64_t surprises_;  ///< The executor's count when it was made.
+    std::uint64_t health_;     ///< Its revision then.
     std::uint64_t launches_ = 0;
     JobPtr shared_job_;  ///< Of its launches in the train that it last rejoined.
 };

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <yoke/detail/inline_vector.hpp>
 #include <yoke/element.hpp>
-#include <yoke/inline_vector.hpp>
 
 namespace yoke::detail {
 

@@ -78,7 +78,8 @@ Entry build(const Core& core, const Source& source, const Scan& scan) {
     Entry entry{{}, scan.is_complete ? scan.plain : locate(core, source)};
     for (std::size_t device = 0; device < core.backends.size(); ++device) {
         const auto original = program.find(device, {});
-        entry.signatures.insert(original->signatures.begin(), original->signatures.end());
+        if (original)
+            entry.signatures.insert(original->signatures.begin(), original->signatures.end());
     }
     for (auto& [name, signature] : entry.signatures) {
         try {

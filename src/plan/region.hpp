@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <yoke/inline_vector.hpp>
+#include <yoke/detail/inline_vector.hpp>
 
 namespace yoke::detail {
 

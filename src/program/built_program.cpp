@@ -50,46 +50,66 @@ std::string enqueue_refusals(std::string_view text) {
 BuiltProgram::BuiltProgram(Source source, const std::vector<std::shared_ptr<Backend>>& backends,
                            const Compiler& compiler)
     : source_(std::move(source)), compiler_(&compiler), devices_(backends.size()) {
-    // Unlike devices build at once. The first of each kind fills the cache for the others.
+    build_originals(backends);
+    enqueues_ = may_enqueue(source_.text) && compiles_a_call_to_enqueue();
+}
+
+/// Unlike devices build at once. The first of each kind fills the cache for the others.
+void BuiltProgram::build_originals(const std::vector<std::shared_ptr<Backend>>& backends) {
     std::map<std::string, std::vector<std::size_t>> alike;
-    for (std::size_t d = 0; d < backends.size(); ++d) {
+    for (std::size_t d = 0; d < backends.size(); ++d)
         alike[backends[d]->behaviour().build_identity].push_back(d);
-    }
+
+    std::vector<std::string> logs(backends.size());
+    std::vector<std::exception_ptr> faults(backends.size());
     const auto build_one = [&](std::size_t d) {
-        devices_[d].original =
-            compiler.build(backends[d], source_.name, source_.text, source_.flags, true);
-    };
-    const auto build_each = [&](const std::vector<std::size_t>& devices) -> std::string {
         try {
-            build_one(devices.front());
-            std::vector<std::future<void>> rest;
-            for (const std::size_t d : std::span(devices).subspan(1)) {
-                const bool is_remote = backends[d]->behaviour().network != nullptr;
-                rest.push_back(std::async(is_remote ? std::launch::async : std::launch::deferred,
-                                          build_one, d));
-            }
-            for (std::future<void>& build : rest) build.get();
-            return {};
+            devices_[d].original =
+                compiler_->build(backends[d], source_.name, source_.text, source_.flags, true);
         } catch (const BuildError& error) {
-            std::vector<std::string> names;
-            for (const std::size_t d : devices) {
-                if (!devices_[d].original) names.push_back(backends[d]->info().name);
-            }
-            return fmt::format("\non {}:\n{}", join(names), trim(error.what()));
+            devices_[d].failure =
+                fmt::format("{} does not compile there:\n{}", source_.name, trim(error.what()));
+            logs[d] = trim(error.what());
+        } catch (const DeviceError& error) {
+            devices_[d].failure = error.what();
+            faults[d] = std::current_exception();
         }
     };
-    std::vector<std::future<std::string>> results;
-    for (const auto& group : alike) {
-        const auto policy = results.empty() ? std::launch::deferred : std::launch::async;
-        results.push_back(std::async(policy, build_each, group.second));
+    const auto build_each = [&](std::span<const std::size_t> devices) {
+        build_one(devices.front());
+        std::vector<std::future<void>> rest;
+        for (const std::size_t d : devices.subspan(1)) {
+            const bool is_remote = backends[d]->behaviour().network != nullptr;
+            rest.push_back(
+                std::async(is_remote ? std::launch::async : std::launch::deferred, build_one, d));
+        }
+        for (std::future<void>& build : rest) build.get();
+    };
+    std::vector<std::future<void>> kinds;
+    for (const auto& [identity, devices] : alike) {
+        const auto policy = kinds.empty() ? std::launch::deferred : std::launch::async;
+        kinds.push_back(std::async(policy, build_each, std::span(devices)));
     }
-    std::string logs;
-    for (auto& result : results) logs += result.get();
-    if (!logs.empty()) {
-        throw BuildError(fmt::format("{} does not compile{}{}", source_.name,
-                                     enqueue_refusals(source_.text), logs));
+    for (std::future<void>& kind : kinds) kind.get();
+
+    for (const Builds& builds : devices_) {
+        if (builds.original) originals_.push_back(builds.original);
     }
-    enqueues_ = may_enqueue(source_.text) && compiles_a_call_to_enqueue();
+    if (!originals_.empty()) return;
+    std::string text;
+    for (const auto& [identity, devices] : alike) {
+        std::vector<std::string> names;
+        std::string_view log;
+        for (const std::size_t d : devices) {
+            if (faults[d]) continue;
+            names.push_back(backends[d]->info().name);
+            if (log.empty()) log = logs[d];
+        }
+        if (!names.empty()) text += fmt::format("\non {}:\n{}", join(names), log);
+    }
+    if (text.empty()) std::rethrow_exception(faults.front());
+    throw BuildError(
+        fmt::format("{} does not compile{}{}", source_.name, enqueue_refusals(source_.text), text));
 }
 
 // Portable code keeps the call under a condition, which only a device's compiler can decide. So
@@ -97,10 +117,9 @@ BuiltProgram::BuiltProgram(Source source, const std::vector<std::shared_ptr<Back
 bool BuiltProgram::compiles_a_call_to_enqueue() const {
     const std::string probe = "#define enqueue_kernel(...) yoke_undeclared\n" + source_.text;
     try {
-        for (const Builds& builds : devices_) {
-            (void)compiler_->build(builds.original->backend,
-                                   fmt::format("a probe of {}", source_.name), probe, source_.flags,
-                                   false);
+        for (const auto& original : originals_) {
+            (void)compiler_->build(original->backend, fmt::format("a probe of {}", source_.name),
+                                   probe, source_.flags, false);
         }
         return false;
     } catch (const BuildError&) {
@@ -110,23 +129,22 @@ bool BuiltProgram::compiles_a_call_to_enqueue() const {
 
 std::vector<std::string> BuiltProgram::kernel_names() const {
     std::set<std::string> names;
-    for (const Builds& builds : devices_) {
-        for (const auto& entry : builds.original->signatures) names.insert(entry.first);
+    for (const auto& original : originals_) {
+        for (const auto& entry : original->signatures) names.insert(entry.first);
     }
     return {names.begin(), names.end()};
 }
 
 const std::vector<Parameter>& BuiltProgram::parameters(std::string_view kernel) const {
-    const Build& first = *devices_.front().original;
-    for (const Builds& builds : devices_) {
-        const std::string here = describe(builds.original->signatures, kernel);
+    const Build& first = *originals_.front();
+    for (const auto& original : originals_) {
+        const std::string here = describe(original->signatures, kernel);
         const std::string there = describe(first.signatures, kernel);
         if (here == there) continue;
         throw ArgumentError(fmt::format(
             "kernel '{}' differs between devices: {} has {}, and {} has {}. Make its parameters "
             "the same for all, or choose devices that agree",
-            kernel, first.backend->info().name, there, builds.original->backend->info().name,
-            here));
+            kernel, first.backend->info().name, there, original->backend->info().name, here));
     }
     const auto found = first.signatures.find(kernel);
     if (found == first.signatures.end()) {
@@ -144,7 +162,8 @@ const std::vector<Parameter>& BuiltProgram::parameters(std::string_view kernel) 
 }
 
 const BuiltKernel& BuiltProgram::original(std::size_t device, std::string_view kernel) const {
-    return *devices_[device].original->kernel(kernel);
+    const auto& own = devices_[device].original;
+    return *(own ? own : originals_.front())->kernel(kernel);
 }
 
 std::optional<std::string> BuiltProgram::rebased_text(std::string_view kernel) const {

@@ -25,7 +25,7 @@ struct Variant {
 /// Any thread may use it.
 class BuiltProgram {
 public:
-    /// Throws BuildError with the log of each device that fails.
+    /// Throws BuildError, with each log, or else DeviceError, if it builds on no device.
     BuiltProgram(Source source, const std::vector<std::shared_ptr<Backend>>& backends,
                  const Compiler& compiler);
 
@@ -36,7 +36,13 @@ public:
     /// and it enqueues no kernels itself.
     [[nodiscard]] const std::vector<Parameter>& parameters(std::string_view kernel) const;
 
-    /// The kernel as it was written, which parameters() has accepted.
+    /// Why the device has no build of it, or empty if it has.
+    [[nodiscard]] const std::string& failure(std::size_t device) const {
+        return devices_[device].failure;
+    }
+
+    /// The kernel as it was written, which parameters() has accepted. Where the device has no
+    /// build, it is another's.
     [[nodiscard]] const BuiltKernel& original(std::size_t device, std::string_view kernel) const;
 
     /// The text with the kernel's arrays rebased, if it can be.
@@ -51,16 +57,19 @@ public:
 private:
     struct Builds {
         std::shared_ptr<const Build> original;
+        std::string failure;
         /// A kernel that asks for the global size has one for each size that it is divided at.
         Recent<Variant, std::shared_ptr<const Build>, 64> variants;
     };
 
+    void build_originals(const std::vector<std::shared_ptr<Backend>>& backends);
     [[nodiscard]] bool compiles_a_call_to_enqueue() const;
 
     Source source_;
     const Compiler* compiler_;
     std::mutex mutex_;  ///< Guards the variants.
     std::vector<Builds> devices_;
+    std::vector<std::shared_ptr<const Build>> originals_;  ///< Those that there are.
     bool enqueues_ = false;  ///< Whether any of the code that was compiled calls `enqueue_kernel`.
 };
 

@@ -26,10 +26,12 @@ std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
     Lock lock(core.mutex);
     const auto job = fetch_for_host(core, array, array->all());
     await_host_users(core, array, array->all(), lock);
+    core.mover.journal().note_claim(*array, array->all());
     disown(*array);
     array->host->detach();
     core.wraps.remove(*array);
-    return job->first_failure();
+    const auto failure = job->first_failure();
+    return failure ? as_loss_of(*array, *failure) : nullptr;
 }
 
 }  // namespace
@@ -64,11 +66,31 @@ void await_host_users(Core& core, const ArrayPtr& array, const Region& region, L
         core.scheduler.wait_until_issued(lock, *core.submit({{array}}, [](Tasks&) {}));
     // An eviction may add a user while the lock is released.
     while (true) {
+        core.recovery.settle(lock);
         const Tasks users = array->directory.users(Place::host, region);
-        if (std::ranges::all_of(users, &Task::done)) return;
+        if (std::ranges::all_of(users, &Task::is_settled)) return;
         const Unlocked unlocked(lock);
         core.executor.wait(users);
     }
+}
+
+std::shared_ptr<Failure> as_loss_of(const ArrayState& array, Failure& failure) {
+    std::exception_ptr error = failure.deliver();
+    try {
+        std::rethrow_exception(error);
+    } catch (const DeviceError& cause) {
+        const std::string role =
+            array.kernel.empty()
+                ? ""
+                : fmt::format(" (argument '{}' of kernel '{}')", array.parameter, array.kernel);
+        error = std::make_exception_ptr(DeviceError(
+            fmt::format("an array of {} {}{} cannot be read, and may have to be overwritten, after "
+                        "a failure in {}",
+                        array.size / array.type.size, array.type.name(), role, cause.what()),
+            cause.code()));
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is kept as it is.
+    }
+    return std::make_shared<Failure>(std::move(error));
 }
 
 void disown(ArrayState& array) {
@@ -81,7 +103,6 @@ ArrayHandle::~ArrayHandle() {
         const Lock lock(core_->mutex);
         core_->backlog.abandon(state_->size);
     } else if (const auto failure = write_back(*core_, state_)) {
-        failure->renew();
         core_->executor.note(failure);
     }
 }

@@ -48,6 +48,10 @@ private:
 /// The mutex must be held.
 std::shared_ptr<Job> fetch_for_host(Core& core, const ArrayPtr& array, Interval bytes);
 
+/// Takes a failure that has kept an array's bytes from the host, and gives one that names the
+/// array. The mutex must be held.
+[[nodiscard]] std::shared_ptr<Failure> as_loss_of(const ArrayState& array, Failure& failure);
+
 /// Takes the devices' buffers from an array on the caller's memory that has had its last use, so
 /// that no eviction writes to that memory. The mutex must be held.
 void disown(ArrayState& array);

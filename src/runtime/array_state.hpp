@@ -8,6 +8,7 @@
 #include <numeric>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <yoke/element.hpp>
@@ -90,6 +91,7 @@ struct ArrayState : std::enable_shared_from_this<ArrayState> {
     struct LiveView {
         Interval bytes;
         bool writes = false;
+        bool is_loan = false;
     };
 
     const ElementType type;
@@ -105,6 +107,10 @@ struct ArrayState : std::enable_shared_from_this<ArrayState> {
     /// These bytes hold `pattern`, over and over from byte 0, so any place can make them itself.
     Region filled;
     std::vector<std::byte> pattern;
+
+    /// For errors: the latest kernel that wrote it, and the parameter that it was there.
+    std::string kernel;
+    std::string parameter;
 
     std::optional<bool> zero_copy;
     bool commutes = false;  ///< It is known to make many trips, so it is pinned for the first.

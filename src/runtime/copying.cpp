@@ -3,8 +3,22 @@
 #include <array>
 #include <cstring>
 
+#include <yoke/error.hpp>
+
 namespace yoke::detail {
 namespace {
+
+void enter_in_journal(Mover& mover, const TaskPtr& task, ArrayState& from, Interval bytes,
+                      ArrayState& to, Interval target) {
+    mover.journal().cover(task, [&] {
+        return Deed{{{from.shared_from_this(), bytes}, {to.shared_from_this(), {}, target}},
+                    [&mover, bytes, target](Retry& retry) {
+                        copy(mover, *retry.arrays[0], bytes, *retry.arrays[1], target.begin,
+                             retry.tasks);
+                        return true;
+                    }};
+    });
+}
 
 /// False if the device has no room for it.
 bool copy_on_device(Mover& mover, std::size_t device, ArrayState& from, Interval bytes,
@@ -13,7 +27,11 @@ bool copy_on_device(Mover& mover, std::size_t device, ArrayState& from, Interval
     // Both are reserved before either is used, as within one array the second may move the first.
     for (const Want& want : wants) {
         if (!mover.has_room(device, {&want, 1})) return false;
-        mover.reserve(device, {&want, 1}, tasks);
+        try {
+            mover.reserve(device, {&want, 1}, tasks);
+        } catch (const DeviceError&) {
+            return false;
+        }
     }
     const AllocationPtr source = from.buffer_with(device, bytes);
     const AllocationPtr destination = to.buffer_with(device, target);
@@ -24,8 +42,9 @@ bool copy_on_device(Mover& mover, std::size_t device, ArrayState& from, Interval
                                                 destination->id(),
                                                 target.begin - destination->bytes().begin},
                                            from.devices[device].queue);
+    enter_in_journal(mover, task, from, bytes, to, target);
     Mover::reads(task, from, bytes, source);
-    Mover::writes(task, to, target, destination);
+    mover.writes(task, to, target, destination);
     mover.submit(task, tasks);
     return true;
 }
@@ -50,8 +69,9 @@ void copy(Mover& mover, ArrayState& from, Interval bytes, ArrayState& to, std::u
             mover.host_task([destination = to.host->data() + target(run).begin,
                              source = from.host->data() + run.begin,
                              size = run.size()] { std::memcpy(destination, source, size); });
+        enter_in_journal(mover, task, from, run, to, target(run));
         Mover::reads(task, from, run);
-        Mover::writes(task, to, target(run));
+        mover.writes(task, to, target(run));
         mover.submit(task, tasks);
     }
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 #include <iterator>
 #include <ranges>
 #include <utility>
@@ -12,6 +11,7 @@
 #include <yoke/error.hpp>
 
 #include "runtime/internals.hpp"
+#include "runtime/opening.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -53,18 +53,19 @@ void gather(const Job& job, Tasks& tasks) {
                              [](const TaskPtr& task) { return task->watch < Watch::end; });
 }
 
-/// Other machines open theirs side by side.
-std::vector<std::shared_ptr<Backend>> open_all(const Devices& devices) {
-    std::vector<std::future<std::shared_ptr<Backend>>> opening;
-    for (const Device& device : devices) {
-        opening.push_back(
-            std::async(device.info().rank != 0 ? std::launch::async : std::launch::deferred,
-                       [&] { return Internals::source(device).open(); }));
+/// Each clause starts with "; ".
+std::string describe_mishaps(const std::vector<DeviceReport>& figures) {
+    std::string text;
+    for (const DeviceReport& device : figures) {
+        if (device.failure.empty()) continue;
+        text += fmt::format("; {} failed{} ({})", device.name,
+                            device.retired ? " and is retired" : "", device.failure);
     }
-    std::vector<std::shared_ptr<Backend>> backends;
-    backends.reserve(opening.size());
-    for (auto& backend : opening) backends.push_back(backend.get());
-    return backends;
+    for (const DeviceReport& device : figures) {
+        if (device.redone > 0)
+            text += fmt::format("; {} items were redone on {}", device.redone, device.name);
+    }
+    return text;
 }
 
 }  // namespace
@@ -81,16 +82,24 @@ Core::Core(const Devices& chosen, const Options& options)
       trace(options.trace.value_or(""), named(backends)),
       compiler(options.cache_dir.value_or(""), log, trace),
       analyst(options.analyser, options.cache_dir.value_or(""), log),
+      health(backends.size()),
       executor(backends, checked_queues(options), log, trace),
       mover(backends, executor, options, log),
       evictor(mover, executor, backends.size(), log),
       feeders(backends.size()),
       scheduler(mutex, executor, mover, backlog),
+      recovery(scheduler, executor, mover, health, log),
       notifier([this](const Job& job) { return poll(job); },
                [this](std::exception_ptr error) {
                    executor.note(std::make_shared<Failure>(std::move(error)));
                }) {
     for (const Device& device : devices) log(LogLevel::info, "using {}", device.name());
+    for (std::size_t d = 0; d < backends.size(); ++d) {
+        if (std::string cause = why_closed(*backends[d]); !cause.empty()) {
+            log(LogLevel::warning, "{} cannot be opened: {}", devices[d].name(), cause);
+            health.retire(d, std::move(cause));
+        }
+    }
 }
 
 Core::~Core() {
@@ -101,6 +110,7 @@ Core::~Core() {
     if (std::uncaught_exceptions() > 0 && std::ranges::any_of(backends, is_remote)) {
         const Lock lock(mutex);
         scheduler.abandon();
+        mover.journal().set(Journal::State::off);
         for (const auto& backend : backends) backend->abandon();
     }
     drain();
@@ -137,6 +147,7 @@ bool Core::poll(const Job& job) {
     executor.flush(unwatched);
     executor.poll();
     lock.lock();
+    recovery.settle(lock);
     return job.done();
 }
 
@@ -147,6 +158,7 @@ void Core::await(const Job& job) {
         scheduler.wait_until_issued(lock, job);
     }
     executor.wait(job.tasks);
+    recover();
 }
 
 void Core::wait(const Job& job) {
@@ -160,6 +172,13 @@ void Core::drain() {
         scheduler.flush(lock);
     }
     executor.drain();
+    recover();
+}
+
+void Core::recover() {
+    if (!executor.is_troubled()) return;
+    Lock lock(mutex);
+    recovery.settle(lock);
 }
 
 bool Core::works_in_place(const ArrayState& array, std::size_t device,
@@ -190,8 +209,10 @@ Report Core::report(const Account* account, std::vector<DeviceReport> figures) c
         figures[d].name = devices[d].name();
         figures[d].share = items > 0 ? static_cast<double>(figures[d].items) / items : 0;
     }
-    if (account == nullptr) return {{}, {}, std::move(figures)};
-    return {account->kernel, account->reason, std::move(figures),
+    const std::string mishaps = describe_mishaps(figures);
+    if (account == nullptr)
+        return {{}, mishaps.empty() ? "" : mishaps.substr(2), std::move(figures)};
+    return {account->kernel, account->reason + mishaps, std::move(figures),
             account->arguments ? *account->arguments : std::vector<ArgumentReport>()};
 }
 

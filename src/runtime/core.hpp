@@ -17,6 +17,7 @@
 #include "runtime/executor.hpp"
 #include "runtime/mover.hpp"
 #include "runtime/notifier.hpp"
+#include "runtime/recovery.hpp"
 #include "runtime/scheduler.hpp"
 #include "runtime/wraps.hpp"
 
@@ -40,10 +41,12 @@ struct Core {
 
     /// Waits while too much work is queued. Whoever is about to queue more calls it first.
     void admit(Lock& lock) {
-        if (!backlog.is_full()) return;
-        // A caller that outruns the scheduler's threads would otherwise never issue work again.
-        scheduler.flush(lock);
-        ease(lock);
+        if (backlog.is_full()) {
+            // A caller that outruns the scheduler's threads would otherwise never issue work again.
+            scheduler.flush(lock);
+            ease(lock);
+        }
+        recovery.settle(lock);
     }
     /// Waits until some more work may be queued.
     void ease(Lock& lock);
@@ -56,6 +59,8 @@ struct Core {
     void wait(const Job& job);
     /// Blocks until all work has ended. The mutex must not be held.
     void drain();
+    /// Blocks until no failure is unsettled. The mutex must not be held.
+    void recover();
 
     /// Whether the device works on the array's host memory, for a kernel that assumes the given
     /// alignment of it. The mutex must be held.
@@ -87,6 +92,7 @@ struct Core {
     std::mutex mutex;
     Wraps wraps;
     Backlog backlog;
+    Health health;
     std::shared_ptr<const Account> latest;  ///< Of a launch; null before the first.
     std::shared_ptr<TracedKernels> traced;  ///< Null before the first.
 
@@ -95,6 +101,7 @@ struct Core {
     Evictor evictor;
     std::deque<Worker> feeders;  ///< For each device, the thread that serves a dealt launch.
     Scheduler scheduler;
+    Recovery recovery;
     Notifier notifier;
 };
 

@@ -30,6 +30,7 @@ public:
     [[nodiscard]] std::uint64_t cost() const { return cost_; }
 
     std::uint64_t last_use = 0;  ///< By the mover's clock.
+    bool is_lent = false;        ///< See Loan.
 
 private:
     BufferId id_;

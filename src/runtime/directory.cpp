@@ -11,6 +11,10 @@ void add(Tasks& list, const TaskPtr& task, const TaskPtr& self = nullptr) {
     if (std::find(list.rbegin(), list.rend(), task) == list.rend()) list.push_back(task);
 }
 
+std::uint64_t serial_of(const TaskPtr& task) {
+    return task ? task->serial : 0;
+}
+
 void add_reader(Tasks& readers, const TaskPtr& task) {
     std::erase_if(readers, [&](const TaskPtr& reader) { return reader->lane == task->lane; });
     readers.push_back(task);
@@ -32,9 +36,10 @@ std::vector<Directory::Written> Directory::current_by_writer(Place place,
     std::vector<Written> parts;
     cells(place).visit(region, [&](Interval run, const Cell& cell) {
         if (!cell.current) return;
-        const std::uint64_t serial = cell.writer ? cell.writer->serial : 0;
-        auto part = std::ranges::lower_bound(parts, serial, {}, &Written::serial);
-        if (part == parts.end() || part->serial != serial) part = parts.insert(part, {serial});
+        auto part = std::ranges::lower_bound(parts, serial_of(cell.writer), {},
+                                             [](const Written& p) { return serial_of(p.writer); });
+        if (part == parts.end() || part->writer != cell.writer)
+            part = parts.insert(part, {cell.writer});
         part->region.append(run);
     });
     return parts;
@@ -84,9 +89,9 @@ void Directory::relocate(Place place, Interval bytes, const TaskPtr& task) {
     });
 }
 
-void Directory::claim_for_host(const Region& region) {
+void Directory::claim(Place place, const Region& region) {
     invalidate(region);
-    cells(Place::host).update(region, [](Cell& cell) { cell = {.current = true}; });
+    cells(place).update(region, [](Cell& cell) { cell = {.current = true}; });
 }
 
 void Directory::forget(Place place, Interval bytes) {
@@ -104,10 +109,13 @@ void Directory::invalidate(const Region& region) {
 void Directory::tidy() {
     const Region all(Interval{0, size_});
     for (RegionMap<Cell>& place : places_) {
-        place.update(all, [](Cell& cell) {
+        place.update(all, [&](Cell& cell) {
             std::erase_if(cell.readers, [](const TaskPtr& reader) { return reader->done(); });
-            if (!cell.writer || !cell.writer->done()) return;
-            if (cell.writer->failure && cell.writer->replica) cell.current = false;
+            if (!cell.writer || !cell.writer->is_settled()) return;
+            if (cell.writer->failure && cell.writer->replica) {
+                cell.current = false;
+                last_failed_copy_ = cell.writer->failure;
+            }
             if (!cell.writer->failure || !cell.current) cell.writer = nullptr;
         });
     }

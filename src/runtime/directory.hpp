@@ -29,7 +29,7 @@ public:
     [[nodiscard]] Region current(Place place, const Region& region) const;
 
     struct Written {
-        std::uint64_t serial = 0;  ///< Of the writer.
+        TaskPtr writer{};  ///< Null if it is known to have ended well.
         Region region{};
     };
     /// The same, split by writer, in the order in which those were submitted.
@@ -66,8 +66,8 @@ public:
     /// The task carries the bytes, current or not, to another buffer of the same place.
     void relocate(Place place, Interval bytes, const TaskPtr& task);
 
-    /// The caller writes the region itself, on the host, and all of its users there are done.
-    void claim_for_host(const Region& region);
+    /// The caller writes the region itself, and all of its users in that place are done.
+    void claim(Place place, const Region& region);
 
     /// The region is no longer current anywhere.
     void invalidate(const Region& region);
@@ -77,6 +77,11 @@ public:
 
     /// Forgets tasks that are done, and replicas that failed.
     void tidy();
+
+    /// Why bytes are current nowhere, if any are: the copy that was to save them failed.
+    [[nodiscard]] const std::shared_ptr<Failure>& last_failed_copy() const {
+        return last_failed_copy_;
+    }
 
 private:
     struct Cell {
@@ -95,6 +100,7 @@ private:
     std::uint64_t size_;
     std::uint64_t revision_ = 0;
     std::vector<RegionMap<Cell>> places_;
+    std::shared_ptr<Failure> last_failed_copy_;
 };
 
 }  // namespace yoke::detail

@@ -80,6 +80,7 @@ void Evictor::evict_others(std::size_t device, std::span<const Want> wants) {
     const std::uint64_t capacity = mover_->memory(device).capacity();
     const std::vector<ArrayPtr> residents = mover_->residents(device);
     std::uint64_t staying = cost_of(device, wants);
+    std::uint64_t lent = 0;
     std::vector<std::pair<ArrayState*, AllocationPtr>> others;
     for (const ArrayPtr& array : residents) {
         if (array->host->is_pinned(device)) staying += array->size;
@@ -89,7 +90,11 @@ void Evictor::evict_others(std::size_t device, std::span<const Want> wants) {
             };
             if (std::ranges::any_of(wants, is_met)) continue;
             staying += buffer->cost();
-            others.emplace_back(array.get(), buffer);
+            if (buffer->is_lent) {
+                lent += buffer->cost();
+            } else {
+                others.emplace_back(array.get(), buffer);
+            }
         }
     }
     for (const ArrayPtr& array : residents) {
@@ -108,27 +113,35 @@ void Evictor::evict_others(std::size_t device, std::span<const Want> wants) {
         staying -= buffer->cost();
         evict(*array, device, buffer);
     }
+    if (staying <= capacity || lent == 0) return;
+    throw Error(fmt::format("{} has no room while {} bytes of it are lent to OpenCL code",
+                            mover_->backend(device).info().name, lent));
 }
 
-void Evictor::await_room(std::size_t device, Lock& lock) {
+/// True if it had to wait for all work.
+bool Evictor::await_room(std::size_t device, Lock& lock) {
     std::deque<Tasks>& leaving = leaving_[device];
     while (!leaving.empty() && are_done(leaving.front())) leaving.pop_front();
     const Tasks oldest = leaving.empty() ? Tasks() : leaving.front();
     const Unlocked unlocked(lock);
-    if (!oldest.empty()) return executor_->wait(oldest);
+    executor_->wait(oldest);
+    if (!oldest.empty()) return false;
     // What is left belongs to arrays that have ended, or is being freed by another thread.
     executor_->drain();
     std::this_thread::yield();
+    return true;
 }
 
 bool Evictor::make_room(std::size_t device, std::span<Want> wants, Lock* lock) {
-    while (!mover_->has_room(device, wants)) {
+    for (bool has_drained = false; !mover_->has_room(device, wants);) {
         if (narrow(wants)) continue;
         clear_way(device, wants);
         evict_others(device, wants);
         if (mover_->has_room(device, wants)) break;
         if (lock == nullptr) return false;
-        await_room(device, *lock);
+        if (has_drained && executor_->is_troubled())
+            throw Error("work that has failed is keeping the memory that is needed");
+        has_drained = await_room(device, *lock);
     }
     return true;
 }

@@ -29,7 +29,7 @@ public:
 private:
     void clear_way(std::size_t device, std::span<const Want> wants);
     void evict_others(std::size_t device, std::span<const Want> wants);
-    void await_room(std::size_t device, Lock& lock);
+    bool await_room(std::size_t device, Lock& lock);
 
     Mover* mover_;
     Executor* executor_;

@@ -158,7 +158,7 @@ void Executor::submit(const TaskPtr& task) {
 
 bool Executor::append(Task& train, std::span<const Command> runs, double seconds, Watch watch) {
     Lane& lane = *train.lane;
-    if (!train.open || is_due_a_watch(lane)) return false;
+    if (!train.open || is_troubled_ || is_due_a_watch(lane)) return false;
     for (const Command& run : runs) {
         try {
             train.fence = lane.backend->submit(lane.queue, run, {}, watch);
@@ -189,9 +189,19 @@ void Executor::run_held_back(const TaskPtr& task) {
     finish_on_host(task);
 }
 
+/// The second half of a staged download is let be, as only its slot may still have the bytes.
+void Executor::interrupt(Task& task) const {
+    if (trouble_ && !task.failure && task.is_covered && (task.replica || task.deed != 0) &&
+        task.role != Task::Role::stage_out)
+        task.failure = trouble_;
+}
+
 /// Hands a task to its driver. False if it has failed instead.
 bool Executor::start(const TaskPtr& task, bool held_back, std::unique_lock<std::mutex>& lock) {
-    if (!must_start(*task)) inherit_failure(*task);
+    if (!must_start(*task)) {
+        inherit_failure(*task);
+        interrupt(*task);
+    }
     if (task->failure) return false;
     Lane& lane = *task->lane;
     InlineVector<Fence, 4> fences;
@@ -229,10 +239,11 @@ void Executor::finish_on_host(const TaskPtr& task) {
     Remains remains;
     std::unique_lock lock(mutex_);
     const TaskPtr previous = lane.in_flight.empty() ? nullptr : lane.in_flight.back();
+    inherit_failure(*task);
+    interrupt(*task);
     lock.unlock();
     if (previous) wait(previous);
 
-    inherit_failure(*task);
     if (!task->failure) {
         task->started = Clock::now();
         std::get<std::function<void()>>(task->work)();
@@ -240,7 +251,7 @@ void Executor::finish_on_host(const TaskPtr& task) {
     }
     lock.lock();
     --lane.held_back;
-    mark_done(*task, remains);
+    mark_done(task, remains);
 }
 
 /// Marks done a task that its driver has ended, and with it all that must have ended before.
@@ -266,16 +277,22 @@ void Executor::retire(const TaskPtr& task, Remains& remains) {
         } catch (...) {
             if (!oldest->failure) fail(*oldest, std::current_exception());
         }
-        mark_done(*oldest, remains);
+        mark_done(oldest, remains);
     }
 }
 
-void Executor::mark_done(Task& task, Remains& remains) {
+void Executor::mark_done(const TaskPtr& done, Remains& remains) {
+    Task& task = *done;
     tally(task, totals_);
     record(*trace_, task);
     task.open = false;
-    std::ranges::move(task.holds, std::back_inserter(remains));
-    task.holds = {};
+    if (trouble_ && task.failure && task.is_covered) {
+        task.fate = Task::Fate::unsettled;
+        casualties_.push_back(done);
+    } else {
+        std::ranges::move(task.holds, std::back_inserter(remains));
+        task.holds = {};
+    }
     task.inputs = {};
     task.after = {};
     task.work = {};
@@ -295,10 +312,33 @@ void Executor::fail(Task& task, const std::exception_ptr& error) {
         (*log_)(LogLevel::error, "{}", message);
         task.failure =
             std::make_shared<Failure>(std::make_exception_ptr(DeviceError(message, cause.code())));
+        task.is_culprit = true;
+    } catch (const BuildError&) {
+        task.failure = std::make_shared<Failure>(error);
+        task.is_culprit = true;
     } catch (const std::exception& cause) {
         task.failure = std::make_shared<Failure>(std::make_exception_ptr(Error(cause.what())));
     }
-    note_locked(task.failure);
+    if (trouble_) return;
+    if (!task.is_covered) return note_locked(task.failure);
+    trouble_ = task.failure;
+    is_troubled_ = true;
+}
+
+void Executor::forfeit(Task& task, const std::exception_ptr& error) {
+    const std::lock_guard lock(mutex_);
+    fail(task, error);
+}
+
+Tasks Executor::take_casualties() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(casualties_, {});
+}
+
+void Executor::end_trouble() {
+    const std::lock_guard lock(mutex_);
+    trouble_ = nullptr;
+    is_troubled_ = false;
 }
 
 void Executor::wait(const TaskPtr& task) {

@@ -89,6 +89,16 @@ public:
     /// Counts the waits for trains that took far longer than their forecast.
     [[nodiscard]] std::uint64_t surprises() const { return surprises_; }
 
+    /// Fails a task that has not been submitted, for what its device could not provide.
+    void forfeit(Task& task, const std::exception_ptr& error);
+
+    /// Whether a covered task has failed since end_trouble(). Meanwhile any task that could be
+    /// redone fails too, rather than start.
+    [[nodiscard]] bool is_troubled() const { return is_troubled_; }
+    /// The covered tasks that have ended in failure meanwhile. They still have their holds.
+    [[nodiscard]] Tasks take_casualties();
+    void end_trouble();
+
     /// Records a failure for raise_unseen().
     void note(const std::shared_ptr<Failure>& failure);
     /// Raises the earliest failure that has not been raised, if there is one.
@@ -108,7 +118,8 @@ private:
     bool start(const TaskPtr& task, bool held_back, std::unique_lock<std::mutex>& lock);
     void finish_on_host(const TaskPtr& task);
     void retire(const TaskPtr& task, Remains& remains);
-    void mark_done(Task& task, Remains& remains);
+    void mark_done(const TaskPtr& done, Remains& remains);
+    void interrupt(Task& task) const;
     void fail(Task& task, const std::exception_ptr& error);
     void note_locked(const std::shared_ptr<Failure>& failure);
 
@@ -116,7 +127,10 @@ private:
     const Trace* trace_;
     std::atomic<std::uint64_t> surprises_ = 0;
     std::atomic<std::size_t> in_flight_ = 0;  ///< In all lanes. It changes under the mutex.
+    std::atomic<bool> is_troubled_ = false;   ///< The same.
     std::mutex mutex_;
+    std::shared_ptr<Failure> trouble_;
+    Tasks casualties_;
     std::uint64_t serial_ = 0;
     std::vector<DeviceReport> totals_;
     std::deque<std::shared_ptr<Failure>> failures_;

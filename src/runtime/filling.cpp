@@ -19,6 +19,8 @@ std::vector<std::byte> shortest_pattern(std::span<const std::byte> element) {
     return {element.begin(), element.begin() + static_cast<std::ptrdiff_t>(period)};
 }
 
+}  // namespace
+
 void write_pattern(std::byte* array, Interval run, const std::vector<std::byte>& pattern) {
     std::byte* start = array + run.begin;
     std::uint64_t written = std::min<std::uint64_t>(pattern.size(), run.size());
@@ -28,8 +30,6 @@ void write_pattern(std::byte* array, Interval run, const std::vector<std::byte>&
         std::memcpy(start + written, start, std::min(written, run.size() - written));
     }
 }
-
-}  // namespace
 
 void fill(Mover& mover, ArrayState& array, Interval bytes, std::span<const std::byte> element,
           Tasks& tasks) {
@@ -44,6 +44,7 @@ void fill(Mover& mover, ArrayState& array, Interval bytes, std::span<const std::
         array.filled = {};
         array.pattern = std::move(pattern);
     }
+    mover.journal().note_fill(array, bytes);
     array.directory.invalidate(bytes);
     array.filled |= bytes;
 }
@@ -55,7 +56,7 @@ void fill_on_host(Mover& mover, ArrayState& array, const Region& region, Tasks& 
             for (const Interval run : region.runs()) write_pattern(data, run, pattern);
         });
     task->replica = true;
-    Mover::writes(task, array, region);
+    mover.writes(task, array, region);
     mover.submit(task, tasks);
 }
 
@@ -74,7 +75,7 @@ Region fill_on_device(Mover& mover, ArrayState& array, std::size_t device,
             mover.device_task(device, Fill{buffer->id(), {at, at + box.width}, std::move(pattern)},
                               array.devices[device].queue);
         task->replica = true;
-        Mover::writes(task, array, box.hull(), buffer);
+        mover.writes(task, array, box.hull(), buffer);
         mover.submit(task, tasks);
         done.append(box.hull());
     }

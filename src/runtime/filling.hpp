@@ -10,6 +10,9 @@
 
 namespace yoke::detail {
 
+/// Writes some bytes of an array that holds the pattern over and over from byte 0.
+void write_pattern(std::byte* array, Interval run, const std::vector<std::byte>& pattern);
+
 void fill(Mover& mover, ArrayState& array, Interval bytes, std::span<const std::byte> element,
           Tasks& tasks);
 

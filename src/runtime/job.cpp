@@ -18,6 +18,8 @@ void add(DeviceReport& sum, const DeviceReport& more) {
     sum.upload_seconds += more.upload_seconds;
     sum.download_seconds += more.download_seconds;
     sum.in_place |= more.in_place;
+    sum.redone += more.redone;
+    if (!more.failure.empty()) sum.failure = more.failure;
 }
 
 void tally_part(const Job::Part& part, std::vector<DeviceReport>& devices) {
@@ -25,6 +27,7 @@ void tally_part(const Job::Part& part, std::vector<DeviceReport>& devices) {
     part.job->tally(own, part.times);
     for (std::size_t d = 0; d < devices.size(); ++d) {
         own[d].items *= part.weight;
+        own[d].redone *= part.weight;
         add(devices[d], own[d]);
     }
 }
@@ -32,6 +35,7 @@ void tally_part(const Job::Part& part, std::vector<DeviceReport>& devices) {
 }  // namespace
 
 void tally(const Task& task, std::vector<DeviceReport>& devices) {
+    if (task.is_culprit) devices[task.device].failure = task.failure->what();
     if (task.failure || task.role == Task::Role::other) return;
     DeviceReport& device = devices[task.device];
     if (task.role == Task::Role::kernel) {
@@ -68,12 +72,14 @@ void Job::absorb(const JobPtr& job, std::size_t devices, std::uint64_t weight) {
 }
 
 bool Job::done() const {
-    return issued && std::all_of(tasks.rbegin(), tasks.rend(), std::mem_fn(&Task::done)) &&
+    return issued && std::all_of(tasks.rbegin(), tasks.rend(), std::mem_fn(&Task::is_settled)) &&
            std::ranges::all_of(parts, [](const Part& part) { return part.job->done(); });
 }
 
 std::shared_ptr<Failure> Job::first_failure() const {
-    const auto failed = std::ranges::find_if(tasks, &Task::failed);
+    const auto failed = std::ranges::find_if(tasks, [](const TaskPtr& task) {
+        return task->failed() && task->fate != Task::Fate::healed;
+    });
     auto first = failed != tasks.end() ? (*failed)->failure : failure;
     for (const Part& part : parts) {
         if (!first) first = part.job->first_failure();
@@ -83,9 +89,12 @@ std::shared_ptr<Failure> Job::first_failure() const {
 
 void Job::tally(std::vector<DeviceReport>& devices, std::uint64_t times) const {
     for (const TaskPtr& task : tasks) {
-        if (!ride || task->role != Task::Role::kernel) detail::tally(*task, devices);
+        if (!ride || task->role != Task::Role::kernel || task->failure)
+            detail::tally(*task, devices);
     }
-    if (ride) {
+    if (ride && std::ranges::none_of(tasks, [](const TaskPtr& task) {
+            return task->role == Task::Role::kernel && task->failure;
+        })) {
         add(devices[ride->device], {.name = {},
                                     .items = ride->items * times,
                                     .pieces = ride->pieces * times,

@@ -23,7 +23,7 @@ struct Job;
 using JobPtr = std::shared_ptr<Job>;
 
 /// What became of an operation: what an Event is a handle to. The runtime's mutex guards it until
-/// it is issued, and after that only `launches` changes.
+/// it is issued, and after that only `launches` changes, and `settled` if it is redone.
 struct Job {
     /// One launch's part in a train; see Task.
     struct Ride {

@@ -21,6 +21,10 @@ Place place_for(const Task& task, const AllocationPtr& buffer) {
     return buffer ? place_of(task.device) : Place::host;
 }
 
+Deed move_of(ArrayState& array, const Region& region) {
+    return {{{array.shared_from_this(), region, region}}};
+}
+
 /// NVIDIA's driver takes a buffer as whole rows of the box's pitch. It refuses a box that wraps
 /// around a row, or that has a row which the buffer ends in.
 InlineVector<Box, 2> boxes_within_rows(const Region& region, Interval buffer) {
@@ -49,7 +53,9 @@ InlineVector<Box, 2> boxes_within_rows(const Region& region, Interval buffer) {
 
 Mover::Mover(const std::vector<std::shared_ptr<Backend>>& backends, Executor& executor,
              const Options& options, const Log& log)
-    : executor_(&executor), log_(&log) {
+    : journal_(backends.size() > 1 ? Journal::State::on : Journal::State::off),
+      executor_(&executor),
+      log_(&log) {
     for (const auto& backend : backends) {
         // The driver, and perhaps a display, need some.
         const std::uint64_t all = backend->info().global_memory;
@@ -68,6 +74,7 @@ TaskPtr Mover::host_task(std::function<void()> chore) {
     auto task = std::make_shared<Task>();
     task->lane = &executor_->host_lane();
     task->work = std::move(chore);
+    task->is_covered = journal_.is_on();
     return task;
 }
 
@@ -76,6 +83,7 @@ TaskPtr Mover::device_task(std::size_t device, Command command, std::size_t queu
     task->lane = executor_->queues(device)[queue].get();
     task->device = device;
     task->work = std::move(command);
+    task->is_covered = journal_.is_on();
     return task;
 }
 
@@ -87,6 +95,8 @@ void Mover::reads(const TaskPtr& task, ArrayState& array, const Region& region,
 
 void Mover::writes(const TaskPtr& task, ArrayState& array, const Region& region,
                    const AllocationPtr& buffer) {
+    if (task->replica && !buffer) journal_.cover(task, [&] { return move_of(array, region); });
+    journal_.note_write(array, region, buffer.get(), task, !task->replica);
     array.directory.write(place_for(*task, buffer), region, task);
     if (!task->replica && !array.filled.empty()) array.filled -= region;
     buffer ? task->hold(buffer) : task->hold(array.host);
@@ -157,7 +167,8 @@ AllocationPtr Mover::reserve(std::size_t device, std::span<const Want> wants, Ta
     const auto is_replaced = [&](const AllocationPtr& old) { return old->bytes().overlaps(room); };
     for (const AllocationPtr& old : here.allocations) {
         if (!is_replaced(old)) continue;
-        const Interval kept = array.directory.current(place_of(device), old->bytes()).hull();
+        const Region held = array.directory.current(place_of(device), old->bytes());
+        const Interval kept = held.hull();
         if (kept.empty()) continue;
         const std::uint64_t from = kept.begin - old->bytes().begin;
         const TaskPtr task = device_task(
@@ -165,6 +176,7 @@ AllocationPtr Mover::reserve(std::size_t device, std::span<const Want> wants, Ta
             Copy{old->id(), {from, from + kept.size()}, grown->id(), kept.begin - room.begin},
             here.queue);
         task->holds = {old, grown};
+        journal_.cover(task, [&] { return move_of(array, held); });
         array.directory.relocate(place_of(device), kept, task);
         submit(task, tasks);
     }
@@ -183,7 +195,7 @@ std::uint64_t Mover::fetch(ArrayState& array, const Region& region, Tasks& tasks
 
     for (std::size_t device = 0; device < links_.size() && !missing.empty(); ++device) {
         // Each chunk of a launch comes back as soon as it is ready, beside the later ones' kernels.
-        for (const auto& [serial, part] :
+        for (const auto& [writer, part] :
              array.directory.current_by_writer(place_of(device), missing)) {
             for (const auto& buffer : array.devices[device].allocations) {
                 transfer({array, device, buffer, down}, part & buffer->bytes(), tasks);
@@ -191,7 +203,9 @@ std::uint64_t Mover::fetch(ArrayState& array, const Region& region, Tasks& tasks
             missing -= part;
         }
     }
-    if (!missing.empty()) throw Error("part of an array was lost when a device failed");
+    if (missing.empty()) return moved;
+    if (!array.directory.last_failed_copy()) throw Error("part of an array is in no memory");
+    lose(array, missing, array.directory.last_failed_copy(), tasks);
     return moved;
 }
 
@@ -206,7 +220,7 @@ std::uint64_t Mover::send(ArrayState& array, std::size_t device, const Allocatio
         missing -= route.region;
     }
     fetch(array, missing, tasks);
-    for (const auto& [serial, part] : array.directory.current_by_writer(Place::host, missing)) {
+    for (const auto& [writer, part] : array.directory.current_by_writer(Place::host, missing)) {
         transfer({array, device, buffer, up}, part, tasks);
     }
     return moved;
@@ -214,7 +228,7 @@ std::uint64_t Mover::send(ArrayState& array, std::size_t device, const Allocatio
 
 void Mover::gather(ArrayState& array, std::size_t device, const Region& region, Tasks& tasks) {
     Region missing = region - array.directory.current(place_of(device), region) - array.filled;
-    if (const void* network = backend(device).behaviour().network) {
+    if (const Network* network = backend(device).behaviour().network) {
         for (std::size_t peer = 0; peer < links_.size() && !missing.empty(); ++peer) {
             if (backend(peer).behaviour().network == network)
                 missing -= array.directory.current(place_of(peer), missing);
@@ -242,7 +256,8 @@ void Mover::hand_over(const Route& route, const Trip& trip, Tasks& tasks) {
     for (const AllocationPtr& source : trip.array.devices[route.peer].allocations) {
         for (const Box& part : boxes_within_rows(route.region & source->bytes(), source->bytes())) {
             for (const Box& box : boxes_within_rows(Region(part), trip.buffer->bytes())) {
-                const std::uint64_t ticket = fresh_ticket();
+                const std::uint64_t ticket =
+                    backend(trip.device).behaviour().network->fresh_ticket();
                 const TaskPtr send = half(
                     route.peer, Send{source->id(), within(source, box), to, ticket}, down, box);
                 const TaskPtr receive = half(
@@ -348,12 +363,14 @@ void Mover::transfer_staged(const Trip& trip, StagingRing::Slot& slot, Interval 
     slot.last = second;
 }
 
-void Mover::lose(ArrayState& array, const Region& region, const std::shared_ptr<Failure>& failure) {
+void Mover::lose(ArrayState& array, const Region& region, const std::shared_ptr<Failure>& failure,
+                 Tasks& tasks) {
     if (region.empty()) return;
     const TaskPtr task = host_task({});
+    task->is_covered = false;
     task->failure = failure;
     writes(task, array, region);
-    executor_->submit(task);
+    submit(task, tasks);
 }
 
 }  // namespace yoke::detail

@@ -11,6 +11,7 @@
 
 #include "runtime/array_state.hpp"
 #include "runtime/executor.hpp"
+#include "runtime/journal.hpp"
 #include "runtime/staging.hpp"
 
 namespace yoke::detail {
@@ -31,6 +32,10 @@ class Mover {
 public:
     Mover(const std::vector<std::shared_ptr<Backend>>& backends, Executor& executor,
           const Options& options, const Log& log);
+
+    [[nodiscard]] std::size_t devices() const { return links_.size(); }
+    /// It is off for one device, which has no other to turn to.
+    [[nodiscard]] Journal& journal() { return journal_; }
 
     [[nodiscard]] Backend& backend(std::size_t device) const { return *links_[device].backend; }
     /// For arrays: what staging takes is set aside.
@@ -60,7 +65,8 @@ public:
     void gather(ArrayState& array, std::size_t device, const Region& region, Tasks& tasks);
 
     /// Makes the region's contents a failure, which whoever reads them gets.
-    void lose(ArrayState& array, const Region& region, const std::shared_ptr<Failure>& failure);
+    void lose(ArrayState& array, const Region& region, const std::shared_ptr<Failure>& failure,
+              Tasks& tasks);
 
     [[nodiscard]] TaskPtr host_task(std::function<void()> chore);
     [[nodiscard]] TaskPtr device_task(std::size_t device, Command command, std::size_t queue);
@@ -68,8 +74,8 @@ public:
     /// Declares a task's access, and has it hold the memory: a buffer, or null for the host's.
     static void reads(const TaskPtr& task, ArrayState& array, const Region& region,
                       const AllocationPtr& buffer = nullptr);
-    static void writes(const TaskPtr& task, ArrayState& array, const Region& region,
-                       const AllocationPtr& buffer = nullptr);
+    void writes(const TaskPtr& task, ArrayState& array, const Region& region,
+                const AllocationPtr& buffer = nullptr);
 
     void submit(const TaskPtr& task, Tasks& tasks);
 
@@ -100,6 +106,7 @@ private:
     TaskPtr transfer_task(const Trip& trip, Box box, std::byte* host);
 
     std::vector<Link> links_;
+    Journal journal_;
     std::uint64_t clock_ = 0;  ///< Counts uses of buffers.
     Executor* executor_;
     const Log* log_;

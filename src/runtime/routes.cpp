@@ -18,7 +18,7 @@ struct Holder {
 
 std::vector<Route> take_routes(const Mover& mover, ArrayState& array, std::size_t device,
                                Region missing) {
-    const void* const network = mover.backend(device).behaviour().network;
+    const Network* const network = mover.backend(device).behaviour().network;
     if (network == nullptr || missing.empty()) return {};
 
     std::vector<Holder> holders;

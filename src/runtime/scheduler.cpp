@@ -26,6 +26,15 @@ bool is_first(const std::shared_ptr<Deferred>& deferred) {
 }  // namespace
 
 bool Scheduler::attempt(Operation& operation, Job& job, Lock* lock) {
+    if (lock == nullptr) return !paused_ && issue(operation, job, nullptr);
+    issued_.wait(*lock, [&] { return !paused_; });
+    ++issuing_;
+    issue(operation, job, lock);
+    --issuing_;
+    return true;
+}
+
+bool Scheduler::issue(Operation& operation, Job& job, Lock* lock) {
     try {
         if (abandoned_) throw Error("the work was abandoned, as an exception ended its runtime");
         executor_->poll();
@@ -39,7 +48,7 @@ bool Scheduler::attempt(Operation& operation, Job& job, Lock* lock) {
     if (job.failure) {
         executor_->note(job.failure);
         for (const Operation::Use& use : operation.uses) {
-            mover_->lose(*use.array, use.written, job.failure);
+            mover_->lose(*use.array, use.written, job.failure, job.tasks);
         }
     }
     job.issued = true;
@@ -96,6 +105,16 @@ void Scheduler::finish(const Deferred& deferred) {
         if (!use.array->deferred.empty()) resume_if_first(use.array->deferred.front());
     }
     unissued_.erase(deferred.serial);
+    issued_.notify_all();
+}
+
+void Scheduler::pause(Lock& lock) {
+    paused_ = true;
+    issued_.wait(lock, [&] { return issuing_ == 0; });
+}
+
+void Scheduler::resume() {
+    paused_ = false;
     issued_.notify_all();
 }
 

@@ -68,11 +68,16 @@ public:
     /// Waits until all that has been submitted so far is issued.
     void flush(Lock& lock);
 
+    /// Waits until no operation is half issued. None is then begun before resume().
+    void pause(Lock& lock);
+    void resume();
+
     /// From now on operations only fail. The mutex must be held.
     void abandon() { abandoned_ = true; }
 
 private:
     bool attempt(Operation& operation, Job& job, Lock* lock);
+    bool issue(Operation& operation, Job& job, Lock* lock);
     std::shared_ptr<Deferred> defer(Operation operation, const JobPtr& job);
     void resume_if_first(const std::shared_ptr<Deferred>& deferred);
     void finish(const Deferred& deferred);
@@ -89,6 +94,8 @@ private:
     std::condition_variable issued_;
     std::uint64_t serial_ = 0;
     std::set<std::uint64_t> unissued_;
+    std::size_t issuing_ = 0;
+    bool paused_ = false;
     bool abandoned_ = false;
     std::array<Thread, 8> threads_;
 };

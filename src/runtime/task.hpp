@@ -8,6 +8,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
@@ -27,6 +28,7 @@ public:
         std::rethrow_exception(error_);
     }
     [[nodiscard]] const std::exception_ptr& error() const { return error_; }
+    [[nodiscard]] std::string what() const;
     [[nodiscard]] bool raised() const { return raised_; }
 
     /// Hands the error to somebody who asked for it, which counts as raising it.
@@ -34,9 +36,6 @@ public:
         raised_ = true;
         return error_;
     }
-
-    /// Has Runtime::wait() raise it, though it was raised where nobody could see.
-    void renew() { raised_ = false; }
 
 private:
     std::exception_ptr error_;
@@ -66,6 +65,8 @@ struct Task {
         stage_out
     };
     enum class State : std::uint8_t { queued, submitted, done };
+    /// What recovery has made of its failure. A healed task's results are in place all the same.
+    enum class Fate : std::uint8_t { plain, unsettled, healed };
 
     // Set before it is submitted.
     Lane* lane = nullptr;
@@ -73,8 +74,11 @@ struct Task {
     std::size_t device = 0;    ///< Whose time it takes, unless its role is `other`.
     std::uint64_t amount = 0;  ///< Items or bytes.
     Watch watch = Watch::times;
-    bool in_place = false;  ///< A kernel that works on host memory.
-    bool replica = false;   ///< It copies data that stays valid elsewhere, so it may be redone.
+    bool in_place = false;    ///< A kernel that works on host memory.
+    bool replica = false;     ///< It copies data that stays valid elsewhere, so it may be redone.
+    bool is_covered = false;  ///< Its failure is left to recovery.
+    std::uint64_t deed = 0;   ///< The serial of the latest that it is part of; see Journal.
+    bool has_stowaways = false;  ///< A train with launches that have no deed.
 
     // The same, and dropped once it is done.
     std::variant<std::function<void()>, Command> work;
@@ -88,6 +92,8 @@ struct Task {
     std::uint64_t serial = 0;
     Fence fence;
     std::shared_ptr<Failure> failure;
+    bool is_culprit = false;  ///< The failure began with it, on its device.
+    std::atomic<Fate> fate = Fate::plain;
     double seconds = 0;  ///< Of a train, as forecast.
     std::chrono::steady_clock::time_point started;
     std::uint64_t commands = 1;
@@ -105,6 +111,10 @@ struct Task {
     /// Implies that every task that it runs after, and every earlier one of its lane, is done.
     [[nodiscard]] bool done() const { return state == State::done; }
     [[nodiscard]] bool failed() const { return done() && failure != nullptr; }
+    /// Of a task that is done: whether it may have changed any memory.
+    [[nodiscard]] bool has_run() const { return !failure || fence.position != 0; }
+    /// Whether it is done, and nothing more will come of it.
+    [[nodiscard]] bool is_settled() const { return done() && fate != Fate::unsettled; }
 };
 
 }  // namespace yoke::detail

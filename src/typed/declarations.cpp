@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <yoke/detail/stand_in.hpp>
 #include <yoke/error.hpp>
-#include <yoke/stand_in.hpp>
 
 namespace yoke::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include <yoke/layout.hpp>
+#include <yoke/detail/layout.hpp>
 
 namespace yoke::detail {
 

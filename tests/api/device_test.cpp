@@ -58,7 +58,7 @@ TEST(Devices, AreRankedWithThoseThatFailLast) {
         behaviour.build_identity = "broken";
     };
     const Devices devices = spied(cpu(), broken) + Devices::all();
-    const auto ranking = devices.rank();
+    const auto ranking = devices.ranking();
     EXPECT_THAT(ranking.back().error, HasSubstr("out of order"));
     for (std::size_t i = 0; i + 1 < ranking.size(); ++i) {
         EXPECT_EQ(ranking[i].error, "");

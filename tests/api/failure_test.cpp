@@ -1,4 +1,4 @@
-// A failure in queued work reaches whoever waits for it, and spoils nothing else.
+// A failure that no device can make good reaches whoever waits for it, and spoils nothing else.
 
 #include <latch>
 
@@ -33,7 +33,7 @@ protected:
 
     std::atomic<std::size_t> doomed = std::variant_npos;
     std::shared_ptr<Spy> spy = std::make_shared<Spy>();
-    Runtime rt{{spied(cpu()), spied(cpu(), spy)}, {.shares = {{1, 1}}, .zero_copy = false}};
+    Runtime rt{{spied(cpu(), spy), spied(cpu(), spy)}, {.shares = {{1, 1}}, .zero_copy = false}};
     Kernel shift = common_kernels(rt).kernel("shift");
     Array<std::uint32_t> a = rt.array(Words(4096, 1));
     Array<std::uint32_t> b = rt.array<std::uint32_t>(4096);
@@ -49,7 +49,6 @@ TEST_P(Failure, OfAKernelReachesItsEventItsOutputAndWhatDependsOnThat) {
 
     EXPECT_THAT([&] { (void)b.read(); }, refuses<DeviceError>("'shift'"));
     EXPECT_THAT([&] { (void)c.read(4000); }, refuses<DeviceError>("'shift'"));
-    EXPECT_EQ(c.read(0, 2048)[2047], 3U);
     EXPECT_THAT(a.to_vector(), Each(1));
 
     shift(Range(4096), split(a), overwrite(split(c)));

@@ -1,4 +1,4 @@
-yoke_add_test(protocol_test LIBRARIES yoke::mpi SOURCES protocol_test.cpp)
+yoke_add_test(protocol_test LIBRARIES yoke_mpi SOURCES protocol_test.cpp)
 
 if(NOT YOKE_MPIRUN)
     return()
@@ -8,7 +8,7 @@ set(over_tcp ${YOKE_MPIRUN} --mca btl self,tcp)
 
 # Rank 0 runs the tests, on the devices of all ranks.
 add_executable(cluster_test world_main.cpp cluster_test.cpp)
-yoke_configure_test(cluster_test model_tests flow_tests yoke_test_rig yoke::mpi)
+yoke_configure_test(cluster_test model_tests flow_tests yoke_test_rig yoke_mpi)
 set(program $<TARGET_FILE:cluster_test>)
 set(flows Sequences.*:Pool.Random*:*PipelineSweep*)
 yoke_add_run(cluster_test_alone COMMAND ${over_tcp} -n 1 ${program}
@@ -23,8 +23,8 @@ yoke_add_run(cluster_test_on_copies COMMAND ${over_tcp} -n 3 ${program}
 
 # Every rank runs the tests, in a program that starts MPI itself.
 add_executable(collective_test collective_test.cpp)
-yoke_configure_test(collective_test yoke_test_rig yoke::mpi)
+yoke_configure_test(collective_test yoke_test_rig yoke_mpi)
 yoke_add_run(collective_test COMMAND ${over_shared_memory} -n 3 $<TARGET_FILE:collective_test>)
 
 add_executable(failing_job failing_job.cpp)
-yoke_configure_test(failing_job yoke_test_rig yoke::mpi)
+yoke_configure_test(failing_job yoke_test_rig yoke_mpi)

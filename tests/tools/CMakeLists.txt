@@ -1,7 +1,7 @@
 add_library(yoke_test_files INTERFACE)
 target_compile_definitions(yoke_test_files INTERFACE
     YOKE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(yoke_test_files INTERFACE yoke::io)
+target_link_libraries(yoke_test_files INTERFACE yoke::io yoke)
 
 yoke_add_test(io_test
     SOURCES image_test.cpp npy_test.cpp output_file_test.cpp

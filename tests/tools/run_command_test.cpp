@@ -43,6 +43,19 @@ TEST_F(RunCommand, ASavedArrayIsWhatNumPyWouldSave) {
     EXPECT_TRUE(same_as_reference("x.npy", "ramp_doubled.npy"));
 }
 
+TEST_F(RunCommand, EightProcessesShareOneColdCache) {
+    const std::string each =
+        "run data/kernels.cl twice --global 24 x=data/ramp_fortran_big_endian.npy --cache-dir cold "
+        "--save x={}.npy";
+    folder.write("names", "a\nb\nc\nd\ne\nf\ng\nh\n");
+    ASSERT_TRUE(yoke(each, "xargs --arg-file=names --max-procs=8 -I{}").succeeded());
+    for (char name = 'a'; name <= 'h'; ++name)
+        EXPECT_TRUE(same_as_reference(name + std::string(".npy"), "ramp_doubled.npy")) << name;
+    const Outcome warm = yoke(each + " --log info");
+    EXPECT_THAT(warm.err, testing::AllOf(testing::HasSubstr("from the cache"),
+                                         testing::Not(testing::HasSubstr("built"))));
+}
+
 TEST_F(RunCommand, ZerosAreSavedFlatAndVectorsGetALastAxis) {
     ASSERT_TRUE(run("axpy --global 24 a=1 x=data/ramp.npy y=zeros:24 --save y=y.npy").succeeded());
     EXPECT_TRUE(same_as_reference("y.npy", "ramp_flat.npy"));

@@ -30,7 +30,7 @@ std::vector<Entry> make_entries(const Devices& devices, bool rank) {
     std::vector<Entry> entries;
     for (std::size_t i = 0; i < devices.size(); ++i) {
         Entry& entry = entries.emplace_back(Entry{i, devices[i].info()});
-        if (rank) entry.ranking = Devices(devices[i]).rank().front();
+        if (rank) entry.ranking = Devices(devices[i]).ranking().front();
     }
     std::ranges::stable_sort(entries, std::greater(), [](const Entry& entry) {
         return entry.ranking ? entry.ranking->interactions_per_second : 0;

@@ -196,7 +196,10 @@ Json to_json(const Report& report, const RunRequest& request, const Devices& use
                            {"kernel_seconds", device.kernel_seconds},
                            {"upload_seconds", device.upload_seconds},
                            {"download_seconds", device.download_seconds},
-                           {"in_place", device.in_place}});
+                           {"in_place", device.in_place},
+                           {"redone", device.redone},
+                           {"failure", device.failure},
+                           {"retired", device.retired}});
     }
     Json arguments = Json::array();
     for (const ArgumentReport& argument : report.arguments) {

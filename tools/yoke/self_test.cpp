@@ -75,7 +75,7 @@ std::vector<TestResult> self_test(const Devices& devices, Options options) {
         const std::string index = std::to_string(i);
         results.push_back({"buffers", index, error_of(test_buffers, one, options)});
         results.push_back({"streaming add", index, error_of(test_streaming_add, one, options)});
-        results.push_back({"n-body", index, one.rank().front().error});
+        results.push_back({"n-body", index, one.ranking().front().error});
     }
     if (devices.size() > 1) {
         results.push_back({"streaming add", "all", error_of(test_streaming_add, devices, options)});

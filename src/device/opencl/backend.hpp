@@ -41,6 +41,7 @@ public:
 
     [[nodiscard]] cl_context raw_context() const { return context_(); }
     [[nodiscard]] cl_command_queue raw_queue() { return queues_[0].raw(); }
+    [[nodiscard]] cl_mem raw_buffer(BufferId id) { return buffer(id)(); }
 
 private:
     class OpenclModule;

@@ -1,4 +1,4 @@
-yoke_add_test(fl_host_test LIBRARIES yoke::fl yoke_test_files yoke_test_rig SOURCES
+yoke_add_test(fl_host_test LIBRARIES yoke_fl yoke_test_files yoke_test_rig SOURCES
     assets_test.cpp
     queue_test.cpp
     wave_test.cpp)

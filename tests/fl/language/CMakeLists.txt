@@ -1,4 +1,4 @@
-yoke_add_test(fl_language_test LIBRARIES yoke::fl SOURCES
+yoke_add_test(fl_language_test LIBRARIES yoke_fl SOURCES
     checks_test.cpp
     decimal_test.cpp
     kernel_files_test.cpp
@@ -17,7 +17,7 @@ if(YOKE_BUILD_FUZZERS)
     yoke_configure(fl_language_fuzz)
     target_include_directories(fl_language_fuzz PRIVATE
         ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
-    target_link_libraries(fl_language_fuzz PRIVATE yoke::yoke fmt::fmt)
+    target_link_libraries(fl_language_fuzz PRIVATE yoke fmt::fmt)
     set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
     target_compile_options(fl_language_fuzz PRIVATE ${sanitizers})
     target_link_options(fl_language_fuzz PRIVATE ${sanitizers})

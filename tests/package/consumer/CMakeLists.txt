@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 
-find_package(yoke CONFIG REQUIRED)
+if(YOKE_URL)
+    include(FetchContent)
+    FetchContent_Declare(yoke GIT_REPOSITORY ${YOKE_URL} GIT_TAG ${YOKE_COMMIT})
+    FetchContent_MakeAvailable(yoke)
+else()
+    find_package(yoke CONFIG REQUIRED)
+endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE yoke::yoke)

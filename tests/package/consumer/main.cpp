@@ -9,5 +9,11 @@ int main() {
             .kernel("twice");
     std::vector<int> values{1, 2, 3};
     twice(yoke::Range(values.size()), values);
-    return values == std::vector<int>{2, 4, 6} ? 0 : 1;
+    yoke::for_each(rt, values, [](auto& value) { value += 1; });
+    try {
+        twice(yoke::Range(1));
+    } catch (const yoke::ArgumentError&) {
+        return values == std::vector<int>{3, 5, 7} ? 0 : 1;
+    }
+    return 1;
 }

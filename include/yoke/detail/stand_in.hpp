@@ -8,7 +8,7 @@
 #include <utility>
 
 #include <yoke/array.hpp>
-#include <yoke/layout.hpp>
+#include <yoke/detail/layout.hpp>
 #include <yoke/traced.hpp>
 
 namespace yoke::detail {

@@ -1,0 +1,42 @@
+#pragma once
+
+// A launch's part in recovery. The mutex must be held.
+
+#include <cstddef>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "launch/launch.hpp"
+#include "runtime/core.hpp"
+
+namespace yoke::detail {
+
+/// Some ids of a launch, on one device.
+struct Piecework {
+    std::shared_ptr<const Launch> launch;
+    std::size_t device = 0;
+    Piece ids{};
+    /// In place of the launch's own, where that is only a routine's pattern.
+    std::shared_ptr<KernelState> kernel{};
+    std::optional<std::vector<Launch::Slot>> slots{};
+};
+
+/// Enters the work in the journal, on `arrays` by use. Null if it could not be redone.
+[[nodiscard]] DeedPtr enter_in_journal(Core& core, Piecework work, std::span<const ArrayPtr> arrays,
+                                       const JobPtr& job);
+
+/// Leaves to recovery the work that its device has no memory or no build for. The journal must be
+/// on.
+void forfeit(Core& core, const Piecework& work, std::span<const ArrayPtr> arrays, const JobPtr& job,
+             const std::exception_ptr& error);
+
+/// The launch, kept off the devices that are retired or keep failing in its kernel if any other
+/// can run it. Null if finding one would take a wait, and there is no lock to release.
+[[nodiscard]] std::shared_ptr<const Launch> rerouted(Core& core,
+                                                     std::shared_ptr<const Launch> launch,
+                                                     Lock* lock);
+
+}  // namespace yoke::detail

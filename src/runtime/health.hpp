@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <yoke/report.hpp>
+
+namespace yoke::detail {
+
+/// Which devices have failed, and which are no longer given work. The runtime's mutex guards it.
+class Health {
+public:
+    explicit Health(std::size_t devices) : records_(devices) {}
+
+    /// Counts a failure that was the device's own, in that kernel or else in none.
+    void strike(std::size_t device, const std::string& kernel, std::string cause);
+    /// Unless it is the last.
+    void retire(std::size_t device, std::string cause);
+    void count_redone(std::size_t device, std::uint64_t items) { records_[device].redone += items; }
+
+    [[nodiscard]] bool is_retired(std::size_t device) const { return records_[device].retired; }
+    /// Why the kernel is kept off the device, or empty if it is not.
+    [[nodiscard]] std::string objection(std::size_t device, std::string_view kernel) const;
+    /// Zero until there is any objection. It changes with each new one.
+    [[nodiscard]] std::uint64_t revision() const { return revision_; }
+
+    void add_to(std::vector<DeviceReport>& totals) const;
+
+private:
+    struct Record {
+        unsigned strikes = 0;
+        std::map<std::string, unsigned, std::less<>> strikes_by_kernel;
+        bool retired = false;
+        std::string cause;
+        std::uint64_t redone = 0;
+    };
+
+    std::vector<Record> records_;
+    std::uint64_t revision_ = 0;
+};
+
+}  // namespace yoke::detail

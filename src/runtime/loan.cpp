@@ -1,0 +1,72 @@
+#include "runtime/loan.hpp"
+
+#include <utility>
+
+#include <yoke/error.hpp>
+
+namespace yoke::detail {
+
+Loan::Loan(std::shared_ptr<ArrayHandle> handle, std::size_t device)
+    : handle_(std::move(handle)), device_(device) {
+    Lock lock(handle_->core()->mutex);
+    array_ = handle_->state();
+    if (array_->size == 0) throw ArgumentError("an empty array has no buffer to lend");
+    if (array_->read_only) throw ArgumentError("the array wraps const memory, so it is read-only");
+    if (!array_->views.empty())
+        throw ArgumentError("an array cannot be lent while a view or a loan of it is live");
+    view_ = array_->views.insert(array_->views.end(), {array_->all(), true, true});
+    try {
+        bring(lock);
+    } catch (...) {
+        if (buffer_) buffer_->is_lent = false;
+        array_->views.erase(view_);
+        throw;
+    }
+}
+
+void Loan::bring(Lock& lock) {
+    Core& core = *handle_->core();
+    const Interval all = array_->all();
+    const Place place = place_of(device_);
+    // Recovery leaves what it has redone on the host, so one trip may not be enough.
+    for (int trips = 0; trips < 3; ++trips) {
+        const auto job = std::make_shared<Job>();
+        const auto issue = [&](Lock* held) {
+            Want want{array_.get(), all, all};
+            if (!core.evictor.make_room(device_, {&want, 1}, held)) return false;
+            buffer_ = core.mover.reserve(device_, {&want, 1}, job->tasks);
+            buffer_->is_lent = true;
+            core.mover.send(*array_, device_, buffer_, all, job->tasks);
+            for (const TaskPtr& user : array_->directory.users(place, all))
+                job->tasks.push_back(user);
+            return true;
+        };
+        core.scheduler.submit({{{array_}}, issue}, job);
+        {
+            const Unlocked unlocked(lock);
+            core.await(*job);
+        }
+        core.recovery.settle(lock);
+        if (const auto failure = job->first_failure()) as_loss_of(*array_, *failure)->raise();
+        array_->directory.tidy();
+        if (!array_->directory.current(place, all).contains(all)) continue;
+        core.mover.journal().note_claim(*array_, all, buffer_.get());
+        return;
+    }
+    throw Error(core.devices[device_].name() + " keeps failing, so the array cannot be lent there");
+}
+
+Loan::~Loan() {
+    Core& core = *handle_->core();
+    Lock lock(core.mutex);
+    core.recovery.settle(lock);
+    array_->directory.claim(place_of(device_), array_->all());
+    array_->filled = {};
+    buffer_->is_lent = false;
+    array_->views.erase(view_);
+    if (!failure_) return;
+    Tasks tasks;
+    core.mover.lose(*array_, array_->all(), failure_, tasks);
+}
+
+}  // namespace yoke::detail

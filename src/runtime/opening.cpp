@@ -1,0 +1,81 @@
+#include "runtime/opening.hpp"
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include <yoke/error.hpp>
+
+#include "runtime/internals.hpp"
+
+namespace yoke::detail {
+namespace {
+
+class ClosedBackend final : public Backend {
+public:
+    ClosedBackend(DeviceInfo info, const DeviceError& error)
+        : info_(std::move(info)), cause_(error.what()), code_(error.code()) {}
+
+    [[nodiscard]] const std::string& cause() const { return cause_; }
+    [[noreturn]] void refuse() const { throw DeviceError(cause_, code_); }
+
+    const DeviceInfo& info() const override { return info_; }
+    const Behaviour& behaviour() const override { return behaviour_; }
+    std::unique_ptr<Module> build(std::string_view /*source*/,
+                                  std::string_view /*flags*/) override {
+        refuse();
+    }
+    std::unique_ptr<Module> load(std::string_view /*binary*/, std::string_view /*flags*/) override {
+        refuse();
+    }
+    BufferId allocate(std::uint64_t /*bytes*/) override { refuse(); }
+    BufferId adopt(std::span<std::byte> /*memory*/) override { refuse(); }
+    BufferId pin(std::span<std::byte> /*memory*/) override { refuse(); }
+    void release(BufferId /*buffer*/) noexcept override {}
+    Fence submit(std::size_t /*queue*/, const Command& /*command*/,
+                 std::span<const Fence> /*after*/, Watch /*watch*/) override {
+        refuse();
+    }
+    void flush(Fence /*fence*/) noexcept override {}
+    bool poll(Fence /*fence*/) noexcept override { return true; }
+    void wait(Fence /*fence*/) noexcept override {}
+    Timing collect(Fence /*fence*/) override { refuse(); }
+
+private:
+    DeviceInfo info_;
+    Behaviour behaviour_{.can_round_correctly = true};  ///< So that it changes no other's flags.
+    std::string cause_;
+    int code_;
+};
+
+std::shared_ptr<Backend> open(const Device& device) {
+    try {
+        return Internals::source(device).open();
+    } catch (const DeviceError& error) {
+        return std::make_shared<ClosedBackend>(device.info(), error);
+    }
+}
+
+}  // namespace
+
+std::vector<std::shared_ptr<Backend>> open_all(const Devices& devices) {
+    std::vector<std::future<std::shared_ptr<Backend>>> opening;
+    for (const Device& device : devices) {
+        // Other machines open theirs side by side.
+        const auto policy = device.info().rank != 0 ? std::launch::async : std::launch::deferred;
+        opening.push_back(std::async(policy, open, device));
+    }
+    std::vector<std::shared_ptr<Backend>> backends;
+    backends.reserve(opening.size());
+    for (auto& backend : opening) backends.push_back(backend.get());
+    if (std::ranges::none_of(backends, [](const auto& b) { return why_closed(*b).empty(); }))
+        static_cast<const ClosedBackend&>(*backends.front()).refuse();
+    return backends;
+}
+
+std::string why_closed(const Backend& backend) {
+    const auto* closed = dynamic_cast<const ClosedBackend*>(&backend);
+    return closed != nullptr ? closed->cause() : std::string();
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,144 @@
+#include "runtime/recovery.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace yoke::detail {
+namespace {
+
+/// The buffers that moves were to empty. Evicted ones are kept only by the tasks that failed.
+std::vector<AllocationPtr> sources_of_moves(const std::vector<DeedPtr>& deeds) {
+    std::vector<AllocationPtr> buffers;
+    for (const DeedPtr& deed : deeds) {
+        if (deed->redo) continue;
+        for (const Deed::Holding& holding : deed->uses.front().holdings) {
+            if (!holding.writer || !holding.writer->failure)
+                buffers.push_back(holding.buffer.lock());
+        }
+    }
+    return buffers;
+}
+
+bool has_failed(const Deed& deed) {
+    return std::ranges::any_of(deed.tasks, [](const std::weak_ptr<Task>& entry) {
+        const TaskPtr task = entry.lock();
+        return task && task->failure;
+    });
+}
+
+std::set<TaskPtr> find_healed(const Tasks& casualties, const std::vector<DeedPtr>& deeds,
+                              const Replay::Redone& redone) {
+    std::map<TaskPtr, bool> is_redone;
+    for (const DeedPtr& deed : deeds) {
+        for (const std::weak_ptr<Task>& task : deed->tasks)
+            is_redone.try_emplace(task.lock(), true).first->second &= redone.contains(deed.get());
+    }
+    std::set<TaskPtr> healed;
+    for (const TaskPtr& task : casualties) {
+        // A copy for a device matters only to the work that would have read it.
+        if (task->deed == 0 ? task->replica : is_redone[task]) healed.insert(task);
+    }
+    return healed;
+}
+
+}  // namespace
+
+Replay::Lessons Recovery::first_lessons(const Faults& faults) const {
+    Replay::Lessons lessons;
+    for (const auto& [device, fault] : faults) lessons.culprits.insert(device);
+    for (std::size_t device = 0; device < mover_->devices(); ++device) {
+        if (!health_->is_retired(device)) lessons.devices.push_back(device);
+    }
+    std::ranges::stable_sort(lessons.devices, {}, [&](std::size_t device) {
+        return std::pair(faults.contains(device), -mover_->backend(device).behaviour().traits.peak);
+    });
+    return lessons;
+}
+
+/// Each setback rules out a device or a deed, so this ends.
+Replay::Redone Recovery::replay(const std::vector<DeedPtr>& deeds, Faults& faults, Lock& lock) {
+    for (Replay::Lessons lessons = first_lessons(faults);;) {
+        try {
+            Replay replay(*mover_, *executor_, lessons, lock);
+            replay.run(deeds);
+            replay.commit();
+            return replay.redone();
+        } catch (const Replay::Setback& setback) {
+            const bool was_usable =
+                setback.device && std::erase(lessons.devices, *setback.device) > 0;
+            if (setback.is_unreadable) {
+                lessons.unreadable.insert(*setback.device);
+                const Fault& fault =
+                    faults.try_emplace(*setback.device, Fault{"", "its memory cannot be read"})
+                        .first->second;
+                health_->retire(*setback.device, fault.cause);
+                continue;
+            }
+            if (lessons.devices.empty()) {
+                for (auto& [device, fault] : faults) fault.is_its_own = false;
+            }
+            if (was_usable) continue;
+            if (setback.deed == nullptr || !lessons.hopeless.insert(setback.deed).second) return {};
+        } catch (const std::exception& error) {
+            (*log_)(LogLevel::error, "failed work cannot be redone: {}", error.what());
+            return {};
+        }
+    }
+}
+
+void Recovery::report(const Deed& deed, const Tasks& tasks) {
+    // Somebody may be reading the figures of a job that has no failure.
+    const JobPtr job = has_failed(deed) ? deed.job.lock() : nullptr;
+    if (job) job->settled.resize(mover_->devices());
+    for (const TaskPtr& task : tasks) {
+        const std::uint64_t items = task->role == Task::Role::kernel ? task->amount : 0;
+        health_->count_redone(task->device, items);
+        if (!job) continue;
+        tally(*task, job->settled);
+        job->settled[task->device].redone += items;
+    }
+}
+
+void Recovery::recover(Lock& lock) {
+    is_running_ = true;
+    scheduler_->pause(lock);
+    Journal& journal = mover_->journal();
+    journal.set(Journal::State::suspended);
+    {
+        const Unlocked unlocked(lock);
+        executor_->drain();
+    }
+    const Tasks casualties = executor_->take_casualties();
+    const std::vector<DeedPtr> deeds = journal.deeds();
+    const std::vector<AllocationPtr> sources = sources_of_moves(deeds);
+    Faults faults;
+    for (const TaskPtr& task : casualties) {
+        if (task->is_culprit)
+            faults.try_emplace(task->device,
+                               Fault{std::string(task->kernel), task->failure->what()});
+        task->holds = {};
+    }
+
+    const Replay::Redone redone = replay(deeds, faults, lock);
+    for (const auto& [deed, tasks] : redone) report(*deed, tasks);
+    const std::set<TaskPtr> healed = find_healed(casualties, deeds, redone);
+    for (const TaskPtr& task : casualties) {
+        if (!healed.contains(task)) executor_->note(task->failure);
+        task->fate = healed.contains(task) ? Task::Fate::healed : Task::Fate::plain;
+    }
+    // Work that every device fails in is no mark against any.
+    for (const auto& [device, fault] : faults) {
+        if (fault.is_its_own) health_->strike(device, fault.kernel, fault.cause);
+    }
+    (*log_)(LogLevel::warning, "{} of {} failed commands were made good", healed.size(),
+            casualties.size());
+
+    journal.set(Journal::State::on);
+    executor_->end_trouble();
+    scheduler_->resume();
+    is_running_ = false;
+    over_.notify_all();
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,147 @@
+// What becomes of work, data and devices after a failure. tests/faults fails every call in turn.
+
+#include "support/rig.hpp"
+
+namespace yoke::test {
+namespace {
+
+using detail::Command;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Words = std::vector<std::uint32_t>;
+
+constexpr std::size_t n = 4096;
+
+class Recovery : public testing::Test {
+protected:
+    Recovery() {
+        spy->disguise = [](DeviceInfo& info, detail::Behaviour&) { info.name = "flaky"; };
+        spy->before_submit = [this](const Command& command) {
+            ++commands;
+            const bool is_run = std::holds_alternative<detail::Run>(command);
+            if (is_dead || (is_run && runs_to_refuse-- > 0)) throw DeviceError("flaky refused", -5);
+        };
+        spy->fails_late = [this](const Command& command) {
+            return std::holds_alternative<detail::Run>(command) && runs_to_spoil-- > 0;
+        };
+    }
+
+    [[nodiscard]] Runtime pair(Options options = {}) const {
+        options.shares = {1, 1};
+        options.zero_copy = options.zero_copy.value_or(false);
+        return Runtime({spied(cpu()), spied(cpu(), spy)}, options);
+    }
+
+    std::atomic<int> commands = 0;
+    std::atomic<int> runs_to_refuse = 0;
+    std::atomic<int> runs_to_spoil = 0;
+    std::atomic<bool> is_dead = false;
+    std::shared_ptr<Spy> spy = std::make_shared<Spy>();
+};
+
+TEST_F(Recovery, APieceIsRedoneElsewhereOnceAndTheReportSaysSo) {
+    for (std::atomic<int>* const fault : {&runs_to_refuse, &runs_to_spoil}) {
+        const Runtime rt = pair();
+        const auto x = rt.array(Words(n, 2));
+        const auto y = rt.array(Words(n, 1));
+        *fault = 1;
+        const Report report =
+            common_kernels(rt).kernel("axpy")(Range(n), 3, split(x), split(y)).report();
+        EXPECT_THAT(y.to_vector(), Each(7));
+        EXPECT_THAT(each(report, &DeviceReport::items), ElementsAre(n, 0));
+        EXPECT_THAT(each(report, &DeviceReport::redone), ElementsAre(n / 2, 0));
+        EXPECT_THAT(report.devices[1].failure, HasSubstr("'axpy'"));
+        EXPECT_THAT(report.reason, HasSubstr("2048 items were redone on"));
+        EXPECT_THAT(each(rt.report(), &DeviceReport::redone), ElementsAre(n / 2, 0));
+        rt.wait();
+    }
+}
+
+TEST_F(Recovery, AnUpdateThatFailedInTheOnlyCopyIsLostAndNotAppliedAgain) {
+    const Runtime rt = pair({.zero_copy = true});
+    const Kernel axpy = common_kernels(rt).kernel("axpy");
+    const auto x = rt.array(Words(n, 2));
+    const auto y = rt.array(Words(n, 1));
+    runs_to_spoil = 1;
+    axpy(Range(n), 3, split(x), split(y));
+    EXPECT_THAT([&] { (void)y.read(); }, refuses<DeviceError>("4096 uint", "'y'", "'axpy'"));
+    EXPECT_THAT(y.read(0, n / 2), Each(7));
+    std::ranges::fill(y.overwrite(n / 2), 7);
+    axpy(Range(n), 1, split(x), split(y));
+    EXPECT_THAT(y.to_vector(), Each(9));
+}
+
+TEST_F(Recovery, DataThatIsLostWithADeviceSpoilsNothingElse) {
+    const Runtime rt = pair();
+    const Kernel shift = common_kernels(rt).kernel("shift");
+    const auto a = rt.array(Words(n, 1));
+    const auto b = rt.array<std::uint32_t>(n);
+    shift(Range(n), split(a), overwrite(split(b))).wait();
+    is_dead = true;
+    for (int again = 0; again < 2; ++again)
+        EXPECT_THAT([&] { (void)b.read(); }, refuses<DeviceError>("'to'", "'shift'", "flaky"));
+    EXPECT_THAT(a.to_vector(), Each(1));
+    EXPECT_TRUE(rt.report().devices[1].retired);
+
+    const int before = commands;
+    EXPECT_THAT(shift(Range(n), split(a), overwrite(split(b))).report().reason,
+                HasSubstr("retired"));
+    EXPECT_THAT(b.to_vector(), Each(2));
+    shift.on("1")(Range(n), split(b), overwrite(split(a)));
+    EXPECT_THAT(a.to_vector(), Each(3));
+    EXPECT_EQ(commands, before);
+    rt.wait();
+}
+
+TEST_F(Recovery, AKernelThatKeepsFailingLeavesTheDeviceAndThenTheDeviceRetires) {
+    const Runtime rt = pair();
+    const Program program = common_kernels(rt);
+    runs_to_refuse = 1000;
+    Words y(n, 1);
+    for (int i = 0; i < 5; ++i) program.kernel("shift")(Range(n), split(y), split(y));
+    EXPECT_EQ(runs_to_refuse, 1000 - 2);
+    EXPECT_FALSE(rt.report().devices[1].retired);
+    program.kernel("axpy")(Range(n), 1, split(y), split(y));
+    EXPECT_TRUE(rt.report().devices[1].retired);
+    EXPECT_THAT(y, Each(12));
+}
+
+TEST_F(Recovery, ADeviceThatCannotAllocateOrBuildIsStoodInFor) {
+    spy->before_build = [](std::string_view source) {
+        if (source.find("churn") != std::string_view::npos) throw BuildError("no such luck");
+    };
+    const Runtime rt = pair({.cache_dir = ""});
+    Words y(n, 1);
+    EXPECT_THAT(common_kernels(rt).kernel("shift")(Range(n), split(y), split(y)).report().reason,
+                HasSubstr("no such luck"));
+    spy->refuse_allocations = true;
+    rt.compile("kernel void twice(global uint* y) { y[get_global_id(0)] *= 2; }")
+        .kernel("twice")(Range(n), split(y));
+    EXPECT_THAT(y, Each(4));
+}
+
+TEST_F(Recovery, AFailureInALongQueueOfSmallLaunchesLosesNone) {
+    const Runtime rt = pair();
+    const Kernel axpy = common_kernels(rt).kernel("axpy").on("1");
+    spy->seconds = 1e-6;
+    const auto x = rt.array(Words(64, 1));
+    const auto y = rt.array<std::uint32_t>(64);
+    for (int i = 0; i < 300; ++i) {
+        if (i == 100) runs_to_refuse = 1000;
+        axpy(Range(64), 1, split(x), split(y));
+    }
+    EXPECT_THAT(y.to_vector(), Each(300));
+}
+
+TEST_F(Recovery, APieceThatIsRedoneStreamsIfItMust) {
+    constexpr std::size_t length = 1 << 18;
+    const Runtime rt = pair({.memory_limit = length});
+    Words y = iota<std::uint32_t>(length + 3);
+    spy->refuse_allocations = true;
+    common_kernels(rt).kernel("shift")(Range(y.size()), split(y), split(y));
+    EXPECT_TRUE(y == iota<std::uint32_t>(length + 3, 1));
+}
+
+}  // namespace
+}  // namespace yoke::test

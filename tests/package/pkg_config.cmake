@@ -1,0 +1,22 @@
+include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
+find_program(pkg_config pkg-config)
+if(NOT pkg_config)
+    message("Skipped: there is no pkg-config")
+    return()
+endif()
+install_in_prefix()
+set(ENV{PKG_CONFIG_PATH} ${prefix}/${LIBDIR}/pkgconfig)
+set(ENV{LD_LIBRARY_PATH} ${prefix}/${LIBDIR})
+
+function(build_and_run package source)
+    execute_process(COMMAND ${pkg_config} --cflags --libs ${package}
+        OUTPUT_VARIABLE found COMMAND_ERROR_IS_FATAL ANY)
+    separate_arguments(flags UNIX_COMMAND "${FLAGS} ${found}")
+    run(${COMPILER} -std=c++20 ${CMAKE_CURRENT_LIST_DIR}/consumer/${source} ${flags} -o ${WORK_DIR}/app)
+    run(${WORK_DIR}/app ${ARGN})
+endfunction()
+
+build_and_run(yoke main.cpp)
+if(WITH_FL)
+    build_and_run(yoke-fl fl_main.cpp ${WORK_DIR}/texture.png)
+endif()
