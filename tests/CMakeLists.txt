@@ -93,6 +93,7 @@ endif()
 
 add_subdirectory(flow)
 add_subdirectory(library)
+add_subdirectory(docs)
 add_subdirectory(typed)
 if(TARGET yoke_analyser)
     add_subdirectory(infer)
