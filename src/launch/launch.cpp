@@ -19,13 +19,26 @@ namespace {
 
 /// A program's global variables are on one device, so all of its launches must be.
 std::vector<bool> first_only(const KernelState& kernel, std::vector<bool> allowed) {
-    if (!allowed[0]) {
+    std::size_t first = 0;
+    while (!kernel.program.failure(first).empty()) ++first;
+    if (!allowed[first]) {
         throw ArgumentError(
             fmt::format("kernel '{}' can run only on the first device, which has its program's "
                         "global variables",
                         kernel.name));
     }
-    std::fill(allowed.begin() + 1, allowed.end(), false);
+    allowed.assign(allowed.size(), false);
+    allowed[first] = true;
+    return allowed;
+}
+
+/// Where none of the allowed devices has a build, those that have stand in.
+std::vector<bool> or_stand_ins(const KernelState& kernel, std::vector<bool> allowed) {
+    const auto has_build = [&](std::size_t d) { return kernel.program.failure(d).empty(); };
+    for (std::size_t d = 0; d < allowed.size(); ++d) {
+        if (allowed[d] && has_build(d)) return allowed;
+    }
+    allowed.assign(allowed.size(), true);
     return allowed;
 }
 
@@ -154,13 +167,13 @@ std::shared_ptr<Launch> prepare_range(Core& core, const Call& call) {
     auto launch = std::make_shared<Launch>();
     launch->kernel = call.kernel;
     launch->overlapped = call.overlapped;
-    launch->grid = choose_grid(core, kernel, call.range, call.allowed);
+    const std::vector<bool> allowed = or_stand_ins(kernel, call.allowed);
+    launch->grid = choose_grid(core, kernel, call.range, allowed);
     Lock lock(core.mutex);
     resolve_arrays(core, call.bindings, *launch);
     if (core.repeats) write_routine_key(call, *launch, launch->key);
     lock.unlock();
-    choose_eligible(core,
-                    kernel.usage.program_state ? first_only(kernel, call.allowed) : call.allowed,
+    choose_eligible(core, kernel.usage.program_state ? first_only(kernel, allowed) : allowed,
                     *launch);
     return launch;
 }

@@ -42,6 +42,27 @@ std::set<TaskPtr> find_healed(const Tasks& casualties, const std::vector<DeedPtr
     return healed;
 }
 
+/// Of those that were not healed. However many pieces of a launch fail, it has one.
+std::vector<std::shared_ptr<Failure>> failures_to_tell(const Tasks& casualties,
+                                                       const std::vector<DeedPtr>& deeds) {
+    std::map<std::shared_ptr<Failure>, std::shared_ptr<Failure>> stand_ins;
+    for (const DeedPtr& deed : deeds) {
+        const JobPtr job = deed->job.lock();
+        for (const std::weak_ptr<Task>& entry : deed->tasks) {
+            const TaskPtr task = entry.lock();
+            if (job && task && task->is_culprit && task->fate == Task::Fate::plain)
+                stand_ins[task->failure] = job->first_failure();
+        }
+    }
+    std::vector<std::shared_ptr<Failure>> failures;
+    for (const TaskPtr& task : casualties) {
+        if (task->fate == Task::Fate::healed) continue;
+        const auto& stand_in = stand_ins[task->failure];
+        failures.push_back(stand_in ? stand_in : task->failure);
+    }
+    return failures;
+}
+
 }  // namespace
 
 Replay::Lessons Recovery::first_lessons(const Faults& faults) const {
@@ -123,10 +144,9 @@ void Recovery::recover(Lock& lock) {
     const Replay::Redone redone = replay(deeds, faults, lock);
     for (const auto& [deed, tasks] : redone) report(*deed, tasks);
     const std::set<TaskPtr> healed = find_healed(casualties, deeds, redone);
-    for (const TaskPtr& task : casualties) {
-        if (!healed.contains(task)) executor_->note(task->failure);
+    for (const TaskPtr& task : casualties)
         task->fate = healed.contains(task) ? Task::Fate::healed : Task::Fate::plain;
-    }
+    for (const auto& failure : failures_to_tell(casualties, deeds)) executor_->note(failure);
     // Work that every device fails in is no mark against any.
     for (const auto& [device, fault] : faults) {
         if (fault.is_its_own) health_->strike(device, fault.kernel, fault.cause);

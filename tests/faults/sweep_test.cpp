@@ -117,6 +117,10 @@ struct Work {
     Options options{.shares = {{1, 1}}, .zero_copy = false};
 };
 
+std::ostream& operator<<(std::ostream& out, const Work& work) {
+    return out << work.name;
+}
+
 class Sweep : public testing::TestWithParam<Work> {
 protected:
     void SetUp() override {
@@ -128,7 +132,8 @@ protected:
     std::string run_once() {
         try {
             const Runtime rt(devices_, GetParam().options);
-            EXPECT_TRUE(GetParam().run(rt, rt.compile(source))) << "wrong results passed as right";
+            EXPECT_TRUE(GetParam().run(rt, rt.compile(source)))
+                << "wrong results passed as right, after call " << faults().first << " failed";
             rt.wait();
             return {};
         } catch (const Error& error) {
@@ -193,7 +198,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Work{"Stencil", stencil, Survives::a_refused_call},
                     Work{"Pipeline", pipeline, Survives::a_spoiled_command},
                     Work{"Pool", pool, Survives::a_spoiled_command}),
-    [](const auto& each) { return each.param.name; });
+    testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace yoke::test

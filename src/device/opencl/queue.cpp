@@ -116,8 +116,13 @@ void Queue::catch_up(bool blocking) {
         ++position;
         const cl_int code = plain_.enqueueReadBuffer(*read.buffer, blocking ? CL_TRUE : CL_FALSE,
                                                      read.bytes.begin, read.bytes.size(), read.to);
-        // What came before a read that failed may be sound, so it gets an outcome of its own.
-        if (code != CL_SUCCESS) finish(position - 1);
+        // What came before a read that failed may be sound, so it gets an outcome of its own,
+        // unless the read has just reported that.
+        if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+            plain_.finish();
+        } else if (code != CL_SUCCESS) {
+            finish(position - 1);
+        }
         if (code != CL_SUCCESS || blocking) add({.position = position, .status = code});
     }
     postponed_.clear();
