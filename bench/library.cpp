@@ -58,7 +58,7 @@ void write_files(const fs::path& folder, std::size_t count) {
 }
 
 void check_listing(const LibraryListing& listing, std::size_t count) {
-    listing.check();
+    listing.throw_if_errors();
     const ElementType real = ElementType::of<float>();
     const std::vector<Parameter> parameters{{"x", "float", real, AddressSpace::global, true},
                                             {"y", "float", real, AddressSpace::global, false},

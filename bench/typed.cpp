@@ -24,7 +24,7 @@ Kernel written(const Runtime& runtime, const char* name) {
     return runtime
         .compile(
 #include "typed.cl.inc"
-            , {.preamble = declaration<Body>()})
+            , {.preamble = struct_source<Body>()})
         .kernel(name);
 }
 

@@ -23,7 +23,7 @@ int main() try {
     const yoke::Runtime rt;
     const yoke::Kernel attract = rt.compile(
 #include "particles.cl.inc"
-                                       , {.preamble = yoke::declaration<Particle>()})
+                                       , {.preamble = yoke::struct_source<Particle>()})
                                      .kernel("attract");
 
     std::vector<Particle> cloud(1024);

@@ -43,7 +43,7 @@ requires boost::describe::has_describe_members<T>::value struct StructLayout<T> 
 /// on a device that would put a field elsewhere. Give it as BuildOptions::preamble.
 /// Throws ArgumentError for a packed struct, or for two of one name.
 template <class... Structs>
-[[nodiscard]] std::string declaration() {
+[[nodiscard]] std::string struct_source() {
     const std::array<const detail::Layout*, sizeof...(Structs)> layouts{
         &detail::layout_of<Structs>()...};
     return detail::declare_structs(layouts);

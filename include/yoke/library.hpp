@@ -61,7 +61,7 @@ struct LibraryListing {
     std::vector<FileError> errors;
 
     /// Throws one BuildError for all the errors and duplicates, if there are any.
-    void check() const;
+    void throw_if_errors() const;
 };
 
 /// Files of kernels, which are looked up by name. Each file is a program of its own, and is built

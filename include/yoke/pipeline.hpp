@@ -231,7 +231,7 @@ public:
     void close() const;
 
     /// Items that have been pushed, and not popped.
-    [[nodiscard]] std::size_t size() const;
+    [[nodiscard]] std::size_t unpopped() const;
     [[nodiscard]] std::size_t depth() const;
 
     [[nodiscard]] PipelineReport report() const;

@@ -45,7 +45,7 @@ public:
                       std::span<const Argument> arguments);
 
     /// Appends a group. Unless it may run anywhere, it must have no barriers or groups of its own.
-    Batch& add(const Batch& group, Placement placement);
+    Batch& add_group(const Batch& group, Placement placement);
 
     /// All of the pool's earlier tasks end before any later one starts.
     Batch& barrier();
@@ -92,7 +92,7 @@ public:
 
     /// Lets more of the runtime's devices take tasks, those that are waiting included. One that is
     /// added again has twice as many at once, and twice the turns.
-    void add(const Devices& devices) const;
+    void add_devices(const Devices& devices) const;
 
     /// Queues one task. A failure is that of its event, and of what reads its results.
     template <class... Arguments>
@@ -104,7 +104,7 @@ public:
     /// Throws ArgumentError, with nothing run, if a task cannot run on any device of the pool.
     std::vector<Event> submit(const Batch& batch) const;
     std::vector<Event> submit(const Batch& batch, Placement placement) const {
-        return submit(Batch().add(batch, placement));
+        return submit(Batch().add_group(batch, placement));
     }
 
     /// All earlier tasks end before any later one starts. It does not wait.

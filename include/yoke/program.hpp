@@ -25,7 +25,7 @@ struct BuildOptions {
     /// For the OpenCL compiler, such as "-cl-fast-relaxed-math". Not -D or -I: use the above.
     std::string flags{};
 
-    /// OpenCL C that goes ahead of the source, such as a declaration(). It moves no line numbers.
+    /// OpenCL C that goes ahead of the source, such as a struct_source(). It moves no line numbers.
     std::string preamble{};
 };
 

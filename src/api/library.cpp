@@ -46,7 +46,7 @@ std::string Duplicate::text() const {
                        used.text(), ignored.text());
 }
 
-void LibraryListing::check() const {
+void LibraryListing::throw_if_errors() const {
     std::vector<std::string> problems;
     problems.reserve(errors.size() + duplicates.size());
     for (const FileError& error : errors) problems.push_back(error.message);

@@ -109,7 +109,7 @@ void Pipeline::close() const {
     state_->close();
 }
 
-std::size_t Pipeline::size() const {
+std::size_t Pipeline::unpopped() const {
     return state_->size();
 }
 

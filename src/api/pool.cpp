@@ -39,7 +39,7 @@ Batch& Batch::add_launch(const Kernel& kernel, const Range& range,
     return *this;
 }
 
-Batch& Batch::add(const Batch& group, Placement placement) {
+Batch& Batch::add_group(const Batch& group, Placement placement) {
     if (placement == Placement::anywhere) {
         const auto more = group.entries_;  // The group may be this batch.
         entries_.insert(entries_.end(), more.begin(), more.end());
@@ -72,10 +72,10 @@ std::size_t Batch::size() const {
 Pool::Pool(const Runtime& runtime, const Devices& devices, const PoolOptions& options)
     : state_(std::make_shared<PoolState>(Internals::shared_core(runtime), options)) {
     if (devices.empty()) throw ArgumentError("a pool needs at least one device");
-    add(devices);
+    add_devices(devices);
 }
 
-void Pool::add(const Devices& devices) const {
+void Pool::add_devices(const Devices& devices) const {
     state_->add(devices);
 }
 

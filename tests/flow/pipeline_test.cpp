@@ -284,7 +284,7 @@ TEST_F(Pipelines, NoMoreThanTheDepthAreInFlight) {
         most = std::max(most, i + 1 - line.report().items);
     }
     EXPECT_LE(most, 3);
-    EXPECT_EQ(line.size(), 30);
+    EXPECT_EQ(line.unpopped(), 30);
     EXPECT_EQ(copy_of(line.drain()[0].read(out)), plus_k(frame(0), 1));
 }
 
@@ -295,7 +295,7 @@ TEST_F(Pipelines, AProducerAndAConsumerWaitForEachOther) {
         std::size_t most = 0;
         for (std::size_t i = 0; i < 60; ++i) {
             line.push(line.item().set(in, frame(i)));
-            most = std::max(most, line.size());
+            most = std::max(most, line.unpopped());
         }
         line.close();
         return most;

@@ -132,7 +132,7 @@ TEST_F(Pools, DevicesTakeTurnsAndOneAddedAgainHasTwo) {
     start();
     const Pool pool(rt(), rt().devices().first(2), {.in_turn = true});
     EXPECT_THAT(devices_of(pool.submit(independent(4))), ElementsAre(0, 1, 0, 1));
-    pool.add({rt().devices()[2], rt().devices()[0]});
+    pool.add_devices({rt().devices()[2], rt().devices()[0]});
     EXPECT_THAT(devices_of(pool.submit(independent(5))), ElementsAre(0, 1, 2, 0, 0));
 }
 
@@ -142,7 +142,7 @@ TEST_F(Pools, ABusyDeviceIsPassedOverAndADeviceAddedLaterTakesWhatWaits) {
     const Pool pool(rt(), rt().devices()[0], {.depth = 1});
     const std::vector<Event> tasks = pool.submit(independent(6));
     EXPECT_FALSE(tasks[1].done());
-    pool.add(rt().devices()[2]);
+    pool.add_devices(rt().devices()[2]);
     EXPECT_THAT(devices_of({tasks.begin() + 1, tasks.end()}), testing::Each(2));
     gate.open();
     EXPECT_GE(pool.wait(), 0);
@@ -202,8 +202,9 @@ TEST_F(Pools, ABarrierHoldsLaterTasksOnEveryDevice) {
 TEST_F(Pools, GroupsKeepToOneDeviceAndInOrderToOneAtATime) {
     start();
     const Pool pool(rt(), {.in_turn = true});
-    const Batch batch =
-        Batch().add(independent(3), Placement::one_device).add(independent(2), Placement::anywhere);
+    const Batch batch = Batch()
+                            .add_group(independent(3), Placement::one_device)
+                            .add_group(independent(2), Placement::anywhere);
     EXPECT_THAT(devices_of(pool.submit(batch)), ElementsAre(0, 0, 0, 1, 2));
 
     const Kernel churn = program.kernel("churn").on("1");
@@ -300,13 +301,15 @@ TEST_F(Pools, MistakesAreRefusedWithNothingRun) {
     Words plain(n);
     EXPECT_THAT([&] { good.add(axpy, all, 1, ones, plain); }, refuses("wrap"));
     EXPECT_THAT([&] { good.add(axpy, all, 1, ones); }, refuses("none for 'y'"));
-    EXPECT_THAT([&] { good.add(Batch(good).barrier(), Placement::in_order); }, refuses("barriers"));
+    EXPECT_THAT([&] { good.add_group(Batch(good).barrier(), Placement::in_order); },
+                refuses("barriers"));
     EXPECT_EQ(good.size(), 1);
     EXPECT_THAT([&] { pool.submit(Batch(good).add(axpy.on("1"), all, 1, ones, y)); },
                 refuses("no device of the pool", "'axpy'"));
     const Runtime other = separate({1});
     EXPECT_THAT([&] { Pool(other).submit(good); }, refuses("another runtime"));
-    EXPECT_THAT([&] { pool.add(other.devices()); }, refuses("not a device of the pool's runtime"));
+    EXPECT_THAT([&] { pool.add_devices(other.devices()); },
+                refuses("not a device of the pool's runtime"));
     EXPECT_THAT([&] { Pool(rt(), Devices()); }, refuses("at least one"));
     EXPECT_THAT([&] { Pool(rt(), {.depth = 0}); }, refuses("depth is 0"));
     const auto viewed = zeros();

@@ -63,7 +63,7 @@ TEST_F(Libraries, StartEmpty) {
     EXPECT_THAT(library.kernel_names(), IsEmpty());
     EXPECT_FALSE(library.find("blur"));
     EXPECT_THAT([&] { (void)library.kernel("blur"); }, refuses("'blur'", "it has none"));
-    EXPECT_NO_THROW(library.list().check());
+    EXPECT_NO_THROW(library.list().throw_if_errors());
     EXPECT_THAT([] { (void)Library().kernel_names(); }, refuses("handle to nothing"));
     EXPECT_THAT([&] { Library(rt, {.flags = "-DX"}); }, refuses("BuildOptions::defines"));
 }
@@ -145,7 +145,7 @@ TEST_F(Libraries, AKernelInASharedHeaderIsNoDuplicate) {
     folder.write("sub/b.cl", "\n#include \"../made.h\"\n#include \"../plain.h\"\n");
     const LibraryListing listing = load().add_file(folder.path() / "a.cl").list();
     EXPECT_THAT(listing.kernels, ElementsAre(is("a_made", "made.h", 3), is("plain", "plain.h", 1)));
-    EXPECT_NO_THROW(listing.check());
+    EXPECT_NO_THROW(listing.throw_if_errors());
 }
 
 TEST_F(Libraries, TheFirstOfTwoKernelsWinsAndBothPlacesAreGiven) {
@@ -156,7 +156,8 @@ TEST_F(Libraries, TheFirstOfTwoKernelsWinsAndBothPlacesAreGiven) {
                 ElementsAre(FieldsAre("twin", at("m/a.cl", 1), at("z.cl", 2))));
     EXPECT_EQ(spy->builds, 0);
     EXPECT_EQ(result_of(library.kernel("twin")), 1);
-    EXPECT_THAT([&] { library.list().check(); }, refuses<BuildError>("twin", "a.cl:1", "z.cl:2"));
+    EXPECT_THAT([&] { library.list().throw_if_errors(); },
+                refuses<BuildError>("twin", "a.cl:1", "z.cl:2"));
 
     library.add_source(setter("other", "1")).add_source(setter("other", "2"));
     EXPECT_EQ(library.duplicates().size(), 2);
@@ -170,7 +171,7 @@ TEST_F(Libraries, TheErrorsOfAllFilesComeTogether) {
     const Library library = load();
     const LibraryListing listing = library.list();
     EXPECT_THAT(listing.kernels, ElementsAre(is("good", "b.cl", 1)));
-    EXPECT_THAT([&] { listing.check(); },
+    EXPECT_THAT([&] { listing.throw_if_errors(); },
                 refuses<BuildError>("3 problems", "a.cl:1", "lost.h", "d.cl", "UTF-16"));
     EXPECT_THAT([&] { (void)library.kernel("hidden"); }, refuses("may be in", "lost.h", "UTF-16"));
 }
@@ -255,7 +256,7 @@ TEST_F(Libraries, TakeFilesAsTheyAreSaved) {
     const LibraryListing listing = load().list();
     EXPECT_THAT(listing.kernels,
                 ElementsAre(is("inner", "folder.cl/inner.cl", 2), is("odd", odd, 3)));
-    EXPECT_NO_THROW(listing.check());
+    EXPECT_NO_THROW(listing.throw_if_errors());
 }
 
 TEST_F(Libraries, FollowLinksOnceAndNeverUpwards) {
@@ -271,7 +272,7 @@ TEST_F(Libraries, FollowLinksOnceAndNeverUpwards) {
     ASSERT_EQ(::mkfifo((root / "pipe.cl").c_str(), S_IRWXU), 0);
     const Library library = Library(rt).add_folder(root);
     EXPECT_THAT(library.kernel_names(), ElementsAre("linked", "own"));
-    EXPECT_THAT([&] { library.list().check(); },
+    EXPECT_THAT([&] { library.list().throw_if_errors(); },
                 refuses<BuildError>("3 problems", "dangling.cl", "loop.cl", "pipe.cl"));
 }
 

@@ -82,7 +82,7 @@ TEST(Structs, ADeclarationPutsEveryFieldWhereTheHostHasIt) {
             a->phase = 1;
             a->global_ += both.first * (int)both.second;
         })",
-                                       {.preamble = declaration<Atom, Bond, Derived>()})
+                                       {.preamble = struct_source<Atom, Bond, Derived>()})
                               .kernel("age");
     std::vector<Atom> values = atoms();
     std::vector<Atom> expected = values;
@@ -98,17 +98,18 @@ TEST(Structs, ADeclarationPutsEveryFieldWhereTheHostHasIt) {
 }
 
 TEST(Structs, ADeviceThatWouldLayOneOutOtherwiseFailsToBuild) {
-    const BuildOptions options{.defines = {{"char", "int"}}, .preamble = declaration<Bond>()};
+    const BuildOptions options{.defines = {{"char", "int"}}, .preamble = struct_source<Bond>()};
     EXPECT_THAT([&] { (void)separate({1}).compile("kernel void k(global Bond* b) {}", options); },
                 refuses<BuildError>("Bond_strength_is_at_8"));
     EXPECT_THAT(
-        [] { (void)separate({1}).compile("\nnonsense", {.preamble = declaration<Bond>()}); },
+        [] { (void)separate({1}).compile("\nnonsense", {.preamble = struct_source<Bond>()}); },
         refuses<BuildError>("<source>:2"));
 }
 
 TEST(Structs, ThoseThatNoDeviceCouldHoldAreRefused) {
-    EXPECT_THAT([] { (void)(declaration<Bond, other::Bond>()); }, refuses("two structs", "'Bond'"));
-    EXPECT_THAT([] { (void)declaration<Packed>(); },
+    EXPECT_THAT([] { (void)(struct_source<Bond, other::Bond>()); },
+                refuses("two structs", "'Bond'"));
+    EXPECT_THAT([] { (void)struct_source<Packed>(); },
                 refuses("'word'", "'Packed'", "multiples of 4"));
 }
 

@@ -107,7 +107,7 @@ void list_kernels(const KernelsRequest& request, Options options, std::ostream& 
     } else {
         for (const KernelInfo& kernel : listing.kernels) print(kernel, out);
     }
-    listing.check();
+    listing.throw_if_errors();
 }
 
 }  // namespace yoke::cli
