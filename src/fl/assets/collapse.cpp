@@ -7,12 +7,11 @@
 #include "fl/assets/assets.hpp"
 #include "fl/assets/wave.hpp"
 #include "fl/assets/wave_patterns.hpp"
+#include "fl/language/limits.hpp"
 
 namespace yoke::fl::detail {
 namespace {
 
-constexpr int most_n = 16;
-constexpr int most_side = 1024;
 constexpr std::uint64_t most_attempts = 1000;
 /// Of cells times patterns, which sets both the time and the memory of an attempt.
 constexpr std::uint64_t most_choices = std::uint64_t{1} << 25;
@@ -27,10 +26,10 @@ void require_within(const char* name, int value, int least, int most) {
 }
 
 CellGrid checked_grid(const WaveSettings& settings) {
-    require_within("N", settings.n, 1, most_n);
+    require_within("N", settings.n, 1, limits::wave_window);
     const int margin = settings.periodic_output ? 0 : settings.n - 1;
-    require_within("the width", settings.width, margin + 1, most_side);
-    require_within("the height", settings.height, margin + 1, most_side);
+    require_within("the width", settings.width, margin + 1, limits::wave_side);
+    require_within("the height", settings.height, margin + 1, limits::wave_side);
     require_within("the symmetry", settings.symmetry, 1, 8);
     require_within("the limit", settings.limit, 0, std::numeric_limits<int>::max());
     return {static_cast<std::size_t>(settings.width - margin),

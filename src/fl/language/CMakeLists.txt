@@ -6,6 +6,7 @@ target_sources(yoke_fl PRIVATE
     diagnostics.cpp
     inclusion.cpp
     kernel_files.cpp
+    kernel_preprocessor.cpp
     loader.cpp
     names.cpp
     parser.cpp

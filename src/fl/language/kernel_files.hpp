@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 #include <string_view>
 
 #include <yoke/library.hpp>
@@ -14,9 +13,5 @@ namespace yoke::fl::detail {
 /// preprocessed, after the others have been added.
 void add_kernel_files(Library& library, const std::filesystem::path& path);
 void add_kernel_text(Library& library, std::string_view text, const std::filesystem::path& name);
-
-/// The OpenCL C that they add for a file of that name and text.
-[[nodiscard]] std::string preprocess_kernel_text(std::string_view text,
-                                                 const std::filesystem::path& name);
 
 }  // namespace yoke::fl::detail

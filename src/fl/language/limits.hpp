@@ -20,7 +20,7 @@ inline constexpr std::size_t subscript_depth = 16;
 
 inline constexpr int array_length = 1 << 30;
 inline constexpr int wave_window = 16;
-inline constexpr int wave_side = 4096;
+inline constexpr int wave_side = 1024;
 
 inline constexpr std::size_t diagnostics = 100;  ///< So many errors, and as many warnings.
 

@@ -11,9 +11,7 @@ using Kind = Operand::Kind;
 using Verb = Instruction::Verb;
 
 void Scope::fail(const Operand& operand, std::string message) const {
-    Place place = instruction_->place;
-    if (operand.column != 0) place.column = operand.column;
-    fail_at(std::move(place), std::move(message));
+    fail_at(instruction_->place_of(operand), std::move(message));
 }
 
 std::uint8_t& Scope::element(const Operand& array, const Operand& where, Decimal index) const {

@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "fl/language/fake_vocabulary.hpp"
-#include "fl/language/kernel_files.hpp"
+#include "fl/language/kernel_preprocessor.hpp"
 #include "fl/language/limits.hpp"
 #include "fl/language/loader.hpp"
 #include "support/temp_dir.hpp"

@@ -2,6 +2,7 @@
 
 #include <yoke/runtime.hpp>
 
+#include "fl/language/kernel_preprocessor.hpp"
 #include "fl/language/scripts.hpp"
 
 namespace yoke::fl::detail {

@@ -93,6 +93,7 @@ TEST_F(Parsing, FaultyDeclarationsNameTheirCause) {
          {"--define texture t: wfc \"f\" 3", "too few words"},
          {"--define texture t: wfc \"f\" 3 2 8 true false 1 0 0",
           "width must be an integer from 3"},
+         {"--define texture t: wfc \"f\" 3 8 1025 true true 1 0 0", "from 1 to 1024"},
          {"--define texture t: wfc \"f\" 3 8 8 yes true 1 0 0", "periodicInput must be true or"},
          {"--define texture t: wfc \"f\" 3 8 8 true true 9 0 0", "from 1 to 8"},
          {"--define texture redonly t: empty", "nearest name is 'readonly'"},

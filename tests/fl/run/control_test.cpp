@@ -43,6 +43,11 @@ TEST_F(FlRun, AFaultAsItRunsGivesItsPlaceAndRunsNoKernel) {
     EXPECT_EQ(launches(), 0);
 }
 
+TEST_F(FlRun, AFaultOnAContinuedLineIsShownOnThatLine) {
+    EXPECT_THAT(running("Main:\n Mix_vv 0.5 __\n     weight\n"),
+                refuses<fl::ScriptError>(":3:6", "     weight"));
+}
+
 TEST_F(FlRun, AHostsChecksRunByPriorityAndCanBeRemoved) {
     const auto banning = [](const std::string& name) {
         return [name](const fl::Script& script) {
