@@ -57,6 +57,9 @@ struct Node {
     std::shared_ptr<const Table> table{};
     const Builtin* builtin = nullptr;
     std::shared_ptr<const Numbers> numbers{};
+
+    bool was_computed = false;  ///< By a kernel that did not store it.
+    bool is_regrowth = false;   ///< That kernel also redid an earlier one's work to reach it.
 };
 
 /// A script's buffer. Masks, copies and rearrangements only move these pointers, and what none
@@ -67,7 +70,14 @@ struct Texture {
 using TexturePtr = std::shared_ptr<Texture>;
 
 /// The nodes that a texture needs, each once and after its inputs.
-[[nodiscard]] std::vector<const Node*> nodes_of(const Texture& texture);
+[[nodiscard]] std::vector<Node*> nodes_of(const Texture& texture);
+
+/// Marks the texture's nodes as having gone into a kernel.
+void note_computed(const Texture& texture);
+
+/// The regrowth that the texture's new nodes rest on. Left unstored, it makes each kernel longer
+/// than the last.
+[[nodiscard]] std::vector<NodePtr> regrowth_under(const Texture& texture);
 
 [[nodiscard]] inline NodePtr load_of(StoragePtr storage, std::uint8_t byte) {
     return std::make_shared<Node>(

@@ -118,7 +118,7 @@ void apply_expression(const Builtin& builtin, Texture& active, Mask mask,
 }
 
 bool is_overgrown(const Texture& texture) {
-    const std::vector<const Node*> nodes = nodes_of(texture);
+    const std::vector<Node*> nodes = nodes_of(texture);
     std::set<const Storage*> sources;
     for (const Node* node : nodes) {
         if (node->storage) sources.insert(node->storage.get());
@@ -186,7 +186,28 @@ void Painter::settle(Texture& texture) {
 }
 
 void Painter::compute(Texture& texture) {
-    const StoragePtr storage = studio_->compute(texture, bgra, size_);
+    store_regrowth_under(texture);
+    store(texture);
+}
+
+void Painter::store_regrowth_under(const Texture& texture) {
+    if (turn_ == 0) return;  // Outside a loop, redoing steps costs less than a launch.
+    const std::vector<NodePtr> nodes = regrowth_under(texture);
+    for (std::size_t first = 0; first < nodes.size(); first += 4) {
+        Texture scratch;
+        for (std::size_t c = 0; c < 4; ++c)
+            scratch.channels[c] = nodes[std::min(first + c, nodes.size() - 1)];
+        store(scratch);
+    }
+}
+
+StoragePtr Painter::launch(const Texture& texture) {
+    note_computed(texture);
+    return studio_->compute(texture, bgra, size_);
+}
+
+void Painter::store(Texture& texture) {
+    const StoragePtr storage = launch(texture);
     set_channels(
         texture, Mask().set(), [&](auto c) { return texture.channels[c].get(); },
         [&](auto c) {
@@ -263,7 +284,10 @@ Array<std::uint8_t> Painter::memory_of(Texture& texture, bool is_changed) {
         serves = node->kind == Node::Kind::load && node->storage == storage && node->byte == c &&
                  (!is_changed || node.use_count() == 1);
     }
-    if (!serves) texture = texture_on(studio_->compute(texture, bgra, size_), bgra);
+    if (!serves) {
+        store_regrowth_under(texture);
+        texture = texture_on(launch(texture), bgra);
+    }
     return texture.channels[0]->storage->bytes;
 }
 

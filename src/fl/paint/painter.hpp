@@ -34,6 +34,8 @@ public:
     void fill_randomly(Texture& texture, Mask mask, bool is_grey, std::uint32_t key);
     /// After a change to the texture that took no computing.
     void settle(Texture& texture);
+    /// When a loop goes round again. Its turns should share kernels, since each new one is a build.
+    void begin_turn() { ++turn_; }
 
     /// The texture in BGRA memory. If it is to be changed, that is the texture's alone.
     [[nodiscard]] Array<std::uint8_t> memory_of(Texture& texture, bool is_changed);
@@ -49,6 +51,9 @@ private:
                                                      std::span<const Value> arguments);
     [[nodiscard]] Stored stored(Texture& texture, Mask channels);
     void compute(Texture& texture);
+    void store_regrowth_under(const Texture& texture);
+    [[nodiscard]] StoragePtr launch(const Texture& texture);
+    void store(Texture& texture);
     void gather(const Builtin& builtin, Texture& active, Mask mask, Texture& source,
                 const std::shared_ptr<const Numbers>& numbers);
     void blur(const Builtin& builtin, Texture& active, Mask mask, Texture& source, float size);
@@ -56,6 +61,7 @@ private:
     std::shared_ptr<Studio> studio_;
     Size size_;
     bool fuses_;
+    std::uint32_t turn_ = 0;  ///< Zero until the run has looped.
 };
 
 }  // namespace yoke::fl::detail

@@ -40,6 +40,11 @@ public:
     /// What a `once` function or script gave; null before its first use.
     [[nodiscard]] TexturePtr& kept_result(const Operand& callable);
 
+    /// The function's calls that have begun and not ended.
+    [[nodiscard]] std::size_t& open_calls(std::size_t function) {
+        return functions_[function].open_calls;
+    }
+
     /// The function's local, or else the global; null if there is neither.
     [[nodiscard]] Decimal* variable(std::size_t function, std::string_view name);
     [[nodiscard]] Decimal& local(std::size_t function, std::string_view name) {
@@ -57,6 +62,7 @@ private:
     struct FunctionState {
         Variables locals;
         TexturePtr kept_result;
+        std::size_t open_calls = 0;
     };
 
     const Program* program_;

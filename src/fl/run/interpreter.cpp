@@ -27,7 +27,7 @@ public:
     Ending run(const Program& program, Texture input) {
         active_ = std::make_shared<Texture>(std::move(input));
         const auto instance = std::make_shared<Instance>(program, active_, streams_);
-        frames_.push_back({instance, *program.main});
+        begin_call(instance, *program.main);
         while (!frames_.empty()) {
             Frame& frame = frames_.back();
             const std::vector<Instruction>& body =
@@ -54,16 +54,21 @@ private:
         TexturePtr* keep_result = nullptr;
     };
 
+    void begin_call(std::shared_ptr<Instance> instance, std::size_t function) {
+        const bool loops = instance->open_calls(function)++ > 0;
+        if (loops && painter_ != nullptr) painter_->begin_turn();
+        frames_.push_back({std::move(instance), function});
+    }
+
     void enter(const Frame& caller, const Scope& scope, const Operand& callable) {
         if (frames_.size() == most_depth) {
             scope.fail(callable, fmt::format("calls are nested {} deep, which is the limit; does "
                                              "the recursion through '{}' ever end?",
                                              most_depth, callable.word));
         }
-        if (callable.kind == Kind::function)
-            return frames_.push_back({caller.instance, callable.index});
+        if (callable.kind == Kind::function) return begin_call(caller.instance, callable.index);
         const Program& script = *caller.instance->program().defines[callable.index].script;
-        frames_.push_back({std::make_shared<Instance>(script, active_, streams_), *script.main});
+        begin_call(std::make_shared<Instance>(script, active_, streams_), *script.main);
     }
 
     /// False if the result is yet to be made, by a frame that has been entered.
@@ -91,6 +96,7 @@ private:
     void leave() {
         const Frame frame = std::move(frames_.back());
         frames_.pop_back();
+        --frame.instance->open_calls(frame.function);
         if (!frame.callers_active) return;
         TexturePtr result = std::exchange(active_, frame.callers_active);
         mask_ = frame.callers_mask;

@@ -73,6 +73,30 @@ TEST_F(FlRun, ALongLoopMakesAFewSmallKernelsAndKeepsMemoryLevel) {
         ASSERT_EQ(image.rgba[i], noise.rgba[i] * 10'000 % 256);
 }
 
+TEST_F(FlRun, ALoopThatComputesFromAGrowingTextureRepeatsItsKernels) {
+    const std::string add_copy =
+        " setactive in 0 1 2 3\n add noise\n setactive sum 0 1 2 3\n add Copy";
+    const std::string copy = "--define texture sum: empty\nCopy:\n set in\n invert\n";
+    runner.add_kernel_source(
+        "kernel void keep(global uchar* image, int3 size, int channels, float top, "
+        "global uchar* enabled) {}");
+    for (const char* needs_memory : {" smooth 0\n", " keep\n"}) {
+        kernels.clear();
+        const fl::Result result = run(loop(60, add_copy) + copy + needs_memory);
+        EXPECT_LE(kernels.size(), 8) << needs_memory;
+        const fl::Image sum = result.image();
+        const fl::Image noise = result.texture("noise");
+        for (std::size_t i = 0; i < sum.rgba.size(); ++i)
+            ASSERT_EQ(sum.rgba[i], static_cast<std::uint8_t>(60 * 255 - 1830 * noise.rgba[i]));
+    }
+}
+
+TEST_F(FlRun, WithoutALoopSharedStepsCostNoLaunch) {
+    const std::string step = " setactive in 0\n point2d 0.5 0.5 0.3\n setactive Copy\n";
+    (void)run("Main:\n" + step + step + step + "Copy:\n set in\n invert\n smooth 0\n").image();
+    EXPECT_EQ(launches(), 4);
+}
+
 TEST_F(FlRun, ALoopOfBlursReusesItsMemory) {
     const std::string body = " Mix_tv Haze 0.1";
     const std::string haze = "Haze:\n Set_t noise\n blur_x current 2\n";
