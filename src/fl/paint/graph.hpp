@@ -66,6 +66,8 @@ struct Node {
 /// leads to is never computed.
 struct Texture {
     std::array<NodePtr, 4> channels;
+    std::uint32_t turn = 0;  ///< The turn of a loop in which it last changed.
+    bool was_cut_mid_turn = false;
 };
 using TexturePtr = std::shared_ptr<Texture>;
 

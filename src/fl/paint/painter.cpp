@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -182,7 +183,12 @@ void Painter::fill_randomly(Texture& texture, Mask mask, bool is_grey, std::uint
 }
 
 void Painter::settle(Texture& texture) {
-    if (!fuses_ || is_overgrown(texture)) compute(texture);
+    // A second cut where the next turn begins makes the later ones fall as the earlier did.
+    const bool begins_turn = std::exchange(texture.turn, turn_) != turn_;
+    if (!fuses_ || (begins_turn && texture.was_cut_mid_turn) || is_overgrown(texture)) {
+        compute(texture);
+        texture.was_cut_mid_turn = !begins_turn;
+    }
 }
 
 void Painter::compute(Texture& texture) {

@@ -91,6 +91,16 @@ TEST_F(FlRun, ALoopThatComputesFromAGrowingTextureRepeatsItsKernels) {
     }
 }
 
+TEST_F(FlRun, ALoopIsCutAtTheSamePlacesEachTime) {
+    const std::string body =
+        " add noise\n mul noise\n sub noise\n addc noise\n mixv noise 0.5\n circle1 0.5 0.5 0.2\n "
+        "Flip";
+    const fl::Image image = run(loop(120, body)).image();
+    EXPECT_LE(kernels.size(), 5);
+    const fl::Runner unfused(runtime, {.fuse = false});
+    EXPECT_EQ(image, unfused.run(fl::Script::parse(loop(120, body)), image.size).image());
+}
+
 TEST_F(FlRun, WithoutALoopSharedStepsCostNoLaunch) {
     const std::string step = " setactive in 0\n point2d 0.5 0.5 0.3\n setactive Copy\n";
     (void)run("Main:\n" + step + step + step + "Copy:\n set in\n invert\n smooth 0\n").image();
