@@ -30,6 +30,7 @@ constexpr std::string_view blurs =
     ;
 
 constexpr std::size_t cpu_span = 64;
+constexpr std::size_t cpu_group = 32;
 constexpr std::size_t blur_run = 32;
 /// More than a kernel has sources, so that a long run cycles through the same few arrays. One that
 /// is dropped lives on until its queued work has ended.
@@ -93,6 +94,12 @@ yoke::Program Studio::build(std::string_view helpers, std::string_view text) con
     return runtime_.compile(fmt::format("{}{}{}\n{}", preamble, formulas, helpers, text), options);
 }
 
+/// PoCL compiles a kernel again for each group size, and one that is chosen follows the range.
+Range Studio::range(std::size_t across, std::size_t down) const {
+    const Range items(across, down);
+    return span_ == cpu_span ? items.group(cpu_group).round_up() : items;
+}
+
 Studio::Words& Studio::send(std::span<const std::uint32_t> words) {
     Words next;
     if (words_.size() == word_arrays || (!words_.empty() && words_.front().user.done())) {
@@ -120,7 +127,7 @@ StoragePtr Studio::compute(const Texture& texture, Order order, Size size) {
         arguments.push_back(is_gathered ? whole(storage->bytes)
                                         : split(storage->bytes, size.width));
     words.user = kernels_.find(fused.text)
-                     ->launch(Range((size.width + span_ - 1) / span_, size.height), arguments);
+                     ->launch(range((size.width + span_ - 1) / span_, size.height), arguments);
     return std::make_shared<Storage>(Storage{out});
 }
 
@@ -133,12 +140,12 @@ StoragePtr Studio::blur(const Storage& source, Size size, Window across, Window 
     if (!Internals::handle(sums_) || sums_.size() != size.bytes())
         sums_ = runtime_.array<std::uint32_t>(size.bytes());
     const Array<std::uint8_t> out = take(size.bytes());
-    blurs_->kernel("blur_rows")(Range(runs(w), h), split(source.bytes, w),
+    blurs_->kernel("blur_rows")(range(runs(w), h), split(source.bytes, w),
                                 overwrite(split(sums_, w)), w, across.low, across.high);
     const Kernel columns = blurs_->kernel("blur_columns");
     const std::size_t top = h - h % blur_run;
     if (top > 0) {
-        columns(Range(w, top / blur_run), halo(sums_, runs(down.high), blur_run * w),
+        columns(range(w, top / blur_run), halo(sums_, runs(down.high), blur_run * w),
                 overwrite(split(out, blur_run * w)), w, h, down.low, down.high, divisor, 0);
     }
     if (top < h) {
@@ -148,7 +155,7 @@ StoragePtr Studio::blur(const Storage& source, Size size, Window across, Window 
             return strided(array, {first, static_cast<std::int64_t>(rest), rest});
         };
         const auto row = static_cast<std::int64_t>(top);
-        columns(Range(w, 1), from_row(sums_, row + down.low), overwrite(from_row(out, row)), w, h,
+        columns(range(w, 1), from_row(sums_, row + down.low), overwrite(from_row(out, row)), w, h,
                 down.low, down.high, divisor, top);
     }
     return std::make_shared<Storage>(Storage{out});

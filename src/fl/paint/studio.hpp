@@ -54,6 +54,9 @@ private:
         Event user;
     };
 
+    /// On CPUs its rows are padded, so kernels must do nothing past the image's width.
+    [[nodiscard]] Range range(std::size_t across, std::size_t down) const;
+
     // These need the mutex.
     [[nodiscard]] Array<std::uint8_t> take(std::size_t bytes);
     [[nodiscard]] yoke::Program build(std::string_view helpers, std::string_view text) const;

@@ -1,3 +1,6 @@
+#include <mutex>
+#include <set>
+
 #include <fmt/core.h>
 
 #include "fixture.hpp"
@@ -59,6 +62,24 @@ TEST_F(FlRun, NumbersSeedsAndSizesCostNoBuild) {
     (void)run(script(0.5, 1), {301, 77}).image();
     EXPECT_EQ(run(script(0.5, 3)).image(), first);
     EXPECT_EQ(spy->builds + spy->loads, builds);
+}
+
+TEST(FlOnACpu, EverySizeHasTheSameGroupSize) {
+    std::mutex mutex;
+    std::set<detail::Sizes> groups;
+    const auto spy = std::make_shared<Spy>();
+    spy->before_submit = [&](const detail::Command& command) {
+        const std::lock_guard lock(mutex);
+        if (const auto* run = std::get_if<detail::Run>(&command)) groups.insert(run->tile.group);
+    };
+    const fl::Runner runner(Runtime(spied(cpu(), spy), {.shares = std::vector<double>()}));
+    const auto script = fl::Script::parse("Main:\n setv 1\n blur_xy in 1\n");
+    for (const fl::Size size : {fl::Size{2, 2}, {301, 77}, {2100, 64}}) {
+        const fl::Image image = runner.run(script, size).image();
+        EXPECT_EQ(image.rgba.front(), 255 / 4);
+        EXPECT_EQ(image.rgba.back(), 255);
+    }
+    EXPECT_EQ(groups.size(), 1);
 }
 
 TEST_F(FlRun, ALongLoopMakesAFewSmallKernelsAndKeepsMemoryLevel) {
