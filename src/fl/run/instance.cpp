@@ -24,13 +24,18 @@ Texture fill_texture(const Define& define, Stream stream, Painter& painter) {
     return texture;
 }
 
-ByteString fill_array(const Define& define, Stream stream) {
+bool is_file(const Define& array) {
+    return array.source == Source::csv || array.source == Source::image;
+}
+
+ByteString load_array(const Define& define) {
     if (define.source == Source::csv) return load_csv(define.path);
-    if (define.source == Source::image) {
-        ByteString bytes = Image::load(define.path).rgba;
-        for (std::size_t i = 0; i < bytes.size(); i += 4) std::swap(bytes[i], bytes[i + 2]);
-        return bytes;
-    }
+    ByteString bytes = Image::load(define.path).rgba;
+    for (std::size_t i = 0; i < bytes.size(); i += 4) std::swap(bytes[i], bytes[i + 2]);
+    return bytes;
+}
+
+ByteString generate_array(const Define& define, Stream stream) {
     ByteString bytes(define.length);
     for (std::uint32_t i = 0; i < bytes.size() && define.source != Source::empty; ++i)
         bytes[i] =
@@ -55,8 +60,12 @@ void fail_at(Place place, std::string message) {
     throw ScriptError({Diagnostic{std::move(place), std::move(message)}});
 }
 
-Instance::Instance(const Program& program, TexturePtr input, Streams& streams)
-    : program_(&program), input_(std::move(input)), functions_(program.functions.size()) {
+Instance::Instance(const Program& program, TexturePtr input, Streams& streams,
+                   std::shared_ptr<ArrayFiles> files)
+    : program_(&program),
+      files_(std::move(files)),
+      input_(std::move(input)),
+      functions_(program.functions.size()) {
     defines_.reserve(program.defines.size());
     for (const Define& define : program.defines) {
         const bool is_random = define.source == Source::rnd || define.source == Source::urnd ||
@@ -76,12 +85,29 @@ const TexturePtr& Instance::texture(std::size_t define, Painter* painter) {
     return state.texture;
 }
 
-ByteString& Instance::array(std::size_t define) {
+const ByteString& Instance::file_of(const Define& define) {
+    if (!files_->contains(&define))
+        files_->emplace(&define, at_place_of(define, [&] { return load_array(define); }));
+    return files_->at(&define);
+}
+
+const ByteString& Instance::array(std::size_t define) {
+    const Define& what = program_->defines[define];
+    return is_file(what) && !defines_[define].array ? file_of(what) : own_array(define);
+}
+
+ByteString& Instance::own_array(std::size_t define) {
     const Define& what = program_->defines[define];
     DefineState& state = defines_[define];
     if (!state.array)
-        state.array = at_place_of(what, [&] { return fill_array(what, state.stream); });
+        state.array =
+            is_file(what) ? ByteString(file_of(what)) : generate_array(what, state.stream);
     return *state.array;
+}
+
+std::size_t Instance::length(std::size_t define) {
+    const Define& what = program_->defines[define];
+    return is_file(what) ? file_of(what).size() : what.length;
 }
 
 TexturePtr& Instance::kept_result(const Operand& callable) {

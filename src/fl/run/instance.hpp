@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -24,10 +25,15 @@ private:
     std::uint32_t taken_ = 0;
 };
 
+/// The arrays that a run has read from files, so that a script which is entered many times decodes
+/// each of them once.
+using ArrayFiles = std::map<const Define*, ByteString>;
+
 /// One entry into a script, with its buffers and its variables. It refers to its program.
 class Instance {
 public:
-    Instance(const Program& program, TexturePtr input, Streams& streams);
+    Instance(const Program& program, TexturePtr input, Streams& streams,
+             std::shared_ptr<ArrayFiles> files);
 
     [[nodiscard]] const Program& program() const { return *program_; }
     [[nodiscard]] const TexturePtr& input() const { return input_; }
@@ -35,7 +41,10 @@ public:
     // These fill a define at its first use, and throw ScriptError at its place if they cannot.
     /// With no painter it is left blank.
     [[nodiscard]] const TexturePtr& texture(std::size_t define, Painter* painter);
-    [[nodiscard]] ByteString& array(std::size_t define);
+    [[nodiscard]] const ByteString& array(std::size_t define);
+    /// Bytes that no other entry shares, and that stay where they are.
+    [[nodiscard]] ByteString& own_array(std::size_t define);
+    [[nodiscard]] std::size_t length(std::size_t define);
 
     /// What a `once` function or script gave; null before its first use.
     [[nodiscard]] TexturePtr& kept_result(const Operand& callable);
@@ -65,7 +74,10 @@ private:
         std::size_t open_calls = 0;
     };
 
+    [[nodiscard]] const ByteString& file_of(const Define& define);
+
     const Program* program_;
+    std::shared_ptr<ArrayFiles> files_;
     TexturePtr input_;
     std::vector<DefineState> defines_;
     std::vector<FunctionState> functions_;

@@ -21,12 +21,16 @@ class Interpreter {
 public:
     /// With no painter it rehearses: it follows the control flow, and makes no picture.
     Interpreter(const Kernels& kernels, Painter* painter, std::uint32_t seed,
-                std::function<void(std::string_view)> print)
-        : kernels_(kernels), painter_(painter), streams_(seed), print_(std::move(print)) {}
+                std::shared_ptr<ArrayFiles> files, std::function<void(std::string_view)> print)
+        : kernels_(kernels),
+          painter_(painter),
+          streams_(seed),
+          files_(std::move(files)),
+          print_(std::move(print)) {}
 
     Ending run(const Program& program, Texture input) {
         active_ = std::make_shared<Texture>(std::move(input));
-        const auto instance = std::make_shared<Instance>(program, active_, streams_);
+        const auto instance = std::make_shared<Instance>(program, active_, streams_, files_);
         begin_call(instance, *program.main);
         while (!frames_.empty()) {
             Frame& frame = frames_.back();
@@ -68,7 +72,7 @@ private:
         }
         if (callable.kind == Kind::function) return begin_call(caller.instance, callable.index);
         const Program& script = *caller.instance->program().defines[callable.index].script;
-        begin_call(std::make_shared<Instance>(script, active_, streams_), *script.main);
+        begin_call(std::make_shared<Instance>(script, active_, streams_, files_), *script.main);
     }
 
     /// False if the result is yet to be made, by a frame that has been entered.
@@ -117,7 +121,9 @@ private:
             } else if (operand.is_number()) {
                 frame.arguments.emplace_back(scope.number(operand));
             } else if (operand.kind == Kind::array) {
-                frame.arguments.emplace_back(&instance.array(operand.index));
+                // A rehearsal runs no kernel, so it need not fill the array.
+                frame.arguments.emplace_back(
+                    painter_ != nullptr ? &instance.own_array(operand.index) : nullptr);
             } else if (operand.kind == Kind::texture) {
                 frame.arguments.emplace_back(instance.texture(operand.index, painter_));
             } else {
@@ -223,6 +229,7 @@ private:
     const Kernels& kernels_;
     Painter* painter_;
     Streams streams_;
+    std::shared_ptr<ArrayFiles> files_;
     std::function<void(std::string_view)> print_;
     std::deque<Frame> frames_;
     TexturePtr active_;
@@ -234,15 +241,16 @@ private:
 
 Ending interpret(const Program& program, const Kernels& kernels, Painter& painter, Texture input,
                  std::uint32_t seed, const std::function<void(std::string_view)>& print) {
+    const auto files = std::make_shared<ArrayFiles>();
     // No pixel steers a script, so a rehearsal finds runaway recursion before any device has work.
     try {
-        (void)Interpreter(kernels, nullptr, seed, {}).run(program, {});
+        (void)Interpreter(kernels, nullptr, seed, files, {}).run(program, {});
     } catch (const ScriptError&) {
         // Its lines are what a user would debug it by.
-        if (print) (void)Interpreter(kernels, nullptr, seed, print).run(program, {});
+        if (print) (void)Interpreter(kernels, nullptr, seed, files, print).run(program, {});
         throw;
     }
-    return Interpreter(kernels, &painter, seed, print).run(program, std::move(input));
+    return Interpreter(kernels, &painter, seed, files, print).run(program, std::move(input));
 }
 
 }  // namespace yoke::fl::detail

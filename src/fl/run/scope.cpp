@@ -14,23 +14,28 @@ void Scope::fail(const Operand& operand, std::string message) const {
     fail_at(instruction_->place_of(operand), std::move(message));
 }
 
-std::uint8_t& Scope::element(const Operand& array, const Operand& where, Decimal index) const {
-    ByteString& bytes = instance_->array(array.index);
+std::size_t Scope::checked_index(const Operand& array, const Operand& where, Decimal index) const {
+    const std::size_t length = instance_->length(array.index);
     const std::int64_t at = index.truncated();
-    if (at < 0 || at >= std::ssize(bytes)) {
+    if (at < 0 || std::cmp_greater_equal(at, length)) {
         fail(where, fmt::format("index {} is outside '{}', which has {} elements", at,
-                                instance_->program().defines[array.index].name, bytes.size()));
+                                instance_->program().defines[array.index].name, length));
     }
-    return bytes[at];
+    return at;
+}
+
+std::uint8_t Scope::element(const Operand& operand, Decimal index) const {
+    const std::size_t at = checked_index(operand, operand, index);
+    return instance_->array(operand.index)[at];
 }
 
 std::optional<Decimal> Scope::number_if_any(const Operand& operand) const {
     if (operand.kind == Kind::literal) return operand.number;
     if (operand.kind == Kind::length)
-        return Decimal::of(std::ssize(instance_->array(operand.index)));
+        return Decimal::of(static_cast<std::int64_t>(instance_->length(operand.index)));
     if (operand.kind == Kind::element) {
         const std::optional<Decimal> index = number_if_any(*operand.subscript);
-        return Decimal::of(index ? element(operand, operand, *index) : 0);
+        return Decimal::of(index ? element(operand, *index) : 0);
     }
     const Decimal* const value = instance_->variable(function_, operand.word);
     return value != nullptr ? std::optional(*value) : std::nullopt;
@@ -96,11 +101,11 @@ void Scope::update() const {
 
 void Scope::arrset() const {
     const std::vector<Operand>& operands = instruction_->operands;
-    std::uint8_t& byte = element(operands[0], operands[1], number(operands[1]));
+    const std::size_t at = checked_index(operands[0], operands[1], number(operands[1]));
     const std::int64_t value = number(operands[2]).truncated();
     if (value < 0 || value > 255)
         fail(operands[2], fmt::format("{} does not fit an array, which holds 0 to 255", value));
-    byte = static_cast<std::uint8_t>(value);
+    instance_->own_array(operands[0].index)[at] = static_cast<std::uint8_t>(value);
 }
 
 std::string Scope::print() const {

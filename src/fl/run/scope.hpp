@@ -31,8 +31,9 @@ public:
     [[noreturn]] void fail(const Operand& operand, std::string message) const;
 
 private:
-    [[nodiscard]] std::uint8_t& element(const Operand& array, const Operand& where,
-                                        Decimal index) const;
+    [[nodiscard]] std::size_t checked_index(const Operand& array, const Operand& where,
+                                            Decimal index) const;
+    [[nodiscard]] std::uint8_t element(const Operand& operand, Decimal index) const;
 
     Instance* instance_;
     std::size_t function_;

@@ -1,4 +1,7 @@
+#include <filesystem>
+
 #include "fixture.hpp"
+#include "support/temp_dir.hpp"
 
 namespace yoke::test {
 namespace {
@@ -20,6 +23,23 @@ TEST_F(FlRun, OnceRunsAtItsFirstUseAndEachUseHasACopy) {
             "once\n print ran\n setv 0.2\n");
     EXPECT_EQ(pixel(result.image()), (Pixel{51, 51, 204, 51}));
     EXPECT_EQ(printed.size(), 1);
+}
+
+TEST_F(FlRun, AnArraysFileIsReadOnceAndEachEntryChangesItsOwnCopy) {
+    const TempDir folder;
+    folder.write("bytes.csv", "7,8\n");
+    folder.write("inner.fl",
+                 "--define array a: csv \"bytes.csv\"\n"
+                 "Main:\n print a[0] ~a\n arrset a 0 9\n print a[0]\n worley a ~a 1\n");
+    const auto script =
+        fl::Script::parse("--define script Inner: \"inner.fl\"\nMain:\n jmp Inner\n jmp Inner\n",
+                          folder.path() / "outer.fl");
+    const auto print_and_remove = [&](std::string_view line) {
+        printed.emplace_back(line);
+        std::filesystem::remove(folder.path() / "bytes.csv");
+    };
+    (void)fl::Runner(runtime, {.print = print_and_remove}).run(script, fl::Size{8, 4});
+    EXPECT_THAT(printed, ElementsAre("print: 7 2", "print: 9", "print: 7 2", "print: 9"));
 }
 
 TEST_F(FlRun, AFaultAsItRunsGivesItsPlaceAndRunsNoKernel) {
