@@ -46,6 +46,12 @@ public:
     [[nodiscard]] ByteString& own_array(std::size_t define);
     [[nodiscard]] std::size_t length(std::size_t define);
 
+    /// For a rehearsal, which skips a kernel that may have written to the array.
+    void forget_elements(std::size_t define) { defines_[define].is_known = false; }
+    [[nodiscard]] bool knows_elements(std::size_t define) const {
+        return defines_[define].is_known;
+    }
+
     /// What a `once` function or script gave; null before its first use.
     [[nodiscard]] TexturePtr& kept_result(const Operand& callable);
 
@@ -67,6 +73,7 @@ private:
         Stream stream;
         TexturePtr texture{};
         std::optional<ByteString> array{};
+        bool is_known = true;
     };
     struct FunctionState {
         Variables locals;

@@ -169,12 +169,11 @@ private:
                 if (const std::string line = scope.print(); print_) print_(line);
                 return;
             default:
-                paint(scope, instruction, frame.instance->program().dialect,
-                      std::exchange(frame.arguments, {}));
+                paint(scope, instruction, std::exchange(frame.arguments, {}));
         }
     }
 
-    void paint(const Scope& scope, const Instruction& instruction, Dialect dialect,
+    void paint(const Scope& scope, const Instruction& instruction,
                const std::vector<Value>& arguments) try {
         const TexturePtr* const named =
             arguments.empty() ? nullptr : std::get_if<TexturePtr>(arguments.data());
@@ -182,7 +181,7 @@ private:
             return scope.channel(instruction.operands[a], std::get<Decimal>(arguments[a]));
         };
         if (instruction.verb == Verb::kernel) {
-            run_kernel(scope, instruction, dialect, arguments);
+            run_kernel(scope, instruction, arguments);
         } else if (instruction.verb == Verb::setactive) {
             if (named != nullptr) active_ = *named;
             mask_.reset();
@@ -201,8 +200,9 @@ private:
         fail_at(instruction.place, error.what());
     }
 
-    void run_kernel(const Scope& scope, const Instruction& instruction, Dialect dialect,
+    void run_kernel(const Scope& scope, const Instruction& instruction,
                     const std::vector<Value>& arguments) {
+        const Dialect dialect = scope.instance().program().dialect;
         const auto custom = kernels_.custom(instruction.name);
         const Builtin* const builtin =
             custom ? nullptr : Kernels::builtin(instruction.name, arguments.size(), dialect);
@@ -210,10 +210,9 @@ private:
         if (slots.size() != arguments.size())
             fail_at(instruction.place, "another thread replaced this kernel during the run");
         for (std::size_t s = 0; s < slots.size(); ++s) {
-            // What a kernel writes to an array may steer the script, so a rehearsal ends here.
             if (painter_ == nullptr && custom && custom->may_write(s) &&
                 std::holds_alternative<ByteString*>(arguments[s]))
-                return frames_.clear();
+                scope.instance().forget_elements(instruction.operands[s].index);
             if (slots[s].kind != Slot::Kind::integer) continue;
             const std::int64_t value = std::get<Decimal>(arguments[s]).rounded();
             if (value >= slots[s].least && value <= slots[s].most) continue;
@@ -245,6 +244,8 @@ Ending interpret(const Program& program, const Kernels& kernels, Painter& painte
     // No pixel steers a script, so a rehearsal finds runaway recursion before any device has work.
     try {
         (void)Interpreter(kernels, nullptr, seed, files, {}).run(program, {});
+    } catch (const UnknownElement&) {
+        // What a custom kernel wrote may steer the rest, so the run itself must find its faults.
     } catch (const ScriptError&) {
         // Its lines are what a user would debug it by.
         if (print) (void)Interpreter(kernels, nullptr, seed, files, print).run(program, {});

@@ -26,6 +26,7 @@ std::size_t Scope::checked_index(const Operand& array, const Operand& where, Dec
 
 std::uint8_t Scope::element(const Operand& operand, Decimal index) const {
     const std::size_t at = checked_index(operand, operand, index);
+    if (!instance_->knows_elements(operand.index)) throw UnknownElement();
     return instance_->array(operand.index)[at];
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
 
@@ -9,12 +10,17 @@
 
 namespace yoke::fl::detail {
 
+/// Thrown where a rehearsal reads an element that only a real run can know.
+struct UnknownElement : std::exception {};
+
 /// The numbers that one instruction sees, and what it does to them. Faults throw ScriptError at the
 /// operand that has them.
 class Scope {
 public:
     Scope(Instance& instance, std::size_t function, const Instruction& instruction)
         : instance_(&instance), function_(function), instruction_(&instruction) {}
+
+    [[nodiscard]] Instance& instance() const { return *instance_; }
 
     [[nodiscard]] Decimal number(const Operand& operand) const;
     /// Nothing for a variable that is not defined.

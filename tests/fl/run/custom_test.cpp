@@ -44,6 +44,14 @@ TEST_F(FlCustom, WhatAKernelWritesToAnArrayMaySteerTheScript) {
     EXPECT_EQ(result.array("a"), Pixel{18});
 }
 
+TEST_F(FlCustom, RunawayRecursionRunsNoKernelWhileNoWrittenElementIsRead) {
+    EXPECT_THAT(
+        running("--define array a: empty 1\n--define array b: empty 1\n"
+                "Main:\n measure a\n arrset a 0 1\n jmp Again\nAgain:\n blt b[0] ~a Again\n"),
+        refuses<fl::ScriptError>("100000 deep"));
+    EXPECT_EQ(launches(), 0);
+}
+
 TEST_F(FlCustom, KernelsReplaceBuiltInsAndMustFollowTheConvention) {
     EXPECT_EQ(pixel(run("Main:\n Flip\n").image()), Pixel(4, 42));
     EXPECT_THAT(running("Main:\n stray\n _hidden\n bump 256\n"),
