@@ -28,6 +28,18 @@ bool follows_convention(const std::vector<Parameter>& parameters) {
            is_value(2, 1) && is_value(3, 1) && is_pointer(parameters[4]);
 }
 
+/// A launch checks types, and a script's buffers are all bytes.
+void require_byte_pointer(const Kernel& kernel, const Parameter& parameter) {
+    const ElementType type = parameter.type;
+    if ((type.scalar == Scalar::u8 && type.width != 3) ||
+        (type.scalar == Scalar::opaque && type.size == 1))
+        return;
+    throw ArgumentError(fmt::format(
+        "parameter '{}' of kernel '{}' points to {}, but a script's buffers are bytes; declare it "
+        "as a pointer to uchar, and cast that in the kernel",
+        parameter.name, kernel.name(), parameter.type_name));
+}
+
 Slot slot_for(const Kernel& kernel, const Parameter& parameter) {
     if (is_pointer(parameter))
         return {parameter.name.starts_with("array") ? Slot::Kind::array : Slot::Kind::buffer};
@@ -59,6 +71,9 @@ CustomKernel::CustomKernel(Kernel kernel) : kernel_(std::move(kernel)) {
             "kernel '{}' must start with the parameters (global uchar* image, int3 dimensions, int "
             "channelCount, float maxValue, global uchar* channelEnabled)",
             kernel_.name()));
+    }
+    for (const Parameter& parameter : parameters) {
+        if (is_pointer(parameter)) require_byte_pointer(kernel_, parameter);
     }
     for (const Parameter& parameter : std::span(parameters).subspan(supplied))
         slots_.push_back(slot_for(kernel_, parameter));

@@ -52,6 +52,26 @@ TEST_F(FlCustom, RunawayRecursionRunsNoKernelWhileNoWrittenElementIsRead) {
     EXPECT_EQ(launches(), 0);
 }
 
+TEST_F(FlCustom, APointerToAnythingButBytesFailsTheChecks) {
+    runner.add_kernel_source(R"(
+        #define REST int3 size, int channels, float top, global uchar* enabled
+        kernel void reals(global uchar* image, REST, global float* a) {}
+        kernel void triples(global uchar* image, REST, global uchar3* a) {}
+        kernel void signs(global char* image, REST) {}
+        kernel void cast(global uchar* image, REST, global const uchar4* a, global const void* b) {
+            image[get_global_id(0)] = a[0].y + (((global const uint*)b)[0] >> 24);
+        }
+    )",
+                             "pointers.cl");
+    const auto says = [](const char* part) {
+        return testing::Field(&fl::Diagnostic::message, testing::HasSubstr(part));
+    };
+    EXPECT_THAT(runner.check(fl::Script::parse("Main:\n reals in\n triples in\n signs\n")),
+                testing::ElementsAre(says("'a' of kernel 'reals' points to float"), says("uchar3"),
+                                     says("'image' of kernel 'signs' points to char")));
+    EXPECT_EQ(pixel(run("Main:\n cast Grey Grey\nGrey:\n setv 0.2\n").image()), Pixel(4, 102));
+}
+
 TEST_F(FlCustom, KernelsReplaceBuiltInsAndMustFollowTheConvention) {
     EXPECT_EQ(pixel(run("Main:\n Flip\n").image()), Pixel(4, 42));
     EXPECT_THAT(running("Main:\n stray\n _hidden\n bump 256\n"),
