@@ -145,6 +145,18 @@ TEST_F(FlCommand, AnUnwritableOutputIsRefusedBeforeTheWork) {
     }
 }
 
+TEST_F(FlCommand, AWrongNameToSaveIsRefusedBeforeTheWork) {
+    const std::string script =
+        "--define texture layer: empty\n--define array table: empty 1\nMain:\n print ran\n";
+    for (const auto& [save, advice] : {std::pair("layr=b.png", "nearest name is 'layer'"),
+                                       {"tabel=b.npy", "nearest name is 'table'"},
+                                       {"in=b.npy", "is a texture"}}) {
+        const Outcome outcome = run(script, std::string("--output a.png --save ") + save);
+        EXPECT_TRUE(outcome.failed(1, {advice}));
+        EXPECT_THAT(outcome.out, IsEmpty());
+    }
+}
+
 TEST_F(FlCommand, WrongUsageHasStatusTwo) {
     const auto with = [&](const std::string& flags) {
         return yoke("fl run invert.fl --output a.png " + flags);

@@ -11,6 +11,8 @@
 #include <yoke/fl/runner.hpp>
 
 #include "console.hpp"
+#include "fl/language/loader.hpp"
+#include "fl/run/buffer_names.hpp"
 #include "fl_batch.hpp"
 #include "io/image.hpp"
 #include "io/npy.hpp"
@@ -52,18 +54,26 @@ fl::Script checked_script(const std::string& path, const fl::ParseOptions& optio
     return script;
 }
 
-/// A name that is no buffer's at all is left to Result, which suggests the nearest.
-void check_kind(const NamedOutput& save, const fl::Result& result) {
-    const auto others = save.is_array ? result.texture_names() : result.array_names();
-    if (std::ranges::find(others, save.name) == others.end()) return;
-    throw ArgumentError(fmt::format(
-        "--save: '{}' is {}", save.name,
-        save.is_array ? "a texture: save it as .png or .jpg" : "an array: save it as .npy"));
+void check_save(const NamedOutput& save, const fl::detail::Program& program) {
+    using Kind = fl::detail::Define::Kind;
+    const auto others = names_of(program, save.is_array ? Kind::texture : Kind::array);
+    if (std::ranges::find(others, save.name) != others.end()) {
+        throw ArgumentError(fmt::format(
+            "--save: '{}' is {}", save.name,
+            save.is_array ? "a texture: save it as .png or .jpg" : "an array: save it as .npy"));
+    }
+    require_buffer(program, save.is_array ? Kind::array : Kind::texture, save.name);
+}
+
+/// A Script does not tell its buffers, and a Result would only after the work.
+void check_saves(const FlFiles& files, const std::string& script, const fl::ParseOptions& options) {
+    if (files.saves.empty()) return;
+    const auto program = fl::detail::load_program(script, options);
+    for (const NamedOutput& save : files.saves) check_save(save, *program);
 }
 
 void write_outputs(const FlFiles& files, const fl::Result& result) {
     const io::ImageSize size{result.size().width, result.size().height};
-    for (const NamedOutput& save : files.saves) check_kind(save, result);
     std::deque<io::OutputFile> drafts;
     for (const NamedOutput& save : files.saves) {
         io::OutputFile& draft = drafts.emplace_back(save.path);
@@ -111,6 +121,7 @@ void run_script(const FlWords& words, const Options& options) {
     Console console;
     const fl::Runner runner = make_runner(words, options, console);
     const fl::Script script = checked_script(words.script, parse_options, runner, console);
+    check_saves(files, words.script, parse_options);
     const auto run = [&](const auto& input) { return runner.run(script, input, seed); };
     if (batch) return batch->run(run, console);
     const fl::Result result = files.input ? run(fl::Image::load(*files.input)) : run(files.size);

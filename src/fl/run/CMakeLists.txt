@@ -1,1 +1,2 @@
-target_sources(yoke_fl PRIVATE instance.cpp interpreter.cpp kernels.cpp result.cpp runner.cpp scope.cpp)
+target_sources(yoke_fl PRIVATE
+    buffer_names.cpp instance.cpp interpreter.cpp kernels.cpp result.cpp runner.cpp scope.cpp)

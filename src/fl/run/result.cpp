@@ -1,34 +1,18 @@
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include <yoke/fl/runner.hpp>
 
+#include "fl/run/buffer_names.hpp"
 #include "fl/run/outcome.hpp"
-#include "support/text.hpp"
 
 namespace yoke::fl {
 namespace {
 
 using detail::Define;
 
-std::vector<std::string> names_of(const detail::Program& program, Define::Kind kind) {
-    std::vector<std::string> names;
-    if (kind == Define::Kind::texture) names.emplace_back("in");
-    for (const Define& define : program.defines) {
-        if (define.kind == kind) names.push_back(define.name);
-    }
-    return names;
-}
-
 std::size_t index_of(const detail::Program& program, Define::Kind kind, std::string_view name) {
-    const auto found = std::ranges::find(program.defines, name, &Define::name);
-    if (found != program.defines.end() && found->kind == kind)
-        return found - program.defines.begin();
-    const std::vector<std::string> names = names_of(program, kind);
-    throw ArgumentError(fmt::format("{} has no {} '{}'; it has {}", program.file,
-                                    kind == Define::Kind::texture ? "texture" : "array", name,
-                                    names.empty() ? "none" : yoke::detail::join(names)));
+    require_buffer(program, kind, name);
+    return std::ranges::find(program.defines, name, &Define::name) - program.defines.begin();
 }
 
 }  // namespace
