@@ -21,13 +21,17 @@ class Interpreter {
 public:
     /// With no painter it rehearses: it follows the control flow, and makes no picture.
     Interpreter(const Kernels& kernels, Painter* painter, std::uint32_t seed,
-                std::function<void(std::string_view)> print)
-        : kernels_(kernels), painter_(painter), streams_(seed), print_(std::move(print)) {}
+                std::shared_ptr<ArrayFiles> files, std::function<void(std::string_view)> print)
+        : kernels_(kernels),
+          painter_(painter),
+          streams_(seed),
+          files_(std::move(files)),
+          print_(std::move(print)) {}
 
     Ending run(const Program& program, Texture input) {
         active_ = std::make_shared<Texture>(std::move(input));
-        const auto instance = std::make_shared<Instance>(program, active_, streams_);
-        frames_.push_back({instance, *program.main});
+        const auto instance = std::make_shared<Instance>(program, active_, streams_, files_);
+        begin_call(instance, *program.main);
         while (!frames_.empty()) {
             Frame& frame = frames_.back();
             const std::vector<Instruction>& body =
@@ -54,16 +58,21 @@ private:
         TexturePtr* keep_result = nullptr;
     };
 
+    void begin_call(std::shared_ptr<Instance> instance, std::size_t function) {
+        const bool loops = instance->open_calls(function)++ > 0;
+        if (loops && painter_ != nullptr) painter_->begin_turn();
+        frames_.push_back({std::move(instance), function});
+    }
+
     void enter(const Frame& caller, const Scope& scope, const Operand& callable) {
         if (frames_.size() == most_depth) {
             scope.fail(callable, fmt::format("calls are nested {} deep, which is the limit; does "
                                              "the recursion through '{}' ever end?",
                                              most_depth, callable.word));
         }
-        if (callable.kind == Kind::function)
-            return frames_.push_back({caller.instance, callable.index});
+        if (callable.kind == Kind::function) return begin_call(caller.instance, callable.index);
         const Program& script = *caller.instance->program().defines[callable.index].script;
-        frames_.push_back({std::make_shared<Instance>(script, active_, streams_), *script.main});
+        begin_call(std::make_shared<Instance>(script, active_, streams_, files_), *script.main);
     }
 
     /// False if the result is yet to be made, by a frame that has been entered.
@@ -91,6 +100,7 @@ private:
     void leave() {
         const Frame frame = std::move(frames_.back());
         frames_.pop_back();
+        --frame.instance->open_calls(frame.function);
         if (!frame.callers_active) return;
         TexturePtr result = std::exchange(active_, frame.callers_active);
         mask_ = frame.callers_mask;
@@ -111,7 +121,9 @@ private:
             } else if (operand.is_number()) {
                 frame.arguments.emplace_back(scope.number(operand));
             } else if (operand.kind == Kind::array) {
-                frame.arguments.emplace_back(&instance.array(operand.index));
+                // A rehearsal runs no kernel, so it need not fill the array.
+                frame.arguments.emplace_back(
+                    painter_ != nullptr ? &instance.own_array(operand.index) : nullptr);
             } else if (operand.kind == Kind::texture) {
                 frame.arguments.emplace_back(instance.texture(operand.index, painter_));
             } else {
@@ -157,12 +169,11 @@ private:
                 if (const std::string line = scope.print(); print_) print_(line);
                 return;
             default:
-                paint(scope, instruction, frame.instance->program().dialect,
-                      std::exchange(frame.arguments, {}));
+                paint(scope, instruction, std::exchange(frame.arguments, {}));
         }
     }
 
-    void paint(const Scope& scope, const Instruction& instruction, Dialect dialect,
+    void paint(const Scope& scope, const Instruction& instruction,
                const std::vector<Value>& arguments) try {
         const TexturePtr* const named =
             arguments.empty() ? nullptr : std::get_if<TexturePtr>(arguments.data());
@@ -170,7 +181,7 @@ private:
             return scope.channel(instruction.operands[a], std::get<Decimal>(arguments[a]));
         };
         if (instruction.verb == Verb::kernel) {
-            run_kernel(scope, instruction, dialect, arguments);
+            run_kernel(scope, instruction, arguments);
         } else if (instruction.verb == Verb::setactive) {
             if (named != nullptr) active_ = *named;
             mask_.reset();
@@ -189,8 +200,9 @@ private:
         fail_at(instruction.place, error.what());
     }
 
-    void run_kernel(const Scope& scope, const Instruction& instruction, Dialect dialect,
+    void run_kernel(const Scope& scope, const Instruction& instruction,
                     const std::vector<Value>& arguments) {
+        const Dialect dialect = scope.instance().program().dialect;
         const auto custom = kernels_.custom(instruction.name);
         const Builtin* const builtin =
             custom ? nullptr : Kernels::builtin(instruction.name, arguments.size(), dialect);
@@ -198,10 +210,9 @@ private:
         if (slots.size() != arguments.size())
             fail_at(instruction.place, "another thread replaced this kernel during the run");
         for (std::size_t s = 0; s < slots.size(); ++s) {
-            // What a kernel writes to an array may steer the script, so a rehearsal ends here.
             if (painter_ == nullptr && custom && custom->may_write(s) &&
                 std::holds_alternative<ByteString*>(arguments[s]))
-                return frames_.clear();
+                scope.instance().forget_elements(instruction.operands[s].index);
             if (slots[s].kind != Slot::Kind::integer) continue;
             const std::int64_t value = std::get<Decimal>(arguments[s]).rounded();
             if (value >= slots[s].least && value <= slots[s].most) continue;
@@ -217,6 +228,7 @@ private:
     const Kernels& kernels_;
     Painter* painter_;
     Streams streams_;
+    std::shared_ptr<ArrayFiles> files_;
     std::function<void(std::string_view)> print_;
     std::deque<Frame> frames_;
     TexturePtr active_;
@@ -228,15 +240,18 @@ private:
 
 Ending interpret(const Program& program, const Kernels& kernels, Painter& painter, Texture input,
                  std::uint32_t seed, const std::function<void(std::string_view)>& print) {
+    const auto files = std::make_shared<ArrayFiles>();
     // No pixel steers a script, so a rehearsal finds runaway recursion before any device has work.
     try {
-        (void)Interpreter(kernels, nullptr, seed, {}).run(program, {});
+        (void)Interpreter(kernels, nullptr, seed, files, {}).run(program, {});
+    } catch (const UnknownElement&) {
+        // What a custom kernel wrote may steer the rest, so the run itself must find its faults.
     } catch (const ScriptError&) {
         // Its lines are what a user would debug it by.
-        if (print) (void)Interpreter(kernels, nullptr, seed, print).run(program, {});
+        if (print) (void)Interpreter(kernels, nullptr, seed, files, print).run(program, {});
         throw;
     }
-    return Interpreter(kernels, &painter, seed, print).run(program, std::move(input));
+    return Interpreter(kernels, &painter, seed, files, print).run(program, std::move(input));
 }
 
 }  // namespace yoke::fl::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
 
@@ -9,12 +10,17 @@
 
 namespace yoke::fl::detail {
 
+/// Thrown where a rehearsal reads an element that only a real run can know.
+struct UnknownElement : std::exception {};
+
 /// The numbers that one instruction sees, and what it does to them. Faults throw ScriptError at the
 /// operand that has them.
 class Scope {
 public:
     Scope(Instance& instance, std::size_t function, const Instruction& instruction)
         : instance_(&instance), function_(function), instruction_(&instruction) {}
+
+    [[nodiscard]] Instance& instance() const { return *instance_; }
 
     [[nodiscard]] Decimal number(const Operand& operand) const;
     /// Nothing for a variable that is not defined.
@@ -31,8 +37,9 @@ public:
     [[noreturn]] void fail(const Operand& operand, std::string message) const;
 
 private:
-    [[nodiscard]] std::uint8_t& element(const Operand& array, const Operand& where,
-                                        Decimal index) const;
+    [[nodiscard]] std::size_t checked_index(const Operand& array, const Operand& where,
+                                            Decimal index) const;
+    [[nodiscard]] std::uint8_t element(const Operand& operand, Decimal index) const;
 
     Instance* instance_;
     std::size_t function_;

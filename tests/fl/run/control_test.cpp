@@ -1,4 +1,7 @@
+#include <filesystem>
+
 #include "fixture.hpp"
+#include "support/temp_dir.hpp"
 
 namespace yoke::test {
 namespace {
@@ -22,6 +25,23 @@ TEST_F(FlRun, OnceRunsAtItsFirstUseAndEachUseHasACopy) {
     EXPECT_EQ(printed.size(), 1);
 }
 
+TEST_F(FlRun, AnArraysFileIsReadOnceAndEachEntryChangesItsOwnCopy) {
+    const TempDir folder;
+    folder.write("bytes.csv", "7,8\n");
+    folder.write("inner.fl",
+                 "--define array a: csv \"bytes.csv\"\n"
+                 "Main:\n print a[0] ~a\n arrset a 0 9\n print a[0]\n worley a ~a 1\n");
+    const auto script =
+        fl::Script::parse("--define script Inner: \"inner.fl\"\nMain:\n jmp Inner\n jmp Inner\n",
+                          folder.path() / "outer.fl");
+    const auto print_and_remove = [&](std::string_view line) {
+        printed.emplace_back(line);
+        std::filesystem::remove(folder.path() / "bytes.csv");
+    };
+    (void)fl::Runner(runtime, {.print = print_and_remove}).run(script, fl::Size{8, 4});
+    EXPECT_THAT(printed, ElementsAre("print: 7 2", "print: 9", "print: 7 2", "print: 9"));
+}
+
 TEST_F(FlRun, AFaultAsItRunsGivesItsPlaceAndRunsNoKernel) {
     const auto fails = [](const auto&... parts) { return refuses<fl::ScriptError>(parts...); };
     EXPECT_THAT(running("Main:\n smooth 1\n print before\n Mul_v gain\n"),
@@ -41,6 +61,11 @@ TEST_F(FlRun, AFaultAsItRunsGivesItsPlaceAndRunsNoKernel) {
                 fails("100000 deep", "'Again'"));
     EXPECT_THAT(running("Other:\n Flip\n"), fails("no function 'Main'"));
     EXPECT_EQ(launches(), 0);
+}
+
+TEST_F(FlRun, AFaultOnAContinuedLineIsShownOnThatLine) {
+    EXPECT_THAT(running("Main:\n Mix_vv 0.5 __\n     weight\n"),
+                refuses<fl::ScriptError>(":3:6", "     weight"));
 }
 
 TEST_F(FlRun, AHostsChecksRunByPriorityAndCanBeRemoved) {

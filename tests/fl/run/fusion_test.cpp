@@ -1,3 +1,6 @@
+#include <mutex>
+#include <set>
+
 #include <fmt/core.h>
 
 #include "fixture.hpp"
@@ -61,6 +64,24 @@ TEST_F(FlRun, NumbersSeedsAndSizesCostNoBuild) {
     EXPECT_EQ(spy->builds + spy->loads, builds);
 }
 
+TEST(FlOnACpu, EverySizeHasTheSameGroupSize) {
+    std::mutex mutex;
+    std::set<detail::Sizes> groups;
+    const auto spy = std::make_shared<Spy>();
+    spy->before_submit = [&](const detail::Command& command) {
+        const std::lock_guard lock(mutex);
+        if (const auto* run = std::get_if<detail::Run>(&command)) groups.insert(run->tile.group);
+    };
+    const fl::Runner runner(Runtime(spied(cpu(), spy), {.shares = std::vector<double>()}));
+    const auto script = fl::Script::parse("Main:\n setv 1\n blur_xy in 1\n");
+    for (const fl::Size size : {fl::Size{2, 2}, {301, 77}, {2100, 64}}) {
+        const fl::Image image = runner.run(script, size).image();
+        EXPECT_EQ(image.rgba.front(), 255 / 4);
+        EXPECT_EQ(image.rgba.back(), 255);
+    }
+    EXPECT_EQ(groups.size(), 1);
+}
+
 TEST_F(FlRun, ALongLoopMakesAFewSmallKernelsAndKeepsMemoryLevel) {
     const fl::Size size{128, 128};
     const fl::Result result = run(loop(10'000, " add noise"), size);
@@ -71,6 +92,40 @@ TEST_F(FlRun, ALongLoopMakesAFewSmallKernelsAndKeepsMemoryLevel) {
     const fl::Image noise = result.texture("noise");
     for (std::size_t i = 0; i < image.rgba.size(); ++i)
         ASSERT_EQ(image.rgba[i], noise.rgba[i] * 10'000 % 256);
+}
+
+TEST_F(FlRun, ALoopThatComputesFromAGrowingTextureRepeatsItsKernels) {
+    const std::string add_copy =
+        " setactive in 0 1 2 3\n add noise\n setactive sum 0 1 2 3\n add Copy";
+    const std::string copy = "--define texture sum: empty\nCopy:\n set in\n invert\n";
+    runner.add_kernel_source(
+        "kernel void keep(global uchar* image, int3 size, int channels, float top, "
+        "global uchar* enabled) {}");
+    for (const char* needs_memory : {" smooth 0\n", " keep\n"}) {
+        kernels.clear();
+        const fl::Result result = run(loop(60, add_copy) + copy + needs_memory);
+        EXPECT_LE(kernels.size(), 8) << needs_memory;
+        const fl::Image sum = result.image();
+        const fl::Image noise = result.texture("noise");
+        for (std::size_t i = 0; i < sum.rgba.size(); ++i)
+            ASSERT_EQ(sum.rgba[i], static_cast<std::uint8_t>(60 * 255 - 1830 * noise.rgba[i]));
+    }
+}
+
+TEST_F(FlRun, ALoopIsCutAtTheSamePlacesEachTime) {
+    const std::string body =
+        " add noise\n mul noise\n sub noise\n addc noise\n mixv noise 0.5\n circle1 0.5 0.5 0.2\n "
+        "Flip";
+    const fl::Image image = run(loop(120, body)).image();
+    EXPECT_LE(kernels.size(), 5);
+    const fl::Runner unfused(runtime, {.fuse = false});
+    EXPECT_EQ(image, unfused.run(fl::Script::parse(loop(120, body)), image.size).image());
+}
+
+TEST_F(FlRun, WithoutALoopSharedStepsCostNoLaunch) {
+    const std::string step = " setactive in 0\n point2d 0.5 0.5 0.3\n setactive Copy\n";
+    (void)run("Main:\n" + step + step + step + "Copy:\n set in\n invert\n smooth 0\n").image();
+    EXPECT_EQ(launches(), 4);
 }
 
 TEST_F(FlRun, ALoopOfBlursReusesItsMemory) {
