@@ -48,7 +48,9 @@ yoke_add_test(plan_test LIBRARIES yoke::yoke SOURCES
 yoke_add_test(program_test LIBRARIES yoke::yoke fmt::fmt SOURCES
     program/binary_cache_test.cpp
     program/rewrite_test.cpp
+    program/scan_test.cpp
     program/source_test.cpp
+    program/stored_test.cpp
     program/usage_test.cpp)
 
 add_library(yoke_test_rig STATIC support/rig.cpp)
@@ -105,3 +107,8 @@ if(TARGET yoke::fl)
     add_subdirectory(tools)
 endif()
 add_subdirectory(package)
+
+option(YOKE_BUILD_FUZZERS "Build the fuzzers, which need Clang" OFF)
+if(YOKE_BUILD_FUZZERS)
+    add_subdirectory(fuzz)
+endif()

@@ -119,13 +119,14 @@ std::vector<std::string> find_functions(std::string_view source, std::string_vie
         throw ArgumentError("find_functions() needs a return type, such as \"void\"");
     }
     std::vector<std::string> names;
-    for (const Function& function : functions_in(Outline(normalised(source, "<source>")).code)) {
+    const Outline outline(normalised(source, "<source>"));
+    for (const Function& function : functions_in(outline.code)) {
         const bool has_prefix =
             prefixes.empty() ||
             std::ranges::find_first_of(function.specifiers, prefixes) != function.specifiers.end();
         if (has_prefix && function.returns(type.code) &&
             std::ranges::count(names, function.name) == 0) {
-            names.push_back(function.name);
+            names.emplace_back(function.name);
         }
     }
     return names;

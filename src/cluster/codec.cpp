@@ -27,7 +27,7 @@ auto members(T& value) {
     } else if constexpr (OneOf<T, Fault, Member, Answer, Fill>) {
         auto& [a, b, c] = value;
         return std::tie(a, b, c);
-    } else if constexpr (OneOf<T, MakeModule, Order, Progress, Run>) {
+    } else if constexpr (OneOf<T, MakeModule, Order, Progress, Run, Upload, Download>) {
         auto& [a, b, c, d] = value;
         return std::tie(a, b, c, d);
     } else if constexpr (OneOf<T, RawParameter>) {
@@ -36,6 +36,9 @@ auto members(T& value) {
     } else if constexpr (OneOf<T, BuiltKernel>) {
         auto& [a, b, c, d, e, f] = value;
         return std::tie(a, b, c, d, e, f);
+    } else if constexpr (OneOf<T, Traits>) {
+        auto& [a, b, c, d, e, f, g] = value;
+        return std::tie(a, b, c, d, e, f, g);
     } else if constexpr (OneOf<T, Behaviour>) {
         auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = value;
         return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m);
@@ -56,8 +59,18 @@ concept List = requires(T list) {
     list.push_back(list[0]);
 };
 
+/// A struct that holds a bool goes by its members, so that the bool is checked.
 template <class T>
-concept Plain = std::is_trivially_copyable_v<T> && !Variant<T>;
+concept Plain =
+    std::is_trivially_copyable_v<T> && !Variant<T> && !OneOf<T, Traits, Upload, Download>;
+
+/// The last value of each type of one byte for which not every byte is a value.
+constexpr std::tuple last_values{true, DeviceKind::accelerator, AddressSpace::local, Watch::times,
+                                 Fault::Kind::other};
+
+template <class T>
+concept Choice = std::is_same_v<T, bool> ||
+    (std::is_enum_v<T> && sizeof(T) == 1 && !OneOf<T, std::byte>);
 
 template <class T>
 void write(std::string& out, const T& value) {
@@ -102,7 +115,11 @@ T read_alternative(std::string_view& in, std::size_t index) {
 template <class T>
 T read(std::string_view& in) {
     T value{};
-    if constexpr (Plain<T>) {
+    if constexpr (Choice<T>) {
+        const auto byte = read<std::uint8_t>(in);
+        if (byte > static_cast<std::uint8_t>(std::get<T>(last_values))) refuse();
+        value = static_cast<T>(byte);
+    } else if constexpr (Plain<T>) {
         std::memcpy(static_cast<void*>(&value), take(in, sizeof(T)).data(), sizeof(T));
     } else if constexpr (Variant<T>) {
         value = read_alternative<T>(in, read<std::uint8_t>(in));

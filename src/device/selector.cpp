@@ -11,6 +11,9 @@
 namespace yoke::detail {
 namespace {
 
+/// Room for a thousand indices. The time to list devices grows faster than their number.
+constexpr std::size_t max_selector_bytes = 4096;
+
 bool matches(const DeviceInfo& info, const std::string& word) {
     if (word == "cpu" || word == "gpu" || word == "accelerator")
         return word == to_string(info.kind);
@@ -47,6 +50,12 @@ std::vector<std::size_t> find(const Devices& devices, std::string_view word, boo
 }  // namespace
 
 std::vector<Pick> pick_devices(const Devices& devices, std::string_view selector) {
+    if (selector.size() > max_selector_bytes) {
+        throw ArgumentError(
+            fmt::format("a device selector of {} bytes is over the limit of {}; choose by kind or "
+                        "by part of a name",
+                        selector.size(), max_selector_bytes));
+    }
     std::vector<Pick> picks;
     for (const std::string_view term : split_commas(selector)) {
         const std::size_t slash = term.rfind('/');

@@ -18,6 +18,10 @@ namespace yoke::detail {
 /// Change this with the format, or with anything that the analyser concludes.
 inline constexpr std::string_view summary_version = "2";
 
+// In one kernel. The library recurses over nodes, so these bound its time and its stack.
+inline constexpr std::size_t max_summary_nodes = 20'000;
+inline constexpr std::size_t max_summary_depth = 500;
+
 using NodeId = std::uint32_t;
 
 /// Values are integers of 1 to 64 bits, with no sign of their own, and arithmetic wraps.
@@ -144,8 +148,8 @@ struct Summary {
     std::string failure;  ///< If it is set there are no kernels, and it says where and why.
 };
 
-/// As JSON. The parser throws yoke::Error unless the text has this version, and every index in it
-/// is in range.
+/// As JSON. The parser throws yoke::Error unless the text has this version, is within the
+/// limits, and has every index in range.
 [[nodiscard]] std::string serialise(const Summary& summary);
 [[nodiscard]] Summary parse_summary(std::string_view text);
 

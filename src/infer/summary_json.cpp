@@ -9,6 +9,7 @@
 #include <yoke/error.hpp>
 
 #include "infer/summary.hpp"
+#include "support/json_nesting.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -196,6 +197,21 @@ Folding read_folding(const Json& json, const KernelSummary& kernel) {
     return folding;
 }
 
+void check_limits(const std::vector<Node>& nodes) {
+    const auto check = [](std::size_t count, std::size_t limit, const char* what) {
+        if (count <= limit) return;
+        throw Error("the analyser's summary is over the limit of " + std::to_string(limit) + what);
+    };
+    check(nodes.size(), max_summary_nodes, " operations in a kernel");
+    // Node 0 stands for no operand, and so has no depth.
+    std::vector<std::size_t> depths(nodes.size());
+    for (std::size_t id = 1; id < nodes.size(); ++id) {
+        const auto [a, b, c] = nodes[id].operands;
+        depths[id] = 1 + std::max({depths[a], depths[b], depths[c]});
+        check(depths[id], max_summary_depth, " levels in an expression");
+    }
+}
+
 KernelSummary read_kernel(const Json& json) {
     KernelSummary kernel;
     kernel.parameter_count = read_below(json.at("parameter_count"), word_limit, "parameter count");
@@ -204,6 +220,7 @@ KernelSummary read_kernel(const Json& json) {
     for (const Json& node : list(json, "nodes")) {
         kernel.nodes.push_back(read_node(node, kernel, loops.size()));
     }
+    check_limits(kernel.nodes);
     for (const Json& loop : loops) kernel.loops.push_back(read_loop(loop, kernel));
     for (const Json& access : list(json, "accesses")) {
         kernel.accesses.push_back(read_access(access, kernel));
@@ -232,6 +249,7 @@ std::string serialise(const Summary& summary) {
 }
 
 Summary parse_summary(std::string_view text) {
+    check_json_nesting(text, "the analyser's summary");
     try {
         const Json json = Json::parse(text);
         if (const auto version = json.at("version").get<std::string>();

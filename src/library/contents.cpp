@@ -23,11 +23,6 @@ namespace {
 /// when that layout, or the way to find either, changes.
 constexpr std::string_view entry_format = "listing 1";
 
-struct Entry {
-    Signatures signatures;
-    KernelLines lines;
-};
-
 std::string key_of(const Core& core, const Source& source) {
     std::set<std::string> devices;
     for (const auto& backend : core.backends) devices.insert(backend->behaviour().build_identity);
@@ -35,23 +30,18 @@ std::string key_of(const Core& core, const Source& source) {
         {entry_format, join({devices.begin(), devices.end()}, "\n"), source.flags, source.text});
 }
 
-std::optional<Entry> load(const Core& core, const std::string& key) {
+std::optional<ListingEntry> load(const Core& core, const std::string& key) {
     const std::optional<std::string> text = core.compiler.cache().load(key);
     if (!text) return std::nullopt;
     try {
-        std::istringstream stream(*text);
-        std::string word;
-        std::getline(stream, word);
-        Entry entry{parse_signatures(word), {}};
-        for (std::size_t line = 0; stream >> word >> line;) entry.lines.emplace(word, line);
-        return entry;
+        return parse_listing(*text);
     } catch (const std::exception& error) {
         core.log(LogLevel::warning, "cache entry {} is being rebuilt: {}", key, error.what());
         return std::nullopt;
     }
 }
 
-void store(const Core& core, const std::string& key, const Entry& entry) {
+void store(const Core& core, const std::string& key, const ListingEntry& entry) {
     try {
         std::string text = serialise(entry.signatures);
         for (const auto& [name, line] : entry.lines) text += fmt::format("\n{} {}", name, line);
@@ -73,9 +63,9 @@ KernelLines locate(const Core& core, const Source& source) {
     }
 }
 
-Entry build(const Core& core, const Source& source, const Scan& scan) {
+ListingEntry build(const Core& core, const Source& source, const Scan& scan) {
     BuiltProgram program(source, core.backends, core.compiler);
-    Entry entry{{}, scan.is_complete ? scan.plain : locate(core, source)};
+    ListingEntry entry{{}, scan.is_complete ? scan.plain : locate(core, source)};
     for (std::size_t device = 0; device < core.backends.size(); ++device) {
         const auto original = program.find(device, {});
         entry.signatures.insert(original->signatures.begin(), original->signatures.end());
@@ -90,7 +80,7 @@ Entry build(const Core& core, const Source& source, const Scan& scan) {
     return entry;
 }
 
-std::vector<KernelInfo> kernels_of(Entry entry, const Source& source) {
+std::vector<KernelInfo> kernels_of(ListingEntry entry, const Source& source) {
     const Origins origins(source.text);
     std::vector<KernelInfo> kernels;
     for (auto& [name, signature] : entry.signatures) {
@@ -105,9 +95,18 @@ std::vector<KernelInfo> kernels_of(Entry entry, const Source& source) {
 
 }  // namespace
 
+ListingEntry parse_listing(std::string_view text) {
+    std::istringstream stream{std::string(text)};
+    std::string word;
+    std::getline(stream, word);
+    ListingEntry entry{parse_signatures(word), {}};
+    for (std::size_t line = 0; stream >> word >> line;) entry.lines.emplace(word, line);
+    return entry;
+}
+
 std::vector<KernelInfo> read_contents(const Core& core, const Source& source, const Scan& scan) {
     const std::string key = key_of(core, source);
-    std::optional<Entry> entry = load(core, key);
+    std::optional<ListingEntry> entry = load(core, key);
     if (!entry) {
         entry = build(core, source, scan);
         store(core, key, *entry);
@@ -116,7 +115,7 @@ std::vector<KernelInfo> read_contents(const Core& core, const Source& source, co
 }
 
 std::vector<KernelInfo> scanned_contents(const Source& source, const Scan& scan) {
-    Entry entry{{}, scan.plain};
+    ListingEntry entry{{}, scan.plain};
     for (const auto& [name, line] : scan.plain) entry.signatures.try_emplace(name);
     return kernels_of(std::move(entry), source);
 }

@@ -62,13 +62,14 @@ std::span<const Token> first_call(std::span<const Token> code) {
 }
 
 /// All that a macro's call makes takes the call's place in the text.
-void append_expanded(std::vector<Token>& result, std::span<const Token> code,
-                     const Macros& macros) {
-    Expander expander(macros);
+void append_expanded(std::vector<Token>& result, std::span<const Token> code, const Macros& macros,
+                     Expander& expander) {
     while (!code.empty()) {
         const Token& first = code.front();
-        const auto call = macros.contains(first.text) ? first_call(code) : code.first(1);
-        for (const std::string_view word : expander.expand(call).value_or(Words())) {
+        const bool is_macro = macros.contains(first.text);
+        const auto call = is_macro ? first_call(code) : code.first(1);
+        const Words words = is_macro ? expander.expand(call).value_or(Words()) : Words{first.text};
+        for (const std::string_view word : words) {
             const bool is_name =
                 std::ispunct(static_cast<unsigned char>(word[0])) == 0 || word.starts_with('_');
             result.push_back({is_name ? Token::Kind::identifier : Token::Kind::punctuator,
@@ -112,18 +113,19 @@ bool Scan::may_define(std::string_view name) const {
 
 KernelLines locate_kernels(std::string_view text) {
     Macros macros;
+    Expander expander(macros);  // Only one, so that its limit holds for the whole text.
     std::vector<Token> expanded;
     std::vector<Token> pending;
     for (const Line& line : live_lines(text)) {
         if (!line.is_directive()) {
             pending.insert(pending.end(), line.tokens.begin(), line.tokens.end());
         } else if (line.directive() == "define" || line.directive() == "undef") {
-            append_expanded(expanded, std::exchange(pending, {}), macros);
+            append_expanded(expanded, std::exchange(pending, {}), macros, expander);
             macros.erase(std::string(line.word(2)));
             macros.merge(Outline(text.substr(line.begin, line.end - line.begin)).macros);
         }
     }
-    append_expanded(expanded, pending, macros);
+    append_expanded(expanded, pending, macros, expander);
     return lines_of(functions_in(expanded), text);
 }
 

@@ -9,6 +9,9 @@ namespace {
 constexpr std::size_t max_expanded_words = std::size_t{1} << 22;
 constexpr std::size_t max_argument_nesting = 256;
 
+/// So many bytes of a long word, or parameters to look through, cost as much as a word.
+constexpr std::size_t steps_in_a_word = 16;
+
 }  // namespace
 
 std::optional<Words> Expander::expand(std::span<const Token> code, std::size_t variant) {
@@ -39,13 +42,16 @@ void Expander::spend(std::size_t words) {
     if (spent_ > max_expanded_words) gave_up_ = true;
 }
 
-const Macro* Expander::macro_called(std::string_view name, const Input& input) const {
+const Macro* Expander::macro_called(std::string_view& name, const Input& input) {
     const auto found = macros_.find(name);
-    if (found == macros_.end() || active_.contains(name)) return nullptr;
+    if (found == macros_.end()) return nullptr;
+    if (active_.contains(name)) name = found->first;
+    if (name.data() == found->first.data()) return nullptr;
     const Macro& macro = found->second[std::min(variant_, found->second.size() - 1)];
+    if (!macro.function_like) return &macro;
     const auto next = std::ranges::find(input.rbegin(), input.rend(), false, &Pending::ends_macro);
-    const bool has_arguments = next != input.rend() && next->word == "(";
-    return has_arguments || !macro.function_like ? &macro : nullptr;
+    spend((next - input.rbegin()) / steps_in_a_word);
+    return next != input.rend() && next->word == "(" ? &macro : nullptr;
 }
 
 std::vector<Words> Expander::take_arguments(const Macro& macro, Input& input) {
@@ -65,6 +71,7 @@ std::vector<Words> Expander::take_arguments(const Macro& macro, Input& input) {
         spend(1);
     }
     arguments.resize(macro.parameters.size());
+    spend(arguments.size());
     return arguments;
 }
 
@@ -89,7 +96,8 @@ Words Expander::substitute(const Macro& macro, const std::vector<Words>& argumen
         }
         has_left_operand = !words.empty() || (pasting && has_left_operand);
         pasting = false;
-        spend(words.size() + 1);
+        spend(1 + macro.parameters.size() / steps_in_a_word);
+        for (const std::string_view word : words) spend(1 + word.size() / steps_in_a_word);
         std::ranges::copy(words, std::back_inserter(result));
     }
     return result;

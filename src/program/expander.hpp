@@ -36,7 +36,9 @@ private:
     /// Empty at the end of the input.
     std::string_view take(Input& input);
     void spend(std::size_t words);
-    [[nodiscard]] const Macro* macro_called(std::string_view name, const Input& input) const;
+    /// As in C, a name that is met within its own replacement is never replaced, even as an
+    /// argument later. To mark it so, it is made a view of its key in the macros.
+    [[nodiscard]] const Macro* macro_called(std::string_view& name, const Input& input);
     std::vector<Words> take_arguments(const Macro& macro, Input& input);
     Words substitute(const Macro& macro, const std::vector<Words>& arguments);
     Words expand_words(const Words& words, std::size_t nesting);

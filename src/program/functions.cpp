@@ -10,6 +10,9 @@
 namespace yoke::detail {
 namespace {
 
+/// More than any declaration has. They are copied at each call and each conditional.
+constexpr std::size_t max_specifiers = 32;
+
 bool is_no_part_of_a_type(std::string_view word) {
     constexpr auto words = std::to_array<std::string_view>(
         {"const", "volatile", "restrict", "static", "extern", "inline", "kernel", "global", "local",
@@ -55,7 +58,8 @@ private:
             if (name != nullptr) read_call(*name);
         } else if (!is_attribute(token.text)) {
             had_parameters_ = std::exchange(has_parameters_, false);
-            specifiers_.push_back(token.text);
+            if (specifiers_.size() > max_specifiers) specifiers_.erase(specifiers_.begin());
+            specifiers_.emplace_back(token.text);
             if (token.is_identifier()) name_ = &token;
         }
     }
@@ -68,7 +72,7 @@ private:
     }
 
     std::size_t depth_ = 0;
-    std::vector<std::string> specifiers_;
+    std::vector<std::string_view> specifiers_;
     const Token* name_ = nullptr;  ///< The token before, if it can be a function's name.
     Function function_;
     bool has_parameters_ = false;  ///< Nothing but attributes has followed a name and a list.
@@ -84,7 +88,7 @@ bool Function::is_kernel() const {
 }
 
 bool Function::returns(std::span<const Token> type) const {
-    std::vector<std::string> own = specifiers;
+    std::vector<std::string_view> own = specifiers;
     std::erase_if(own, is_no_part_of_a_type);
     // From the end, since macros such as INLINE may come first.
     for (std::size_t left = type.size(); left > 0; --left) {

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,12 +9,12 @@
 
 namespace yoke::detail {
 
-/// A function's definition, as it is written.
+/// A function's definition, as it is written. It refers to the tokens.
 struct Function {
-    std::string name;
-    std::size_t offset = 0;               ///< Of its name, in the text.
-    std::vector<std::string> specifiers;  ///< The words before its name, less attributes.
-    bool is_conditional = false;          ///< Whether an `#if` can change any of those.
+    std::string_view name;
+    std::size_t offset = 0;                    ///< Of its name, in the text.
+    std::vector<std::string_view> specifiers;  ///< The last words before its name, less attributes.
+    bool is_conditional = false;               ///< Whether an `#if` can change any of those.
 
     [[nodiscard]] bool is_kernel() const;
 

@@ -30,20 +30,19 @@ std::string unquoted(std::string_view literal) {
 }  // namespace
 
 Origins::Origins(std::string_view text) {
-    std::string file;
     for (const Line& line : lex(text)) {
         const auto number = parse_number<std::size_t>(line.word(2));
         if (line.directive() != "line" || !number) continue;
-        if (line.word(3).starts_with('"')) file = unquoted(line.word(3));
-        starts_[line.next_number] = {file, *number};
+        if (line.word(3).starts_with('"')) files_.push_back(unquoted(line.word(3)));
+        starts_[line.next_number] = {files_.size() - 1, *number};
     }
 }
 
 std::optional<Origin> Origins::of(std::size_t line) const {
     const auto next = starts_.upper_bound(line);
     if (next == starts_.begin()) return std::nullopt;
-    const auto& [first, origin] = *std::prev(next);
-    return Origin{origin.file, origin.line + line - first};
+    const auto& [first, start] = *std::prev(next);
+    return Origin{files_[start.file], start.line + line - first};
 }
 
 }  // namespace yoke::detail

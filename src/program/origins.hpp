@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace yoke::detail {
 
@@ -22,7 +23,13 @@ public:
     [[nodiscard]] std::optional<Origin> of(std::size_t line) const;
 
 private:
-    std::map<std::size_t, Origin> starts_;  ///< For the line after each directive.
+    struct Start {
+        std::size_t file = 0;  ///< An index, since any number of directives may share a long name.
+        std::size_t line = 0;
+    };
+
+    std::vector<std::string> files_{""};
+    std::map<std::size_t, Start> starts_;  ///< For the line after each directive.
 };
 
 }  // namespace yoke::detail

@@ -26,7 +26,7 @@ using Signatures = std::map<std::string, Signature, std::less<>>;  ///< By kerne
                                          std::string_view source, std::string_view flags,
                                          bool resolve);
 
-/// One line of text, for the cache. The parser throws if it is anything else.
+/// One line of text, for the cache. The parser throws Error if it is anything else.
 [[nodiscard]] std::string serialise(const Signatures& signatures);
 [[nodiscard]] Signatures parse_signatures(std::string_view line);
 

@@ -1,25 +1,96 @@
 // Signatures as the cache keeps them, since a program that is loaded from a binary need not tell.
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
 #include <nlohmann/json.hpp>
 
+#include <yoke/error.hpp>
+
 #include "program/signature.hpp"
+#include "support/json_nesting.hpp"
 
-namespace yoke {
+namespace yoke::detail {
+namespace {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, scalar, width, size)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type_name, type, space, is_const)
+using Json = nlohmann::json;
 
-namespace detail {
+Json write(const Parameter& parameter) {
+    const ElementType type = parameter.type;
+    return {{"name", parameter.name},
+            {"type_name", parameter.type_name},
+            {"type", {{"scalar", type.scalar}, {"width", type.width}, {"size", type.size}}},
+            {"space", parameter.space},
+            {"is_const", parameter.is_const}};
+}
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, parameters, refusal)
+void require(bool holds, std::string_view what) {
+    if (!holds) throw Error("a signature has a bad " + std::string(what));
+}
+
+template <class T>
+T read_up_to(const Json& json, const char* key, T last) {
+    const Json& number = json.at(key);
+    require(number.is_number_unsigned(), key);
+    require(number.get<std::uint64_t>() <= static_cast<std::uint64_t>(last), key);
+    return static_cast<T>(number.get<std::uint64_t>());
+}
+
+ElementType read_type(const Json& json) {
+    constexpr std::array<std::size_t, 6> widths{1, 2, 3, 4, 8, 16};
+    const ElementType type{read_up_to(json, "scalar", Scalar::f64),
+                           read_up_to(json, "width", widths.back()),
+                           read_up_to(json, "size", std::numeric_limits<std::uint32_t>::max())};
+    require(std::ranges::count(widths, type.width) > 0, "width");
+    require(type.scalar == Scalar::opaque ? type.width == 1
+                                          : type == ElementType::of(type.scalar, type.width),
+            "type");
+    return type;
+}
+
+Signature read_signature(const Json& json) {
+    Signature signature;
+    json.at("refusal").get_to(signature.refusal);
+    for (const Json& each : json.at("parameters").get_ref<const Json::array_t&>()) {
+        Parameter& parameter = signature.parameters.emplace_back();
+        each.at("name").get_to(parameter.name);
+        each.at("type_name").get_to(parameter.type_name);
+        parameter.type = read_type(each.at("type"));
+        parameter.space = read_up_to(each, "space", AddressSpace::local);
+        each.at("is_const").get_to(parameter.is_const);
+        // A launch divides by it.
+        require(parameter.type.size > 0 || !signature.refusal.empty(), "size");
+    }
+    return signature;
+}
+
+}  // namespace
 
 std::string serialise(const Signatures& signatures) {
-    return nlohmann::json(signatures).dump();
+    Json json = Json::object();
+    for (const auto& [name, signature] : signatures) {
+        Json parameters = Json::array();
+        for (const Parameter& each : signature.parameters) parameters.push_back(write(each));
+        json[name] = {{"parameters", std::move(parameters)}, {"refusal", signature.refusal}};
+    }
+    return json.dump();
 }
 
 Signatures parse_signatures(std::string_view line) {
-    return nlohmann::json::parse(line).get<Signatures>();
+    check_json_nesting(line, "a signature");
+    try {
+        const Json json = Json::parse(line);
+        Signatures signatures;
+        for (const auto& [name, signature] : json.get_ref<const Json::object_t&>()) {
+            signatures.emplace(name, read_signature(signature));
+        }
+        return signatures;
+    } catch (const Json::exception& error) {
+        throw Error(std::string("a signature is malformed: ") + error.what());
+    }
 }
 
-}  // namespace detail
-}  // namespace yoke
+}  // namespace yoke::detail

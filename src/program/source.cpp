@@ -426,14 +426,22 @@ private:
                         fmt::join(searched, " or ")));
     }
 
+    /// A file that is refused is not read again, since it may be large and be included often.
+    std::string read(const fs::path& path, const fs::path& key) {
+        if (unreadable_.contains(key)) throw BuildError(unreadable_[key]);
+        try {
+            const auto helper = helper_text(path.string());
+            return normalised(helper ? std::string(*helper) : read_file(path), path.string());
+        } catch (const BuildError& error) {
+            unreadable_[key] = error.what();
+            throw;
+        }
+    }
+
     const File& load(const fs::path& path) {
         const fs::path key = identity(path);
         auto found = files_.find(key);
-        if (found == files_.end()) {
-            const auto helper = helper_text(path.string());
-            const std::string bytes = helper ? std::string(*helper) : read_file(path);
-            found = files_.try_emplace(key, normalised(bytes, path.string())).first;
-        }
+        if (found == files_.end()) found = files_.try_emplace(key, read(path, key)).first;
         const File& file = found->second;
         if (!file.flaw.empty()) {
             throw BuildError(fmt::format("cannot include '{}': {}", path.string(), file.flaw));
@@ -541,6 +549,7 @@ private:
     const BuildOptions& options_;
     std::string output_;
     std::map<fs::path, File> files_;
+    std::map<fs::path, std::string> unreadable_;  ///< With the reason.
     std::vector<Frame> frames_;
     std::vector<const File*> surely_read_;  ///< Guarded files read on every way to this point.
     std::map<std::string, MacroHistory, std::less<>> macros_;

@@ -106,7 +106,7 @@ Chunks cut_into_chunks(const Outline& outline) {
 /// The words that a kernel can reach, and the names that pasting could make of them.
 class Reach {
 public:
-    Reach(const Outline& outline, std::string_view kernel) : chunks_(cut_into_chunks(outline)) {
+    Reach(const Outline& outline, const Chunks& chunks, std::string_view kernel) : chunks_(chunks) {
         pending_ = chunks_.roots;
         if (!chunks_.defined_functions.contains(kernel)) pending_.emplace_back(outline.code);
         add(kernel);
@@ -171,6 +171,9 @@ private:
 
     /// Whether a row of reached words spells `name` or, if `open_ended`, something that starts so.
     [[nodiscard]] bool can_paste(std::string_view name, bool open_ended) const {
+        // Past this the answer is "may", since the work grows faster than the length.
+        constexpr std::size_t max_pasted_bytes = 256;
+        if (name.size() > max_pasted_bytes) return true;
         std::vector<bool> spelt(name.size() + 1);
         spelt[0] = true;
         for (std::size_t begin = 0; begin < name.size(); ++begin) {
@@ -184,7 +187,7 @@ private:
         return spelt.back();
     }
 
-    Chunks chunks_;
+    const Chunks& chunks_;
     std::vector<Tokens> pending_;
     std::set<std::string_view> words_;
     bool pastes_ = false;
@@ -285,15 +288,16 @@ std::size_t alignment_of(const Reach& reach) {
     return alignment;
 }
 
-bool enqueues(const Outline& outline, std::string_view kernel) {
-    return Reach(outline, kernel).has_built_in("enqueue_kernel");
+bool enqueues(const Outline& outline, const Chunks& chunks, std::string_view kernel) {
+    return Reach(outline, chunks, kernel).has_built_in("enqueue_kernel");
 }
 
 }  // namespace
 
 Usage find_usage(std::string_view text, std::string_view kernel) {
     const Outline outline(text);
-    const Reach reach(outline, kernel);
+    const Chunks chunks = cut_into_chunks(outline);
+    const Reach reach(outline, chunks, kernel);
     return {
         .global_size = reach.has_any({"get_global_size", "get_num_groups", "get_global_linear_id"}),
         .global_offset =
@@ -306,7 +310,8 @@ Usage find_usage(std::string_view text, std::string_view kernel) {
 }
 
 bool may_enqueue(std::string_view text, std::string_view kernel) {
-    return enqueues(Outline(text), kernel);
+    const Outline outline(text);
+    return enqueues(outline, cut_into_chunks(outline), kernel);
 }
 
 std::vector<std::string> kernels_that_may_enqueue(std::string_view text) {
@@ -314,7 +319,7 @@ std::vector<std::string> kernels_that_may_enqueue(std::string_view text) {
     const Chunks chunks = cut_into_chunks(outline);
     std::vector<std::string> names;
     for (const std::string_view kernel : chunks.defined_kernels) {
-        if (enqueues(outline, kernel)) names.emplace_back(kernel);
+        if (enqueues(outline, chunks, kernel)) names.emplace_back(kernel);
     }
     return names;
 }

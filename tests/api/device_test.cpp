@@ -15,6 +15,11 @@ std::vector<Device> listed(const Devices& devices) {
     return {devices.begin(), devices.end()};
 }
 
+TEST(Devices, ASelectorHasALimitOnItsLength) {
+    EXPECT_THAT([] { (void)Devices().select(std::string(4097, ',')); },
+                testing::ThrowsMessage<ArgumentError>(HasSubstr("limit of 4096")));
+}
+
 TEST(Devices, AreSelectedByIndexKindAndName) {
     const Devices all = Devices::all();
     const Device& first = all[0];

@@ -65,6 +65,34 @@ TEST(Codec, AnOrderArrivesAsItWasAndAShortOneIsRefused) {
     }
 }
 
+/// The two messages differ only in one byte, which `last` has at its highest.
+template <class Message>
+void expect_next_value_refused(const Message& other, const Message& last) {
+    std::string bytes = encode(last);
+    std::string_view rest = bytes;
+    EXPECT_EQ(encode(decode<Message>(rest)), bytes);
+    ++*std::ranges::mismatch(bytes, encode(other)).in1;
+    rest = bytes;
+    EXPECT_THROW((void)decode<Message>(rest), Error);
+}
+
+TEST(Codec, AByteThatIsNoValueOfItsBoolOrEnumIsRefused) {
+    const Member plain{.offers = {Offer{}}};
+    Member with_double = plain;
+    with_double.offers[0].info.has_double = true;
+    expect_next_value_refused(plain, with_double);
+    Member accelerator = plain;
+    accelerator.offers[0].info.kind = DeviceKind::accelerator;
+    expect_next_value_refused(plain, accelerator);
+
+    Behaviour remote;
+    remote.traits.is_remote = true;
+    expect_next_value_refused<Reply>(Answer{.result = Behaviour{}}, Answer{.result = remote});
+    expect_next_value_refused<Reply>(Answer{}, Answer{.fault = {Fault::Kind::other}});
+    expect_next_value_refused(Request{.what = Order{.watch = Watch::end}},
+                              Request{.what = Order{}});
+}
+
 TEST(Ledger, AReceiveDoesNotEndBeforeItsSendWhicheverIsReportedFirst) {
     constexpr DeviceId giver{1};
     constexpr DeviceId taker{2};

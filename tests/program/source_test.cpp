@@ -205,6 +205,13 @@ TEST_F(SourceTest, HasIncludeIsAnswered) {
                 HasSubstr("#if  1 && 0 \n"));
 }
 
+TEST_F(SourceTest, AFileThatIsRefusedIsReadOnlyOnce) {
+    dir.write("binary.h", std::string(8 << 20, '\0'));
+    std::string text;
+    for (int i = 0; i < 10'000; ++i) text += "#include \"binary.h\"\n";
+    EXPECT_EQ(occurrences(flatten(text), "NUL byte"), 10'000);
+}
+
 TEST_F(SourceTest, RunawayIncludesAreRefused) {
     for (int i = 0; i < 70; ++i) {
         dir.write(fmt::format("deep{}.h", i), fmt::format("#include \"deep{}.h\"", i + 1));

@@ -155,6 +155,35 @@ TEST(Usage, ConstantsTypesAndFunctionsAreNotState) {
     }
 }
 
+TEST(Usage, AMacroThatNamesItselfIsReplacedOnlyOnce) {
+    const std::string macros = R"(
+#define PASTE(name, type) name##_##type
+#define TYPED(name, type) PASTE(name, type)
+#define T (T* x, T* y, T* z, T* w))";
+    EXPECT_FALSE(usage_of("TYPED(a, TYPED(b, TYPED(c, TYPED(d, TYPED(e, TYPED(f, T))))));", macros)
+                     .program_state);
+}
+
+TEST(Usage, LongWordsAndParameterListsCountAsWork) {
+    std::string doubling = fmt::format("#define M19 {}\n", std::string(3000, 'x'));
+    for (int i = 0; i < 19; ++i) doubling += fmt::format("#define M{0} M{1} M{1}\n", i, i + 1);
+    EXPECT_TRUE(usage_of("M0", doubling).program_state);
+
+    std::string parameters = "p";
+    std::string calls;
+    for (int i = 0; i < 3000; ++i) {
+        parameters += fmt::format(",p{}", i);
+        calls += "F(1)";
+    }
+    EXPECT_TRUE(usage_of(calls, fmt::format("#define F({})", parameters)).program_state);
+}
+
+TEST(Usage, PastingMayMakeAnyVeryLongName) {
+    const std::string macros =
+        fmt::format("#define CAT(a, b) a##b\n#define {} get_group_id(0)", std::string(300, 'z'));
+    EXPECT_TRUE(usage_of("CAT(x, y);", macros).groups);
+}
+
 TEST(Usage, RunawayMacrosEndInMay) {
     std::string macros;
     for (int i = 0; i < 40; ++i) macros += fmt::format("#define M{0} M{1} M{1}\n", i, i + 1);

@@ -152,6 +152,7 @@ TEST_F(FlCommand, WrongUsageHasStatusTwo) {
     EXPECT_TRUE(yoke("fl").failed(2, {"run, check or instructions"}));
     EXPECT_TRUE(yoke("fl run invert.fl").failed(2, {"--output"}));
     EXPECT_TRUE(yoke("fl run invert.fl --output a.gif").failed(2, {".png"}));
+    EXPECT_TRUE(yoke("fl run invert.fl --input data --output ''").failed(2, {"--output needs"}));
     EXPECT_TRUE(with("--size 3x2 --input data/rgb.png").failed(2, {"not both"}));
     for (const std::string size : {"3", "0x2", "3x", "3x2x1", "1.5x2"}) {
         EXPECT_TRUE(with("--size " + size).failed(2, {"512x256"})) << size;

@@ -5,12 +5,14 @@
 
 #include <cstddef>
 
+#include "infer/summary.hpp"
+
 namespace yoke::analyser::limits {
 
 inline constexpr std::size_t instructions = 200'000;  ///< With every call inlined.
-inline constexpr std::size_t nodes = 20'000;
+inline constexpr std::size_t nodes = detail::max_summary_nodes;
 inline constexpr std::size_t accesses = 2'000;
-inline constexpr std::size_t depth = 500;  ///< Of an expression, or of calls.
+inline constexpr std::size_t depth = detail::max_summary_depth;  ///< Of an expression, or of calls.
 /// Of the instructions that one expression comes from, some of which make no node.
 inline constexpr std::size_t chain = 2'000;
 

@@ -90,6 +90,7 @@ FlFiles parse_files(const FlWords& words) {
     if (words.input && words.size) {
         throw UsageError("give --input or --size, not both: a run has the size of its input");
     }
+    if (words.output.empty()) throw UsageError("--output needs the name of a file or a folder");
     FlFiles files;
     files.output = words.output;
     if (words.size) files.size = parse_size(*words.size);
