@@ -148,9 +148,10 @@ TEST_F(FlCommand, AnUnwritableOutputIsRefusedBeforeTheWork) {
 TEST_F(FlCommand, AWrongNameToSaveIsRefusedBeforeTheWork) {
     const std::string script =
         "--define texture layer: empty\n--define array table: empty 1\nMain:\n print ran\n";
-    for (const auto& [save, advice] : {std::pair("layr=b.png", "nearest name is 'layer'"),
-                                       {"tabel=b.npy", "nearest name is 'table'"},
-                                       {"in=b.npy", "is a texture"}}) {
+    for (const auto& [save, advice] :
+         {std::pair("layr=b.png", "no texture 'layr'; it has in, layer"),
+          {"tabel=b.npy", "no array 'tabel'; it has table"},
+          {"in=b.npy", "is a texture"}}) {
         const Outcome outcome = run(script, std::string("--output a.png --save ") + save);
         EXPECT_TRUE(outcome.failed(1, {advice}));
         EXPECT_THAT(outcome.out, IsEmpty());

@@ -1,6 +1,6 @@
 #include "fl_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>
@@ -11,8 +11,6 @@
 #include <yoke/fl/runner.hpp>
 
 #include "console.hpp"
-#include "fl/language/loader.hpp"
-#include "fl/run/buffer_names.hpp"
 #include "fl_batch.hpp"
 #include "io/image.hpp"
 #include "io/npy.hpp"
@@ -54,22 +52,18 @@ fl::Script checked_script(const std::string& path, const fl::ParseOptions& optio
     return script;
 }
 
-void check_save(const NamedOutput& save, const fl::detail::Program& program) {
-    using Kind = fl::detail::Define::Kind;
-    const auto others = names_of(program, save.is_array ? Kind::texture : Kind::array);
-    if (std::ranges::find(others, save.name) != others.end()) {
+void check_save(const NamedOutput& save, const fl::Script& script) {
+    const auto names = save.is_array ? script.array_names() : script.texture_names();
+    if (std::ranges::count(names, save.name) > 0) return;
+    const auto others = save.is_array ? script.texture_names() : script.array_names();
+    if (std::ranges::count(others, save.name) > 0) {
         throw ArgumentError(fmt::format(
             "--save: '{}' is {}", save.name,
             save.is_array ? "a texture: save it as .png or .jpg" : "an array: save it as .npy"));
     }
-    require_buffer(program, save.is_array ? Kind::array : Kind::texture, save.name);
-}
-
-/// A Script does not tell its buffers, and a Result would only after the work.
-void check_saves(const FlFiles& files, const std::string& script, const fl::ParseOptions& options) {
-    if (files.saves.empty()) return;
-    const auto program = fl::detail::load_program(script, options);
-    for (const NamedOutput& save : files.saves) check_save(save, *program);
+    throw ArgumentError(fmt::format(
+        "--save: the script has no {} '{}'; it has {}", save.is_array ? "array" : "texture",
+        save.name, names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
 }
 
 void write_outputs(const FlFiles& files, const fl::Result& result) {
@@ -121,7 +115,7 @@ void run_script(const FlWords& words, const Options& options) {
     Console console;
     const fl::Runner runner = make_runner(words, options, console);
     const fl::Script script = checked_script(words.script, parse_options, runner, console);
-    check_saves(files, words.script, parse_options);
+    for (const NamedOutput& save : files.saves) check_save(save, script);
     const auto run = [&](const auto& input) { return runner.run(script, input, seed); };
     if (batch) return batch->run(run, console);
     const fl::Result result = files.input ? run(fl::Image::load(*files.input)) : run(files.size);

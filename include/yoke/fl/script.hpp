@@ -79,6 +79,10 @@ public:
     /// Those of external scripts too.
     [[nodiscard]] std::vector<Statement> statements() const;
 
+    /// What a Result will have: the entry script's textures, `in` first; and its arrays.
+    [[nodiscard]] std::vector<std::string> texture_names() const;
+    [[nodiscard]] std::vector<std::string> array_names() const;
+
 private:
     friend class Runner;
     explicit Script(std::shared_ptr<const detail::Program> program)

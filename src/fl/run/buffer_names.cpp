@@ -7,7 +7,8 @@
 #include "fl/language/diagnostics.hpp"
 #include "support/text.hpp"
 
-namespace yoke::fl::detail {
+namespace yoke::fl {
+namespace detail {
 
 std::vector<std::string> names_of(const Program& program, Define::Kind kind) {
     std::vector<std::string> names;
@@ -27,4 +28,14 @@ void require_buffer(const Program& program, Define::Kind kind, std::string_view 
                                     suggestion(name, names)));
 }
 
-}  // namespace yoke::fl::detail
+}  // namespace detail
+
+std::vector<std::string> Script::texture_names() const {
+    return names_of(*program_, detail::Define::Kind::texture);
+}
+
+std::vector<std::string> Script::array_names() const {
+    return names_of(*program_, detail::Define::Kind::array);
+}
+
+}  // namespace yoke::fl
