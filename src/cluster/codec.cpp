@@ -18,10 +18,12 @@ concept OneOf = (std::is_same_v<std::remove_const_t<T>, Types> || ...);
 /// A struct's members. Binding them all makes it a compile error to add one and not send it.
 template <class T>
 auto members(T& value) {
-    if constexpr (OneOf<T, Stop>) {
+    if constexpr (std::is_empty_v<T>) {
+        return std::tie();
+    } else if constexpr (OneOf<T, Stop>) {
         auto& [a] = value;
         return std::tie(a);
-    } else if constexpr (OneOf<T, Offer, Outlook, Partition, Ask, Request, Skipped>) {
+    } else if constexpr (OneOf<T, Offer, Outlook, Partition, Ask, Request, Skipped, Timing>) {
         auto& [a, b] = value;
         return std::tie(a, b);
     } else if constexpr (OneOf<T, Fault, Member, Answer, Fill>) {
@@ -59,10 +61,11 @@ concept List = requires(T list) {
     list.push_back(list[0]);
 };
 
-/// A struct that holds a bool goes by its members, so that the bool is checked.
+/// Goes as it lies in memory. Other structs go by their members, so that no padding is sent and
+/// each bool is checked.
 template <class T>
-concept Plain =
-    std::is_trivially_copyable_v<T> && !Variant<T> && !OneOf<T, Traits, Upload, Download>;
+concept Plain = std::is_floating_point_v<T> ||
+    (std::has_unique_object_representations_v<T> && !Variant<T> && !OneOf<T, Traits>);
 
 /// The last value of each type of one byte for which not every byte is a value.
 constexpr std::tuple last_values{true, DeviceKind::accelerator, AddressSpace::local, Watch::times,

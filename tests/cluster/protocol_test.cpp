@@ -65,6 +65,10 @@ TEST(Codec, AnOrderArrivesAsItWasAndAShortOneIsRefused) {
     }
 }
 
+TEST(Codec, AnEmptyAlternativeIsItsIndexAlone) {
+    EXPECT_EQ(encode(Request{.what = Close{}}).size(), sizeof(DeviceId) + 1);
+}
+
 /// The two messages differ only in one byte, which `last` has at its highest.
 template <class Message>
 void expect_next_value_refused(const Message& other, const Message& last) {
