@@ -52,8 +52,8 @@ auto members(T& value) {
 }
 
 template <class T>
-concept Variant = requires {
-    std::variant_size<T>::value;
+concept Variant = requires(T variant) {
+    variant.valueless_by_exception();
 };
 
 template <class T>
