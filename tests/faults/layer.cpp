@@ -87,6 +87,11 @@ struct Hook<Member, Result (*)(First, Rest...)> {
             }
         }
         const Result result = (driver->*Member)(first, rest...);
+        if constexpr (std::is_same_v<Result, cl_context>) {
+            // The dead one has been released, and this one has its address.
+            const std::lock_guard lock(mutex);
+            if (result == dead) dead = nullptr;
+        }
         if constexpr (std::is_pointer_v<Result> && !std::is_same_v<Result, void*>)
             faults().references += result != nullptr ? 1 : 0;
         return result;
