@@ -7,6 +7,9 @@
 namespace yoke::detail {
 namespace {
 
+/// Each costs a replay on every device, and when all devices are lost, every deed is one.
+constexpr std::size_t most_hopeless_deeds = 16;
+
 /// The buffers that moves were to empty. Evicted ones are kept only by the tasks that failed.
 std::vector<AllocationPtr> sources_of_moves(const std::vector<DeedPtr>& deeds) {
     std::vector<AllocationPtr> buffers;
@@ -98,6 +101,14 @@ Replay::Redone Recovery::replay(const std::vector<DeedPtr>& deeds, Faults& fault
             }
             if (lessons.devices.empty()) {
                 for (auto& [device, fault] : faults) fault.is_its_own = false;
+                // A deed that fails everywhere must not deny the devices to the others.
+                if (was_usable && setback.deed != nullptr &&
+                    lessons.hopeless.size() < most_hopeless_deeds &&
+                    lessons.hopeless.insert(setback.deed).second) {
+                    lessons.devices = first_lessons(faults).devices;
+                    for (const std::size_t device : lessons.unreadable)
+                        std::erase(lessons.devices, device);
+                }
             }
             if (was_usable) continue;
             if (setback.deed == nullptr || !lessons.hopeless.insert(setback.deed).second) return {};

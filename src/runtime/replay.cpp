@@ -55,7 +55,7 @@ void Replay::finish(const Tasks& tasks, const Deed* deed) {
         executor_->drain();
     }
     for (const TaskPtr& task : tasks) {
-        if (task->is_culprit) throw Setback{.device = task->device};
+        if (task->is_culprit) throw Setback{.device = task->device, .deed = deed};
     }
     if (std::ranges::any_of(tasks, &Task::failed)) throw Setback{.deed = deed};
 }

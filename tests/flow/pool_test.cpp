@@ -276,7 +276,7 @@ TEST_F(Pools, EachTaskHasItsOwnFailureAndCallback) {
     EXPECT_THAT([&] { pool.wait(); }, refuses<DeviceError>("kernel 'axpy'"));
     EXPECT_EQ(called, 30);
     EXPECT_THAT(failed, ElementsAre(13));
-    EXPECT_EQ(arrays[14].to_vector(), Words(n, 14));
+    for (Word i = 14; i < 30; ++i) EXPECT_EQ(arrays[i].to_vector(), Words(n, i));
     EXPECT_THROW((void)arrays[13].read(), DeviceError);
     pool.wait();
 }
