@@ -71,6 +71,7 @@ yoke_add_archive(yoke
     launch/issuer.cpp
     launch/kernel_state.cpp
     launch/launch.cpp
+    launch/manifest.cpp
     launch/queue_choice.cpp
     launch/redo.cpp
     launch/reduction.cpp

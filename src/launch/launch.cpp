@@ -97,7 +97,7 @@ JobPtr repeat(Core& core, const Call& call, Launch& launch) {
     write_routine_key(call, launch, launch.key);
     Routine* const routine = find_routine(core, launch);
     if (routine == nullptr || !routine->is_clear(launch)) return nullptr;
-    if (JobPtr job = routine->rejoin(core, launch)) return job;
+    if (JobPtr job = routine->rejoin(core, launch, call.kernel)) return job;
 
     if (!routine->suits(core, launch)) return nullptr;
 

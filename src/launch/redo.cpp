@@ -36,13 +36,15 @@ std::optional<std::size_t> confine(Core& core, Launch& launch, std::span<const s
     return std::nullopt;
 }
 
-bool redo(Core& core, const Piecework& work, Retry& retry) {
+}  // namespace
+
+bool redo_on(Core& core, const Piecework& work, std::span<const ArrayPtr> arrays, Retry& retry) {
     const auto launch = std::make_shared<Launch>(*work.launch);
     if (work.kernel) launch->kernel = work.kernel;
     if (work.slots) launch->slots = *work.slots;
     launch->baton = nullptr;
     for (std::size_t u = 0; u < launch->uses.size(); ++u)
-        launch->uses[u] = {retry.arrays[u], launch->uses[u].footprint};
+        launch->uses[u] = {arrays[u], launch->uses[u].footprint};
     retry.device = confine(core, *launch, retry.devices, retry.lock);
     if (!retry.device) return false;
 
@@ -61,11 +63,9 @@ bool redo(Core& core, const Piecework& work, Retry& retry) {
     Issuer issuer(core, launch, std::move(plan), job, work.ids);
     for (std::uint64_t begin = units.begin; begin < units.end; begin += most)
         issuer.issue(*retry.device, units.overlap({begin, begin + most}), &retry.lock);
-    retry.tasks = job->tasks;
+    retry.tasks.insert(retry.tasks.end(), job->tasks.begin(), job->tasks.end());
     return true;
 }
-
-}  // namespace
 
 DeedPtr enter_in_journal(Core& core, Piecework work, std::span<const ArrayPtr> arrays,
                          const JobPtr& job) {
@@ -77,7 +77,9 @@ DeedPtr enter_in_journal(Core& core, Piecework work, std::span<const ArrayPtr> a
         Touch touch = work.launch->uses[u].footprint.touch(work.ids);
         deed.uses.push_back({arrays[u], std::move(touch.needed), std::move(touch.written)});
     }
-    deed.redo = [&core, work = std::move(work)](Retry& retry) { return redo(core, work, retry); };
+    deed.redo = [&core, work = std::move(work)](Retry& retry) {
+        return redo_on(core, work, retry.arrays, retry);
+    };
     return core.mover.journal().open(std::move(deed));
 }
 

@@ -28,6 +28,9 @@ struct Piecework {
 [[nodiscard]] DeedPtr enter_in_journal(Core& core, Piecework work, std::span<const ArrayPtr> arrays,
                                        const JobPtr& job);
 
+/// Submits the work anew, on stand-ins by use. False if none of the retry's devices can take it.
+bool redo_on(Core& core, const Piecework& work, std::span<const ArrayPtr> arrays, Retry& retry);
+
 /// Leaves to recovery the work that its device has no memory or no build for. The journal must be
 /// on.
 void forfeit(Core& core, const Piecework& work, std::span<const ArrayPtr> arrays, const JobPtr& job,

@@ -5,6 +5,7 @@
 
 #include "launch/argument_use.hpp"
 #include "launch/demand.hpp"
+#include "launch/manifest.hpp"
 #include "launch/queue_choice.hpp"
 #include "runtime/array_handle.hpp"
 
@@ -152,7 +153,8 @@ void Routine::note(Core& core, const Launch& launch) {
     if (launch.kernel->latest != recipe_.latest) launch.kernel->latest = recipe_.latest;
 }
 
-JobPtr Routine::rejoin(Core& core, const Launch& launch) {
+JobPtr Routine::rejoin(Core& core, const Launch& launch,
+                       const std::shared_ptr<KernelState>& kernel) {
     const std::size_t device = recipe_.device;
     const std::size_t queue = launch.uses[0].array->devices[device].queue;
     const TaskPtr& train = core.executor.queues(device)[queue]->last;
@@ -170,15 +172,18 @@ JobPtr Routine::rejoin(Core& core, const Launch& launch) {
     const bool is_aboard = shared_job_ && shared_job_->tasks.back() == train;
     set_arguments(launch);
     if (!core.executor.join(*train, runs_, recipe_.seconds, watch(), [&] {
-            if (!is_aboard) train->hold(recipe_.build);
-            train->has_stowaways = true;
+            if (!is_aboard) {
+                train->hold(recipe_.build);
+                shared_job_ = std::make_shared<Job>(Job{.tasks = {train}, .issued = true});
+            }
+            if (core.mover.journal().is_on() && !train->has_stowaways)
+                Manifest::enter(core, train, {pattern_, kernel, shared_job_}, launch);
         })) {
         return nullptr;
     }
     if (is_aboard) {
         core.backlog.add_launch(*shared_job_);
     } else {
-        shared_job_ = std::make_shared<Job>(Job{.tasks = {train}, .issued = true});
         describe(*shared_job_, launch);
         core.backlog.add(shared_job_);
     }
@@ -250,6 +255,7 @@ TaskPtr Routine::board(Core& core, const Launch& launch, const std::vector<Alloc
     const auto declare = [&] {
         train->hold(recipe_.build);
         Journal::assign(deed, train);
+        train->has_stowaways |= !deed;
         if (previous && previous != train) train->inputs.push_back(previous);
         for (std::size_t u = 0; u < touches_.size(); ++u) {
             if (span_of(touches_[u]).empty()) continue;

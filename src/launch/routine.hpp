@@ -42,9 +42,10 @@ public:
     /// Whether the launch need wait for no other to be issued, and meets no view.
     [[nodiscard]] bool is_clear(const Launch& launch) const;
 
-    /// Runs a launch that is clear in the train that all its arrays are in already, and allocates
-    /// nothing. Null if there is none to join.
-    [[nodiscard]] JobPtr rejoin(Core& core, const Launch& launch);
+    /// Runs a launch that is clear in the train that all its arrays are in already, and as a rule
+    /// allocates nothing. Null if there is none to join. The launch need not own its `kernel`.
+    [[nodiscard]] JobPtr rejoin(Core& core, const Launch& launch,
+                                const std::shared_ptr<KernelState>& kernel);
 
     /// As an operation lists them.
     [[nodiscard]] std::vector<Operation::Use> uses(const Launch& launch) const;

@@ -92,14 +92,16 @@ void Job::tally(std::vector<DeviceReport>& devices, std::uint64_t times) const {
         if (!ride || task->role != Task::Role::kernel || task->failure)
             detail::tally(*task, devices);
     }
-    if (ride && std::ranges::none_of(tasks, [](const TaskPtr& task) {
-            return task->role == Task::Role::kernel && task->failure;
-        })) {
+    const auto is_failed_kernel = [](const TaskPtr& task) {
+        return task->role == Task::Role::kernel && task->failure;
+    };
+    if (ride && (ride->is_redone || std::ranges::none_of(tasks, is_failed_kernel))) {
         add(devices[ride->device], {.name = {},
                                     .items = ride->items * times,
                                     .pieces = ride->pieces * times,
                                     .kernel_seconds = ride->seconds * static_cast<double>(times),
-                                    .in_place = ride->in_place});
+                                    .in_place = ride->in_place,
+                                    .redone = ride->is_redone ? ride->items * times : 0});
     }
     for (std::size_t d = 0; d < settled.size(); ++d) add(devices[d], settled[d]);
     for (const Part& part : parts) tally_part(part, devices);

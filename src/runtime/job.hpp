@@ -23,7 +23,7 @@ struct Job;
 using JobPtr = std::shared_ptr<Job>;
 
 /// What became of an operation: what an Event is a handle to. The runtime's mutex guards it until
-/// it is issued, and after that only `launches` changes, and `settled` if it is redone.
+/// it is issued, and after that only `launches` changes, and its figures if it is redone.
 struct Job {
     /// One launch's part in a train; see Task.
     struct Ride {
@@ -32,6 +32,7 @@ struct Job {
         std::uint64_t pieces = 0;
         double seconds = 0;
         bool in_place = false;
+        bool is_redone = false;  ///< On that device, after the train failed.
     };
     struct Part {
         JobPtr job;

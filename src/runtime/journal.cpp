@@ -62,6 +62,7 @@ DeedPtr Journal::open(Deed deed) {
 
 void Journal::assign(const DeedPtr& deed, const TaskPtr& task) {
     if (!deed || std::exchange(task->deed, deed->serial) == deed->serial) return;
+    task->manifest = nullptr;
     task->holds.push_back(deed);
     deed->tasks.push_back(task);
 }

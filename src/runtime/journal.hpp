@@ -49,8 +49,9 @@ struct Deed {
     /// Submits the work anew, or is false if none of the devices can take it. A *move* has none, as
     /// it writes just what it reads.
     std::function<bool(Retry&)> redo{};
-    std::optional<std::size_t> device{};  ///< Where a kernel ran.
-    std::weak_ptr<Job> job{};             ///< Whose report tells of a redo.
+    std::optional<std::size_t> device{};       ///< Where a kernel ran.
+    std::weak_ptr<Job> job{};                  ///< Whose report tells of a redo.
+    std::vector<std::weak_ptr<Job>> riders{};  ///< The same, for a deed of many launches.
 
     // The journal sets these.
     std::uint64_t serial = 0;

@@ -123,12 +123,21 @@ void Recovery::report(const Deed& deed, const Tasks& tasks) {
     // Somebody may be reading the figures of a job that has no failure.
     const JobPtr job = has_failed(deed) ? deed.job.lock() : nullptr;
     if (job) job->settled.resize(mover_->devices());
+    std::size_t stand_in = 0;
     for (const TaskPtr& task : tasks) {
         const std::uint64_t items = task->role == Task::Role::kernel ? task->amount : 0;
         health_->count_redone(task->device, items);
+        if (items > 0) stand_in = task->device;
         if (!job) continue;
         tally(*task, job->settled);
         job->settled[task->device].redone += items;
+    }
+    if (!has_failed(deed)) return;
+    for (const std::weak_ptr<Job>& entry : deed.riders) {
+        const JobPtr rider = entry.lock();
+        if (!rider || !rider->ride) continue;
+        rider->ride->device = stand_in;
+        rider->ride->is_redone = true;
     }
 }
 

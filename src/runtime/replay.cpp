@@ -133,12 +133,13 @@ void Replay::redo(const Deed& deed) {
     const std::vector<std::size_t> devices = devices_for(deed);
     Retry retry{arrays, devices, *lock_};
     try {
-        if (deed.redo && !deed.redo(retry)) return;
+        is_whole = !deed.redo || deed.redo(retry);
     } catch (const Error&) {
         finish({}, nullptr);
         throw Setback{retry.device, false, &deed};
     }
     finish(retry.tasks, &deed);
+    if (!is_whole) return;
     for (const Deed::Use& use : deed.uses) {
         stand_in_for(use.array).known |= use.written;
         stand_in_for(use.array).redone |= use.written;

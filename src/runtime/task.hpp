@@ -42,6 +42,7 @@ private:
     std::atomic<bool> raised_ = false;
 };
 
+class Manifest;
 struct Lane;
 struct Task;
 using TaskPtr = std::shared_ptr<Task>;
@@ -78,7 +79,8 @@ struct Task {
     bool replica = false;     ///< It copies data that stays valid elsewhere, so it may be redone.
     bool is_covered = false;  ///< Its failure is left to recovery.
     std::uint64_t deed = 0;   ///< The serial of the latest that it is part of; see Journal.
-    bool has_stowaways = false;  ///< A train with launches that have no deed.
+    Manifest* manifest = nullptr;  ///< Of a train, while that deed is for launches that rejoin it.
+    bool has_stowaways = false;    ///< A train with launches that have no deed.
 
     // The same, and dropped once it is done.
     std::variant<std::function<void()>, Command> work;

@@ -134,6 +134,58 @@ TEST_F(Recovery, AFailureInALongQueueOfSmallLaunchesLosesNone) {
     EXPECT_THAT(y.to_vector(), Each(300));
 }
 
+TEST_F(Recovery, ATrainOfRepeatedLaunchesIsRedoneInOrderWithEachOnesValues) {
+    constexpr std::size_t length = 64;
+    spy->seconds = 1e-6;
+    for (const int spoiled : {0, 3, 40, 89}) {
+        const Runtime rt = pair();
+        const Program kernels = common_kernels(rt);
+        const Kernel axpy = kernels.kernel("axpy").on("1");
+        const Kernel shift = kernels.kernel("shift").on("1");
+        const auto x = rt.array(Words(length, 1));
+        const auto y = rt.array(Words(length, 2));
+        std::uint32_t expected_x = 1;
+        std::uint32_t expected_y = 2;
+        const auto round = [&](std::uint32_t i) {
+            axpy(Range(length), i, split(x), split(y));
+            shift(Range(length), split(y), split(y));
+            expected_y += i * expected_x + 1;
+            expected_x += (i + 5) * expected_y;
+            return axpy(Range(length), i + 5, split(y), split(x));
+        };
+        for (std::uint32_t i = 0; i < 4; ++i) round(i).wait();
+        // The host has the inputs of all that follows.
+        ASSERT_THAT(x.to_vector(), Each(expected_x));
+        ASSERT_THAT(y.to_vector(), Each(expected_y));
+
+        std::atomic<int> countdown = spoiled;
+        spy->fails_late = [&](const Command& command) {
+            return std::holds_alternative<detail::Run>(command) && countdown-- == 0;
+        };
+        for (std::uint32_t i = 0; i < 29; ++i) round(i);
+        const Report last = round(29).report();
+        EXPECT_THAT(x.to_vector(), Each(expected_x)) << spoiled;
+        EXPECT_THAT(y.to_vector(), Each(expected_y)) << spoiled;
+        EXPECT_THAT(each(last, &DeviceReport::items), ElementsAre(length, 0));
+        EXPECT_THAT(each(last, &DeviceReport::redone), ElementsAre(length, 0));
+        EXPECT_THAT(each(rt.report(), &DeviceReport::redone), ElementsAre(90 * length, 0));
+        spy->fails_late = nullptr;
+    }
+}
+
+TEST_F(Recovery, ATrainThatOverwroteItsOnlyInputIsLost) {
+    spy->seconds = 1e-6;
+    const Runtime rt = pair();
+    const Kernel shift = common_kernels(rt).kernel("shift").on("1");
+    const auto y = rt.array<std::uint32_t>(64);
+    for (int i = 0; i < 4; ++i) shift(Range(64), split(y), split(y)).wait();
+    for (int i = 0; i < 30; ++i) {
+        if (i == 20) runs_to_spoil = 1;
+        shift(Range(64), split(y), split(y));
+    }
+    EXPECT_THAT([&] { (void)y.read(); }, refuses<DeviceError>("'shift'", "spy"));
+}
+
 TEST_F(Recovery, APieceThatIsRedoneStreamsIfItMust) {
     constexpr std::size_t length = 1 << 18;
     const Runtime rt = pair({.memory_limit = length});

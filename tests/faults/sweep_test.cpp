@@ -72,6 +72,20 @@ bool stencil(const Runtime& rt, const Program& program) {
     return now.to_vector() == expected;
 }
 
+/// Launches so short that, once they have been timed, they run as a train.
+bool repeats(const Runtime& rt, const Program& program) {
+    constexpr std::size_t few = 64;
+    const Kernel axpy = program.kernel("axpy").on("0");
+    const Array<std::uint32_t> x = rt.array(Words(few, 1));
+    const Array<std::uint32_t> y = rt.array(Words(few, 0));
+    for (std::uint32_t a = 1; a <= 10; ++a) {
+        const Event done = axpy(Range(few), a, split(x), split(y));
+        if (a <= 4) done.wait();
+        if (a == 4 && y.to_vector() != Words(few, 10)) return false;
+    }
+    return y.to_vector() == Words(few, 55);
+}
+
 bool pipeline(const Runtime& rt, const Program& program) {
     const Input<std::uint32_t> in("in", n);
     const Link<std::uint32_t> link("link", n);
@@ -196,6 +210,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Work{"UpdatesInPlace", update, Survives::a_refused_call, balanced_in_place},
                     Work{"UpdatesThatEvict", update, Survives::a_refused_call, cramped},
                     Work{"Stencil", stencil, Survives::a_refused_call},
+                    Work{"Repeats", repeats, Survives::a_refused_call},
                     Work{"Pipeline", pipeline, Survives::a_spoiled_command},
                     Work{"Pool", pool, Survives::a_spoiled_command}),
     testing::PrintToStringParamName());

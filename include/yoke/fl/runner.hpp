@@ -71,8 +71,8 @@ struct InstructionInfo {
 /// Checks and runs scripts on a runtime's devices, and keeps the kernels that it has generated.
 ///
 ///     yoke::fl::Runner runner(rt);
-///     runner.run(yoke::fl::Script::load("wood.fl"), yoke::fl::Size{1024,
-///     1024}).image().save("wood.png");
+///     const auto wood = yoke::fl::Script::load("wood.fl");
+///     runner.run(wood, yoke::fl::Size{1024, 1024}).image().save("wood.png");
 ///
 /// It is a shared handle, which any thread may use.
 class Runner {

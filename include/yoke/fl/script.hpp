@@ -21,7 +21,7 @@ struct Place {
     std::string file;
     std::size_t line = 0;    ///< From 1. Zero for the file as a whole.
     std::size_t column = 0;  ///< From 1, in bytes.
-    std::string text;        ///< The line itself.
+    std::string source_line;
 };
 
 struct Diagnostic {

@@ -63,7 +63,7 @@ std::string Diagnostic::text() const {
     if (place.line > 0 && place.column > 0) text += fmt::format(":{}", place.column);
     if (!text.empty()) text += ": ";
     text += fmt::format("{}: {}", is_warning ? "warning" : "error", message);
-    if (!place.text.empty()) text += excerpt(place.text, place.column);
+    if (!place.source_line.empty()) text += excerpt(place.source_line, place.column);
     return text;
 }
 
