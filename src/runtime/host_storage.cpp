@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -17,6 +18,27 @@ namespace {
 constexpr std::size_t page_size = 4096;
 /// From here up, memory comes straight from the system, and costs nothing until it is touched.
 constexpr std::size_t least_mapped_size = 64 * page_size;
+constexpr std::size_t huge_page_size = 512 * page_size;
+
+/// Each large array starts at another place in its huge page. Intel's cores hold a load back behind
+/// a store whose address agrees in the low 20 bits, as `in[i]` and `out[i]` else would.
+std::byte* map_staggered(std::size_t size) {
+    constexpr std::size_t stagger = 37 * page_size;
+    static std::atomic<std::size_t> count = 0;
+    const std::size_t slack = size < huge_page_size ? 0 : huge_page_size;
+    void* const mapped =
+        mmap(nullptr, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) return nullptr;
+    auto* const begin = static_cast<std::byte*>(mapped);
+    if (slack == 0) return begin;
+    const std::size_t skip = (++count * stagger - reinterpret_cast<std::uintptr_t>(begin)) % slack;
+    if (skip > 0) munmap(begin, skip);
+    munmap(begin + skip + divide_up(size, page_size) * page_size, slack - skip);
+#ifdef MADV_HUGEPAGE
+    madvise(begin + skip, size, MADV_HUGEPAGE);
+#endif
+    return begin + skip;
+}
 
 std::byte* allocate_zeros(std::size_t size) {
     void* memory = nullptr;
@@ -24,11 +46,7 @@ std::byte* allocate_zeros(std::size_t size) {
         memory = std::aligned_alloc(page_size, (size / page_size + 1) * page_size);
         if (memory != nullptr) std::memset(memory, 0, size);
     } else {
-        memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (memory == MAP_FAILED) memory = nullptr;
-#ifdef MADV_HUGEPAGE
-        if (memory != nullptr) madvise(memory, size, MADV_HUGEPAGE);
-#endif
+        memory = map_staggered(size);
     }
     if (memory == nullptr) throw Error(fmt::format("the host cannot allocate {} bytes", size));
     return static_cast<std::byte*>(memory);
