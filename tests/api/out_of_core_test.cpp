@@ -121,7 +121,7 @@ TEST(MemoryLimit, CountsPinsAndStaging) {
     spy->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
         behaviour.wants_pinning = true;
     };
-    const std::uint64_t most = 48 << 20;
+    const std::uint64_t most = 56 << 20;  // The least that leaves a large host room for staging.
     const Runtime rt(spied(strongest(), spy),
                      {.shares = {{1}}, .zero_copy = false, .memory_limit = most});
     const Kernel shift = common_kernels(rt).kernel("shift");

@@ -125,12 +125,16 @@ TEST_F(Cluster, ATableSpreadsByATree) {
 TEST_F(Cluster, CommandsTravelInBatches) {
     if (ranks < 2) GTEST_SKIP() << "it takes two ranks";
     constexpr std::uint32_t launches = 2000;
-    const Array<std::uint32_t> ones = rt.array(Words(64, 1));
-    const Array<std::uint32_t> y = rt.array<std::uint32_t>(64);
-    const Kernel axpy = kernels.kernel("axpy").on(last);
+    // Only short launches are held back, and on a busy machine none would be measured as one.
+    const auto hasty = std::make_shared<Spy>();
+    hasty->seconds = 1e-6;
+    const Runtime remote(spied(last, hasty), {.shares = std::vector<double>()});
+    const Array<std::uint32_t> ones = remote.array(Words(64, 1));
+    const Array<std::uint32_t> y = remote.array<std::uint32_t>(64);
+    const Kernel axpy = common_kernels(remote).kernel("axpy");
     const Counts batches = growth(&mpi::Traffic::batches, [&] {
         for (std::uint32_t i = 0; i < launches; ++i) axpy(Range(64), 1, split(ones), split(y));
-        rt.wait();
+        remote.wait();
     });
     EXPECT_LT(batches.at({0, ranks - 1}), launches / 2);
     EXPECT_THAT(y.to_vector(), Each(launches));

@@ -132,7 +132,9 @@ TEST_F(FlRun, ALoopOfBlursReusesItsMemory) {
     const std::string body = " Mix_tv Haze 0.1";
     const std::string haze = "Haze:\n Set_t noise\n blur_x current 2\n";
     const fl::Size size{256, 256};
-    (void)run(loop(300, body) + haze, size).image();
+    // It is not read, as the staging buffers of a card would count too.
+    const fl::Result result = run(loop(300, body) + haze, size);
+    runtime.wait();
     EXPECT_LE(spy->peak_bytes, 11 * size.bytes());
 }
 
