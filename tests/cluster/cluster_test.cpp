@@ -132,6 +132,7 @@ TEST_F(Cluster, CommandsTravelInBatches) {
     const Array<std::uint32_t> ones = remote.array(Words(64, 1));
     const Array<std::uint32_t> y = remote.array<std::uint32_t>(64);
     const Kernel axpy = common_kernels(remote).kernel("axpy");
+    for (int i = 0; i < 4; ++i) axpy(Range(64), 0, split(ones), split(y)).wait();
     const Counts batches = growth(&mpi::Traffic::batches, [&] {
         for (std::uint32_t i = 0; i < launches; ++i) axpy(Range(64), 1, split(ones), split(y));
         remote.wait();
