@@ -40,6 +40,17 @@ TEST(Array, StartsAsAlignedZerosThatCostNoUpload) {
     EXPECT_EQ(reinterpret_cast<std::uintptr_t>(y.read().data()) % 4096, 0U);
 }
 
+TEST(Array, LargeOnesStartAtDifferentPlacesInTheirHugePages) {
+    constexpr std::size_t mebibyte = 1 << 20;
+    const Runtime rt = separate({1});
+    const auto x = rt.array<std::uint8_t>(4 * mebibyte);
+    const auto y = rt.array<std::uint8_t>(4 * mebibyte);
+    const auto place = [](const auto& array) {
+        return reinterpret_cast<std::uintptr_t>(array.read().data()) % mebibyte;
+    };
+    EXPECT_NE(place(x), place(y));
+}
+
 TEST(Array, FillsWithAStructOfAnySize) {
     using Triple = std::array<std::uint32_t, 3>;
     const Runtime rt = separate({1});
