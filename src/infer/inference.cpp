@@ -79,7 +79,6 @@ ParameterInference infer_parameter(const KernelSummary& kernel, const Grid& grid
     ParameterInference result;
     std::vector<Lattice> overwritten;
     std::vector<SureAccess> sure;
-    bool may_overrun = false;
     for (std::size_t a = 0; a < kernel.accesses.size(); ++a) {
         const Access& access = kernel.accesses[a];
         if (access.parameter != parameter) continue;
@@ -96,7 +95,7 @@ ParameterInference infer_parameter(const KernelSummary& kernel, const Grid& grid
             }
             const bool fits =
                 which.facts.bound(which.address).within({0, Wide{bytes.size()} - access.size});
-            may_overrun = may_overrun || (!fits && access.exact);
+            result.may_overrun = result.may_overrun || (!fits && access.exact);
             const auto lattice = access.writes || !fits ? lattice_of(which, access) : std::nullopt;
             add_ends(lattice, a, sure);
             if (lattice && access.writes) overwritten.push_back(*lattice);
@@ -112,7 +111,7 @@ ParameterInference infer_parameter(const KernelSummary& kernel, const Grid& grid
     // What is too tangled to be sure of for all items is often plain for the first or the last.
     const Piece all = grid.whole();
     for (const Sizes& item : {grid.offset, Sizes{all[0].end - 1, all[1].end - 1, all[2].end - 1}}) {
-        if (!may_overrun) break;
+        if (!result.may_overrun) break;
         std::ranges::copy(sure_accesses(kernel, grid, actuals, parameter, item),
                           std::back_inserter(sure));
     }
@@ -121,6 +120,10 @@ ParameterInference infer_parameter(const KernelSummary& kernel, const Grid& grid
     });
     if (outside != sure.end()) result.overrun = *outside;
     return result;
+}
+
+bool is_parameter(const Node& node, std::size_t parameter) {
+    return node.op == Op::parameter && static_cast<std::size_t>(node.value) == parameter;
 }
 
 }  // namespace
@@ -149,9 +152,25 @@ std::vector<SureAccess> sure_accesses(const KernelSummary& kernel, const Grid& g
 }
 
 bool depends_on(const KernelSummary& kernel, std::size_t parameter) {
-    return std::ranges::any_of(kernel.nodes, [&](const Node& node) {
-        return node.op == Op::parameter && static_cast<std::size_t>(node.value) == parameter;
-    });
+    return std::ranges::any_of(kernel.nodes,
+                               [&](const Node& node) { return is_parameter(node, parameter); });
+}
+
+bool steers(const KernelSummary& kernel, std::size_t parameter) {
+    std::vector<bool> follows;  // By node.
+    const auto does_follow = [&](NodeId id) { return follows[id]; };
+    for (const Node& node : kernel.nodes) {
+        const auto operands = std::span(node.operands).first(operand_count(node.op));
+        follows.push_back(is_parameter(node, parameter) ||
+                          std::ranges::any_of(operands, does_follow));
+    }
+    const auto is_steered = [&](const Access& access) {
+        return follows[access.guard] || (access.writes && follows[access.offset]);
+    };
+    return std::ranges::any_of(kernel.accesses, is_steered) ||
+           std::ranges::any_of(kernel.loops, [&](const Loop& loop) {
+               return std::ranges::any_of(loop.stays, does_follow);
+           });
 }
 
 }  // namespace yoke::detail

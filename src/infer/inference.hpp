@@ -28,6 +28,7 @@ struct ParameterInference {
     /// one more than the index of its access.
     std::array<Footprint, 3> by_cut;
     std::optional<Overrun> overrun;
+    bool may_overrun = false;  ///< An exact access is not known to stay inside the argument.
     std::vector<std::size_t> accesses;  ///< Those that may happen.
 };
 
@@ -35,7 +36,8 @@ struct Inference {
     std::vector<ParameterInference> parameters;
 };
 
-/// Evaluates a kernel's summary for one launch, whose range is not empty.
+/// Evaluates a kernel's summary for one launch, whose range is not empty. An actual with no value
+/// stands for any.
 [[nodiscard]] Inference infer(const KernelSummary& kernel, const Grid& grid,
                               std::span<const Actual> actuals);
 
@@ -46,5 +48,7 @@ struct Inference {
 
 /// Whether the values of a by-value parameter can change what the kernel touches.
 [[nodiscard]] bool depends_on(const KernelSummary& kernel, std::size_t parameter);
+/// Whether they can change more than where it reads: where it writes, or which accesses happen.
+[[nodiscard]] bool steers(const KernelSummary& kernel, std::size_t parameter);
 
 }  // namespace yoke::detail

@@ -150,6 +150,7 @@ void learn(ArgumentUse& use, const Launch& launch, const ParameterInference& fou
     use.reduce =
         is_first || use.reduce == evidence.reduction() ? evidence.reduction() : std::nullopt;
     use.inferred = true;
+    use.may_overrun = use.may_overrun || found.may_overrun;
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct ArgumentUse {
     Declaration declaration;
     bool writable = true;
     bool inferred = false;
+    bool may_overrun = false;
     std::array<Footprint, 3> by_cut{};
     /// Declared; or inferred, and then only needed if no cut keeps its items apart.
     std::optional<Division::Reduce> reduce{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -37,7 +38,13 @@ struct Division {
     std::vector<ArgumentReport> arguments;
 };
 
+using DivisionPtr = std::shared_ptr<const Division>;
+
 /// The divisions of a kernel's latest kinds of launch, so that a loop works each out once.
+///
+/// A value that only moves reads, as an angle does, may be new at every launch. Once it has
+/// changed, the launch is also divided for any such value. If that needs no more data, it serves
+/// from then on.
 class DivisionCache {
 public:
     /// All that a division depends on.
@@ -66,13 +73,27 @@ public:
     [[nodiscard]] bool matters(std::size_t parameter) const { return matters_[parameter]; }
 
     /// Null if it is not known.
-    [[nodiscard]] std::shared_ptr<const Division> find(const Key& key);
-    void add(Key key, std::shared_ptr<const Division> division);
+    [[nodiscard]] DivisionPtr find(const Key& key);
+    /// `divide_for_any` is given a key that lacks some values. It returns null if what it would
+    /// check depends on them.
+    void add(const Key& key, const DivisionPtr& division,
+             const std::function<DivisionPtr(const Key&)>& divide_for_any);
 
 private:
+    struct General {
+        DivisionPtr division;
+        bool serves = false;
+    };
+
+    void note_changes(const Key& key);
+
     std::vector<bool> matters_;
+    std::vector<std::size_t> move_only_reads_;  ///< Parameters.
     std::mutex mutex_;
-    Recent<Key, std::shared_ptr<const Division>, 64> entries_;
+    Recent<Key, DivisionPtr, 64> entries_;
+    std::optional<Key> latest_;          ///< That was added.
+    std::vector<std::size_t> changing_;  ///< Those of move_only_reads_ that were seen to.
+    Recent<Key, General, 16> general_;   ///< By keys without those.
 };
 
 }  // namespace yoke::detail

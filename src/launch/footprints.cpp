@@ -161,17 +161,31 @@ DivisionCache::Key key_of(const Launch& launch, const Range& range,
     return key;
 }
 
+/// For actuals that lack some values. Null if a declaration or an index needs checking with each.
+DivisionPtr divide_for_any(const Launch& launch, const Range& range,
+                           const std::vector<Binding>& bindings, const DivisionCache::Key& key) {
+    const auto is_declared = [](const DivisionCache::Key::Pointer& pointer) {
+        return pointer.declaration.kind != Declaration::Kind::none;
+    };
+    if (std::ranges::any_of(key.pointers, is_declared)) return nullptr;
+    const std::vector<ArgumentUse> uses = argument_uses(launch, range, bindings, key.actuals);
+    if (std::ranges::any_of(uses, &ArgumentUse::may_overrun)) return nullptr;
+    return std::make_shared<const Division>(divide(launch, uses));
+}
+
 }  // namespace
 
 void find_footprints(const Range& range, const std::vector<Binding>& bindings, Launch& launch) {
     KernelState& kernel = *launch.kernel;
-    DivisionCache::Key key = key_of(launch, range, bindings);
+    const DivisionCache::Key key = key_of(launch, range, bindings);
     auto division = kernel.divisions.find(key);
     if (!division) {
         const std::vector<ArgumentUse> uses = argument_uses(launch, range, bindings, key.actuals);
         if (product(launch.grid.size) == 0) return;
         division = std::make_shared<const Division>(divide(launch, uses));
-        kernel.divisions.add(std::move(key), division);
+        kernel.divisions.add(key, division, [&](const DivisionCache::Key& open) {
+            return divide_for_any(launch, range, bindings, open);
+        });
     }
 
     launch.cut = division->cut;

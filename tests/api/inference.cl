@@ -27,3 +27,11 @@ kernel void masks(global const uint* x, global uint* any, global uint* all, glob
     atomic_and(all, value);
     atomic_min(least, -(int)value);
 }
+
+kernel void shuffle_by(global const uint* x, global uint* y, uint by) {
+    y[get_global_id(0)] = x[get_global_id(0) * by % 251];
+}
+
+kernel void window(global const uint* x, global uint* y, int from) {
+    y[get_global_id(0)] = x[get_global_id(0) + from];
+}

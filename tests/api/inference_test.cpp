@@ -111,6 +111,35 @@ TEST_F(Inference, FollowsTheScalarsOfEachLaunch) {
     EXPECT_EQ(on_second(0), 128U);
 }
 
+TEST_F(Inference, StopsFollowingAValueThatOnlyScattersReads) {
+    const Kernel shuffle = program.kernel("shuffle_by");
+    const Words x = iota<std::uint32_t>(251);
+    Words y(1024);
+    const auto footprint = [&](std::uint32_t by) {
+        const Report report = shuffle(Range(y.size()).group(64), x, y, by).report();
+        for (std::uint32_t i = 0; i < y.size(); ++i) EXPECT_EQ(y[i], i * by % 251);
+        EXPECT_THAT(each(report, &DeviceReport::items), Each(512));
+        return report.arguments[0].footprint;
+    };
+    EXPECT_EQ(footprint(0), "reads [0]");
+    EXPECT_NE(footprint(7), "reads all of it");
+    EXPECT_EQ(footprint(11), "reads all of it");
+    // By itself, this one would read only the first element too.
+    EXPECT_EQ(footprint(251), "reads all of it");
+}
+
+TEST_F(Inference, KeepsFollowingAValueThatSlidesReads) {
+    const Kernel window = program.kernel("window");
+    const Words x = iota<std::uint32_t>(300);
+    Words y(256);
+    for (int from = 0; from <= 44; from += 11) {
+        const Report report = window(Range(256), x, y, from).report();
+        EXPECT_THAT(each(report, &DeviceReport::uploaded), Each(4 * 128));
+        EXPECT_EQ(y.back(), 255U + from);
+    }
+    EXPECT_THAT([&] { window(Range(256), x, y, 45); }, refuses("reads index 300"));
+}
+
 TEST_F(Inference, TheReportGivesTheLineThatKeptALaunchWholeAndTheWayOut) {
     const Kernel scatter = program.kernel("scatter");
     const Words places = iota<std::uint32_t>(256);

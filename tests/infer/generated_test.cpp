@@ -234,10 +234,16 @@ private:
         for (std::size_t i = 0; i < trace.size(); ++i) {
             arrays.emplace_back(std::move(trace[i]), kernel.arrays[i].type, dice);
         }
-        const Inference inference = infer(summary, launch.grid, actuals_of(kernel, launch, arrays));
+        std::vector<Actual> actuals = actuals_of(kernel, launch, arrays);
+        const Inference inference = infer(summary, launch.grid, actuals);
+        for (std::size_t i = 0; i < actuals.size(); ++i) {
+            if (!steers(summary, i)) actuals[i].value.clear();
+        }
+        const Inference for_any = infer(summary, launch.grid, actuals);
         for (std::size_t i = 0; i < arrays.size(); ++i) {
-            if (const Fault fault =
-                    check_array(inference.parameters[i], arrays[i], launch.grid, dice)) {
+            Fault fault = check_array(inference.parameters[i], arrays[i], launch.grid, dice);
+            if (!fault) fault = check_array(for_any.parameters[i], arrays[i], launch.grid, dice);
+            if (fault) {
                 ++failures_;
                 ADD_FAILURE() << kernel.name << ", `" << kernel.arrays[i].name << "`: " << *fault
                               << '\n'
