@@ -74,7 +74,10 @@ TEST_F(ClusterCommand, AnExceptionOnRankZeroEndsTheJobWithItsWorkUndone) {
 
 #ifdef YOKE_HEAT_EXAMPLE
 TEST_F(ClusterCommand, TheHeatExampleRunsWithAndWithoutMpirun) {
-    for (const std::string& launcher : {mpirun(3), std::string("OMPI_MCA_oob_tcp_if_include=lo")}) {
+    // scripts/sanitize has mpirun set a variable for ranks, which a lone one needs too.
+    const std::string alone = R"(env ${OMPI_MCA_mca_base_env_list:+"$OMPI_MCA_mca_base_env_list"})"
+                              " OMPI_MCA_oob_tcp_if_include=lo";
+    for (const std::string& launcher : {mpirun(3), alone}) {
         const Outcome outcome = run_program(YOKE_HEAT_EXAMPLE, "", launcher);
         EXPECT_TRUE(outcome.succeeded());
         EXPECT_THAT(outcome.out, HasSubstr("matches"));
