@@ -137,7 +137,8 @@ TEST_F(Cluster, CommandsTravelInBatches) {
         for (std::uint32_t i = 0; i < launches; ++i) axpy(Range(64), 1, split(ones), split(y));
         remote.wait();
     });
-    EXPECT_LT(batches.at({0, ranks - 1}), launches / 2);
+    // How many share a batch depends on the host's speed. Unbatched, each would take at least one.
+    EXPECT_LT(batches.at({0, ranks - 1}), launches);
     EXPECT_THAT(y.to_vector(), Each(launches));
 }
 
