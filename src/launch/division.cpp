@@ -71,8 +71,8 @@ void DivisionCache::add(const Key& key, const DivisionPtr& division,
     if (!move_only_reads_.empty()) note_changes(key);
     if (changing_.empty()) return;
     const Key open = without_values(key, changing_);
-    if (general_.find(open) == nullptr) general_.put(open, {divide_for_any(open)});
-    General& general = *general_.find(open);
+    General* const known = general_.find(open);
+    General& general = known != nullptr ? *known : general_.put(open, {divide_for_any(open)});
     general.serves = general.division && is_as_fine(*general.division, *division, key.grid);
 }
 

@@ -19,10 +19,11 @@ public:
         return &found->second;
     }
 
-    void put(Key key, Value value) {
+    Value& put(Key key, Value value) {
         erase(key);
         entries_.emplace_front(std::move(key), std::move(value));
         if (entries_.size() > Most) entries_.pop_back();
+        return entries_.front().second;
     }
 
     void erase(const Key& key) {
