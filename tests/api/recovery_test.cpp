@@ -137,6 +137,10 @@ TEST_F(Recovery, AFailureInALongQueueOfSmallLaunchesLosesNone) {
 TEST_F(Recovery, ATrainOfRepeatedLaunchesIsRedoneInOrderWithEachOnesValues) {
     constexpr std::size_t length = 64;
     spy->seconds = 1e-6;
+    // After a wait that seems too long, a launch is timed by itself, and so is not in the train.
+    spy->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
+        behaviour.traits.launch_seconds = 10;
+    };
     for (const int spoiled : {0, 3, 40, 89}) {
         const Runtime rt = pair();
         const Program kernels = common_kernels(rt);
@@ -162,8 +166,10 @@ TEST_F(Recovery, ATrainOfRepeatedLaunchesIsRedoneInOrderWithEachOnesValues) {
         spy->fails_late = [&](const Command& command) {
             return std::holds_alternative<detail::Run>(command) && countdown-- == 0;
         };
+        const int watched = spy->watched;
         for (std::uint32_t i = 0; i < 29; ++i) round(i);
         const Report last = round(29).report();
+        EXPECT_EQ(spy->watched, watched);
         EXPECT_THAT(x.to_vector(), Each(expected_x)) << spoiled;
         EXPECT_THAT(y.to_vector(), Each(expected_y)) << spoiled;
         EXPECT_THAT(each(last, &DeviceReport::items), ElementsAre(length, 0));
