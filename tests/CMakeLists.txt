@@ -44,6 +44,7 @@ yoke_add_test(plan_test LIBRARIES yoke SOURCES
     plan/footprint_test.cpp
     plan/grid_test.cpp
     plan/habits_test.cpp
+    plan/inline_vector_test.cpp
     plan/placer_test.cpp
     plan/region_test.cpp
     plan/simulation.cpp)

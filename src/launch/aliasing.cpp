@@ -32,7 +32,7 @@ void point_into(Launch& launch, const ArrayPtr& array, const Plain& plain) {
 }
 
 /// Spans that overlap become one array.
-void lend(const Core& core, std::vector<Plain> plains, Launch& launch) {
+void lend(const Core& core, std::span<Plain> plains, Launch& launch) {
     std::ranges::sort(plains, {}, [](const Plain& p) { return addresses_of(p.bytes()).begin; });
     for (auto first = plains.begin(); first != plains.end();) {
         Interval span = addresses_of(first->bytes());
@@ -59,11 +59,11 @@ void require_const(const KernelState& kernel, std::size_t parameter) {
 void resolve_arrays(Core& core, const std::vector<Binding>& bindings, Launch& launch) {
     const KernelState& kernel = *launch.kernel;
     launch.slots.resize(bindings.size());
-    std::vector<Plain> plains;
+    InlineVector<Plain, 8> plains;
     for (std::size_t i = 0; i < bindings.size(); ++i) {
         const auto* argument = std::get_if<ArrayArgument>(&bindings[i]);
         if (argument == nullptr) {
-            launch.slots[i] = std::get<KernelArgument>(bindings[i]);
+            launch.slots[i].emplace<KernelArgument>(std::get<KernelArgument>(bindings[i]));
             continue;
         }
         if (const auto* array = std::get_if<AnyArray>(&argument->memory)) {
@@ -84,7 +84,7 @@ void resolve_arrays(Core& core, const std::vector<Binding>& bindings, Launch& la
             refuse(kernel, i, "only a part of this memory is wrapped; wrap all of it, or none");
         }
     }
-    if (!plains.empty()) lend(core, std::move(plains), launch);
+    lend(core, plains, launch);
 }
 
 }  // namespace yoke::detail

@@ -223,9 +223,11 @@ void Issuer::run(std::size_t device, const Seats& seats, const Piece& piece, std
         task->hold(build);
         if (previous) task->inputs.push_back(previous);
         if (core_->mover.journal().is_on()) {
-            Journal::assign(enter_in_journal(*core_, {launch_, device, ids_of(tile)},
-                                             stations_[device].arrays, job_),
-                            task);
+            const Piece ids = ids_of(tile);
+            Journal::assign(
+                enter_in_journal(*core_, {launch_, device, ids},
+                                 deed_uses(*launch_, ids, stations_[device].arrays), job_),
+                task);
         }
         for (std::size_t u = 0; u < seats.size(); ++u) {
             const Seat& seat = seats[u];
@@ -273,7 +275,8 @@ Tasks Issuer::issue(std::size_t device, Interval units, Lock* lock) {
     if (const std::exception_ptr& failure = stations_[device].failure) {
         if (!core_->mover.journal().is_on()) std::rethrow_exception(failure);
         choose_arrays(device);
-        forfeit(*core_, {launch_, device, piece}, stations_[device].arrays, job_, failure);
+        forfeit(*core_, {launch_, device, piece},
+                deed_uses(*launch_, piece, stations_[device].arrays), job_, failure);
         sole_device_.reset();
         return {job_->tasks.back()};
     }

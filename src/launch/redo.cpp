@@ -1,6 +1,7 @@
 #include "launch/redo.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
@@ -63,36 +64,41 @@ bool redo_on(Core& core, const Piecework& work, std::span<const ArrayPtr> arrays
     Issuer issuer(core, launch, std::move(plan), job, work.ids);
     for (std::uint64_t begin = units.begin; begin < units.end; begin += most)
         issuer.issue(*retry.device, units.overlap({begin, begin + most}), &retry.lock);
-    retry.tasks.insert(retry.tasks.end(), job->tasks.begin(), job->tasks.end());
+    std::ranges::copy(job->tasks, std::back_inserter(retry.tasks));
     return true;
 }
 
-DeedPtr enter_in_journal(Core& core, Piecework work, std::span<const ArrayPtr> arrays,
+std::vector<Deed::Use> deed_uses(const Launch& launch, const Piece& ids,
+                                 std::span<const ArrayPtr> arrays) {
+    std::vector<Deed::Use> uses;
+    uses.reserve(arrays.size());
+    for (std::size_t u = 0; u < arrays.size(); ++u) {
+        Touch touch = launch.uses[u].footprint.touch(ids);
+        uses.push_back({arrays[u], std::move(touch.needed), std::move(touch.written)});
+    }
+    return uses;
+}
+
+DeedPtr enter_in_journal(Core& core, Piecework work, std::vector<Deed::Use> uses,
                          const JobPtr& job) {
     // A program's global variables exist on its one device alone.
     if (kernel_of(work).usage.program_state) return nullptr;
-    Deed deed{.uses = {}, .device = work.device, .job = job};
-    deed.uses.reserve(arrays.size());
-    for (std::size_t u = 0; u < arrays.size(); ++u) {
-        Touch touch = work.launch->uses[u].footprint.touch(work.ids);
-        deed.uses.push_back({arrays[u], std::move(touch.needed), std::move(touch.written)});
-    }
+    Deed deed{.uses = std::move(uses), .device = work.device, .job = job};
     deed.redo = [&core, work = std::move(work)](Retry& retry) {
         return redo_on(core, work, retry.arrays, retry);
     };
     return core.mover.journal().open(std::move(deed));
 }
 
-void forfeit(Core& core, const Piecework& work, std::span<const ArrayPtr> arrays, const JobPtr& job,
-             const std::exception_ptr& error) {
+void forfeit(Core& core, const Piecework& work, const std::vector<Deed::Use>& uses,
+             const JobPtr& job, const std::exception_ptr& error) {
     const TaskPtr task = core.mover.host_task({});
     task->device = work.device;
     task->kernel = kernel_of(work).name;
     task->hold(work.kernel ? work.kernel : work.launch->kernel);
     core.executor.forfeit(*task, error);
-    Journal::assign(enter_in_journal(core, work, arrays, job), task);
-    for (std::size_t u = 0; u < arrays.size(); ++u)
-        core.mover.writes(task, *arrays[u], work.launch->uses[u].footprint.touch(work.ids).written);
+    Journal::assign(enter_in_journal(core, work, uses, job), task);
+    for (const Deed::Use& use : uses) core.mover.writes(task, *use.array, use.written);
     core.mover.submit(task, job->tasks);
 }
 

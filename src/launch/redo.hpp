@@ -24,8 +24,12 @@ struct Piecework {
     std::optional<std::vector<Launch::Slot>> slots{};
 };
 
-/// Enters the work in the journal, on `arrays` by use. Null if it could not be redone.
-[[nodiscard]] DeedPtr enter_in_journal(Core& core, Piecework work, std::span<const ArrayPtr> arrays,
+/// What some ids of a launch do to `arrays`, by use.
+[[nodiscard]] std::vector<Deed::Use> deed_uses(const Launch& launch, const Piece& ids,
+                                               std::span<const ArrayPtr> arrays);
+
+/// Null if the work could not be redone.
+[[nodiscard]] DeedPtr enter_in_journal(Core& core, Piecework work, std::vector<Deed::Use> uses,
                                        const JobPtr& job);
 
 /// Submits the work anew, on stand-ins by use. False if none of the retry's devices can take it.
@@ -33,8 +37,8 @@ bool redo_on(Core& core, const Piecework& work, std::span<const ArrayPtr> arrays
 
 /// Leaves to recovery the work that its device has no memory or no build for. The journal must be
 /// on.
-void forfeit(Core& core, const Piecework& work, std::span<const ArrayPtr> arrays, const JobPtr& job,
-             const std::exception_ptr& error);
+void forfeit(Core& core, const Piecework& work, const std::vector<Deed::Use>& uses,
+             const JobPtr& job, const std::exception_ptr& error);
 
 /// The launch, kept off the devices that are retired or keep failing in its kernel if any other
 /// can run it. Null if finding one would take a wait, and there is no lock to release.

@@ -44,7 +44,7 @@ void add_value(RoutineKey& key, const Bytes& value) {
 
 /// A routine's kernel is not rebased, so its buffers start where its arrays do.
 Interval span_of(const Touch& touch) {
-    return {0, touch.all().hull().end};
+    return {0, std::max(touch.needed.hull().end, touch.written.hull().end)};
 }
 
 std::shared_ptr<const Launch> pattern_of(const Launch& launch) {
@@ -52,13 +52,6 @@ std::shared_ptr<const Launch> pattern_of(const Launch& launch) {
     pattern->kernel = nullptr;
     for (Launch::Use& use : pattern->uses) use.array = nullptr;
     return pattern;
-}
-
-std::vector<ArrayPtr> arrays_of(const Launch& launch) {
-    std::vector<ArrayPtr> arrays;
-    arrays.reserve(launch.uses.size());
-    for (const Launch::Use& use : launch.uses) arrays.push_back(use.array);
-    return arrays;
 }
 
 }  // namespace
@@ -248,9 +241,8 @@ bool Routine::may_join(const Core& core, const Launch& launch, const Task& train
 }
 
 /// Runs one tile, in the queue's train or in a new one, and gives that.
-TaskPtr Routine::board(Core& core, const Launch& launch, const std::vector<AllocationPtr>& buffers,
-                       const Command& run, std::size_t queue, const TaskPtr& previous,
-                       const DeedPtr& deed) {
+TaskPtr Routine::board(Core& core, const Launch& launch, const Seats& seats, const Command& run,
+                       std::size_t queue, const TaskPtr& previous, const DeedPtr& deed) {
     TaskPtr train = core.executor.queues(recipe_.device)[queue]->last;
     const auto declare = [&] {
         train->hold(recipe_.build);
@@ -259,9 +251,9 @@ TaskPtr Routine::board(Core& core, const Launch& launch, const std::vector<Alloc
         if (previous && previous != train) train->inputs.push_back(previous);
         for (std::size_t u = 0; u < touches_.size(); ++u) {
             if (span_of(touches_[u]).empty()) continue;
-            Mover::reads(train, *launch.uses[u].array, touches_[u].needed, buffers[u]);
-            core.mover.writes(train, *launch.uses[u].array, touches_[u].written, buffers[u]);
-            train->in_place |= !buffers[u];
+            Mover::reads(train, *launch.uses[u].array, touches_[u].needed, seats[u].buffer);
+            core.mover.writes(train, *launch.uses[u].array, touches_[u].written, seats[u].buffer);
+            train->in_place |= !seats[u].buffer;
         }
     };
     const double seconds = recipe_.seconds / static_cast<double>(runs_.size());
@@ -280,9 +272,9 @@ TaskPtr Routine::board(Core& core, const Launch& launch, const std::vector<Alloc
     return train;
 }
 
-/// Brings the launch's data to its device, and gives the buffers by use: null in place.
-std::vector<AllocationPtr> Routine::seat(Core& core, const Launch& launch, std::size_t queue,
-                                         std::vector<bool>& has_moved, Tasks& tasks) const {
+/// Brings the launch's data to its device.
+Routine::Seats Routine::seat(Core& core, const Launch& launch, std::size_t queue,
+                             Tasks& tasks) const {
     const std::size_t device = recipe_.device;
     InlineVector<Want, 8> wants;
     for (std::size_t u = 0; u < touches_.size(); ++u) {
@@ -296,7 +288,7 @@ std::vector<AllocationPtr> Routine::seat(Core& core, const Launch& launch, std::
     for (std::size_t w = 0; w < wants.size(); ++w)
         core.mover.reserve(device, std::span(wants.begin() + w, wants.end()), tasks);
 
-    std::vector<AllocationPtr> buffers(touches_.size());
+    Seats seats(touches_.size());
     for (std::size_t u = 0; u < touches_.size(); ++u) {
         ArrayState& array = *launch.uses[u].array;
         const Touch& touch = touches_[u];
@@ -308,46 +300,52 @@ std::vector<AllocationPtr> Routine::seat(Core& core, const Launch& launch, std::
             buffer = array.host->in_place(device, core.mover.memory(device))->id();
             moved = core.mover.fetch(array, touch.needed, tasks);
         } else if (!span_of(touch).empty()) {
-            buffers[u] = array.buffer_with(device, span_of(touch));
-            buffer = buffers[u]->id();
-            moved = core.mover.send(array, device, buffers[u], touch.needed, tasks);
+            seats[u].buffer = array.buffer_with(device, span_of(touch));
+            buffer = seats[u].buffer->id();
+            moved = core.mover.send(array, device, seats[u].buffer, touch.needed, tasks);
         }
         if (berth.revision != array.directory.revision() || berth.buffer != buffer)
             berth = {.buffer = buffer};
         berth.in_place = is_in_place;
-        has_moved[u] = moved > array.size / 4;
+        seats[u].has_moved = moved > array.size / 4;
     }
-    return buffers;
+    return seats;
 }
 
 Piecework Routine::piecework(const Launch& launch) const {
     return {pattern_, recipe_.device, pattern_->grid.whole(), launch.kernel, launch.slots};
 }
 
+std::vector<Deed::Use> Routine::deed_uses(const Launch& launch) const {
+    std::vector<Deed::Use> uses;
+    uses.reserve(touches_.size());
+    for (std::size_t u = 0; u < touches_.size(); ++u)
+        uses.push_back({launch.uses[u].array, touches_[u].needed, touches_[u].written});
+    return uses;
+}
+
 void Routine::issue(Core& core, const Launch& launch, const JobPtr& job) {
     const std::size_t device = recipe_.device;
     const std::size_t queue = choose_queue(core, launch);
     const bool is_journalled = core.mover.journal().is_on();
-    job->tasks.reserve(2 * touches_.size() + 1);
     launch.label_results();
-    std::vector<bool> has_moved(touches_.size());
-    std::vector<AllocationPtr> buffers;
+    Seats seats;
     try {
-        buffers = seat(core, launch, queue, has_moved, job->tasks);
+        seats = seat(core, launch, queue, job->tasks);
     } catch (const DeviceError&) {
         if (!is_journalled) throw;
         job->account = recipe_.account;
-        forfeit(core, piecework(launch), arrays_of(launch), job, std::current_exception());
+        forfeit(core, piecework(launch), deed_uses(launch), job, std::current_exception());
         for (const Launch::Use& use : launch.uses)
             core.mover.fetch(*use.array, use.returned, job->tasks);
         return;
     }
     const DeedPtr deed =
-        is_journalled ? enter_in_journal(core, piecework(launch), arrays_of(launch), job) : nullptr;
+        is_journalled ? enter_in_journal(core, piecework(launch), deed_uses(launch), job) : nullptr;
     set_arguments(launch);
     TaskPtr train;
     for (const Command& run : runs_) {
-        train = board(core, launch, buffers, run, queue, train, deed);
+        train = board(core, launch, seats, run, queue, train, deed);
         if (job->tasks.empty() || job->tasks.back() != train) job->tasks.push_back(train);
     }
     describe(*job, launch);
@@ -364,7 +362,7 @@ void Routine::issue(Core& core, const Launch& launch, const JobPtr& job) {
         berth.written |= touch.written;
         core.mover.fetch(*use.array, (touch.written & wanted_on_host(use)) | use.returned,
                          job->tasks);
-        use.array->habits.launched(!touch.written.empty(), has_moved[u]);
+        use.array->habits.launched(!touch.written.empty(), seats[u].has_moved);
     }
 }
 

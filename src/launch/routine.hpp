@@ -57,19 +57,26 @@ public:
     void issue(Core& core, const Launch& launch, const JobPtr& job);
 
 private:
+    /// Where a launch finds one of its arrays.
+    struct Seat {
+        AllocationPtr buffer;  ///< Null in place.
+        bool has_moved = false;
+    };
+    using Seats = InlineVector<Seat, 8>;  ///< By use.
+
     [[nodiscard]] Watch watch() const {
         return recipe_.seconds <= most_seconds ? Watch::briefly : Watch::lazily;
     }
     [[nodiscard]] bool in_place(const Core& core, const Launch& launch, std::size_t use) const;
     [[nodiscard]] std::size_t choose_queue(const Core& core, const Launch& launch) const;
     [[nodiscard]] bool may_join(const Core& core, const Launch& launch, const Task& train) const;
-    [[nodiscard]] TaskPtr board(Core& core, const Launch& launch,
-                                const std::vector<AllocationPtr>& buffers, const Command& run,
-                                std::size_t queue, const TaskPtr& previous, const DeedPtr& deed);
-    [[nodiscard]] std::vector<AllocationPtr> seat(Core& core, const Launch& launch,
-                                                  std::size_t queue, std::vector<bool>& has_moved,
-                                                  Tasks& tasks) const;
+    [[nodiscard]] TaskPtr board(Core& core, const Launch& launch, const Seats& seats,
+                                const Command& run, std::size_t queue, const TaskPtr& previous,
+                                const DeedPtr& deed);
+    [[nodiscard]] Seats seat(Core& core, const Launch& launch, std::size_t queue,
+                             Tasks& tasks) const;
     [[nodiscard]] Piecework piecework(const Launch& launch) const;
+    [[nodiscard]] std::vector<Deed::Use> deed_uses(const Launch& launch) const;
     void set_arguments(const Launch& launch);
     void describe(Job& job, const Launch& launch) const;
     void note(Core& core, const Launch& launch);

@@ -16,28 +16,29 @@ std::uint64_t serial_of(const TaskPtr& task) {
 }
 
 void add_reader(Tasks& readers, const TaskPtr& task) {
-    std::erase_if(readers, [&](const TaskPtr& reader) { return reader->lane == task->lane; });
+    readers.erase_if([&](const TaskPtr& reader) { return reader->lane == task->lane; });
     readers.push_back(task);
 }
 
 }  // namespace
 
-Directory::Directory(std::uint64_t size, std::size_t devices)
-    : size_(size), places_(devices + 1, RegionMap<Cell>(size)) {
-    cells(Place::host) = RegionMap<Cell>(size, {.current = true});
+Directory::Directory(std::uint64_t size, std::size_t devices) : size_(size) {
+    places_.reserve(devices + 1);
+    places_.emplace_back(size, Cell{.current = true});
+    while (places_.size() <= devices) places_.emplace_back(size);
 }
 
 Region Directory::current(Place place, const Region& region) const {
     return cells(place).where(region, [](const Cell& cell) { return cell.current; });
 }
 
-std::vector<Directory::Written> Directory::current_by_writer(Place place,
-                                                             const Region& region) const {
-    std::vector<Written> parts;
+Directory::Parts Directory::current_by_writer(Place place, const Region& region) const {
+    Parts parts;
     cells(place).visit(region, [&](Interval run, const Cell& cell) {
         if (!cell.current) return;
-        auto part = std::ranges::lower_bound(parts, serial_of(cell.writer), {},
-                                             [](const Written& p) { return serial_of(p.writer); });
+        Written* part =
+            std::ranges::lower_bound(parts, serial_of(cell.writer), {},
+                                     [](const Written& p) { return serial_of(p.writer); });
         if (part == parts.end() || part->writer != cell.writer)
             part = parts.insert(part, {cell.writer});
         part->region.append(run);
@@ -110,7 +111,7 @@ void Directory::tidy() {
     const Region all(Interval{0, size_});
     for (RegionMap<Cell>& place : places_) {
         place.update(all, [&](Cell& cell) {
-            std::erase_if(cell.readers, [](const TaskPtr& reader) { return reader->done(); });
+            cell.readers.erase_if([](const TaskPtr& reader) { return reader->done(); });
             if (!cell.writer || !cell.writer->is_settled()) return;
             if (cell.writer->failure && cell.writer->replica) {
                 cell.current = false;

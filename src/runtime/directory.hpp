@@ -32,8 +32,9 @@ public:
         TaskPtr writer{};  ///< Null if it is known to have ended well.
         Region region{};
     };
+    using Parts = InlineVector<Written, 2>;
     /// The same, split by writer, in the order in which those were submitted.
-    [[nodiscard]] std::vector<Written> current_by_writer(Place place, const Region& region) const;
+    [[nodiscard]] Parts current_by_writer(Place place, const Region& region) const;
 
     /// The tasks whose results are in the region, and all that use it.
     [[nodiscard]] Tasks writers(Place place, const Region& region) const;

@@ -256,7 +256,6 @@ void Executor::finish_on_host(const TaskPtr& task) {
 
 /// Marks done a task that its driver has ended, and with it all that must have ended before.
 void Executor::retire(const TaskPtr& task, Remains& remains) {
-    remains.reserve(8);
     for (Tasks others; !task->done();) {
         while (!others.empty() && others.back()->done()) others.pop_back();
         Lane& lane = *(others.empty() ? task : others.back())->lane;
@@ -291,7 +290,7 @@ void Executor::mark_done(const TaskPtr& done, Remains& remains) {
         casualties_.push_back(done);
     } else {
         std::ranges::move(task.holds, std::back_inserter(remains));
-        task.holds = {};
+        task.holds.clear();
     }
     task.inputs = {};
     task.after = {};

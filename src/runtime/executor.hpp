@@ -109,7 +109,7 @@ public:
 
 private:
     /// What done tasks held, to be freed once the mutex is not.
-    using Remains = std::vector<std::shared_ptr<const void>>;
+    using Remains = InlineVector<std::shared_ptr<const void>, 16>;
 
     [[nodiscard]] static bool can_start_here(const Task& task);
     bool append(Task& train, std::span<const Command> runs, double seconds, Watch watch);

@@ -40,7 +40,7 @@ struct Deed {
         Region written{};
 
         // The journal sets these.
-        std::vector<Holding> holdings{};
+        InlineVector<Holding, 2> holdings{};
         Region filled{};
         std::vector<std::byte> pattern{};
     };
@@ -56,8 +56,8 @@ struct Deed {
     // The journal sets these.
     std::uint64_t serial = 0;
     std::uint64_t position = 0;  ///< Of the first entry that came after it.
-    std::vector<std::weak_ptr<Task>> tasks{};
-    std::vector<std::shared_ptr<Deed>> makers{};  ///< Of what a move carries.
+    InlineVector<std::weak_ptr<Task>, 1> tasks{};
+    InlineVector<std::shared_ptr<Deed>, 1> makers{};  ///< Of what a move carries.
 };
 
 using DeedPtr = std::shared_ptr<Deed>;

@@ -12,7 +12,6 @@
 #include <string_view>
 #include <utility>
 #include <variant>
-#include <vector>
 
 #include "device/backend.hpp"
 
@@ -46,7 +45,7 @@ class Manifest;
 struct Lane;
 struct Task;
 using TaskPtr = std::shared_ptr<Task>;
-using Tasks = std::vector<TaskPtr>;
+using Tasks = InlineVector<TaskPtr, 3>;
 
 /// A device command, or a chore for the host, and its place in the order of things.
 ///
@@ -87,7 +86,7 @@ struct Task {
     std::string_view kernel;  ///< For errors; `holds` keeps it alive.
     Tasks inputs;             ///< It runs after these, and fails if one of them does.
     Tasks after;              ///< It runs after these, however they end.
-    std::vector<std::shared_ptr<const void>> holds;  ///< What it uses.
+    InlineVector<std::shared_ptr<const void>, 5> holds;  ///< What it uses.
 
     // The executor's, and final once it is done.
     std::atomic<State> state = State::queued;
@@ -103,7 +102,6 @@ struct Task {
 
     template <class Used>
     void hold(const std::shared_ptr<Used>& used) {
-        holds.reserve(4);
         if (std::ranges::none_of(holds, [&](const auto& held) { return held == used; }))
             holds.push_back(used);
     }

@@ -63,6 +63,19 @@ TEST_F(Repeats, TakeFewEventsAndAllocateNothingBetweenThem) {
     EXPECT_GT(std::ranges::count(allocations, 0), 2970);
 }
 
+TEST_F(Repeats, AllocateLittleInARoundTrip) {
+    std::vector<std::size_t> allocations(101);
+    for (std::uint32_t i = 0; i < allocations.size(); ++i) {
+        const std::size_t before = allocations_on_this_thread();
+        std::ranges::fill(a.overwrite(), i);
+        shift(Range(n), split(a), overwrite(split(b)));
+        ASSERT_EQ(b.read()[n - 1], i + 1);
+        allocations[i] = allocations_on_this_thread() - before;
+    }
+    std::ranges::sort(allocations);
+    EXPECT_LE(allocations[allocations.size() / 2], 14);
+}
+
 TEST(Relay, ConsumesInOrderOnEitherThread) {
     std::mutex mutex;
     std::vector<int> consumed;
