@@ -132,6 +132,7 @@ yoke_add_archive(yoke
     runtime/recovery.cpp
     runtime/replay.cpp
     runtime/routes.cpp
+    runtime/salvage.cpp
     runtime/scheduler.cpp
     runtime/settings.cpp
     runtime/staging.cpp

@@ -227,7 +227,11 @@ Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
     const auto job = std::make_shared<Job>();
     const auto issue = [&core, job, array = held.array, index, bytes](Lock* lock) {
         Want want{array.get(), bytes, bytes};
-        if (!core.evictor.make_room(index, {&want, 1}, lock)) return false;
+        try {
+            if (!core.evictor.make_room(index, {&want, 1}, lock)) return false;
+        } catch (const Evictor::Blocked&) {
+            return true;  // Whatever needs the bytes will fetch them.
+        }
         core.mover.send(*array, index, core.mover.reserve(index, {&want, 1}, job->tasks), bytes,
                         job->tasks);
         return true;

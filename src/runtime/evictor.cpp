@@ -139,8 +139,8 @@ bool Evictor::make_room(std::size_t device, std::span<Want> wants, Lock* lock) {
         evict_others(device, wants);
         if (mover_->has_room(device, wants)) break;
         if (lock == nullptr) return false;
-        if (has_drained && executor_->is_troubled())
-            throw Error("work that has failed is keeping the memory that is needed");
+        // Failed tasks keep their buffers until recovery, which suspends the journal.
+        if (has_drained && executor_->is_troubled() && mover_->journal().is_on()) throw Blocked();
         has_drained = await_room(device, *lock);
     }
     return true;

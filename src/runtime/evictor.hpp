@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include <yoke/error.hpp>
+
 #include "runtime/lock.hpp"
 #include "runtime/mover.hpp"
 
@@ -14,12 +16,17 @@ namespace yoke::detail {
 /// The runtime's mutex must be held.
 class Evictor {
 public:
+    /// There will be no room before recovery has run.
+    struct Blocked : Error {
+        Blocked() : Error("work that has failed is keeping the memory that is needed") {}
+    };
+
     Evictor(Mover& mover, Executor& executor, std::size_t devices, const Log& log)
         : mover_(&mover), executor_(&executor), log_(&log), leaving_(devices) {}
 
     /// Afterwards, until the mutex is released, Mover::reserve() has room for all the wants, which
     /// may have been narrowed. It is false if that takes a wait and it has no lock to release.
-    /// Throws if they could never fit.
+    /// Throws Blocked, or an Error if they could never fit.
     [[nodiscard]] bool make_room(std::size_t device, std::span<Want> wants, Lock* lock);
 
     /// Queues saving what only the buffer holds. Its memory is free once that has ended, and the

@@ -28,12 +28,17 @@ void Loan::bring(Lock& lock) {
     Core& core = *handle_->core();
     const Interval all = array_->all();
     const Place place = place_of(device_);
-    // Recovery leaves what it has redone on the host, so one trip may not be enough.
+    // Failed work may keep the room, and what is redone is left on the host, so it may take
+    // several trips.
     for (int trips = 0; trips < 3; ++trips) {
         const auto job = std::make_shared<Job>();
         const auto issue = [&](Lock* held) {
             Want want{array_.get(), all, all};
-            if (!core.evictor.make_room(device_, {&want, 1}, held)) return false;
+            try {
+                if (!core.evictor.make_room(device_, {&want, 1}, held)) return false;
+            } catch (const Evictor::Blocked&) {
+                return true;
+            }
             buffer_ = core.mover.reserve(device_, {&want, 1}, job->tasks);
             buffer_->is_lent = true;
             core.mover.send(*array_, device_, buffer_, all, job->tasks);
@@ -49,7 +54,7 @@ void Loan::bring(Lock& lock) {
         core.recovery.settle(lock);
         if (const auto failure = job->first_failure()) as_loss_of(*array_, *failure)->raise();
         array_->directory.tidy();
-        if (!array_->directory.current(place, all).contains(all)) continue;
+        if (!buffer_ || !array_->directory.current(place, all).contains(all)) continue;
         core.mover.journal().note_claim(*array_, all, buffer_.get());
         return;
     }

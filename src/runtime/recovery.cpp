@@ -10,17 +10,9 @@ namespace {
 /// Each costs a replay on every device, and when all devices are lost, every deed is one.
 constexpr std::size_t most_hopeless_deeds = 16;
 
-/// The buffers that moves were to empty. Evicted ones are kept only by the tasks that failed.
-std::vector<AllocationPtr> sources_of_moves(const std::vector<DeedPtr>& deeds) {
-    std::vector<AllocationPtr> buffers;
-    for (const DeedPtr& deed : deeds) {
-        if (deed->redo) continue;
-        for (const Deed::Holding& holding : deed->uses.front().holdings) {
-            if (!holding.writer || !holding.writer->failure)
-                buffers.push_back(holding.buffer.lock());
-        }
-    }
-    return buffers;
+/// Buffers that have been evicted are kept only by the tasks that failed in them.
+void release(const Tasks& casualties) {
+    for (const TaskPtr& task : casualties) task->holds.clear();
 }
 
 bool has_failed(const Deed& deed) {
@@ -80,25 +72,42 @@ Replay::Lessons Recovery::first_lessons(const Faults& faults) const {
     return lessons;
 }
 
-/// Each setback rules out a device or a deed, so this ends.
-Replay::Redone Recovery::replay(const std::vector<DeedPtr>& deeds, Faults& faults, Lock& lock) {
-    for (Replay::Lessons lessons = first_lessons(faults);;) {
+/// A device that cannot be read is retired, and what it has just made is due too.
+Salvage Recovery::rescue(const std::vector<DeedPtr>& deeds, Replay::Lessons& lessons,
+                         Faults& faults, Lock& lock) {
+    while (true) {
         try {
-            Replay replay(*mover_, *executor_, lessons, lock);
+            Salvage salvage(*mover_, *executor_, lock);
+            for (const DeedPtr& deed : deeds) {
+                if (lessons.is_due(*deed)) salvage.rescue(*deed, lessons.unreadable);
+            }
+            return salvage;
+        } catch (const Salvage::Unreadable& lost) {
+            std::erase(lessons.devices, lost.device);
+            lessons.unreadable.insert(lost.device);
+            const Fault& fault =
+                faults.try_emplace(lost.device, Fault{"", "its memory cannot be read"})
+                    .first->second;
+            health_->retire(lost.device, fault.cause);
+        }
+    }
+}
+
+/// Each setback rules out a device or a deed, so this ends.
+Replay::Redone Recovery::replay(const std::vector<DeedPtr>& deeds, const Tasks& casualties,
+                                Faults& faults, Lock& lock) {
+    Replay::Lessons lessons = first_lessons(faults);
+    const Salvage salvage = rescue(deeds, lessons, faults, lock);
+    release(casualties);
+    while (true) {
+        try {
+            Replay replay(*mover_, *executor_, salvage, lessons, lock);
             replay.run(deeds);
             replay.commit();
             return replay.redone();
         } catch (const Replay::Setback& setback) {
             const bool was_usable =
                 setback.device && std::erase(lessons.devices, *setback.device) > 0;
-            if (setback.is_unreadable) {
-                lessons.unreadable.insert(*setback.device);
-                const Fault& fault =
-                    faults.try_emplace(*setback.device, Fault{"", "its memory cannot be read"})
-                        .first->second;
-                health_->retire(*setback.device, fault.cause);
-                continue;
-            }
             if (lessons.devices.empty()) {
                 for (auto& [device, fault] : faults) fault.is_its_own = false;
                 // A deed that fails everywhere must not deny the devices to the others.
@@ -112,9 +121,6 @@ Replay::Redone Recovery::replay(const std::vector<DeedPtr>& deeds, Faults& fault
             }
             if (was_usable) continue;
             if (setback.deed == nullptr || !lessons.hopeless.insert(setback.deed).second) return {};
-        } catch (const std::exception& error) {
-            (*log_)(LogLevel::error, "failed work cannot be redone: {}", error.what());
-            return {};
         }
     }
 }
@@ -152,16 +158,20 @@ void Recovery::recover(Lock& lock) {
     }
     const Tasks casualties = executor_->take_casualties();
     const std::vector<DeedPtr> deeds = journal.deeds();
-    const std::vector<AllocationPtr> sources = sources_of_moves(deeds);
     Faults faults;
     for (const TaskPtr& task : casualties) {
         if (task->is_culprit)
             faults.try_emplace(task->device,
                                Fault{std::string(task->kernel), task->failure->what()});
-        task->holds = {};
     }
 
-    const Replay::Redone redone = replay(deeds, faults, lock);
+    Replay::Redone redone;
+    try {
+        redone = replay(deeds, casualties, faults, lock);
+    } catch (const std::exception& error) {
+        (*log_)(LogLevel::error, "failed work cannot be redone: {}", error.what());
+        release(casualties);
+    }
     for (const auto& [deed, tasks] : redone) report(*deed, tasks);
     const std::set<TaskPtr> healed = find_healed(casualties, deeds, redone);
     for (const TaskPtr& task : casualties)

@@ -42,7 +42,10 @@ private:
 
     void recover(Lock& lock);
     [[nodiscard]] Replay::Lessons first_lessons(const Faults& faults) const;
-    Replay::Redone replay(const std::vector<DeedPtr>& deeds, Faults& faults, Lock& lock);
+    Salvage rescue(const std::vector<DeedPtr>& deeds, Replay::Lessons& lessons, Faults& faults,
+                   Lock& lock);
+    Replay::Redone replay(const std::vector<DeedPtr>& deeds, const Tasks& casualties,
+                          Faults& faults, Lock& lock);
     void report(const Deed& deed, const Tasks& tasks);
 
     Scheduler* scheduler_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/mover.hpp"
+#include "runtime/salvage.hpp"
 
 namespace yoke::detail {
 
@@ -22,19 +23,27 @@ public:
         std::set<std::size_t> culprits{};  ///< Those of them that have just failed.
         std::set<std::size_t> unreadable{};
         std::set<const Deed*> hopeless{};
+
+        /// Whether it is to be redone.
+        [[nodiscard]] bool is_due(const Deed& deed) const;
     };
     /// Thrown when it fails. It names the device to blame, or else the deed.
     struct Setback {
         std::optional<std::size_t> device{};
-        bool is_unreadable = false;
         const Deed* deed = nullptr;
     };
 
     /// Deeds that were redone whole, with the tasks of that.
     using Redone = std::map<const Deed*, Tasks>;
 
-    Replay(Mover& mover, Executor& executor, const Lessons& lessons, Lock& lock)
-        : mover_(&mover), executor_(&executor), lessons_(&lessons), lock_(&lock) {}
+    /// All deeds that are due must have been rescued.
+    Replay(Mover& mover, Executor& executor, const Salvage& salvage, const Lessons& lessons,
+           Lock& lock)
+        : mover_(&mover),
+          executor_(&executor),
+          salvage_(&salvage),
+          lessons_(&lessons),
+          lock_(&lock) {}
 
     /// The deeds are all that are alive, oldest first.
     void run(std::span<const DeedPtr> deeds);
@@ -52,16 +61,15 @@ private:
         Region redone{};  ///< The part of that which the real one may lack.
     };
 
-    [[nodiscard]] bool is_due(const Deed& deed) const;
     StandIn& stand_in_for(const ArrayPtr& array);
-    void load(const Deed& deed, const Deed::Use& use);
-    void download(std::size_t device, const AllocationPtr& buffer, Interval run, ArrayState& to);
+    void load(const Deed::Use& use);
     [[nodiscard]] std::vector<std::size_t> devices_for(const Deed& deed) const;
     void redo(const Deed& deed);
     void finish(const Tasks& tasks, const Deed* deed);
 
     Mover* mover_;
     Executor* executor_;
+    const Salvage* salvage_;
     const Lessons* lessons_;
     Lock* lock_;
     std::map<const ArrayState*, StandIn> stand_ins_;

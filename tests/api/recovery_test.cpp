@@ -1,5 +1,7 @@
 // What becomes of work, data and devices after a failure. tests/faults fails every call in turn.
 
+#include "runtime/internals.hpp"
+#include "runtime/loan.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test {
@@ -190,6 +192,40 @@ TEST_F(Recovery, ATrainThatOverwroteItsOnlyInputIsLost) {
         shift(Range(64), split(y), split(y));
     }
     EXPECT_THAT([&] { (void)y.read(); }, refuses<DeviceError>("'shift'", "spy"));
+}
+
+TEST_F(Recovery, WorkThatIsRedoneMayEvictTheOnlyInputOfLaterWork) {
+    const Runtime rt = pair({.memory_limit = 10 * n});  // Two arrays fit.
+    const Program kernels = common_kernels(rt);
+    const Kernel axpy = kernels.kernel("axpy").on("0");
+    const auto a = rt.array(Words(n, 2));
+    const auto b = rt.array<std::uint32_t>(n);
+    const auto y = rt.array(Words(n, 1));
+    axpy(Range(n), 1, split(a), split(y)).wait();
+    runs_to_spoil = 1;
+    kernels.kernel("shift").on("1")(Range(n), split(a), overwrite(split(b)));
+    axpy(Range(n), 10, split(b), split(y));
+    EXPECT_THAT(y.to_vector(), Each(33));
+}
+
+TEST_F(Recovery, APrefetchOrALoanThatWantsTheMemoryOfFailedWorkDoesNotFail) {
+    for (const bool is_loan : {false, true}) {
+        const Runtime rt = pair({.memory_limit = 10 * n});
+        const Kernel shift = common_kernels(rt).kernel("shift").on("1");
+        const auto a = rt.array(Words(n, 2));
+        const auto b = rt.array<std::uint32_t>(n);
+        const auto c = rt.array(Words(n, 7));
+        runs_to_spoil = 1;
+        shift(Range(n), split(a), overwrite(split(b)));
+        if (is_loan) {
+            const detail::Loan loan(detail::Internals::handle(c), 1);
+        } else {
+            c.prefetch(rt.devices()[1]).wait();
+        }
+        EXPECT_THAT(b.to_vector(), Each(3));
+        EXPECT_THAT(c.to_vector(), Each(7));
+        rt.wait();
+    }
 }
 
 TEST_F(Recovery, APieceThatIsRedoneStreamsIfItMust) {

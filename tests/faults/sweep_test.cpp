@@ -1,6 +1,7 @@
 // Fails the n-th OpenCL call, for every n, under each kind of work.
 
 #include <algorithm>
+#include <array>
 
 #include "faults/layer.hpp"
 #include "support/rig.hpp"
@@ -57,6 +58,25 @@ bool update(const Runtime& rt, const Program& program) {
     counts[9] += n;
     return y.to_vector() == Words(n, 9) && copy.to_vector() == Words(n, 7) &&
            bins.to_vector() == counts && x.to_vector() == Words(n, 5);
+}
+
+/// Updates of more arrays than a cramped device holds, on each device and on both.
+bool crowd(const Runtime& rt, const Program& program) {
+    const Kernel both = program.kernel("axpy");
+    const std::array kernels{both.on("0"), both.on("1"), both};
+    std::array<std::uint32_t, 5> expected{1, 2, 3, 4, 5};
+    std::vector<Array<std::uint32_t>> arrays;
+    arrays.reserve(expected.size());
+    for (const std::uint32_t value : expected) arrays.push_back(rt.array(Words(n, value)));
+    for (std::size_t step = 0; step < 8; ++step) {
+        const std::size_t from = step % arrays.size();
+        const std::size_t to = (step + 2) % arrays.size();
+        kernels[step % kernels.size()](all, 3, split(arrays[from]), split(arrays[to]));
+        expected[to] += 3 * expected[from];
+    }
+    return std::ranges::equal(arrays, expected, [](const auto& array, std::uint32_t value) {
+        return array.to_vector() == Words(n, value);
+    });
 }
 
 bool stencil(const Runtime& rt, const Program& program) {
@@ -208,7 +228,8 @@ INSTANTIATE_TEST_SUITE_P(
                     Work{"DealtLaunchInPlace", launch, Survives::a_lost_device, balanced_in_place},
                     Work{"Updates", update, Survives::a_refused_call},
                     Work{"UpdatesInPlace", update, Survives::a_refused_call, balanced_in_place},
-                    Work{"UpdatesThatEvict", update, Survives::a_refused_call, cramped},
+                    Work{"CrampedUpdates", update, Survives::a_refused_call, cramped},
+                    Work{"UpdatesThatEvict", crowd, Survives::a_refused_call, cramped},
                     Work{"Stencil", stencil, Survives::a_refused_call},
                     Work{"Repeats", repeats, Survives::a_refused_call},
                     Work{"Pipeline", pipeline, Survives::a_spoiled_command},
