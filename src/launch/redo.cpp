@@ -98,7 +98,13 @@ void forfeit(Core& core, const Piecework& work, const std::vector<Deed::Use>& us
     task->hold(work.kernel ? work.kernel : work.launch->kernel);
     core.executor.forfeit(*task, error);
     Journal::assign(enter_in_journal(core, work, uses, job), task);
-    for (const Deed::Use& use : uses) core.mover.writes(task, *use.array, use.written);
+    for (const Deed::Use& use : uses) {
+        // Its writes make the devices' copies stale, and an eviction would then just drop them.
+        for (const ArrayState::OnDevice& device : use.array->devices) {
+            for (const AllocationPtr& buffer : device.allocations) task->hold(buffer);
+        }
+        core.mover.writes(task, *use.array, use.written);
+    }
     core.mover.submit(task, job->tasks);
 }
 

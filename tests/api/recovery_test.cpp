@@ -1,5 +1,7 @@
 // What becomes of work, data and devices after a failure. tests/faults fails every call in turn.
 
+#include <future>
+
 #include "runtime/internals.hpp"
 #include "runtime/loan.hpp"
 #include "support/rig.hpp"
@@ -206,6 +208,31 @@ TEST_F(Recovery, WorkThatIsRedoneMayEvictTheOnlyInputOfLaterWork) {
     kernels.kernel("shift").on("1")(Range(n), split(a), overwrite(split(b)));
     axpy(Range(n), 10, split(b), split(y));
     EXPECT_THAT(y.to_vector(), Each(33));
+}
+
+TEST_F(Recovery, APieceThatGotNoMemoryKeepsItsOnlyInputFromLaterEvictions) {
+    const Runtime rt = pair({.memory_limit = 10 * n});
+    const Program kernels = common_kernels(rt);
+    const Kernel shift = kernels.kernel("shift");
+    const Kernel axpy = kernels.kernel("axpy");
+    const auto x = rt.array(Words(n, 2));
+    const auto y = rt.array(Words(n, 1));
+    const auto z = rt.array(Words(n, 5));
+    shift.on("0")(Range(n), split(y), split(y)).wait();
+
+    // Behind this build, all three launches are queued before any fails.
+    std::promise<void> queued;
+    spy->before_build = [&, all_queued = queued.get_future().share()](std::string_view) {
+        all_queued.wait();
+        spy->refuse_allocations = true;
+    };
+    shift(Range(n), split(x), split(x));
+    axpy.on("1")(Range(n), 10, split(x), split(y));
+    axpy.on("0")(Range(n), 100, split(x), split(z));
+    queued.set_value();
+    EXPECT_THAT(y.to_vector(), Each(32));
+    EXPECT_THAT(z.to_vector(), Each(305));
+    EXPECT_GT(total(rt.report(), &DeviceReport::redone), 0);
 }
 
 TEST_F(Recovery, APrefetchOrALoanThatWantsTheMemoryOfFailedWorkDoesNotFail) {
