@@ -226,15 +226,8 @@ Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
     }
     const auto job = std::make_shared<Job>();
     const auto issue = [&core, job, array = held.array, index, bytes](Lock* lock) {
-        Want want{array.get(), bytes, bytes};
-        try {
-            if (!core.evictor.make_room(index, {&want, 1}, lock)) return false;
-        } catch (const Evictor::Blocked&) {
-            return true;  // Whatever needs the bytes will fetch them.
-        }
-        core.mover.send(*array, index, core.mover.reserve(index, {&want, 1}, job->tasks), bytes,
-                        job->tasks);
-        return true;
+        // If failed work is in the way, whatever needs the bytes will fetch them.
+        return core.evictor.move_in(*array, index, bytes, job->tasks, lock).has_value();
     };
     core.scheduler.submit({{{held.array}}, issue}, job);
     return held.event(job);

@@ -146,4 +146,17 @@ bool Evictor::make_room(std::size_t device, std::span<Want> wants, Lock* lock) {
     return true;
 }
 
+std::optional<AllocationPtr> Evictor::move_in(ArrayState& array, std::size_t device, Interval bytes,
+                                              Tasks& tasks, Lock* lock) {
+    Want want{&array, bytes, bytes};
+    try {
+        if (!make_room(device, {&want, 1}, lock)) return std::nullopt;
+    } catch (const Blocked&) {
+        return AllocationPtr();
+    }
+    AllocationPtr buffer = mover_->reserve(device, {&want, 1}, tasks);
+    mover_->send(array, device, buffer, bytes, tasks);
+    return buffer;
+}
+
 }  // namespace yoke::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,11 @@ public:
     /// may have been narrowed. It is false if that takes a wait and it has no lock to release.
     /// Throws Blocked, or an Error if they could never fit.
     [[nodiscard]] bool make_room(std::size_t device, std::span<Want> wants, Lock* lock);
+
+    /// Makes room for some bytes of an array, and sends them. Gives their buffer, null where
+    /// make_room() throws Blocked, and nothing where it is false.
+    [[nodiscard]] std::optional<AllocationPtr> move_in(ArrayState& array, std::size_t device,
+                                                       Interval bytes, Tasks& tasks, Lock* lock);
 
     /// Queues saving what only the buffer holds. Its memory is free once that has ended, and the
     /// caller's copy of the pointer is gone.

@@ -33,15 +33,10 @@ void Loan::bring(Lock& lock) {
     for (int trips = 0; trips < 3; ++trips) {
         const auto job = std::make_shared<Job>();
         const auto issue = [&](Lock* held) {
-            Want want{array_.get(), all, all};
-            try {
-                if (!core.evictor.make_room(device_, {&want, 1}, held)) return false;
-            } catch (const Evictor::Blocked&) {
-                return true;
-            }
-            buffer_ = core.mover.reserve(device_, {&want, 1}, job->tasks);
+            const auto buffer = core.evictor.move_in(*array_, device_, all, job->tasks, held);
+            if (!buffer || !*buffer) return buffer.has_value();
+            buffer_ = *buffer;
             buffer_->is_lent = true;
-            core.mover.send(*array_, device_, buffer_, all, job->tasks);
             for (const TaskPtr& user : array_->directory.users(place, all))
                 job->tasks.push_back(user);
             return true;
