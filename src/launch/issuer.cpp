@@ -164,13 +164,12 @@ void Issuer::compile_ahead(std::size_t device, Lock& lock) {
 
 /// The pieces of a divided launch take the first queue, where their times are their own. So does a
 /// program with global variables, which no directory keeps in order.
-std::size_t Issuer::choose_queue(std::size_t device, const Seats& seats, const Piece& piece) {
+std::size_t Issuer::choose_queue(std::size_t device, const Seats& seats,
+                                 std::span<const Touch> touches) {
     if (!sole_device_ || launch_->kernel->usage.program_state) return 0;
     QueueChoice choice(core_->executor, device);
-    for (std::size_t u = 0; u < seats.size(); ++u) {
-        choice.consider(*seats[u].array, seats[u].place(device),
-                        launch_->uses[u].footprint.touch(piece));
-    }
+    for (std::size_t u = 0; u < seats.size(); ++u)
+        choice.consider(*seats[u].array, seats[u].place(device), touches[u]);
     const std::size_t queue = choice.best(false);
     had_company_ = choice.has_company(queue);
     return queue;
@@ -222,19 +221,19 @@ void Issuer::run(std::size_t device, const Seats& seats, const Piece& piece, std
         task->kernel = build->kernel(launch_->kernel->name)->name;
         task->hold(build);
         if (previous) task->inputs.push_back(previous);
+        const Piece ids = ids_of(tile);
+        const std::vector<Touch> touches = launch_->touches(ids);
         if (core_->mover.journal().is_on()) {
-            const Piece ids = ids_of(tile);
             Journal::assign(
                 enter_in_journal(*core_, {launch_, device, ids},
-                                 deed_uses(*launch_, ids, stations_[device].arrays), job_),
+                                 deed_uses(*launch_, touches, stations_[device].arrays), job_),
                 task);
         }
         for (std::size_t u = 0; u < seats.size(); ++u) {
             const Seat& seat = seats[u];
             if (!seat.buffer) continue;
-            const Touch touch = launch_->uses[u].footprint.touch(ids_of(tile));
-            Mover::reads(task, *seat.array, touch.needed, seat.own_buffer());
-            core_->mover.writes(task, *seat.array, touch.written, seat.own_buffer());
+            Mover::reads(task, *seat.array, touches[u].needed, seat.own_buffer());
+            core_->mover.writes(task, *seat.array, touches[u].written, seat.own_buffer());
             if (seat.passing && seat.in_place) task->hold(seat.buffer);
             task->in_place |= seat.in_place;
         }
@@ -270,24 +269,25 @@ Tasks Issuer::issue(std::size_t device, Interval units, Lock* lock) {
         for (const Launch::Use& use : launch_->uses) use.array->directory.tidy();
     }
     const Piece piece = piece_of(units);
+    const std::vector<Touch> touches = launch_->touches(piece);
     Seats seats;
     guard(device, [&] { seats = seat(device, units, lock).value(); });
     if (const std::exception_ptr& failure = stations_[device].failure) {
         if (!core_->mover.journal().is_on()) std::rethrow_exception(failure);
         choose_arrays(device);
         forfeit(*core_, {launch_, device, piece},
-                deed_uses(*launch_, piece, stations_[device].arrays), job_, failure);
+                deed_uses(*launch_, touches, stations_[device].arrays), job_, failure);
         sole_device_.reset();
         return {job_->tasks.back()};
     }
-    const std::size_t queue = choose_queue(device, seats, piece);
+    const std::size_t queue = choose_queue(device, seats, touches);
     const bool is_streamed = plan_.parts[device].streamed;
 
     Tasks& tasks = job_->tasks;
     const auto earlier = static_cast<std::ptrdiff_t>(tasks.size());
     for (std::size_t u = 0; u < seats.size(); ++u) {
         const Seat& seat = seats[u];
-        const Touch touch = launch_->uses[u].footprint.touch(piece);
+        const Touch& touch = touches[u];
         seat.array->devices[device].queue = queue;
         seat.array->devices[device].watch = Watch::times;
         moved_[u] += seat.in_place

@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -80,7 +81,7 @@ private:
     bool find_build(std::size_t device, bool rebased);
     void make_build(std::size_t device, bool rebased, Lock& lock);
     [[nodiscard]] std::size_t choose_queue(std::size_t device, const Seats& seats,
-                                           const Piece& piece);
+                                           std::span<const Touch> touches);
     [[nodiscard]] Run command(std::size_t device, const Seats& seats, const Tile& tile) const;
     void run(std::size_t device, const Seats& seats, const Piece& piece, std::size_t queue);
     void write_back();

@@ -116,6 +116,13 @@ JobPtr repeat(Core& core, const Call& call, Launch& launch) {
 
 }  // namespace
 
+std::vector<Touch> Launch::touches(const Piece& ids) const {
+    std::vector<Touch> all;
+    all.reserve(uses.size());
+    for (const Use& use : uses) all.push_back(use.footprint.touch(ids));
+    return all;
+}
+
 std::size_t Launch::parameter_of(std::size_t use) const {
     const auto found = std::ranges::find_if(slots, [&](const Slot& slot) {
         const auto* pointer = std::get_if<Pointer>(&slot);

@@ -53,6 +53,8 @@ struct Launch {
     std::shared_ptr<const std::vector<ArgumentReport>> arguments;
 
     [[nodiscard]] bool divisible() const { return obstacle.empty() && grid.units(cut) > 1; }
+    /// What some ids do to each use.
+    [[nodiscard]] std::vector<Touch> touches(const Piece& ids) const;
     /// The first that points to a use.
     [[nodiscard]] std::size_t parameter_of(std::size_t use) const;
     /// Has errors about the arrays that it may write name them as it does. The mutex must be held.

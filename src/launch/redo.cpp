@@ -37,6 +37,15 @@ std::optional<std::size_t> confine(Core& core, Launch& launch, std::span<const s
     return std::nullopt;
 }
 
+/// The task's writes make the devices' copies stale, and an eviction would then just drop them.
+void hold_inputs(Task& task, const Deed& deed) {
+    for (const Deed::Use& use : deed.uses) {
+        for (const Deed::Holding& holding : use.holdings) {
+            if (const AllocationPtr buffer = holding.buffer.lock()) task.hold(buffer);
+        }
+    }
+}
+
 }  // namespace
 
 bool redo_on(Core& core, const Piecework& work, std::span<const ArrayPtr> arrays, Retry& retry) {
@@ -68,13 +77,13 @@ bool redo_on(Core& core, const Piecework& work, std::span<const ArrayPtr> arrays
     return true;
 }
 
-std::vector<Deed::Use> deed_uses(const Launch& launch, const Piece& ids,
-                                 std::span<const ArrayPtr> arrays) {
+std::vector<Deed::Use> deed_uses(const Launch& launch, std::span<const Touch> touches,
+                                 std::span<const ArrayPtr> in_their_place) {
     std::vector<Deed::Use> uses;
-    uses.reserve(arrays.size());
-    for (std::size_t u = 0; u < arrays.size(); ++u) {
-        Touch touch = launch.uses[u].footprint.touch(ids);
-        uses.push_back({arrays[u], std::move(touch.needed), std::move(touch.written)});
+    uses.reserve(touches.size());
+    for (std::size_t u = 0; u < touches.size(); ++u) {
+        uses.push_back({in_their_place.empty() ? launch.uses[u].array : in_their_place[u],
+                        touches[u].needed, touches[u].written});
     }
     return uses;
 }
@@ -97,14 +106,11 @@ void forfeit(Core& core, const Piecework& work, const std::vector<Deed::Use>& us
     task->kernel = kernel_of(work).name;
     task->hold(work.kernel ? work.kernel : work.launch->kernel);
     core.executor.forfeit(*task, error);
-    Journal::assign(enter_in_journal(core, work, uses, job), task);
-    for (const Deed::Use& use : uses) {
-        // Its writes make the devices' copies stale, and an eviction would then just drop them.
-        for (const ArrayState::OnDevice& device : use.array->devices) {
-            for (const AllocationPtr& buffer : device.allocations) task->hold(buffer);
-        }
-        core.mover.writes(task, *use.array, use.written);
+    if (const DeedPtr deed = enter_in_journal(core, work, uses, job)) {
+        Journal::assign(deed, task);
+        hold_inputs(*task, *deed);
     }
+    for (const Deed::Use& use : uses) core.mover.writes(task, *use.array, use.written);
     core.mover.submit(task, job->tasks);
 }
 

@@ -24,9 +24,9 @@ struct Piecework {
     std::optional<std::vector<Launch::Slot>> slots{};
 };
 
-/// What some ids of a launch do to `arrays`, by use.
-[[nodiscard]] std::vector<Deed::Use> deed_uses(const Launch& launch, const Piece& ids,
-                                               std::span<const ArrayPtr> arrays);
+/// Pairs touches with the launch's arrays, or with `in_their_place`. All are by use.
+[[nodiscard]] std::vector<Deed::Use> deed_uses(const Launch& launch, std::span<const Touch> touches,
+                                               std::span<const ArrayPtr> in_their_place = {});
 
 /// Null if the work could not be redone.
 [[nodiscard]] DeedPtr enter_in_journal(Core& core, Piecework work, std::vector<Deed::Use> uses,

@@ -83,11 +83,10 @@ void write_routine_key(const Call& call, const Launch& launch, RoutineKey& key) 
 Routine::Routine(const Core& core, const Launch& launch, Recipe recipe)
     : recipe_(std::move(recipe)),
       pattern_(pattern_of(launch)),
+      touches_(launch.touches(launch.grid.whole())),
       items_(product(launch.grid.size)),
       surprises_(core.executor.surprises()),
       health_(core.health.revision()) {
-    for (const Launch::Use& use : launch.uses)
-        touches_.push_back(use.footprint.touch(launch.grid.whole()));
     const KernelId kernel = recipe_.build->kernel(launch.kernel->name)->id;
     for (const Tile& tile : recipe_.tiles) {
         runs_.emplace_back(Run{kernel, launch.grid.dimensions, tile,
@@ -316,14 +315,6 @@ Piecework Routine::piecework(const Launch& launch) const {
     return {pattern_, recipe_.device, pattern_->grid.whole(), launch.kernel, launch.slots};
 }
 
-std::vector<Deed::Use> Routine::deed_uses(const Launch& launch) const {
-    std::vector<Deed::Use> uses;
-    uses.reserve(touches_.size());
-    for (std::size_t u = 0; u < touches_.size(); ++u)
-        uses.push_back({launch.uses[u].array, touches_[u].needed, touches_[u].written});
-    return uses;
-}
-
 void Routine::issue(Core& core, const Launch& launch, const JobPtr& job) {
     const std::size_t device = recipe_.device;
     const std::size_t queue = choose_queue(core, launch);
@@ -335,13 +326,15 @@ void Routine::issue(Core& core, const Launch& launch, const JobPtr& job) {
     } catch (const DeviceError&) {
         if (!is_journalled) throw;
         job->account = recipe_.account;
-        forfeit(core, piecework(launch), deed_uses(launch), job, std::current_exception());
+        forfeit(core, piecework(launch), deed_uses(launch, touches_), job,
+                std::current_exception());
         for (const Launch::Use& use : launch.uses)
             core.mover.fetch(*use.array, use.returned, job->tasks);
         return;
     }
     const DeedPtr deed =
-        is_journalled ? enter_in_journal(core, piecework(launch), deed_uses(launch), job) : nullptr;
+        is_journalled ? enter_in_journal(core, piecework(launch), deed_uses(launch, touches_), job)
+                      : nullptr;
     set_arguments(launch);
     TaskPtr train;
     for (const Command& run : runs_) {

@@ -76,7 +76,6 @@ private:
     [[nodiscard]] Seats seat(Core& core, const Launch& launch, std::size_t queue,
                              Tasks& tasks) const;
     [[nodiscard]] Piecework piecework(const Launch& launch) const;
-    [[nodiscard]] std::vector<Deed::Use> deed_uses(const Launch& launch) const;
     void set_arguments(const Launch& launch);
     void describe(Job& job, const Launch& launch) const;
     void note(Core& core, const Launch& launch);
