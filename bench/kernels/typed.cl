@@ -1,4 +1,4 @@
-// What the lambdas of typed.cpp do, written by hand.
+// What the lambdas of typed.cpp do, written in OpenCL C.
 
 kernel void drift(global Body* bodies, float dt) {
     global Body* b = bodies + get_global_id(0);
