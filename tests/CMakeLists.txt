@@ -21,8 +21,9 @@ endfunction()
 function(yoke_add_run name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT")
     add_test(NAME ${name} COMMAND ${arg_COMMAND})
+    # Under ThreadSanitizer the longest take a quarter of an hour on two busy cores.
     set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT "${YOKE_TEST_ENVIRONMENT};${arg_ENVIRONMENT}" TIMEOUT 900)
+        ENVIRONMENT "${YOKE_TEST_ENVIRONMENT};${arg_ENVIRONMENT}" TIMEOUT 2400)
 endfunction()
 
 # One GoogleTest executable, run as one test.

@@ -13,5 +13,3 @@ target_compile_definitions(fault_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
 add_executable(sweep_test sweep_test.cpp)
 yoke_configure_test(sweep_test yoke_test_rig fault_layer GTest::gtest_main)
 yoke_add_run(sweep_test COMMAND sweep_test ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:fault_layer>)
-# Under ThreadSanitizer it takes a quarter of an hour on two busy cores.
-set_tests_properties(sweep_test PROPERTIES TIMEOUT 2400)

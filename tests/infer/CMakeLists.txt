@@ -2,7 +2,7 @@ yoke_add_test(corpus_test LIBRARIES yoke yoke_test_rig SOURCES corpus.cpp corpus
 target_compile_definitions(corpus_test PRIVATE YOKE_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/corpus")
 add_dependencies(corpus_test yoke_analyser)
 # With cold caches it builds each kernel for each device.
-set_tests_properties(corpus_test PROPERTIES COST 100 TIMEOUT 2400)
+set_tests_properties(corpus_test PROPERTIES COST 100)
 
 yoke_add_test(generated_test LIBRARIES yoke fmt::fmt SOURCES
     generated_test.cpp
