@@ -49,10 +49,10 @@ class Trial {
 public:
     Trial(const Launch& launch, Rehearsal& rehearsal, const Contents& start, Interval units)
         : launch_(launch), rehearsal_(rehearsal), start_(start), units_(units), usual_(run(start)) {
-        const Piece piece = launch.grid.piece(launch.cut, units);
+        touches_ = launch.touches(launch.grid.piece(launch.cut, units));
         const Contents again = run(start);
         for (std::size_t use = 0; use < start.size(); ++use) {
-            const Touch& touch = touches_.emplace_back(launch.uses[use].footprint.touch(piece));
+            const Touch& touch = touches_[use];
             forbidden_.push_back(Region(Interval{0, start[use].size()}) - touch.written);
             results_.push_back(again[use] == usual_[use] ? touch.written : Region());
         }

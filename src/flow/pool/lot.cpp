@@ -46,10 +46,10 @@ Lot::Lot(std::span<const BatchTask> tasks, bool in_order, bool fetch) {
         launch.key.clear();  // In a train, tasks would fail together.
         launch.baton = baton;
         launch.placement = "it is a task of a pool, and this device took it";
-        for (Launch::Use& use : launch.uses) {
-            if (product(launch.grid.size) == 0) break;
-            member.touches.push_back(use.footprint.touch(launch.grid.whole()));
-            if (fetch) use.returned = member.touches.back().written;
+        if (product(launch.grid.size) > 0) member.touches = launch.touches(launch.grid.whole());
+        if (fetch) {
+            for (std::size_t u = 0; u < member.touches.size(); ++u)
+                launch.uses[u].returned = member.touches[u].written;
         }
         errand_.kind = errand_.kind * 31 + std::hash<KernelState*>()(launch.kernel.get());
         errand_.items += std::max(1.0, static_cast<double>(product(launch.grid.size)));
