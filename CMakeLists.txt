@@ -7,6 +7,7 @@ option(YOKE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_BUILD_BENCHMARKS "Build yoke-bench" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_BUILD_ANALYSER "Build the program that infers footprints" ON)
+option(YOKE_UNITY_BUILD "Compile each folder as one unit, which is several times quicker" ON)
 option(YOKE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

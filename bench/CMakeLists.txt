@@ -6,48 +6,7 @@ find_package(CLI11 2.1 REQUIRED)
 # Only headers are needed, and they are often installed without their CMake package.
 find_path(YOKE_BOOST_DIR boost/compute.hpp REQUIRED)
 
-add_executable(yoke-bench
-    main.cpp
-    balance.cpp
-    infer.cpp
-    launch.cpp
-    library.cpp
-    memory.cpp
-    outofcore.cpp
-    pipeline.cpp
-    pool.cpp
-    repeat.cpp
-    stream.cpp
-    typed.cpp
-    contenders/boost_compute.cpp
-    contenders/plain_chores.cpp
-    contenders/plain_device.cpp
-    contenders/plain_film.cpp
-    contenders/plain_program.cpp
-    contenders/plain_resident.cpp
-    contenders/plain_rows.cpp
-    contenders/plain_stencil.cpp
-    contenders/resident_referee.cpp
-    contenders/row_contender.cpp
-    contenders/trips.cpp
-    contenders/yoke_resident.cpp
-    contenders/yoke_rows.cpp
-    contenders/yoke_saxpy.cpp
-    contenders/yoke_stencil.cpp
-    harness/card_memory.cpp
-    harness/chart.cpp
-    harness/machine.cpp
-    harness/output.cpp
-    harness/peak_memory.cpp
-    harness/race.cpp
-    harness/sweep.cpp
-    jobs/chores.cpp
-    jobs/mandelbrot.cpp
-    jobs/matrix_product.cpp
-    jobs/nbody.cpp
-    jobs/resident_job.cpp
-    jobs/stencil.cpp
-    jobs/stream.cpp)
+add_executable(yoke-bench)
 yoke_configure(yoke-bench)
 yoke_embed(yoke-bench
     kernels/accumulate.cl
@@ -64,7 +23,7 @@ yoke_embed(yoke-bench
     kernels/wave.cl
     ../examples/reel.cl)
 # The host is the reference for kernels that round each operation.
-set_source_files_properties(typed.cpp jobs/stencil.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+target_compile_options(yoke-bench PRIVATE -ffp-contract=off)
 target_include_directories(yoke-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(yoke-bench SYSTEM PRIVATE ${YOKE_OPENCL_HPP_DIR} ${YOKE_BOOST_DIR})
 target_compile_definitions(yoke-bench PRIVATE
@@ -81,23 +40,22 @@ if(TARGET yoke_analyser)
 endif()
 
 if(TARGET yoke::fl)
-    target_sources(yoke-bench PRIVATE fl.cpp contenders/per_instruction.cpp)
     yoke_embed(yoke-bench kernels/filter.fl kernels/noise.fl kernels/per_instruction.cl)
-    set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS YOKE_BENCH_FL)
+    target_compile_definitions(yoke-bench PRIVATE YOKE_BENCH_FL)
     target_link_libraries(yoke-bench PRIVATE yoke_fl)
+else()
+    list(APPEND left_out fl.cpp contenders/per_instruction.cpp)
 endif()
 
 if(YOKE_MPIRUN)
-    target_sources(yoke-bench PRIVATE
-        cluster.cpp cluster/job_process.cpp cluster/player.cpp cluster/simulated_node.cpp)
-    set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS YOKE_BENCH_CLUSTER)
+    yoke_add_folders(yoke-bench cluster)
     string(JOIN "\",\"" words ${YOKE_MPIRUN} --mca btl self,vader)
-    set_property(SOURCE cluster/job_process.cpp
-        PROPERTY COMPILE_DEFINITIONS YOKE_MPIRUN_WORDS="${words}")
+    target_compile_definitions(yoke-bench PRIVATE YOKE_BENCH_CLUSTER YOKE_MPIRUN_WORDS="${words}")
     # Simulated nodes stand behind the device interface.
-    set_property(SOURCE cluster/simulated_node.cpp
-        PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
+    target_include_directories(yoke-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
     target_link_libraries(yoke-bench PRIVATE yoke_mpi)
+else()
+    list(APPEND left_out cluster.cpp)
 endif()
 
 # One baseline is in CUDA. -DCMAKE_CUDA_COMPILER=NOTFOUND leaves it out.
@@ -112,9 +70,10 @@ if(CMAKE_CUDA_COMPILER)
     set_target_properties(yoke_bench_cuda PROPERTIES CUDA_ARCHITECTURES all-major)
     set_target_properties(yoke_bench_cuda yoke-bench PROPERTIES CUDA_RUNTIME_LIBRARY Static)
     target_link_libraries(yoke-bench PRIVATE yoke_bench_cuda)
-else()
-    target_sources(yoke-bench PRIVATE contenders/cuda_graph_absent.cpp)
+    list(APPEND left_out contenders/cuda_graph_absent.cpp)
 endif()
+
+yoke_add_folders(yoke-bench . contenders harness jobs EXCEPT ${left_out})
 
 if(YOKE_BUILD_TESTS)
     foreach(benchmark IN ITEMS stream balance memory infer)

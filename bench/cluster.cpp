@@ -57,12 +57,12 @@ Result compare(const Machine& machine, const std::string& job, std::size_t size,
     return result;
 }
 
-Result nbody(const Machine& machine) {
+Result cluster_nbody(const Machine& machine) {
     const std::size_t bodies = rank_count() == 2 ? 8192 : 16'384;
     return compare(machine, "n-body", machine.pick<std::size_t>(512, bodies, bodies), 1);
 }
 
-Result stencil(const Machine& machine) {
+Result cluster_stencil(const Machine& machine) {
     const std::size_t side = rank_count() == 2 ? 4096 : 8192;
     return compare(machine, "stencil", machine.pick<std::size_t>(256, side, side), 16);
 }
@@ -110,8 +110,8 @@ Result planner(const Machine& machine) {
 }  // namespace
 
 std::vector<Case> cluster_cases() {
-    return {{"n-body", nbody},
-            {"five-point stencil", stencil},
+    return {{"n-body", cluster_nbody},
+            {"five-point stencil", cluster_stencil},
             {"reaction-diffusion stencil", reaction},
             {"a step on 256 simulated nodes", planner}};
 }

@@ -24,7 +24,7 @@ Result compare(const Machine& machine, const Job&... job) {
     return result;
 }
 
-Result saxpy(const Machine& machine) {
+Result inferred_saxpy(const Machine& machine) {
     constexpr std::size_t items = 4096;
     const auto launches = machine.pick<std::size_t>(10, 200, 200);
     Result result = compare<YokeSaxpy>(machine, items, launches);
@@ -32,7 +32,7 @@ Result saxpy(const Machine& machine) {
     return result;
 }
 
-Result stencil(const Machine& machine) {
+Result inferred_stencil(const Machine& machine) {
     const StencilJob job(256, machine.pick<std::size_t>(5, 120, 120));
     Result result = compare<YokeStencil>(machine, job);
     result.facts["launches_per_round"] = job.steps();
@@ -42,7 +42,7 @@ Result stencil(const Machine& machine) {
 }  // namespace
 
 std::vector<Case> infer_cases() {
-    return {{"saxpy", saxpy}, {"stencil", stencil}};
+    return {{"saxpy", inferred_saxpy}, {"stencil", inferred_stencil}};
 }
 
 }  // namespace yoke::bench

@@ -2,7 +2,7 @@
 # link is made of the same objects and, if it is shared, exports only what its .map file lists.
 
 function(yoke_add_archive target)
-    add_library(${target} STATIC ${ARGN})
+    add_library(${target} STATIC)
     yoke_configure(${target})
     # Without these, position-independent code inlines none of its own functions, and exports all.
     target_compile_options(${target} PRIVATE

@@ -8,6 +8,23 @@ function(yoke_configure target)
     endif()
 endfunction()
 
+# Adds the .cpp files of each folder to a target, but for those after EXCEPT. Reading headers is
+# most of a small file's build, so a folder is compiled as one unit: its private names must differ.
+function(yoke_add_folders target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "EXCEPT")
+    set_target_properties(${target} PROPERTIES
+        UNITY_BUILD ${YOKE_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+    foreach(folder IN LISTS arg_UNPARSED_ARGUMENTS)
+        cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+        file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${folder}/*.cpp)
+        list(REMOVE_ITEM sources ${arg_EXCEPT} "")
+        file(RELATIVE_PATH group ${PROJECT_SOURCE_DIR} ${folder})
+        string(MAKE_C_IDENTIFIER ${group} group)
+        target_sources(${target} PRIVATE ${sources})
+        set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+endfunction()
+
 # Lets a target's sources use a text file as a string literal:
 #     constexpr const char* source =
 #     #include "nbody.cl.inc"

@@ -26,10 +26,11 @@ function(yoke_add_run name)
         ENVIRONMENT "${YOKE_TEST_ENVIRONMENT};${arg_ENVIRONMENT}" TIMEOUT 2400)
 endfunction()
 
-# One GoogleTest executable, run as one test.
+# One GoogleTest executable, run as one test. FOLDERS and EXCEPT are as for yoke_add_folders().
 function(yoke_add_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-    add_executable(${name} ${arg_SOURCES})
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;EXCEPT;LIBRARIES")
+    add_executable(${name})
+    yoke_add_folders(${name} ${arg_FOLDERS} EXCEPT ${arg_EXCEPT})
     yoke_configure_test(${name} ${arg_LIBRARIES} GTest::gtest_main)
     yoke_add_run(${name} COMMAND ${name})
 endfunction()
@@ -38,51 +39,21 @@ endfunction()
 function(yoke_add_test_objects name)
     add_library(${name} OBJECT ${ARGN})
     yoke_configure_test(${name} yoke_test_rig)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ${YOKE_UNITY_BUILD})
 endfunction()
 
-yoke_add_test(plan_test LIBRARIES yoke SOURCES
-    plan/balancer_test.cpp
-    plan/footprint_test.cpp
-    plan/grid_test.cpp
-    plan/habits_test.cpp
-    plan/inline_vector_test.cpp
-    plan/placer_test.cpp
-    plan/region_test.cpp
-    plan/simulation.cpp)
-
-yoke_add_test(program_test LIBRARIES yoke fmt::fmt SOURCES
-    program/binary_cache_test.cpp
-    program/rewrite_test.cpp
-    program/scan_test.cpp
-    program/source_test.cpp
-    program/stored_test.cpp
-    program/usage_test.cpp)
+yoke_add_test(plan_test FOLDERS plan LIBRARIES yoke)
+yoke_add_test(program_test FOLDERS program LIBRARIES yoke fmt::fmt)
 
 add_library(yoke_test_rig STATIC support/rig.cpp)
-yoke_configure(yoke_test_rig)
+yoke_configure_test(yoke_test_rig)
 yoke_embed(yoke_test_rig support/kernels.cl)
-target_include_directories(yoke_test_rig PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(yoke_test_rig PUBLIC yoke GTest::gmock)
 
 yoke_add_test_objects(model_tests api/model_test.cpp)
-yoke_add_test(api_test
-    LIBRARIES model_tests yoke_test_rig OpenCL::OpenCL nlohmann_json::nlohmann_json SOURCES
-    api/argument_test.cpp
-    api/array_test.cpp
-    api/check_test.cpp
-    api/device_test.cpp
-    api/division_test.cpp
-    api/failure_test.cpp
-    api/inference_test.cpp
-    api/interop_test.cpp
-    api/out_of_core_test.cpp
-    api/program_test.cpp
-    api/recovery_test.cpp
-    api/repeat_test.cpp
-    api/stress_test.cpp
-    api/trace_test.cpp
-    device/backend_test.cpp
-    support/allocations.cpp)
+yoke_add_test(api_test FOLDERS api device EXCEPT api/model_test.cpp
+    LIBRARIES model_tests yoke_test_rig OpenCL::OpenCL nlohmann_json::nlohmann_json)
+target_sources(api_test PRIVATE support/allocations.cpp)
 yoke_embed(api_test api/arguments.cl api/check.cl api/ids.cl api/inference.cl)
 # The longest tests start first, so that the others fill the time beside them.
 set_tests_properties(api_test PROPERTIES COST 100)

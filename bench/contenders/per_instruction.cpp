@@ -10,7 +10,7 @@
 namespace yoke::bench {
 namespace {
 
-constexpr const char* source =
+constexpr const char* instruction_source =
 #include "per_instruction.cl.inc"
     ;
 
@@ -28,7 +28,7 @@ bool is_number(const std::string& word) {
 PerInstruction::PerInstruction(const Device& device, const fl::Script& script, fl::Image input)
     : size_(input.size),
       statements_(script.statements()),
-      program_(device, source, "-cl-fp32-correctly-rounded-divide-sqrt"),
+      program_(device, instruction_source, "-cl-fp32-correctly-rounded-divide-sqrt"),
       queue_(program_.make_queue()),
       input_(make_texture()),
       named_{{"in", make_texture()}} {

@@ -8,7 +8,7 @@
 namespace yoke::bench {
 namespace {
 
-constexpr const char* source =
+constexpr const char* saxpy_source =
 #include "saxpy.cl.inc"
     ;
 
@@ -30,7 +30,7 @@ std::vector<float> make_x(std::size_t items) {
 YokeSaxpy::YokeSaxpy(const Runtime& runtime, std::size_t items, std::size_t launches,
                      Footprints footprints)
     : runtime_(runtime),
-      kernel_(runtime_.compile(source).kernel("saxpy")),
+      kernel_(runtime_.compile(saxpy_source).kernel("saxpy")),
       launches_(launches),
       footprints_(footprints),
       x_(runtime_.array(make_x(items))),

@@ -5,7 +5,7 @@
 namespace yoke::bench {
 namespace {
 
-constexpr const char* source =
+constexpr const char* mandelbrot_source =
 #include "mandelbrot.cl.inc"
     ;
 
@@ -20,11 +20,12 @@ struct Picture {
     float pitch;
 };
 
-Arguments declare(std::size_t width, const Arguments& arrays) {
+Arguments declare_mandelbrot(std::size_t width, const Arguments& arrays) {
     return {overwrite(split(arrays[0], width))};
 }
 
-Expectation expect(const Picture& picture, const Contents& /*arrays*/, std::size_t index) {
+Expectation expect_mandelbrot(const Picture& picture, const Contents& /*arrays*/,
+                              std::size_t index) {
     const std::size_t row = index / picture.width;
     const std::size_t column = index % picture.width;
     const float cx = std::fma(static_cast<float>(column), picture.pitch, left);
@@ -47,14 +48,14 @@ Expectation expect(const Picture& picture, const Contents& /*arrays*/, std::size
 RowJob mandelbrot_job(std::size_t width, int iteration_limit) {
     const std::size_t height = width / 2;
     const Picture picture{width, iteration_limit, view_width / static_cast<float>(width)};
-    return {.call = {.source = source,
+    return {.call = {.source = mandelbrot_source,
                      .name = "mandelbrot",
                      .sizes = {width, height},
                      .group = {32, 4},
                      .scalars = {static_cast<int>(width), picture.limit, left, top, picture.pitch}},
             .operands = {{width * height}},
-            .declare = std::bind_front(declare, width),
-            .expect = std::bind_front(expect, picture),
+            .declare = std::bind_front(declare_mandelbrot, width),
+            .expect = std::bind_front(expect_mandelbrot, picture),
             .light_samples = 256,
             .thorough_samples = 8 * height};
 }

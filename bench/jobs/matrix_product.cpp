@@ -3,17 +3,17 @@
 namespace yoke::bench {
 namespace {
 
-constexpr const char* source =
+constexpr const char* matrix_product_source =
 #include "matrix_product.cl.inc"
     ;
 
 constexpr std::size_t tile = 16;  ///< As in the kernel.
 
-Arguments declare(std::size_t n, const Arguments& arrays) {
+Arguments declare_matrix_product(std::size_t n, const Arguments& arrays) {
     return {split(arrays[0], n), whole(arrays[1]), overwrite(split(arrays[2], n))};
 }
 
-Expectation expect(std::size_t n, const Contents& arrays, std::size_t index) {
+Expectation expect_matrix_product(std::size_t n, const Contents& arrays, std::size_t index) {
     const std::size_t row = index / n;
     const std::size_t column = index % n;
     double sum = 0;
@@ -26,14 +26,14 @@ Expectation expect(std::size_t n, const Contents& arrays, std::size_t index) {
 }  // namespace
 
 RowJob matrix_product_job(std::size_t n) {
-    return {.call = {.source = source,
+    return {.call = {.source = matrix_product_source,
                      .name = "matrix_product",
                      .sizes = {n, n},
                      .group = {tile, tile},
                      .scalars = {static_cast<int>(n)}},
             .operands = {{n * n}, {.size = n * n, .needed_whole = true}, {n * n}},
-            .declare = std::bind_front(declare, n),
-            .expect = std::bind_front(expect, n),
+            .declare = std::bind_front(declare_matrix_product, n),
+            .expect = std::bind_front(expect_matrix_product, n),
             .light_samples = 256,
             .thorough_samples = 2 * n};
 }

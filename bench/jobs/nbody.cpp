@@ -6,7 +6,7 @@
 namespace yoke::bench {
 namespace {
 
-constexpr const char* source =
+constexpr const char* nbody_source =
 #include "nbody.cl.inc"
     ;
 
@@ -14,11 +14,11 @@ constexpr std::size_t floats_per_body = 4;
 constexpr std::size_t w = 3;  ///< Where a body has its mass, and a field its potential.
 constexpr float softening = 0.01F;
 
-Arguments declare(const Arguments& arrays) {
+Arguments declare_nbody(const Arguments& arrays) {
     return {whole(arrays[0]), overwrite(split(arrays[1]))};
 }
 
-Expectation expect(const Contents& arrays, std::size_t index) {
+Expectation expect_nbody(const Contents& arrays, std::size_t index) {
     const std::span<const float> bodies = arrays[0];
     const std::size_t component = index % floats_per_body;
     const std::size_t self = index - component;
@@ -45,14 +45,14 @@ Expectation expect(const Contents& arrays, std::size_t index) {
 
 RowJob nbody_job(std::size_t bodies) {
     const std::size_t floats = bodies * floats_per_body;
-    return {.call = {.source = source,
+    return {.call = {.source = nbody_source,
                      .name = "nbody",
                      .sizes = {bodies},
                      .group = {64},
                      .scalars = {static_cast<int>(bodies), softening}},
             .operands = {{.size = floats, .needed_whole = true}, {floats}},
-            .declare = declare,
-            .expect = expect,
+            .declare = declare_nbody,
+            .expect = expect_nbody,
             .light_samples = 16,
             .thorough_samples = 1024};
 }

@@ -11,7 +11,7 @@
 namespace yoke::bench {
 namespace {
 
-constexpr const char* source =
+constexpr const char* stencil_source =
 #include "stencil.cl.inc"
     ;
 
@@ -25,7 +25,7 @@ constexpr std::size_t rows_per_ridge = 256;
 }  // namespace
 
 StencilJob::StencilJob(std::size_t side, std::size_t steps, int reactions)
-    : call_{.source = source,
+    : call_{.source = stencil_source,
             .name = reactions > 0 ? "react" : "stencil",
             .sizes = {side, side},
             .group = {64, 4},

@@ -3,15 +3,15 @@
 namespace yoke::bench {
 namespace {
 
-constexpr const char* source =
+constexpr const char* stream_source =
 #include "stream.cl.inc"
     ;
 
-Arguments declare(const Arguments& arrays) {
+Arguments declare_stream(const Arguments& arrays) {
     return {split(arrays[0]), overwrite(split(arrays[1]))};
 }
 
-Expectation expect(const Contents& arrays, std::size_t index) {
+Expectation expect_stream(const Contents& arrays, std::size_t index) {
     return {2 * arrays[0][index] + 1};
 }
 
@@ -19,10 +19,10 @@ Expectation expect(const Contents& arrays, std::size_t index) {
 
 RowJob stream_job(std::size_t mebibytes) {
     const std::size_t count = (mebibytes << 20U) / sizeof(float);
-    return {.call = {.source = source, .name = "stream", .sizes = {count}},
+    return {.call = {.source = stream_source, .name = "stream", .sizes = {count}},
             .operands = {{count}, {count}},
-            .declare = declare,
-            .expect = expect,
+            .declare = declare_stream,
+            .expect = expect_stream,
             .light_samples = 256,
             .thorough_samples = count};
 }

@@ -11,7 +11,7 @@
 namespace yoke {
 namespace {
 
-constexpr const char* source =
+constexpr const char* ranking_source =
 #include "ranking.cl.inc"
     ;
 
@@ -47,7 +47,7 @@ void check_pull(const std::vector<Body>& bodies, std::size_t item, float got) {
 
 double interactions_per_second(const Device& device) {
     const Runtime runtime(device, {.shares = std::vector<double>()});
-    const Kernel pull = runtime.compile(source).kernel("pull");
+    const Kernel pull = runtime.compile(ranking_source).kernel("pull");
     const std::vector<Body> bodies = make_bodies();
     const Array<Body> on_device = runtime.array(bodies);
     double best = 0;

@@ -1,14 +1,5 @@
-add_library(yoke_io STATIC
-    bmp.cpp
-    file_format.cpp
-    image.cpp
-    input_file.cpp
-    jpeg.cpp
-    npy.cpp
-    npy_header.cpp
-    output_file.cpp
-    png.cpp
-    python_literal.cpp)
+add_library(yoke_io STATIC)
+yoke_add_folders(yoke_io .)
 add_library(yoke::io ALIAS yoke_io)
 yoke_configure(yoke_io)
 target_include_directories(yoke_io PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)

@@ -9,8 +9,6 @@
 namespace yoke::detail {
 namespace {
 
-using Kind = Finding::Kind;
-
 /// A spot, as an element of one argument.
 struct Element {
     std::size_t parameter = 0;
@@ -49,20 +47,21 @@ std::string describe_items(const Launch& launch, Interval units) {
     return fmt::format("the piece with ids {} to {}{}", ids.begin, ids.end - 1, dimension);
 }
 
-std::string describe_access(const Launch& launch, const Element& element, Kind kind,
+std::string describe_access(const Launch& launch, const Element& element, Finding::Kind kind,
                             bool is_declared) {
-    if (kind == Kind::read_before_set || kind == Kind::not_set) {
-        return fmt::format("{} element {}{}, but {} that every element is set before it is read",
-                           kind == Kind::not_set ? "does not set" : "reads", element.index,
-                           kind == Kind::not_set ? "" : " before setting it, or sets only a part",
-                           is_declared ? "overwrite() says" : "yoke inferred");
+    if (kind == Finding::Kind::read_before_set || kind == Finding::Kind::not_set) {
+        return fmt::format(
+            "{} element {}{}, but {} that every element is set before it is read",
+            kind == Finding::Kind::not_set ? "does not set" : "reads", element.index,
+            kind == Finding::Kind::not_set ? "" : " before setting it, or sets only a part",
+            is_declared ? "overwrite() says" : "yoke inferred");
     }
-    const std::string access =
-        fmt::format("{} element {}", kind == Kind::write ? "writes" : "reads", element.index);
+    const std::string access = fmt::format(
+        "{} element {}", kind == Finding::Kind::write ? "writes" : "reads", element.index);
     if (!element.exists()) {
         return fmt::format("{}, outside an array of {}", access, element.length);
     }
-    if (kind == Kind::write && launch.kernel->parameters[element.parameter].is_const) {
+    if (kind == Finding::Kind::write && launch.kernel->parameters[element.parameter].is_const) {
         return access + ", but the pointer is const";
     }
     return fmt::format("{}, outside its {} footprint", access,
@@ -91,8 +90,8 @@ ElementType element_type(const Launch& launch, std::size_t use) {
 
 void refuse(const Launch& launch, const std::vector<Binding>& bindings, Interval units,
             const Finding& finding) {
-    const Element element = element_at(launch, finding.spot, finding.kind == Kind::write);
-    const bool is_reduction = finding.kind == Kind::reduction;
+    const Element element = element_at(launch, finding.spot, finding.kind == Finding::Kind::write);
+    const bool is_reduction = finding.kind == Finding::Kind::reduction;
     const std::size_t parameter =
         is_reduction ? element_at(launch, {finding.reduced}).parameter : element.parameter;
     const bool is_declared =

@@ -25,7 +25,7 @@ constexpr double slow_factor = 1.5;
 constexpr double hopeless_factor = 20;
 constexpr double errands_to_give_up = 3;
 /// A device's pace is forgotten, so that it is tried again, after this many times a trial's cost.
-constexpr double time_per_trial = 200;
+constexpr double idle_time_per_trial = 200;
 /// Moving data matters from this part of an errand's own time.
 constexpr double notable_move = 0.25;
 constexpr std::size_t most_kinds = 64;
@@ -221,7 +221,8 @@ void Placer::finish(const Errand& errand, std::size_t device, double seconds,
     for (Record& other : kind.records) {
         if (&other == &own) continue;
         other.idle_seconds += seconds;
-        if (other.idle_seconds * other.measured.errands <= time_per_trial * other.seconds) continue;
+        if (other.idle_seconds * other.measured.errands <= idle_time_per_trial * other.seconds)
+            continue;
         other.measured = {};
         other.seconds = other.kernel_seconds = 0;
     }

@@ -3,7 +3,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::argument_test {
 namespace {
 
 using testing::Each;
@@ -202,4 +202,4 @@ TEST(Limits, ADeviceThatALaunchDoesNotFitIsLeftOutAndNamed) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::argument_test

@@ -4,7 +4,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::array_test {
 namespace {
 
 using testing::Each;
@@ -331,4 +331,4 @@ TEST(Launch, ReturnsAtOnceAndAReadWaitsOnlyForWhatItNeeds) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::array_test

@@ -3,7 +3,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::check_test {
 namespace {
 
 using testing::Each;
@@ -162,4 +162,4 @@ TEST_F(Check, LiveViewsStandInTheWayOnlyAsTheyWouldWithoutIt) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::check_test

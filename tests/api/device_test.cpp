@@ -4,7 +4,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::device_test {
 namespace {
 
 using testing::ElementsAre;
@@ -139,4 +139,4 @@ TEST(Report, ReadsAsATable) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::device_test

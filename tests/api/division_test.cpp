@@ -4,7 +4,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::division_test {
 namespace {
 
 using testing::Each;
@@ -283,4 +283,4 @@ TEST(Division, EmptyRangesAndArraysSucceed) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::division_test

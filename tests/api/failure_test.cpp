@@ -4,7 +4,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::failure_test {
 namespace {
 
 using detail::Command;
@@ -149,4 +149,4 @@ TEST(FirstLaunch, DoesNotWaitForADeviceThatIsStillCompiling) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::failure_test

@@ -6,7 +6,7 @@
 #include "support/rig.hpp"
 #include "support/temp_dir.hpp"
 
-namespace yoke::test {
+namespace yoke::test::inference_test {
 namespace {
 
 using testing::AllOf;
@@ -222,4 +222,4 @@ TEST(NoAnalyser, OneThatHangsIsStopped) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::inference_test

@@ -4,7 +4,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::interop_test {
 namespace {
 
 using testing::Each;
@@ -63,4 +63,4 @@ TEST(Interop, ALentBufferIsNeverEvicted) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::interop_test

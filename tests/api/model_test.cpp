@@ -5,7 +5,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::model_test {
 namespace {
 
 using Words = std::vector<std::uint32_t>;
@@ -278,4 +278,4 @@ TEST(Model, LargeArraysAreChunkedStagedAndPinned) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::model_test

@@ -2,7 +2,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::out_of_core_test {
 namespace {
 
 using testing::Each;
@@ -198,4 +198,4 @@ TEST(FarIds, AreTrueOnEveryDevice) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::out_of_core_test

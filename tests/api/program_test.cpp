@@ -4,7 +4,7 @@
 #include "support/rig.hpp"
 #include "support/temp_dir.hpp"
 
-namespace yoke::test {
+namespace yoke::test::program_test {
 namespace {
 
 using testing::ElementsAre;
@@ -158,4 +158,4 @@ TEST(Program, IsRebuiltForANewRangeOnlyIfTheKernelAsksForItsSize) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::program_test

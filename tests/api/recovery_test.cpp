@@ -6,7 +6,7 @@
 #include "runtime/loan.hpp"
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::recovery_test {
 namespace {
 
 using detail::Command;
@@ -265,4 +265,4 @@ TEST_F(Recovery, APieceThatIsRedoneStreamsIfItMust) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::recovery_test

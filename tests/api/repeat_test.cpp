@@ -9,7 +9,7 @@
 #include "support/relay.hpp"
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::repeat_test {
 namespace {
 
 using detail::Command;
@@ -328,4 +328,4 @@ TEST(Callback, MayHoldTheRuntimesLastHandle) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::repeat_test

@@ -12,7 +12,7 @@
 #include "support/rig.hpp"
 #include "support/temp_dir.hpp"
 
-namespace yoke::test {
+namespace yoke::test::stress_test {
 namespace {
 
 using testing::Each;
@@ -171,4 +171,4 @@ TEST_F(StressDeathTest, ALocaleWithDecimalCommasChangesNothing) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::stress_test

@@ -7,7 +7,7 @@
 #include "support/rig.hpp"
 #include "support/temp_dir.hpp"
 
-namespace yoke::test {
+namespace yoke::test::trace_test {
 namespace {
 
 TEST(Trace, ShowsEveryCommandAndBuildOnItsRow) {
@@ -60,4 +60,4 @@ TEST(Trace, ThatCannotBeWrittenIsRefusedAtOnce) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::trace_test

@@ -1,4 +1,5 @@
-yoke_add_test(protocol_test LIBRARIES yoke_mpi SOURCES protocol_test.cpp)
+yoke_add_test(protocol_test LIBRARIES yoke_mpi)
+target_sources(protocol_test PRIVATE protocol_test.cpp)
 
 if(NOT YOKE_MPIRUN)
     return()

@@ -5,7 +5,7 @@
 #include "flow/sequence/pace.hpp"
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::fold_test {
 namespace {
 
 using testing::AllOf;
@@ -345,4 +345,4 @@ TEST(Pace, OnCpusAFoldMustBeatTheLaunches) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::fold_test

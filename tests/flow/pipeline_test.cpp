@@ -6,7 +6,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::pipeline_test {
 namespace {
 
 using testing::HasSubstr;
@@ -448,4 +448,4 @@ TEST_F(Pipelines, StateOutlivesThePipeline) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::pipeline_test

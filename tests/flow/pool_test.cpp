@@ -6,7 +6,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::pool_test {
 namespace {
 
 using testing::ElementsAre;
@@ -320,4 +320,4 @@ TEST_F(Pools, MistakesAreRefusedWithNothingRun) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::pool_test

@@ -2,7 +2,7 @@
 
 #include "support/rig.hpp"
 
-namespace yoke::test {
+namespace yoke::test::sequence_test {
 namespace {
 
 using testing::Each;
@@ -216,4 +216,4 @@ TEST(SequenceFailures, ReachTheEventAndEndRunUntil) {
 }
 
 }  // namespace
-}  // namespace yoke::test
+}  // namespace yoke::test::sequence_test

@@ -1,12 +1,12 @@
-yoke_add_test(typed_test LIBRARIES yoke_test_rig SOURCES expression_test.cpp lambda_test.cpp)
+if(NOT YOKE_DESCRIBE_DIR)
+    message(STATUS "Leaving out the tests of described structs: they need Boost 1.77")
+    set(left_out struct_test.cpp)
+endif()
+yoke_add_test(typed_test FOLDERS . EXCEPT misuse.cpp ${left_out} LIBRARIES yoke_test_rig)
+target_include_directories(typed_test SYSTEM PRIVATE
+    $<$<BOOL:${YOKE_DESCRIBE_DIR}>:${YOKE_DESCRIBE_DIR}>)
 # The host is the reference, so it must round each operation too.
 target_compile_options(typed_test PRIVATE -ffp-contract=off)
-if(YOKE_DESCRIBE_DIR)
-    target_sources(typed_test PRIVATE struct_test.cpp)
-    target_include_directories(typed_test SYSTEM PRIVATE ${YOKE_DESCRIBE_DIR})
-else()
-    message(STATUS "Leaving out the tests of described structs: they need Boost 1.77")
-endif()
 
 # Each case of misuse.cpp must fail to compile, with a message that says what to write.
 foreach(case IN ITEMS "IF;yoke::if_" "CAST;yoke::cast" "UNDESCRIBED;YOKE_DESCRIBE")

@@ -5,24 +5,8 @@ if(NOT TARGET yoke_clang)
     return()
 endif()
 
-add_executable(yoke_analyser
-    accesses.cpp
-    builtin.cpp
-    control_flow.cpp
-    effects.cpp
-    flatten.cpp
-    folding.cpp
-    formulas.cpp
-    frontend.cpp
-    ir.cpp
-    kernel.cpp
-    main.cpp
-    nodes.cpp
-    paths.cpp
-    pointers.cpp
-    recurrences.cpp
-    values.cpp
-    ${PROJECT_SOURCE_DIR}/src/infer/summary_json.cpp)
+add_executable(yoke_analyser ${PROJECT_SOURCE_DIR}/src/infer/summary_json.cpp)
+yoke_add_folders(yoke_analyser .)
 yoke_configure(yoke_analyser)
 yoke_embed(yoke_analyser ${opencl_base_header})
 

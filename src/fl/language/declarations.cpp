@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Names = std::vector<std::string>;
+using KnownWords = std::vector<std::string>;
 using WordSpan = std::span<const std::string_view>;
 
 std::optional<bool> truth_of(std::string_view word) {
@@ -80,7 +80,7 @@ public:
         if (head_.size() != 2 || tail_.empty()) {
             return error(start(), "malformed option: write '--set NAME:VALUE'");
         }
-        const Names names{"Import.OnlyAllowImport", "Import.NoImport"};
+        const KnownWords names{"Import.OnlyAllowImport", "Import.NoImport"};
         if (std::ranges::count(names, head_[1]) == 0) {
             return diagnostics_.warn(line_.place_of(head_[1]),
                                      fmt::format("unknown option {} is ignored{}", cited(head_[1]),
@@ -99,7 +99,7 @@ private:
         diagnostics_.error(line_.place_of(at), std::move(message));
     }
 
-    void unknown(std::string_view what, std::string_view word, const Names& names) {
+    void unknown(std::string_view what, std::string_view word, const KnownWords& names) {
         error(word, fmt::format("unknown {} {}{}", what, cited(word), suggestion(word, names)));
     }
 
@@ -109,7 +109,7 @@ private:
         return std::ranges::find(words, name) != words.end();
     }
 
-    void allow_only(WordSpan words, std::string_view what, const Names& names) {
+    void allow_only(WordSpan words, std::string_view what, const KnownWords& names) {
         for (const std::string_view word : words) {
             if (diagnostics_.has_enough_errors()) return;
             if (std::ranges::count(names, word) == 0) unknown(what, word, names);

@@ -1,1 +1,0 @@
-target_sources(yoke_fl PRIVATE queue.cpp)
