@@ -27,6 +27,15 @@ apt_get() {
         apt-get -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=15 "$@" >&2
 }
 
+update_package_lists() {
+    [[ -n ${has_package_lists-} ]] || apt_get update || true
+    has_package_lists=1
+}
+
+is_available() {
+    [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) == *"Candidate: "[0-9]* ]]
+}
+
 # Failing to install only warns: the package may be optional or have come another way, and CMake
 # names whatever it really lacks.
 install_missing() {
@@ -35,15 +44,29 @@ install_missing() {
     ((${#missing[@]} > 0)) || return 0
 
     echo "Installing ${missing[*]}" >&2
-    apt_get update || true
+    update_package_lists
     apt_get install --yes --no-install-recommends "${missing[@]}" ||
         echo "Could not install ${missing[*]}; trying to go on without." >&2
 }
 
 # Apart from the rest, which apt would not install either if these were not to be had. Without them
 # there is no kernel analyser, and only launches with declared access are divided.
+# It takes a version that is installed, or else the newest that can be.
 install_for_analyser() {
-    install_missing llvm-16-dev libclang-16-dev libclang-cpp16
+    local version versions=(19 18 17 16)
+    for version in "${versions[@]}"; do
+        if is_present "llvm-$version-dev" && is_present "libclang-$version-dev"; then
+            versions=("$version")
+            break
+        fi
+    done
+    ((${#versions[@]} == 1)) || update_package_lists
+    for version in "${versions[@]}"; do
+        ((${#versions[@]} == 1)) || is_available "libclang-$version-dev" || continue
+        install_missing "llvm-$version-dev" "libclang-$version-dev" "libclang-cpp$version"
+        return
+    done
+    echo "This system has no LLVM from 16 to 19; going on without the kernel analyser." >&2
 }
 
 install_for_demo() {

@@ -4,7 +4,7 @@
 # LLVM's own CMake packages need a C compiler, and fail if any tool that they list is not installed.
 
 set(YOKE_LLVM_CONFIG "" CACHE FILEPATH "The llvm-config to build the kernel analyser with")
-set(llvm_versions 16 17 18 19)
+set(llvm_versions 19 18 17 16) # scripts/common.sh has the same list.
 
 function(yoke_try_llvm llvm_config)
     execute_process(COMMAND ${llvm_config} --version --includedir --libdir --has-rtti

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <clang/Basic/LangStandard.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -34,14 +35,11 @@ constexpr auto fixed_arguments = std::to_array<const char*>({
     "-debug-info-kind=line-tables-only",
     "-fdebug-compilation-dir=/",  // Any other folder would be cut off the front of paths.
     "-fdeclare-opencl-builtins",
-    "-fgnu89-inline",  // By C99's rules, a plain `inline` function gets no body at -O0.
     "-fgnu-keywords",  // Drivers accept `asm`.
     "-fno-caret-diagnostics",
     "-Wno-everything",
     "-include",
     header_path,
-    "-xcl",
-    source_path,
 });
 
 class FirstError : public clang::DiagnosticConsumer {
@@ -117,6 +115,17 @@ protected:
     }
 };
 
+bool is_cpp(std::string_view version) {
+    return version.find("++") != std::string_view::npos;
+}
+
+/// A version that is later than clang's is read as the latest that it knows.
+std::string known_version(const std::string& version) {
+    if (clang::LangStandard::getLangKind(version) != clang::LangStandard::lang_unspecified)
+        return version;
+    return is_cpp(version) ? "CLC++2021" : "CL3.0";
+}
+
 /// Gives no module if it fails.
 std::unique_ptr<llvm::Module> run_clang(llvm::LLVMContext& context, const std::string& text,
                                         const std::vector<const char*>& arguments,
@@ -146,9 +155,10 @@ std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::str
                                       std::span<const std::string> flags) {
     std::vector<const char*> arguments(fixed_arguments.begin(), fixed_arguments.end());
     // Drivers differ in the version that they assume.
-    std::vector<const char*> versions{"-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"};
+    std::vector<std::string> versions{"CL1.2", "CL2.0", "CL3.0"};
     for (const std::string& flag : flags) {
-        if (flag.starts_with("-cl-std=")) versions = {flag.c_str()};
+        if (flag.starts_with("-cl-std="))
+            versions = {known_version(flag.substr(flag.find('=') + 1))};
         // The second defines a macro that #if may test.
         if (flag == "-cl-single-precision-constant" || flag == "-cl-fast-relaxed-math") {
             arguments.push_back(flag.c_str());
@@ -156,11 +166,15 @@ std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::str
     }
 
     std::optional<std::string> first_error;
-    for (const char* version : versions) {
+    for (const std::string& version : versions) {
+        const std::string standard = "-cl-std=" + version;
+        std::vector<const char*> all = arguments;
+        all.push_back(standard.c_str());
+        // By C99's rules, a plain `inline` function gets no body at -O0.
+        if (!is_cpp(version)) all.push_back("-fgnu89-inline");
+        all.insert(all.end(), {is_cpp(version) ? "-xclcpp" : "-xcl", source_path});
         FirstError errors;
-        arguments.push_back(version);
-        if (auto module = run_clang(context, text, arguments, errors)) return module;
-        arguments.pop_back();
+        if (auto module = run_clang(context, text, all, errors)) return module;
         if (!first_error) first_error = errors.message;
     }
     throw BuildError(first_error->empty() ? "clang failed and gave no reason" : *first_error);
