@@ -51,6 +51,7 @@ yoke_embed(yoke_test_rig support/kernels.cl)
 target_link_libraries(yoke_test_rig PUBLIC yoke GTest::gmock)
 
 yoke_add_test_objects(model_tests api/model_test.cpp)
+yoke_embed(model_tests api/model.cl)
 yoke_add_test(api_test FOLDERS api device EXCEPT api/model_test.cpp
     LIBRARIES model_tests yoke_test_rig OpenCL::OpenCL nlohmann_json::nlohmann_json)
 target_sources(api_test PRIVATE support/allocations.cpp)

@@ -156,9 +156,9 @@ template <class T>
 
 // Footprints, for where yoke cannot infer one. They are trusted unless it disproves them, and count
 // elements of the parameter's own type. "Id" is the global id of the range's last dimension, offset
-// included. Through a `const` pointer a kernel only reads.
+// included. A kernel only reads through a `const` pointer, unless its source casts that away.
 
-/// Any item may touch any element. If the pointer is not `const`, the launch stays on one device.
+/// Any item may touch any element. If the kernel may write, the launch stays on one device.
 [[nodiscard]] Argument whole(Argument array);
 
 /// Each item touches its own element. The array has exactly one for each item of the range.

@@ -30,7 +30,7 @@ struct Parameter {
     std::string type_name;  ///< As in the source, less qualifiers and the star: "float4", "real".
     ElementType type;       ///< What that resolves to. For `void`, one opaque byte.
     AddressSpace space = AddressSpace::value;
-    bool is_const = false;  ///< Whether it points to data that the kernel cannot write.
+    bool is_const = false;  ///< Whether it points to const or constant data.
 
     friend bool operator==(const Parameter&, const Parameter&) = default;
 };

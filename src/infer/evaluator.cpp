@@ -28,9 +28,13 @@ bool Choices::advance() {
     return !path_.empty();
 }
 
-Evaluator::Evaluator(const KernelSummary& kernel, const Grid& grid, std::span<const Actual> actuals,
-                     const Piece& items, Choices* choices)
-    : kernel_(&kernel), grid_(&grid), actuals_(actuals), choices_(choices) {
+Evaluator::Evaluator(const Evaluation& evaluation, const Piece& items, Choices* choices)
+    : kernel_(&evaluation.kernel),
+      grid_(&evaluation.grid),
+      actuals_(evaluation.actuals),
+      budget_(&evaluation.budget),
+      choices_(choices),
+      facts_(evaluation.budget) {
     for (const Interval ids : items) facts_.add({ids.begin, ids.end - 1}, true);
 }
 
@@ -61,8 +65,14 @@ Truth Evaluator::both(First first, Second second, Truth wanted) {
 
 Truth Evaluator::decide(NodeId id, Truth wanted) {
     if (const auto known = truths_.find(id); known != truths_.end()) return known->second;
+    if (undecided_.contains({id, wanted})) return std::nullopt;
+    budget_->spend(steps_in_a_node);
     const Truth truth = decide_anew(kernel_->nodes[id], wanted);
-    if (truth) truths_.emplace(id, *truth);
+    if (truth) {
+        truths_.emplace(id, *truth);
+    } else {
+        undecided_.emplace(id, wanted);
+    }
     return truth;
 }
 

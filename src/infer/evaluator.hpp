@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "infer/facts.hpp"
@@ -19,6 +21,14 @@ struct Actual {
     Interval bytes;                ///< If it points into an array: the part that it may use.
 
     friend bool operator==(const Actual&, const Actual&) = default;
+};
+
+/// A summary, with the launch that it is evaluated for and the work that this may take.
+struct Evaluation {
+    const KernelSummary& kernel;
+    const Grid& grid;
+    std::span<const Actual> actuals;
+    Budget& budget;
 };
 
 /// Walks a tree of yes-or-no choices depth first, one path for each run of the code that asks.
@@ -37,14 +47,13 @@ private:
 ///
 /// Where a value depends on a condition, or may wrap, it takes one case and adds that case's
 /// conditions to its facts; the cases of all the choices' paths are all that can happen. With no
-/// choices, such a value is a new atom instead.
+/// choices, such a value is a new atom instead. Any call may throw Budget::Exhausted.
 class Evaluator {
 public:
     /// Not known to be either.
     using Truth = std::optional<bool>;
 
-    Evaluator(const KernelSummary& kernel, const Grid& grid, std::span<const Actual> actuals,
-              const Piece& items, Choices* choices);
+    Evaluator(const Evaluation& evaluation, const Piece& items, Choices* choices);
 
     /// Narrows the facts to where the condition holds. False if that is nowhere.
     bool assume(NodeId condition);
@@ -54,10 +63,15 @@ public:
 
     [[nodiscard]] const Facts& facts() const { return facts_; }
 
+    /// The atoms that count the iterations of loops, outermost first.
+    [[nodiscard]] std::vector<Atom> iterations() const;
+
     /// Whether the facts say all that was assumed, so that what meets them really happens.
     [[nodiscard]] bool faithful() const { return faithful_; }
 
 private:
+    static constexpr std::uint64_t steps_in_a_node = 8;
+
     struct Counter {
         Linear iteration;
         bool monotonic = false;  ///< Its stay holds in an iteration only if it held in all before.
@@ -97,6 +111,7 @@ private:
     const KernelSummary* kernel_;
     const Grid* grid_;
     std::span<const Actual> actuals_;
+    Budget* budget_;
     Choices* choices_;
     Facts facts_;
     bool faithful_ = true;
@@ -104,6 +119,7 @@ private:
     std::map<NodeId, Linear> values_;
     std::array<std::map<NodeId, Linear>, 2> numbers_;  ///< Unsigned, and signed.
     std::map<NodeId, bool> truths_;
+    std::set<std::pair<NodeId, Truth>> undecided_;  ///< With the answer that was wanted.
     std::map<std::size_t, Counter> counters_;
 };
 

@@ -32,7 +32,8 @@ NodeId without_negations(const KernelSummary& kernel, NodeId id, bool& wanted) {
 /// An evaluator for any other iteration of the loop, in this one's iteration of the loops around
 /// it. It remembers no value, since any might be one of those that change.
 Evaluator Evaluator::at_iteration(std::size_t loop, Span iterations) const {
-    Evaluator other(*kernel_, *grid_, actuals_, grid_->whole(), nullptr);
+    budget_->spend(steps_in_a_node * facts_.size());
+    Evaluator other({*kernel_, *grid_, actuals_, *budget_}, grid_->whole(), nullptr);
     other.facts_ = facts_;
     other.loop_proofs_ = loop_proofs_ + 1;
     for (auto outer = kernel_->loops[loop].parent; outer; outer = kernel_->loops[*outer].parent) {
@@ -48,6 +49,7 @@ Evaluator Evaluator::at_iteration(std::size_t loop, Span iterations) const {
 /// An iteration in which the condition is not as wanted for any item, so that none has a later one.
 /// It is guessed from the first two iterations, and then proved.
 std::optional<Wide> Evaluator::last_iteration(std::size_t loop, NodeId stay, bool wanted) const {
+    budget_->spend(steps_in_a_node);
     stay = without_negations(*kernel_, stay, wanted);
     const Node& node = kernel_->nodes[stay];
     if (node.op == (wanted ? Op::bit_and : Op::bit_or)) {
@@ -96,6 +98,14 @@ bool Evaluator::is_monotonic(std::size_t loop, Wide last) const {
     };
     return std::ranges::all_of(gap.terms, is_steady) &&
            (wanted ? gap.factor(iteration) < 0 : gap.factor(iteration) > 0);
+}
+
+std::vector<Atom> Evaluator::iterations() const {
+    std::vector<Atom> atoms;
+    for (const auto& [loop, counter] : counters_) {
+        if (!counter.iteration.terms.empty()) atoms.push_back(counter.iteration.terms[0].atom);
+    }
+    return atoms;
 }
 
 const Evaluator::Counter& Evaluator::counter(std::size_t loop) {

@@ -38,7 +38,9 @@ std::optional<Wide> Evaluator::constant(NodeId id, bool is_signed) {
 Linear Evaluator::value(NodeId id) {
     if (const auto known = values_.find(id); known != values_.end()) return known->second;
     if (facts_.impossible()) return 0;
-    return values_.emplace(id, value_anew(id).wrapped(kernel_->nodes[id].bits)).first->second;
+    Linear form = value_anew(id).wrapped(kernel_->nodes[id].bits);
+    budget_->spend(steps_in_a_node + form.terms.size());
+    return values_.emplace(id, std::move(form)).first->second;
 }
 
 Linear Evaluator::value_anew(NodeId id) {

@@ -41,6 +41,7 @@ Atom Facts::add(Span range, bool free) {
 }
 
 Span Facts::rough_bound(const Linear& form) const {
+    budget_->spend(1 + form.terms.size());
     Span sum{form.constant, form.constant};
     for (const auto& [atom, factor] : form.terms) {
         const Wide a = times(factor, atoms_[atom].range.low);
@@ -59,6 +60,7 @@ Wide Facts::upper_bound(Linear form) const {
     for (int round = 0; round < most_substitutions && form.terms.size() > 1; ++round) {
         std::optional<std::pair<Linear, Wide>> better;
         for (const Linear& link : links_) {
+            budget_->spend(link.terms.size());
             for (const auto& [atom, factor] : link.terms) {
                 const Wide own = form.factor(atom);
                 if (own == 0 || (own < 0) == (factor < 0)) continue;
@@ -145,6 +147,7 @@ Linear Facts::quotient(const Linear& numerator, Wide divisor) {
                                     inner->divisor * divisor);
         }
     }
+    budget_->spend(atoms_.size());
     for (Atom atom = 0; atom < atoms_.size(); ++atom) {
         const auto& known = atoms_[atom].quotient;
         if (known && known->divisor == divisor && known->numerator == rest)
@@ -163,7 +166,7 @@ Linear Facts::quotient(const Linear& numerator, Wide divisor) {
 
 std::vector<Linear> Facts::unimplied() const {
     // Only the free atoms keep what the requirements taught.
-    Facts box;
+    Facts box(*budget_);
     for (const Entry& entry : atoms_) {
         const Atom atom = box.add(entry.free ? entry.range : entry.initial);
         if (!entry.quotient) continue;

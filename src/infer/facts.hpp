@@ -4,12 +4,14 @@
 #include <optional>
 #include <vector>
 
+#include "infer/budget.hpp"
 #include "infer/linear.hpp"
 
 namespace yoke::detail {
 
 /// What is known of some atoms: a range for each, and linear inequalities between them.
 /// Every answer holds for all values that meet the facts, though it may not be the tightest.
+/// Any call may throw Budget::Exhausted.
 class Facts {
 public:
     /// Bounds stop here. One that reaches it means nothing.
@@ -20,6 +22,8 @@ public:
         Linear numerator;
         Wide divisor;
     };
+
+    explicit Facts(Budget& budget) : budget_(&budget) {}
 
     /// An atom that takes some values of the range; or, if it is `free`, every one of them.
     Atom add(Span range, bool free = false);
@@ -44,6 +48,11 @@ public:
     [[nodiscard]] Span rough_bound(const Linear& form) const;
     [[nodiscard]] Span bound(const Linear& form) const;
 
+    /// What a copy costs, in steps.
+    [[nodiscard]] std::size_t size() const {
+        return atoms_.size() + links_.size() + required_.size();
+    }
+
     /// The requirements that the free atoms' ranges are not known to imply. If there are none,
     /// every combination of those atoms' values meets the facts.
     [[nodiscard]] std::vector<Linear> unimplied() const;
@@ -60,6 +69,7 @@ private:
     void link(Atom atom);
     bool narrow(const Linear& form);
 
+    Budget* budget_;
     std::vector<Entry> atoms_;
     std::vector<Linear> links_;     ///< Inequalities of several atoms, quotients' among them.
     std::vector<Linear> required_;  ///< All that require() was given.

@@ -28,6 +28,9 @@ struct ParameterInference {
     /// one more than the index of its access.
     std::array<Footprint, 3> by_cut;
     std::optional<Overrun> overrun;
+    /// An access that surely happens, and that no data could keep inside the argument.
+    std::optional<std::size_t> always_outside;
+    bool over_budget = false;  ///< Some access took too long to evaluate, and may go anywhere.
     bool may_overrun = false;  ///< An exact access is not known to stay inside the argument.
     std::vector<std::size_t> accesses;  ///< Those that may happen.
 };
@@ -37,14 +40,17 @@ struct Inference {
 };
 
 /// Evaluates a kernel's summary for one launch, whose range is not empty. An actual with no value
-/// stands for any.
+/// stands for any. Its work is bounded.
 [[nodiscard]] Inference infer(const KernelSummary& kernel, const Grid& grid,
                               std::span<const Actual> actuals);
 
 /// The lowest and highest byte of each access that one item surely makes through a parameter.
-[[nodiscard]] std::vector<SureAccess> sure_accesses(const KernelSummary& kernel, const Grid& grid,
-                                                    std::span<const Actual> actuals,
+/// It lists fewer if the budget runs out.
+[[nodiscard]] std::vector<SureAccess> sure_accesses(const Evaluation& evaluation,
                                                     std::size_t parameter, const Sizes& item);
+
+/// Whether any launch may write through a pointer parameter.
+[[nodiscard]] bool writes_through(const KernelSummary& kernel, std::size_t parameter);
 
 /// Whether the values of a by-value parameter can change what the kernel touches.
 [[nodiscard]] bool depends_on(const KernelSummary& kernel, std::size_t parameter);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "infer/inference.hpp"
+#include "infer/violation.hpp"
 #include "launch/declared.hpp"
 
 namespace yoke::detail {
@@ -15,30 +16,50 @@ using Kind = Declaration::Kind;
 /// Sets one reading of the source beside one argument.
 class Evidence {
 public:
-    Evidence(const Launch& launch, const KernelSummary& summary, std::span<const Actual> actuals,
-             const ParameterInference& found, std::size_t parameter)
+    Evidence(const Launch& launch, const Evaluation& evaluation, const Inference& inference,
+             std::size_t parameter)
         : launch_(launch),
-          summary_(summary),
-          actuals_(actuals),
-          found_(found),
+          evaluation_(evaluation),
+          summary_(evaluation.kernel),
+          bytes_(evaluation.actuals[parameter].bytes),
+          found_(inference.parameters[parameter]),
           index_(parameter),
           parameter_(launch.kernel->parameters[parameter]) {}
 
+    [[nodiscard]] const ParameterInference& found() const { return found_; }
+
     void refuse_overrun() const {
-        if (!found_.overrun) return;
-        if (found_.overrun->byte < 0)
+        const std::uint64_t length = bytes_.size() / parameter_.type.size;
+        if (found_.overrun && found_.overrun->byte < 0)
             refuse(describe(*found_.overrun) + ", before the array; guard the access");
-        refuse(fmt::format("{}, but the array has only {}; pass a longer one, or guard the access",
-                           describe(*found_.overrun),
-                           actuals_[index_].bytes.size() / parameter_.type.size));
+        if (found_.overrun) {
+            refuse(
+                fmt::format("{}, but the array has only {}; pass a longer one, or guard the access",
+                            describe(*found_.overrun), length));
+        }
+        if (!found_.always_outside) return;
+        const Access& access = summary_.accesses[*found_.always_outside];
+        refuse(
+            fmt::format("{} {} outside the array whatever the data, as it {}; pass a longer one, "
+                        "or guard the access",
+                        place_in_source(access), access.writes ? "writes" : "reads",
+                        length == 0 ? "is empty" : fmt::format("has only {}", length)));
     }
 
-    void refuse_write_through_const() const {
+    void refuse_write() const {
         const Access* write =
             first([](const Access& access) { return access.writes && access.certain; });
-        if (write == nullptr || !parameter_.is_const) return;
-        refuse(fmt::format("the pointer is const, but {} writes through it; take the const away",
-                           place_in_source(*write)));
+        if (write == nullptr) return;
+        refuse(
+            fmt::format("{} writes it, but the memory is const or a temporary; pass memory that "
+                        "can take the results",
+                        place_in_source(*write)));
+    }
+
+    /// How the source leaves a declared footprint unless data prevents it; or nothing.
+    [[nodiscard]] std::string violation_of(const Footprint& declared) const {
+        const auto violation = find_violation(evaluation_, index_, declared);
+        return violation ? describe({violation->access, violation->byte}) : "";
     }
 
     /// Tries the items at the edges of a unit, where a footprint that is too small shows.
@@ -53,10 +74,8 @@ public:
                 Sizes item;
                 for (std::size_t d = 0; d < 3; ++d)
                     item[d] = d == cut ? id : piece[d].begin + piece[d].size() / 2;
-                for (const SureAccess& sure :
-                     sure_accesses(summary_, grid, actuals_, index_, item)) {
-                    const std::uint64_t byte =
-                        actuals_[index_].bytes.begin + static_cast<std::uint64_t>(sure.byte);
+                for (const SureAccess& sure : sure_accesses(evaluation_, index_, item)) {
+                    const std::uint64_t byte = bytes_.begin + static_cast<std::uint64_t>(sure.byte);
                     const Region allowed =
                         summary_.accesses[sure.access].writes ? touch.written : touch.all();
                     if (!(allowed & Interval{byte, byte + 1}).empty()) continue;
@@ -89,7 +108,7 @@ public:
     /// The one reduction that all of its accesses are.
     [[nodiscard]] std::optional<Division::Reduce> reduction() const {
         const Access* any = first([](const Access&) { return true; });
-        if (any == nullptr || !any->reduction || actuals_[index_].bytes.size() % any->size != 0)
+        if (any == nullptr || !any->reduction || bytes_.size() % any->size != 0)
             return std::nullopt;
         const Access* unlike = first([&](const Access& access) {
             return access.reduction != any->reduction || access.scalar != any->scalar ||
@@ -119,8 +138,9 @@ private:
     }
 
     const Launch& launch_;
+    Evaluation evaluation_;
     const KernelSummary& summary_;
-    std::span<const Actual> actuals_;
+    Interval bytes_;
     const ParameterInference& found_;
     std::size_t index_;
     const Parameter& parameter_;
@@ -129,15 +149,19 @@ private:
 /// Holds a declared use to one reading of the source.
 void verify(ArgumentUse& use, const Evidence& evidence) {
     const Kind kind = use.declaration.kind;
-    if (kind != Kind::whole && kind != Kind::reduce)
+    if (kind != Kind::whole && kind != Kind::reduce) {
         evidence.refuse_disproved(use.declaration, use.by_cut[0]);
+        if (use.violation.empty()) use.violation = evidence.violation_of(use.by_cut[0]);
+    }
+    // The atomics say how their results combine, whatever was declared.
+    if (kind == Kind::reduce && evidence.reduction()) use.reduce = evidence.reduction();
     if (!use.declaration.overwrite || !evidence.may_read_overwritten()) return;
     for (Footprint& footprint : use.by_cut) footprint.overwrites.clear();
 }
 
 /// Adds one reading of the source to an inferred use.
-void learn(ArgumentUse& use, const Launch& launch, const ParameterInference& found,
-           const Evidence& evidence, bool is_first) {
+void learn(ArgumentUse& use, const Launch& launch, const Evidence& evidence, bool is_first) {
+    const ParameterInference& found = evidence.found();
     const bool is_only = launch.kernel->analysis.readings.size() == 1;
     for (std::size_t cut = 0; cut < 3; ++cut) {
         Footprint& footprint = use.by_cut[cut];
@@ -150,6 +174,7 @@ void learn(ArgumentUse& use, const Launch& launch, const ParameterInference& fou
     use.reduce =
         is_first || use.reduce == evidence.reduction() ? evidence.reduction() : std::nullopt;
     use.inferred = true;
+    use.over_budget = use.over_budget || found.over_budget;
     use.may_overrun = use.may_overrun || found.may_overrun;
 }
 
@@ -163,32 +188,57 @@ std::vector<ArgumentUse> argument_uses(const Launch& launch, const Range& range,
         const auto* argument = std::get_if<ArrayArgument>(&bindings[i]);
         if (argument == nullptr) continue;
         ArgumentUse use{i, std::get<Launch::Pointer>(launch.slots[i]), argument->declaration};
-        use.by_cut.fill(declared_footprint(launch, range, i, use.declaration));
+        use.writable = launch.kernel->may_write[i] && !is_read_only(launch, *argument, use.pointer);
+        use.by_cut.fill(declared_footprint(launch, range, i, use.declaration, use.writable));
         if (use.declaration.kind == Kind::reduce) {
             use.reduce = {use.declaration.reduction, launch.kernel->parameters[i].type.scalar};
         }
-        use.writable = !is_read_only(launch, *argument, use.pointer) &&
-                       launch.kernel->parameters[i].space == AddressSpace::global;
         uses.push_back(std::move(use));
     }
     if (product(launch.grid.size) == 0) return uses;
 
     const std::vector<KernelSummary>& readings = launch.kernel->analysis.readings;
-    for (const KernelSummary& reading : readings) {
-        const Inference inference = infer(reading, launch.grid, actuals);
-        for (ArgumentUse& use : uses) {
-            const ParameterInference& found = inference.parameters[use.parameter];
-            const Evidence evidence(launch, reading, actuals, found, use.parameter);
-            evidence.refuse_write_through_const();
+    std::vector<Inference> inferences;
+    inferences.reserve(readings.size());
+    for (const KernelSummary& reading : readings)
+        inferences.push_back(infer(reading, launch.grid, actuals));
+    Budget budget;
+    for (ArgumentUse& use : uses) {
+        const auto evidence_of = [&](std::size_t r) {
+            return Evidence(launch, {readings[r], launch.grid, actuals, budget}, inferences[r],
+                            use.parameter);
+        };
+        for (std::size_t r = 0; r < readings.size(); ++r) {
+            const Evidence evidence = evidence_of(r);
+            if (!use.writable) evidence.refuse_write();
             evidence.refuse_overrun();
-            if (use.declaration.kind == Kind::none) {
-                learn(use, launch, found, evidence, &reading == &readings.front());
-            } else {
-                verify(use, evidence);
-            }
+            if (use.declaration.kind != Kind::none) verify(use, evidence);
         }
+        if (!use.violation.empty()) use.declaration = {};
+        for (std::size_t r = 0; r < readings.size() && use.declaration.kind == Kind::none; ++r)
+            learn(use, launch, evidence_of(r), r == 0);
     }
     return uses;
+}
+
+std::optional<std::uint64_t> supported_split(const Launch& launch, const Range& range,
+                                             std::span<const Actual> actuals,
+                                             const ArgumentUse& use) {
+    const std::size_t last = launch.grid.dimensions - 1;
+    const std::uint64_t ids = launch.grid.offset[last] + range.sizes()[last];
+    const std::uint64_t length =
+        use.pointer.bytes.size() / launch.kernel->parameters[use.parameter].type.size;
+    if (length == 0 || length % ids != 0) return std::nullopt;
+    const Declaration split{.kind = Kind::split, .elements = length / ids};
+    const Footprint footprint = declared_footprint(launch, range, use.parameter, split, true);
+    Budget budget;
+    const auto supports = [&](const KernelSummary& reading) {
+        // With one element each, items would have no use for an index from data.
+        return (length > ids || !scatters(reading, use.parameter)) &&
+               is_supported({reading, launch.grid, actuals, budget}, use.parameter, footprint);
+    };
+    return std::ranges::all_of(launch.kernel->analysis.readings, supports) ? split.elements
+                                                                           : std::nullopt;
 }
 
 bool is_read_only(const Launch& launch, const ArrayArgument& argument,

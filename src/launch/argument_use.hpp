@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "launch/launch.hpp"
@@ -18,16 +19,24 @@ struct ArgumentUse {
     bool writable = true;
     bool inferred = false;
     bool may_overrun = false;
+    bool over_budget = false;
+    /// If a declaration was set aside, the access that may leave it: "blur.cl:12 writes index 7".
+    std::string violation{};
     std::array<Footprint, 3> by_cut{};
     /// Declared; or inferred, and then only needed if no cut keeps its items apart.
     std::optional<Division::Reduce> reduce{};
 };
 
 /// Each pointer argument's use, by its declaration or else by the kernel's source.
-/// Throws ArgumentError if the source proves the launch, a declaration or a `const` wrong.
+/// Throws ArgumentError if the source proves the launch or a declaration wrong.
 [[nodiscard]] std::vector<ArgumentUse> argument_uses(const Launch& launch, const Range& range,
                                                      const std::vector<Binding>& bindings,
                                                      std::span<const Actual> actuals);
+
+/// The K for which the source speaks for `split(a, K)` of an inferred use, if there is one.
+[[nodiscard]] std::optional<std::uint64_t> supported_split(const Launch& launch, const Range& range,
+                                                           std::span<const Actual> actuals,
+                                                           const ArgumentUse& use);
 
 [[nodiscard]] bool is_read_only(const Launch& launch, const ArrayArgument& argument,
                                 const Launch::Pointer& pointer);

@@ -35,8 +35,8 @@ public:
           array_(*launch.uses[std::get<Launch::Pointer>(launch.slots[index]).use].array),
           last_(declaration.stride.dimension.value_or(grid_.dimensions - 1)) {}
 
-    [[nodiscard]] Footprint footprint() const {
-        check();
+    [[nodiscard]] Footprint footprint(bool writable) const {
+        check(writable);
         if (product(grid_.size) == 0) return {};
         Pattern own = Pattern::fixed(bytes_);
         if (declaration_.kind == Kind::split || declaration_.kind == Kind::halo) own = by_id();
@@ -44,7 +44,7 @@ public:
         if (declaration_.kind == Kind::strided) own = by_stride();
 
         Footprint footprint;
-        if (!parameter_.is_const) footprint.writes = {own};
+        if (writable) footprint.writes = {own};
         if (declaration_.overwrite) {
             // Gaps between ids travel with the elements around them, so they must be sent.
             const bool has_gaps =
@@ -61,7 +61,7 @@ private:
     [[noreturn]] void refuse(std::string_view why) const { detail::refuse(kernel_, index_, why); }
     [[nodiscard]] std::uint64_t length() const { return bytes_.size() / parameter_.type.size; }
 
-    void check() const {
+    void check(bool writable) const {
         const std::size_t size = parameter_.type.size;
         if (bytes_.size() % size != 0) {
             refuse(fmt::format("the array's {} bytes are not a whole number of {}, which has {}",
@@ -76,8 +76,8 @@ private:
                 "it lies inside a wrap or another argument, at an offset or with a type that this "
                 "kernel cannot be pointed at; pass the whole array and an offset");
         }
-        if (parameter_.is_const && (declaration_.overwrite || declaration_.kind == Kind::reduce)) {
-            refuse("it is declared as a result, but the pointer is const");
+        if (!writable && (declaration_.overwrite || declaration_.kind == Kind::reduce)) {
+            refuse("it is declared as a result, but the pointer or the memory is const");
         }
         if (declaration_.kind == Kind::reduce && !is_number(parameter_.type.scalar)) {
             refuse("reduce() needs integers, floats or doubles");
@@ -215,8 +215,8 @@ private:
 }  // namespace
 
 Footprint declared_footprint(const Launch& launch, const Range& range, std::size_t parameter,
-                             const Declaration& declaration) {
-    return Declared(launch, range, parameter, declaration).footprint();
+                             const Declaration& declaration, bool writable) {
+    return Declared(launch, range, parameter, declaration).footprint(writable);
 }
 
 }  // namespace yoke::detail

@@ -69,7 +69,15 @@ std::string quoted_name(const Launch& launch, const ArgumentUse& use) {
 
 std::string explain_declared(const Launch& launch, const ArgumentUse& use) {
     const std::string name = quoted_name(launch, use);
-    switch (use.declaration.kind) {
+    const Kind kind = use.declaration.kind;
+    const bool is_const = launch.kernel->parameters[use.parameter].is_const;
+    if (is_const && (kind == Kind::halo || kind == Kind::whole || kind == Kind::none)) {
+        return fmt::format(
+            "{} is const, but the kernel may cast that away and write; only index the pointer, or "
+            "pass const memory",
+            name);
+    }
+    switch (kind) {
         case Kind::halo:
             return fmt::format(
                 "{} may be written while neighbours read it; make the pointer const, and write to "
@@ -82,8 +90,9 @@ std::string explain_declared(const Launch& launch, const ArgumentUse& use) {
                 "any item may write any element of {}; if none does, make the pointer const", name);
         case Kind::none:
             return fmt::format(
-                "{} may be written and has no footprint; declare one, such as split(), or make the "
-                "pointer const",
+                "{} may be written and has no footprint; declare what each item touches or, if it "
+                "is "
+                "only read, make the pointer const",
                 name);
         default:
             return fmt::format("the footprint of {} gives some elements to more than one id", name);
@@ -94,17 +103,26 @@ std::string at(const Access* access) {
     return access != nullptr ? " at " + place_in_source(*access) : "";
 }
 
-std::string explain_inferred(const Launch& launch, const ArgumentUse& use, const Pattern& write,
-                             const Pattern& other) {
+std::string explain_violation(const Launch& launch, const ArgumentUse& use) {
+    return fmt::format(
+        "the declaration of {} is set aside: unless data prevents it, {}, outside the footprint of "
+        "its work-group",
+        quoted_name(launch, use), use.violation);
+}
+
+/// A declaration is advised only where the source speaks for it.
+std::string explain_inferred(const Launch& launch, const Range& range,
+                             std::span<const Actual> actuals, const ArgumentUse& use,
+                             const std::pair<Pattern, Pattern>& conflict) {
+    const auto& [write, other] = conflict;
     const std::string name = quoted_name(launch, use);
-    const std::string& bare = launch.kernel->parameters[use.parameter].name;
     const Access* writer = source_of(*launch.kernel, write);
     const Access* user = source_of(*launch.kernel, other);
+    if (use.over_budget)
+        return fmt::format("the indices and conditions of {} take too long to evaluate", name);
     if (writer != nullptr && !writer->note.empty()) {
-        return fmt::format(
-            "{} may be written anywhere: {}{}; if each id keeps to K elements of its own, declare "
-            "split({}, K)",
-            name, writer->note, at(writer), bare);
+        return fmt::format("{} may be written anywhere: {}{}; index it plainly there", name,
+                           writer->note, at(writer));
     }
     if (writer != nullptr && writer->reads) {
         return fmt::format(
@@ -112,24 +130,22 @@ std::string explain_inferred(const Launch& launch, const ArgumentUse& use, const
             "integer atomic, with its result unused and no other access, can be merged",
             name, at(writer));
     }
+    const auto with_advice = [&](std::string_view doubt, std::string_view otherwise) {
+        const std::string cause = fmt::format("{} is written{}, {}", name, at(writer), doubt);
+        const auto elements = supported_split(launch, range, actuals, use);
+        if (!elements) return cause + std::string(otherwise);
+        return fmt::format("{0}; if each id keeps to its own {1} elements, declare split({2}, {1})",
+                           cause, *elements, launch.kernel->parameters[use.parameter].name);
+    };
     if (std::ranges::any_of(write.axes, &Axis::step) && other.source == write.source) {
-        return fmt::format(
-            "{} is written{}, where neighbouring ids may overlap; guard against padding items if "
-            "the "
-            "range is rounded up or, if each id keeps to K elements, declare split({}, K)",
-            name, at(writer), bare);
+        const bool is_padded = launch.grid.size != range.sizes();
+        return with_advice("where neighbouring ids may overlap",
+                           is_padded ? "; guard against the items that pad the range" : "");
     }
-    if (user != nullptr && !user->writes) {
-        return fmt::format(
-            "{} is written{}, and another item may read that element{}; read from a second array "
-            "or, "
-            "if each id keeps to K elements of its own, declare split({}, K)",
-            name, at(writer), at(user), bare);
-    }
-    return fmt::format(
-        "{0} is written{1}, where yoke cannot tell that items keep apart; if they do, declare "
-        "split({2}, K) or strided({2}, ...), and if they only accumulate, reduce({2}, op)",
-        name, at(writer), bare);
+    if (user != nullptr && !user->writes)
+        return with_advice("and another item may read that element" + at(user),
+                           "; read from a second array");
+    return with_advice("where yoke cannot tell that items keep apart", "");
 }
 
 }  // namespace
@@ -157,17 +173,21 @@ ArgumentReport explain_footprint(const Launch& launch, const ArgumentUse& use, s
         parts.push_back((all ? "overwrites " : "may write ") +
                         describe(footprint.writes, use.pointer.bytes, parameter.type.size));
     }
+    if (!use.violation.empty()) parts.push_back("not as declared, since " + use.violation);
     report.footprint = parts.empty() ? "untouched" : join(parts, "; ");
     return report;
 }
 
-std::string explain_obstacle(const Launch& launch, const std::vector<const ArgumentUse*>& uses,
+std::string explain_obstacle(const Launch& launch, const Range& range,
+                             std::span<const Actual> actuals,
+                             const std::vector<const ArgumentUse*>& uses,
                              const Footprint& footprint, std::size_t cut) {
     for (const ArgumentUse* use : uses) {
         const auto conflict = use->by_cut[cut].conflict(launch.grid, cut);
         if (!conflict) continue;
-        return use->inferred ? explain_inferred(launch, *use, conflict->first, conflict->second)
-                             : explain_declared(launch, *use);
+        if (!use->inferred) return explain_declared(launch, *use);
+        if (!use->violation.empty()) return explain_violation(launch, *use);
+        return explain_inferred(launch, range, actuals, *use, *conflict);
     }
     std::vector<std::string> names;
     names.reserve(uses.size());

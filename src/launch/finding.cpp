@@ -19,11 +19,10 @@ struct Element {
 };
 
 /// Of several arguments on one array, the likeliest is one that holds the spot, and then, for a
-/// write, one that is not const.
+/// write, one that the kernel may write.
 Element element_at(const Launch& launch, Spot spot, bool written = false) {
     const auto likelihood = [&](const Element& element) {
-        return std::pair(element.exists(),
-                         written && !launch.kernel->parameters[element.parameter].is_const);
+        return std::pair(element.exists(), written && launch.kernel->may_write[element.parameter]);
     };
     std::optional<Element> best;
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
@@ -47,8 +46,7 @@ std::string describe_items(const Launch& launch, Interval units) {
     return fmt::format("the piece with ids {} to {}{}", ids.begin, ids.end - 1, dimension);
 }
 
-std::string describe_access(const Launch& launch, const Element& element, Finding::Kind kind,
-                            bool is_declared) {
+std::string describe_access(const Element& element, Finding::Kind kind, bool is_declared) {
     if (kind == Finding::Kind::read_before_set || kind == Finding::Kind::not_set) {
         return fmt::format(
             "{} element {}{}, but {} that every element is set before it is read",
@@ -60,9 +58,6 @@ std::string describe_access(const Launch& launch, const Element& element, Findin
         "{} element {}", kind == Finding::Kind::write ? "writes" : "reads", element.index);
     if (!element.exists()) {
         return fmt::format("{}, outside an array of {}", access, element.length);
-    }
-    if (kind == Finding::Kind::write && launch.kernel->parameters[element.parameter].is_const) {
-        return access + ", but the pointer is const";
     }
     return fmt::format("{}, outside its {} footprint", access,
                        is_declared ? "declared" : "inferred");
@@ -99,7 +94,7 @@ void refuse(const Launch& launch, const std::vector<Binding>& bindings, Interval
     refuse(*launch.kernel, parameter,
            fmt::format("the check (YOKE_CHECK) found that {} {}", describe_items(launch, units),
                        is_reduction ? describe_reduction(launch, element, finding)
-                                    : describe_access(launch, element, finding.kind, is_declared)));
+                                    : describe_access(element, finding.kind, is_declared)));
 }
 
 }  // namespace yoke::detail

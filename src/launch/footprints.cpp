@@ -105,7 +105,8 @@ std::string kernel_obstacle(const Launch& launch) {
     return "it asks for group ids or its offset, and each new offset would cost a build";
 }
 
-Division divide(const Launch& launch, const std::vector<ArgumentUse>& uses) {
+Division divide(const Launch& launch, const Range& range, std::span<const Actual> actuals,
+                const std::vector<ArgumentUse>& uses) {
     std::vector<Arguments> by_array(launch.uses.size());
     for (const ArgumentUse& use : uses) by_array[use.pointer.use].push_back(&use);
 
@@ -125,8 +126,8 @@ Division divide(const Launch& launch, const std::vector<ArgumentUse>& uses) {
     division.obstacle = kernel_obstacle(launch);
     if (division.obstacle.empty() && best.blocked_use) {
         const std::size_t u = *best.blocked_use;
-        division.obstacle =
-            explain_obstacle(launch, by_array[u], division.uses[u].footprint, division.cut);
+        division.obstacle = explain_obstacle(launch, range, actuals, by_array[u],
+                                             division.uses[u].footprint, division.cut);
     }
     for (const ArgumentUse& use : uses) {
         division.arguments.push_back(explain_footprint(
@@ -170,7 +171,7 @@ DivisionPtr divide_for_any(const Launch& launch, const Range& range,
     if (std::ranges::any_of(key.pointers, is_declared)) return nullptr;
     const std::vector<ArgumentUse> uses = argument_uses(launch, range, bindings, key.actuals);
     if (std::ranges::any_of(uses, &ArgumentUse::may_overrun)) return nullptr;
-    return std::make_shared<const Division>(divide(launch, uses));
+    return std::make_shared<const Division>(divide(launch, range, key.actuals, uses));
 }
 
 }  // namespace
@@ -182,7 +183,7 @@ void find_footprints(const Range& range, const std::vector<Binding>& bindings, L
     if (!division) {
         const std::vector<ArgumentUse> uses = argument_uses(launch, range, bindings, key.actuals);
         if (product(launch.grid.size) == 0) return;
-        division = std::make_shared<const Division>(divide(launch, uses));
+        division = std::make_shared<const Division>(divide(launch, range, key.actuals, uses));
         kernel.divisions.add(key, division, [&](const DivisionCache::Key& open) {
             return divide_for_any(launch, range, bindings, open);
         });

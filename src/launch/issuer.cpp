@@ -199,7 +199,7 @@ Run Issuer::command(std::size_t device, const Seats& seats, const Tile& tile) co
             continue;
         }
         const AllocationPtr& buffer = seats[pointer->use].buffer;
-        run.arguments.emplace_back(buffer ? buffer->id() : BufferId::none);
+        run.arguments.emplace_back(buffer ? buffer->id() : seats[pointer->use].placeholder);
         if (!station.rebased) continue;
         const auto ahead =
             buffer ? static_cast<std::int64_t>(buffer->bytes().begin - pointer->bytes.begin) : 0;

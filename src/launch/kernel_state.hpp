@@ -14,6 +14,7 @@
 
 #include "infer/analysis.hpp"
 #include "launch/division.hpp"
+#include "launch/writable.hpp"
 #include "plan/balancer.hpp"
 #include "program/built_program.hpp"
 #include "program/usage.hpp"
@@ -72,6 +73,7 @@ struct KernelState {
           parameters(owner.parameters(kernel)),
           usage(find_usage(owner.source().text, kernel)),
           analysis(analysed.kernel(kernel, parameters.size())),
+          may_write(writable_parameters(owner.source().text, kernel, parameters, analysis)),
           divisions(analysis, parameters.size()),
           can_rebase(!usage.program_state && owner.rebased_text(kernel).has_value()) {}
 
@@ -101,7 +103,8 @@ struct KernelState {
     const std::vector<Parameter>& parameters;
     const Usage usage;
     const KernelAnalysis analysis;
-    DivisionCache divisions;  ///< Any thread may use it.
+    const std::vector<bool> may_write;  ///< By parameter; see writable_parameters().
+    DivisionCache divisions;            ///< Any thread may use it.
 
     std::atomic<bool> can_rebase;  ///< Until a rewritten text fails to build.
     std::map<WorkloadKey, Workload> workloads;

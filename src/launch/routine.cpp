@@ -7,6 +7,7 @@
 #include "launch/demand.hpp"
 #include "launch/manifest.hpp"
 #include "launch/queue_choice.hpp"
+#include "launch/seating.hpp"
 #include "runtime/array_handle.hpp"
 
 namespace yoke::detail {
@@ -295,10 +296,12 @@ Routine::Seats Routine::seat(Core& core, const Launch& launch, std::size_t queue
         const bool is_in_place = in_place(core, launch, u);
         std::uint64_t moved = 0;
         BufferId buffer = BufferId::none;
-        if (is_in_place && !span_of(touch).empty()) {
+        if (span_of(touch).empty()) {
+            buffer = placeholder_for(core, array, device);
+        } else if (is_in_place) {
             buffer = array.host->in_place(device, core.mover.memory(device))->id();
             moved = core.mover.fetch(array, touch.needed, tasks);
-        } else if (!span_of(touch).empty()) {
+        } else {
             seats[u].buffer = array.buffer_with(device, span_of(touch));
             buffer = seats[u].buffer->id();
             moved = core.mover.send(array, device, seats[u].buffer, touch.needed, tasks);

@@ -46,7 +46,10 @@ std::optional<std::vector<Seat>> seat_piece(Core& core, const Launch& launch, co
         Seat& seat = seats.emplace_back(
             Seat{arrays[u], core.works_in_place(array, device, launch.kernel->usage.alignment)});
         const Interval bytes = window_of(launch, launch.uses[u], piece);
-        if (bytes.empty()) continue;
+        if (bytes.empty()) {
+            seat.placeholder = placeholder_for(core, array, device);
+            continue;
+        }
         if (seat.in_place) {
             const DeviceMemory& memory = core.mover.memory(device);
             seat.passing = array.size > core.backends[device]->info().max_allocation;

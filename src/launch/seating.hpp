@@ -15,8 +15,9 @@ namespace yoke::detail {
 struct Seat {
     ArrayPtr array;  ///< The array itself, or its private copy.
     bool in_place = false;
-    AllocationPtr buffer{};  ///< Null if the piece does not touch it.
-    bool passing = false;    ///< The buffer was made for this piece alone.
+    AllocationPtr buffer{};                 ///< Null if the piece does not touch it.
+    bool passing = false;                   ///< The buffer was made for this piece alone.
+    BufferId placeholder = BufferId::none;  ///< Stands for a null `buffer`; see placeholder_for().
 
     [[nodiscard]] Place place(std::size_t device) const {
         return in_place ? Place::host : place_of(device);
@@ -24,6 +25,12 @@ struct Seat {
     /// As Mover::reads() takes it.
     [[nodiscard]] AllocationPtr own_buffer() const { return in_place ? nullptr : buffer; }
 };
+
+/// What a device is given for an array that a kernel does not touch. Only an empty one is null.
+[[nodiscard]] inline BufferId placeholder_for(Core& core, const ArrayState& array,
+                                              std::size_t device) {
+    return array.size == 0 ? BufferId::none : core.mover.memory(device).placeholder();
+}
 
 /// Finds or makes buffers on a device for some units of a planned launch, on `arrays` by use.
 /// Nothing, if room must be waited for and there is no lock to release.

@@ -13,6 +13,12 @@ constexpr std::uint64_t least_loose_size = std::uint64_t{256} << 10;
 
 DeviceMemory::~DeviceMemory() {
     trim_spares(0, 0);
+    if (placeholder_ != BufferId::none) backend_->release(placeholder_);
+}
+
+BufferId DeviceMemory::placeholder() {
+    if (placeholder_ == BufferId::none) placeholder_ = backend_->allocate(1);
+    return placeholder_;
 }
 
 void DeviceMemory::trim_spares(std::uint64_t most_bytes, std::size_t most_count) {

@@ -64,6 +64,10 @@ public:
     /// takes milliseconds to make one. It may be a spare that is up to `slack` bytes too large.
     [[nodiscard]] AllocationPtr borrow(Interval bytes, std::uint64_t slack);
 
+    /// What a kernel is given for an array that it does not touch, since it can tell null from a
+    /// buffer. Its one byte is not counted.
+    [[nodiscard]] BufferId placeholder();
+
     /// Some bytes of the host's copy of an array, as a buffer. It takes no device memory.
     [[nodiscard]] AllocationPtr adopt(std::byte* array, Interval bytes) const;
 
@@ -85,6 +89,7 @@ private:
     std::shared_ptr<Backend> backend_;
     std::uint64_t capacity_;
     std::uint64_t pin_limit_;
+    BufferId placeholder_ = BufferId::none;
 
     std::mutex mutex_;                       ///< Guards changes to what follows.
     std::atomic<std::uint64_t> in_use_ = 0;  ///< Pins included, spares not.

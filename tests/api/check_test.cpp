@@ -99,10 +99,9 @@ TEST_F(Check, AReductionMustNotBeRead) {
                 refuses("'total'", "reads it", "element 0 of 'out'"));
 }
 
-TEST_F(Check, ConstMustNotBeCastAway) {
-    EXPECT_THAT([&] { kernel("cast_away")(range, split(in), 33); },
-                refuses("'in'", "writes element 33,", "const"));
-    EXPECT_EQ(in[33], 1033);
+TEST_F(Check, ConstMayBeCastAway) {
+    kernel("cast_away")(range, split(in), 33);
+    EXPECT_EQ(in[33], -1);
 }
 
 TEST_F(Check, AccessesPastTheEndAreRefusedWithNothingDeclared) {

@@ -15,6 +15,7 @@ using testing::ElementsAre;
 using testing::FieldsAre;
 using testing::Gt;
 using testing::HasSubstr;
+using testing::Not;
 using Words = std::vector<std::uint32_t>;
 
 constexpr const char* source =
@@ -140,14 +141,126 @@ TEST_F(Inference, KeepsFollowingAValueThatSlidesReads) {
     EXPECT_THAT([&] { window(Range(256), x, y, 45); }, refuses("reads index 300"));
 }
 
-TEST_F(Inference, TheReportGivesTheLineThatKeptALaunchWholeAndTheWayOut) {
-    const Kernel scatter = program.kernel("scatter");
-    const Words places = iota<std::uint32_t>(256);
-    Words y(256);
-    EXPECT_THAT(scatter(Range(256), places, y).report().reason,
-                AllOf(HasSubstr("<source>:2"), HasSubstr("split(y, K)")));
-    EXPECT_THAT(each(scatter(Range(256), places, split(y)).report(), &DeviceReport::items),
-                Each(128));
+TEST_F(Inference, ASplitIsAdvisedOnlyWhereTheSourceSpeaksForIt) {
+    const Range range = Range(256).group(16);
+    const Words zeros(256);
+    const auto reason = [&](const char* kernel, std::size_t length, auto... scalars) {
+        return program.kernel(kernel)(range, zeros, rt.array<std::uint32_t>(length), scalars...)
+            .report()
+            .reason;
+    };
+    EXPECT_THAT(reason("scatter", 256), AllOf(HasSubstr("<source>:2"), Not(HasSubstr("declare"))));
+    EXPECT_THAT(reason("slot_in_planes", 1024, 256), Not(HasSubstr("declare")));
+    EXPECT_THAT(reason("swap_with_next", 512, 256), Not(HasSubstr("declare")));
+    EXPECT_THAT(reason("slot_in_own_row", 1024), HasSubstr("declare split(y, 4)"));
+}
+
+TEST_F(Inference, ADeclarationThatOnlyDataCouldBreakIsTrusted) {
+    Words slots(256);
+    Words expected(1024);
+    for (std::size_t i = 0; i < 256; ++i) expected[4 * i + (slots[i] = i % 4)] = 1;
+    Words y(1024);
+    const Event done = program.kernel("slot_in_own_row")(Range(256), slots, split(y, 4));
+    EXPECT_THAT(each(done.report(), &DeviceReport::items), Each(128));
+    EXPECT_EQ(y, expected);
+
+    // The clamp's limits are addresses far outside the margin, which no item reaches.
+    Words near(256);
+    const Report report =
+        program
+            .kernel("clamped_shift")(Range(256).group(16), slots, halo(expected, 1, 4), near, 1024)
+            .report();
+    EXPECT_FALSE(report.arguments[1].inferred) << report;
+    for (std::size_t i = 0; i < 256; ++i) EXPECT_EQ(near[i], 1U);
+}
+
+TEST_F(Inference, ADeclarationThatIdsLeaveBehindADataGuardIsSetAside) {
+    constexpr std::uint32_t n = 4096;
+    const Range range = Range(n).group(64);
+    const Words flags(n, 1);
+    const auto run = [&](const char* kernel, std::size_t each_id, std::uint32_t scalar) {
+        Words y = iota<std::uint32_t>(each_id * n);
+        const Event done = program.kernel(kernel)(range, flags, split(y, each_id), scalar);
+        EXPECT_THAT(done.report().reason, HasSubstr("the declaration of 'y' is set aside"))
+            << kernel;
+        return y;
+    };
+    Words expected = iota<std::uint32_t>(std::size_t{2} * n);
+    for (std::size_t i = 0; i < n; ++i) std::swap(expected[2 * i], expected[2 * ((i + 1) % n) + 1]);
+    EXPECT_EQ(run("swap_with_next", 2, n), expected);
+
+    // One item in the middle of a group is all that leaves.
+    expected = iota<std::uint32_t>(n);
+    std::swap(expected[1234], expected[n - 1]);
+    EXPECT_EQ(run("swap_one_with_last", 1, 1234), expected);
+
+    Words y(std::size_t{4} * n);
+    program.kernel("planes_while_set")(range, Words(n, 3), split(y, 4), n);
+    for (std::size_t i = 0; i < y.size(); ++i)
+        ASSERT_EQ(y[i], i < std::size_t{3} * n ? 1U : 0U) << i;
+}
+
+TEST_F(Inference, ConditionsThatShareTheirPartsTakeBoundedTime) {
+    const auto chain = [](const std::string& step, const std::string& end) {
+        std::string body = "size_t i = get_global_id(0); float v = x[i]; bool ok = v != 7;\n";
+        for (int k = 1; k <= 40; ++k)
+            body += "{ int k = " + std::to_string(10 * k) + ";" + step + "}\n";
+        return "(global const uint* x, global uint* y) {" + body + end + "}\n";
+    };
+    const std::string holes = "ok = (ok && v < k) || (ok && v > k);";
+    const Program chains = rt.compile(
+        "kernel void in_guard" + chain(holes, "if (ok) y[i] = 1;") + "kernel void in_address" +
+        chain(holes, "y[ok ? i : 1024] = 1;") + "kernel void in_loop" +
+        chain("ok = (ok & (x[i] != k)) & (ok & (i != k));",
+              "for (int j = 0; ok & (j < 1); ++j) y[i + j] = 1;"));
+    for (const std::string& name : chains.kernel_names()) {
+        Words y(1025);
+        chains.kernel(name)(Range(1024), iota<std::uint32_t>(1024), y);
+        for (std::size_t v = 0; v < 1024; ++v)
+            ASSERT_EQ(y[v], v != 7 && (v % 10 != 0 || v == 0 || v > 400)) << name << ' ' << v;
+    }
+}
+
+TEST_F(Inference, AnAccessThatNoDataCouldKeepInsideIsRefused) {
+    const Words places(64);
+    Words y(64);
+    const Kernel look_up = program.kernel("look_up");
+    EXPECT_THAT([&] { look_up(Range(64), Words(), places, y, 0); }, refuses("'table'", "is empty"));
+    EXPECT_THAT([&] { look_up(Range(64), Words(8), places, y, 8); },
+                refuses("'table'", "has only 8"));
+    EXPECT_THAT([&] { program.kernel("scatter")(Range(64), places, rt.array<std::uint32_t>(0)); },
+                refuses("'y'", "writes outside", "is empty"));
+    look_up(Range(64), Words(9, 5), places, y, 8);
+    EXPECT_THAT(y, Each(5));
+}
+
+TEST_F(Inference, OnlyAnEmptyArrayIsNull) {
+    const Kernel kernel = program.kernel("optional").on("0");
+    const auto y = rt.array<std::uint32_t>(64);
+    for (int repeat = 0; repeat < 20; ++repeat) {
+        kernel(Range(64), rt.array<std::uint32_t>(0), y);
+        EXPECT_THAT(y.to_vector(), Each(0));
+        kernel(Range(64), rt.array<std::uint32_t>({9}), y);
+        EXPECT_THAT(y.to_vector(), Each(9));
+    }
+}
+
+TEST_F(Inference, AWriteThroughACastConstIsKept) {
+    for (const Runtime& runtime :
+         {rt,
+          Runtime(some_devices(2), {.shares = {{1, 1}}, .zero_copy = false, .analyser = "off"})}) {
+        const Kernel sneaky = runtime.compile(source).kernel("sneaky");
+        Words x(256, 5);
+        sneaky(Range(256), x);
+        EXPECT_THAT(x, Each(0));
+        const auto array = runtime.array(Words(256, 5));
+        EXPECT_THAT(each(sneaky(Range(256), split(array)).report(), &DeviceReport::items),
+                    Each(128));
+        EXPECT_THAT(array.to_vector(), Each(0));
+    }
+    const Words constant(256);
+    EXPECT_THAT([&] { program.kernel("sneaky")(Range(256), constant); },
+                refuses("'x'", "the memory is const", "<source>:21"));
 }
 
 TEST_F(Inference, ALaunchThatMustOverrunIsRefusedWithTheIndex) {
@@ -159,7 +272,7 @@ TEST_F(Inference, ALaunchThatMustOverrunIsRefusedWithTheIndex) {
     EXPECT_THAT([&] { common.kernel("scale")(Range(2000), 1, y, y, 1001); }, refuses("index 1000"));
 }
 
-TEST_F(Inference, ADeclarationOrConstThatItDisprovesIsRefused) {
+TEST_F(Inference, ADeclarationThatItDisprovesIsRefused) {
     const auto x = rt.array<std::uint32_t>(256);
     const auto y = rt.array<std::uint32_t>(256);
     const Range range = Range(256).group(16);
@@ -169,8 +282,6 @@ TEST_F(Inference, ADeclarationOrConstThatItDisprovesIsRefused) {
                 refuses("'y'", "writes index"));
     EXPECT_THAT([&] { common.kernel("axpy")(range, 1, x, overwrite(split(y))); },
                 refuses("'y'", "old contents"));
-    EXPECT_THAT([&] { program.kernel("sneaky")(range, x); },
-                refuses("'x'", "const", "<source>:21"));
 }
 
 TEST_F(Inference, ASummaryIsCachedOnDisk) {
@@ -208,6 +319,16 @@ TEST(NoAnalyser, LaunchesRunByTheirDeclarationsOrOnOneDeviceAndSaySo) {
                     Each(128));
         EXPECT_THAT(y, Each(2));
     }
+}
+
+TEST(NoAnalyser, AConstPointerThatIsOnlyIndexedIsOnlyRead) {
+    const Runtime rt(some_devices(2), {.shares = {{1, 1}}, .zero_copy = false, .analyser = "off"});
+    Words table = iota<std::uint32_t>(256);
+    Words y(256, 7);
+    const Report report =
+        common_kernels(rt).kernel("gather")(Range(256), table, 256, split(y)).report();
+    EXPECT_THAT(each(report, &DeviceReport::downloaded), Each(4 * 128));
+    EXPECT_EQ(y, iota<std::uint32_t>(256, 7));
 }
 
 TEST(NoAnalyser, OneThatHangsIsStopped) {

@@ -1,9 +1,13 @@
 // Random programs, run by yoke and by a plain model on the host.
+//
+// YOKE_MODEL_PERCENT scales the number of programs.
 
 #include <algorithm>
 #include <random>
 
+#include "infer/analyser.hpp"
 #include "support/rig.hpp"
+#include "support/setting.hpp"
 
 namespace yoke::test::model_test {
 namespace {
@@ -18,9 +22,14 @@ enum class Habit : std::uint8_t {
 
 class RandomProgram {
 public:
-    RandomProgram(const Runtime& runtime, const Program& program, std::size_t length, Habit habit,
-                  unsigned seed)
-        : runtime_(runtime), program_(program), n_(length), habit_(habit), random_(seed) {
+    RandomProgram(const Runtime& runtime, const Program& program, const Program& misleading,
+                  std::size_t length, Habit habit, unsigned seed)
+        : runtime_(runtime),
+          program_(program),
+          misleading_(misleading),
+          n_(length),
+          habit_(habit),
+          random_(seed) {
         for (std::size_t i = 0; i < count; ++i) {
             model_[i] = Words(n_);
             if (i > 0) std::ranges::generate(model_[i], std::ref(random_));
@@ -34,15 +43,27 @@ public:
         const std::size_t a = below(count);
         const std::size_t b = (a + 1 + below(count - 1)) % count;
         using Step = void (RandomProgram::*)(std::size_t, std::size_t);
-        constexpr std::array<Step, 14> steps{
-            &RandomProgram::axpy,   &RandomProgram::axpy,      &RandomProgram::scale,
-            &RandomProgram::blur,   &RandomProgram::blur,      &RandomProgram::mark_odd,
-            &RandomProgram::gather, &RandomProgram::histogram, &RandomProgram::plain,
-            &RandomProgram::read,   &RandomProgram::write,     &RandomProgram::fill,
-            &RandomProgram::copy,   &RandomProgram::rearrange};
+        constexpr std::array<Step, 17> steps{&RandomProgram::axpy,
+                                             &RandomProgram::axpy,
+                                             &RandomProgram::scale,
+                                             &RandomProgram::blur,
+                                             &RandomProgram::blur,
+                                             &RandomProgram::mark_odd,
+                                             &RandomProgram::gather,
+                                             &RandomProgram::histogram,
+                                             &RandomProgram::plain,
+                                             &RandomProgram::read,
+                                             &RandomProgram::write,
+                                             &RandomProgram::fill,
+                                             &RandomProgram::copy,
+                                             &RandomProgram::rearrange,
+                                             &RandomProgram::add_through_const,
+                                             &RandomProgram::count_left_neighbours,
+                                             &RandomProgram::swap_if_odd};
         const Step chosen = steps[below(steps.size())];
         if (habit_ == Habit::slices &&
-            (chosen == &RandomProgram::gather || chosen == &RandomProgram::histogram))
+            (chosen == &RandomProgram::gather || chosen == &RandomProgram::histogram ||
+             chosen == &RandomProgram::swap_if_odd))
             return;
         for (std::size_t times = habit_ == Habit::repeats ? 1 + below(4) : 1; times > 0; --times)
             (this->*chosen)(a, b);
@@ -80,13 +101,14 @@ private:
     }
 
     /// Changing the devices from launch to launch moves every boundary.
-    Kernel kernel(const char* name) {
-        if (habit_ == Habit::repeats) return program_.kernel(name).on(below(8) == 0 ? "1" : "0");
+    Kernel kernel(const char* name) { return placed(program_.kernel(name)); }
+    Kernel placed(const Kernel& anywhere) {
+        if (habit_ == Habit::repeats) return anywhere.on(below(8) == 0 ? "1" : "0");
         std::string devices = std::to_string(below(runtime_.devices().size()));
         for (std::size_t d = 0; d < runtime_.devices().size(); ++d) {
             if (below(3) > 0) devices += "," + std::to_string(d);
         }
-        return program_.kernel(name).on(devices);
+        return anywhere.on(devices);
     }
 
     void axpy(std::size_t a, std::size_t b) {
@@ -143,6 +165,31 @@ private:
         for (auto i = s.first; i < s.end(); ++i) ++model_[b][model_[a][i] % n_];
     }
 
+    void add_through_const(std::size_t a, std::size_t /*unused*/) {
+        const Span s = any_span(32);
+        const std::uint32_t amount = word();
+        placed(misleading_.kernel("add_through_const"))(s.range(), maybe(split(arrays_[a], 1), a),
+                                                        amount);
+        for (auto i = s.first; i < s.end(); ++i) model_[a][i] += amount;
+    }
+
+    void count_left_neighbours(std::size_t a, std::size_t b) {
+        const Span s = any_span(32);
+        placed(misleading_.kernel("count_left_neighbours"))(s.range(), arrays_[a],
+                                                            split(arrays_[b], 1));
+        for (auto i = std::max<std::size_t>(s.first, 1); i < s.end(); ++i) ++model_[b][i];
+    }
+
+    void swap_if_odd(std::size_t a, std::size_t b) {
+        if (detail::find_analyser().empty()) return;
+        const std::size_t apart = n_ / 2;
+        placed(misleading_.kernel("swap_if_odd"))(Range(n_).group(32), arrays_[a],
+                                                  split(arrays_[b]), apart);
+        for (std::size_t i = 0; i < apart; ++i) {
+            if (model_[a][i] % 2 == 1) std::swap(model_[b][i], model_[b][i + apart]);
+        }
+    }
+
     void plain(std::size_t a, std::size_t /*unused*/) {
         Words y(n_, word());
         Words expected = y;
@@ -189,6 +236,7 @@ private:
                                 s.size);
         arrays_[b].set_zero_copy(below(3) == 0);
         if (b == 2 || below(2) == 0) return;
+        EXPECT_THROW(arrays_[b].resize(std::uint64_t{1} << 46), Error);
         arrays_[b].resize(s.end());
         arrays_[b].resize(n_);
         model_[b].resize(s.end());
@@ -197,6 +245,7 @@ private:
 
     const Runtime& runtime_;
     const Program& program_;
+    const Program& misleading_;
     std::size_t n_;
     Habit habit_;
     std::mt19937 random_;
@@ -208,9 +257,13 @@ private:
 void run_random_programs(const Runtime& runtime, std::size_t length, unsigned programs,
                          Habit habit = Habit::none) {
     const Program kernels = common_kernels(runtime);
-    for (unsigned seed = 0; seed < programs && !testing::Test::HasFailure(); ++seed) {
+    const Program misleading = runtime.compile(
+#include "model.cl.inc"
+    );
+    const std::size_t wanted = (programs * setting("YOKE_MODEL_PERCENT", 100) + 99) / 100;
+    for (unsigned seed = 0; seed < wanted && !testing::Test::HasFailure(); ++seed) {
         SCOPED_TRACE(testing::Message() << "seed " << seed);
-        RandomProgram program(runtime, kernels, length, habit, seed);
+        RandomProgram program(runtime, kernels, misleading, length, habit, seed);
         for (int step = 0; step < 40; ++step) program.step();
         program.check_all();
     }

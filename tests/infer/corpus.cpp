@@ -270,7 +270,7 @@ Cases traps() {
         {"strided_async_copy", tricky, line(), {uints(n), stage}},
         {"shift", tricky, line(), {uints(n), SameAs{0}, 0}},
         {"shift", racy, line(), {uints(n + 1), SameAs{0}, 1}},
-        {"const_cast_away", refused, line(), {uints(n)}, "const"},
+        {"const_cast_away", divisible, line(), {uints(n)}},
         {"smooth_in_place", racy, line(), {floats(n), n}},
         {"chosen_pointer", tricky, line(), {uints(n), uints(n), uints(n)}},
         {"pointer_through_integer", tricky, line(), {uints(n)}},

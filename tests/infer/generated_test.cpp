@@ -3,7 +3,6 @@
 // YOKE_GENERATED_KERNELS says how many kernels to try, and YOKE_GENERATED_FIRST the first seed.
 
 #include <algorithm>
-#include <cstdlib>
 #include <iostream>
 #include <map>
 #include <utility>
@@ -16,6 +15,8 @@
 #include "infer/generator/generator.hpp"
 #include "infer/generator/printer.hpp"
 #include "infer/inference.hpp"
+#include "infer/violation.hpp"
+#include "support/setting.hpp"
 
 namespace yoke::test {
 namespace {
@@ -28,11 +29,6 @@ constexpr int tries_per_kernel = 8;
 constexpr int most_failures = 20;
 constexpr std::int64_t longest_array = 1 << 17;
 
-std::size_t setting(const char* variable, std::size_t otherwise) {
-    const char* text = std::getenv(variable);
-    return text != nullptr ? std::stoul(text) : otherwise;
-}
-
 /// What a launch really does to one array.
 class Truth {
 public:
@@ -43,6 +39,7 @@ public:
             if (use.element < longest_array) length_ = std::max(length_, use.element + 1);
         }
         if (dice.percent(40)) length_ = std::max<std::int64_t>(1, length_ + dice.between(-3, 40));
+        if (dice.percent(3)) length_ = 0;
         start_ = dice.percent(20) ? 192 : 0;
     }
 
@@ -69,6 +66,28 @@ public:
             }
         }
         return {Region(std::move(read)), Region(std::move(written))};
+    }
+
+    /// Whether an item touches an element that a footprint does not give its work-group.
+    [[nodiscard]] bool leaves(const Footprint& declared, const Grid& grid) const {
+        const std::size_t last = grid.dimensions - 1;
+        return std::ranges::any_of(uses_, [&](const Use& use) {
+            const std::uint64_t unit = (use.item[last] - grid.offset[last]) / grid.group[last];
+            const std::uint64_t first = start_ + use.element * element_size_;
+            return is_inside(use) && !declared.touch(grid.piece(last, {unit, unit + 1}))
+                                          .all()
+                                          .contains(Interval{first, first + element_size_});
+        });
+    }
+
+    /// What split() declares, with the elements for each id that come nearest to the length.
+    [[nodiscard]] Footprint split(const Grid& grid) const {
+        const std::size_t last = grid.dimensions - 1;
+        const std::uint64_t each = divide_up(length_, grid.offset[last] + grid.size[last]);
+        Pattern own = Pattern::fixed(bytes());
+        own.width = std::max<std::uint64_t>(each, 1) * element_size_;
+        own.axes[last].step = static_cast<std::int64_t>(own.width);
+        return {{own}, {own}, {}};
     }
 
     /// An element that one unit writes and another touches.
@@ -136,6 +155,7 @@ Fault check_array(const ParameterInference& inferred, const Truth& truth, const 
     if (inferred.overrun && !truth.overruns_at(inferred.overrun->byte)) {
         return fmt::format("there is no overrun at byte {}", inferred.overrun->byte);
     }
+    if (inferred.always_outside && !truth.overruns()) return "no access is outside";
     for (std::size_t cut = 0; cut < grid.dimensions; ++cut) {
         const Footprint& footprint = inferred.by_cut[cut];
         if (footprint.allows_cut(grid, cut)) {
@@ -211,6 +231,8 @@ protected:
     int proved_ = 0;
     int overruns_ = 0;
     int overruns_found_ = 0;
+    std::array<int, 2> splits_{};      ///< True ones, and false ones whose addresses have no data.
+    std::array<int, 2> distrusted_{};  ///< Of those.
 
 private:
     void check_kernel(const RandomKernel& kernel, const KernelSummary& summary, Dice& dice) {
@@ -236,6 +258,7 @@ private:
         }
         std::vector<Actual> actuals = actuals_of(kernel, launch, arrays);
         const Inference inference = infer(summary, launch.grid, actuals);
+        tally_splits(summary, actuals, arrays, launch.grid);
         for (std::size_t i = 0; i < actuals.size(); ++i) {
             if (!steers(summary, i)) actuals[i].value.clear();
         }
@@ -255,11 +278,25 @@ private:
         return true;
     }
 
+    /// The search for violations is no proof either way, so its misses are counted.
+    void tally_splits(const KernelSummary& summary, std::span<const Actual> actuals,
+                      const std::vector<Truth>& arrays, const Grid& grid) {
+        for (std::size_t i = 0; i < arrays.size(); ++i) {
+            if (!writes_through(summary, i) || scatters(summary, i)) continue;
+            const Footprint split = arrays[i].split(grid);
+            const bool is_false = arrays[i].leaves(split, grid);
+            Budget budget;
+            ++splits_[is_false];
+            distrusted_[is_false] +=
+                find_violation({summary, grid, actuals, budget}, i, split).has_value();
+        }
+    }
+
     void tally(const Inference& inference, const std::vector<Truth>& arrays, const Grid& grid) {
         if (std::ranges::any_of(arrays, &Truth::overruns)) {
             ++overruns_;
             overruns_found_ += std::ranges::any_of(inference.parameters, [](const auto& parameter) {
-                return parameter.overrun.has_value();
+                return parameter.overrun || parameter.always_outside;
             });
             return;
         }
@@ -289,9 +326,13 @@ TEST_F(Generated, NoFootprintIsUnsound) {
     std::cout << fmt::format(
         "{} launches of {} kernels: proved {} of {} divisible, and found {} of {} overruns\n",
         launches_, kernels_, proved_, divisible_, overruns_found_, overruns_);
+    std::cout << fmt::format("distrusted {} of {} false splits, and {} of {} true ones\n",
+                             distrusted_[1], splits_[1], distrusted_[0], splits_[0]);
     // Soundness is cheap for an analysis that proves nothing.
     if (wanted >= kernels_per_batch) {
         EXPECT_GT(2 * proved_, divisible_);
+        EXPECT_GT(100 * distrusted_[1], 97 * splits_[1]);
+        EXPECT_LT(10 * distrusted_[0], splits_[0]);
     }
 }
 

@@ -93,7 +93,7 @@ private:
     void escape(const llvm::Instruction& instruction, const Origins& origins) {
         if (const auto* comparison = dyn_cast<llvm::ICmpInst>(&instruction)) {
             if (pointers_.within_one_array(*comparison)) return;
-            // The library passes null for an array that is never touched.
+            // The library passes one buffer for all arrays that are never touched.
             for (const unsigned array : origins.arrays) {
                 fear(instruction, array, "the pointer is compared with null or another array")
                     .offset = nodes_.constant(64, 0);

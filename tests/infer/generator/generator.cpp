@@ -36,6 +36,7 @@ public:
         declare_ids(body);
         if (dice_.percent(40)) add_range_guard(body);
         add_statements(body, 0);
+        if (dice_.percent(2)) add_chain(body, deepest - 1);
         body.push_back(access(Kind::store, output));
         kernel_.body = std::move(body);
         return std::move(kernel_);
@@ -290,7 +291,10 @@ private:
     }
 
     Statement any_access() {
-        if (dice_.percent(35)) return access(Kind::load, input);
+        if (dice_.percent(35)) {
+            const bool casts_const_away = lanes_[input] == 1 && dice_.percent(5);
+            return access(casts_const_away ? Kind::store : Kind::load, input);
+        }
         const Kind kind = dice_.one_of({Kind::store, Kind::store, Kind::update, Kind::load});
         return access(kind, dice_.one_of({output, spare, spare}));
     }
@@ -308,6 +312,28 @@ private:
         s.body = nested(level);
         if (dice_.percent(35)) s.other = nested(level);
         return s;
+    }
+
+    /// Each condition uses the one before twice, which doubles the work of a naive evaluation.
+    void add_chain(Block& block, int level) {
+        Expression passes = declare(block, "ok", condition(0));
+        const Expression datum = declare(block, "v", combine(lookup, {scope_.item}));
+        for (std::int64_t left = dice_.between(2, 40); left > 0; --left) {
+            const auto side = [&](Operation compare) {
+                const Expression tested = dice_.percent(80) ? datum : scope_.item;
+                return combine(logical_and, {passes, combine(compare, {tested, small(0, 60)})});
+            };
+            const Expression below = side(less);
+            block.push_back({Kind::assign, combine(logical_or, {below, side(greater)}),
+                             static_cast<std::size_t>(passes.value)});
+        }
+        block.push_back({.kind = Kind::branch, .expression = passes, .body = nested(level)});
+    }
+
+    /// Only data decides whether it happens.
+    Statement flagged_access() {
+        const Expression flag = combine(bit_and, {combine(lookup, {scope_.item}), literal(1)});
+        return {.kind = Kind::branch, .expression = flag, .body = {any_access()}};
     }
 
     Statement jump() {
@@ -401,7 +427,7 @@ private:
             } else if (dice_.percent(5 + damage_)) {
                 declare(block, "t", any_expression(2));
             } else {
-                block.push_back(any_access());
+                block.push_back(dice_.percent(10) ? flagged_access() : any_access());
             }
         }
     }

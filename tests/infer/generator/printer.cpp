@@ -101,6 +101,8 @@ private:
     std::string access(const Statement& s) const {
         const Symbol& array = kernel_.arrays[s.target];
         const std::string index = text(s.expression);
+        if (array.is_const && s.kind != Kind::load)
+            return fmt::format("((global {}*){})[{}] = sum;", array.type.name, array.name, index);
         if (s.kind == Kind::update) return fmt::format("{}[{}] += sum;", array.name, index);
         if (s.lanes == 1) {
             return s.kind == Kind::load ? fmt::format("sum += {}[{}];", array.name, index)

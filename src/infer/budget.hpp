@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+
+namespace yoke::detail {
+
+/// A bound on the work of evaluating a summary. A step is about one term of one linear form, so the
+/// outcome does not depend on the machine.
+class Budget {
+public:
+    struct Exhausted : std::exception {};
+
+    /// A few tenths of a second, and hundreds of times what an ordinary kernel takes.
+    static constexpr std::uint64_t max_steps = 20'000'000;
+
+    /// Throws Exhausted, then and ever after, once too many are spent.
+    void spend(std::uint64_t steps) {
+        spent_ += steps;
+        if (spent_ > max_steps) throw Exhausted();
+    }
+
+private:
+    std::uint64_t spent_ = 0;
+};
+
+}  // namespace yoke::detail

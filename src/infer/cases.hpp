@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "infer/evaluator.hpp"
+
+namespace yoke::detail {
+
+/// One way in which an access can happen.
+struct Case {
+    Facts facts;
+    Linear address;
+    std::vector<Atom> iterations;  ///< Of the loops that the guard and the address depend on.
+    bool sure = false;             ///< It happens for all that meets the facts.
+};
+
+// These throw Budget::Exhausted.
+
+/// All the ways in which some items can make an access.
+[[nodiscard]] std::vector<Case> cases_of(const Evaluation& evaluation, const Access& access,
+                                         const Piece& items);
+
+/// One case that covers them all, or none if there are none.
+[[nodiscard]] std::vector<Case> rough_case_of(const Evaluation& evaluation, const Access& access,
+                                              const Piece& items);
+
+/// Whether an item makes the access, whatever the data.
+[[nodiscard]] bool surely_makes(const Evaluation& evaluation, const Access& access,
+                                const Sizes& item);
+
+[[nodiscard]] inline Piece only_item(const Sizes& item) {
+    return {{{item[0], item[0] + 1}, {item[1], item[1] + 1}, {item[2], item[2] + 1}}};
+}
+
+}  // namespace yoke::detail
