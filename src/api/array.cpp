@@ -6,6 +6,7 @@
 
 #include <yoke/error.hpp>
 
+#include "runtime/api_scope.hpp"
 #include "runtime/array_handle.hpp"
 #include "runtime/copying.hpp"
 #include "runtime/filling.hpp"
@@ -34,6 +35,7 @@ struct Locked {
         return Internals::event(core, std::move(job));
     }
 
+    ApiScope scope;
     const std::shared_ptr<Core>& core;
     Lock lock;
     ArrayPtr array;
@@ -71,6 +73,7 @@ public:
     ViewHold(const ViewHold&) = delete;
     ViewHold& operator=(const ViewHold&) = delete;
     ~ViewHold() {
+        if (is_forked_child()) return;
         const Lock lock(handle_->core()->mutex);
         array_->views.erase(entry_);
     }
@@ -234,6 +237,7 @@ Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
 }
 
 void AnyArray::resize(Count count) const {
+    const ApiScope scope;
     checked(handle_).resize(count);
 }
 
@@ -242,6 +246,7 @@ void AnyArray::set_zero_copy(bool enabled) const {
 }
 
 void AnyArray::release() const {
+    const ApiScope scope;
     checked(handle_).release();
 }
 

@@ -8,6 +8,7 @@
 
 #include "device/opencl/discovery.hpp"
 #include "device/selector.hpp"
+#include "runtime/api_scope.hpp"
 #include "runtime/internals.hpp"
 
 namespace yoke {
@@ -19,6 +20,12 @@ Devices handles_to(const std::vector<std::shared_ptr<const detail::DeviceSource>
     std::vector<Device> devices;
     std::ranges::transform(sources, std::back_inserter(devices), Internals::device);
     return Devices(std::move(devices));
+}
+
+const detail::opencl::Discovery& discovered() {
+    const detail::ApiScope scope;
+    detail::watch_for_forks();
+    return detail::opencl::discover();
 }
 
 void require_cores(const DeviceInfo& info, std::size_t count, std::string_view what) {
@@ -42,6 +49,7 @@ const DeviceInfo& Device::info() const {
 }
 
 Devices Device::partition(std::size_t parts) const {
+    const detail::ApiScope scope;
     if (parts == 1) return *this;
     require_cores(info(), parts, "parts");
     std::vector<std::size_t> cores(parts, info().compute_units / parts);
@@ -50,16 +58,17 @@ Devices Device::partition(std::size_t parts) const {
 }
 
 Device Device::with_cores(std::size_t cores) const {
+    const detail::ApiScope scope;
     require_cores(info(), cores, "cores");
     return cores == info().compute_units ? *this : handles_to(source_->partition({cores}))[0];
 }
 
 Devices Devices::all() {
-    return handles_to(detail::opencl::discover().devices);
+    return handles_to(discovered().devices);
 }
 
 std::vector<Skipped> Devices::skipped() {
-    return detail::opencl::discover().skipped;
+    return discovered().skipped;
 }
 
 Devices Devices::select(std::string_view selector) const {

@@ -11,8 +11,10 @@
 #include "device/selector.hpp"
 #include "launch/kernel_handle.hpp"
 #include "launch/launch.hpp"
+#include "runtime/api_scope.hpp"
 #include "runtime/core.hpp"
 #include "runtime/internals.hpp"
+#include "support/thread_scratch.hpp"
 
 namespace yoke {
 namespace detail {
@@ -55,6 +57,7 @@ std::vector<double> normalised(std::vector<double> values, std::size_t devices) 
 using namespace detail;
 
 Kernel Program::kernel(std::string_view name) const {
+    const ApiScope scope;
     KernelState& state = checked(state_).kernel(name);
     return Internals::kernel(std::make_shared<KernelHandle>(
         KernelHandle{core_, std::shared_ptr<KernelState>(state_, &state),
@@ -67,9 +70,11 @@ std::vector<std::string> Program::kernel_names() const {
 }
 
 Event Kernel::launch(const Range& range, std::span<const Argument> arguments) const {
+    const ApiScope scope;
     const KernelHandle& handle = checked(handle_);
     // The list is kept, so that a launch allocates nothing; but not the arrays in it.
-    thread_local std::vector<Binding> bindings;
+    const ThreadScratch<std::vector<Binding>> scratch;
+    std::vector<Binding>& bindings = *scratch;
     const std::unique_ptr<std::vector<Binding>, decltype([](auto* list) { list->clear(); })>
         clearer(&bindings);
     bindings = handle.bindings;
@@ -80,6 +85,7 @@ Event Kernel::launch(const Range& range, std::span<const Argument> arguments) co
 }
 
 Kernel Kernel::bind_list(std::span<const Argument> arguments) const {
+    const ApiScope scope;
     auto bound = std::make_shared<KernelHandle>(checked(handle_));
     bind_arguments(*bound->core, *bound->state, arguments, bound->bindings);
     for (std::size_t i = 0; i < bound->bindings.size(); ++i) {
@@ -130,6 +136,7 @@ const std::vector<Parameter>& Kernel::parameters() const {
 }
 
 std::vector<double> Kernel::shares() const {
+    const ApiScope scope;
     const KernelHandle& handle = checked(handle_);
     Lock lock(handle.core->mutex);
     handle.core->scheduler.flush(lock);
@@ -138,6 +145,7 @@ std::vector<double> Kernel::shares() const {
 }
 
 std::vector<double> Kernel::speeds() const {
+    const ApiScope scope;
     const KernelHandle& handle = checked(handle_);
     const Lock lock(handle.core->mutex);
     const auto& latest = handle.state->latest;

@@ -8,6 +8,7 @@
 
 #include <yoke/error.hpp>
 
+#include "runtime/api_scope.hpp"
 #include "runtime/core.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/loan.hpp"
@@ -28,6 +29,7 @@ const detail::opencl::OpenclSource& source_of(const Device& device) {
 }
 
 detail::opencl::OpenclBackend& backend_of(const detail::Core& core, std::size_t index) {
+    detail::refuse_if_forked();
     const Device& device = core.devices[index];
     return as_opencl<detail::opencl::OpenclBackend>(*core.backends[index], device);
 }
@@ -68,10 +70,11 @@ cl_command_queue queue(const Runtime& runtime, std::size_t index) {
 }
 
 Loan lend(const AnyArray& array, std::size_t index) {
+    const detail::ApiScope scope;
     const auto& handle = Internals::handle(array);
     if (!handle) throw ArgumentError("the array is a handle to nothing; make it with a Runtime");
     detail::opencl::OpenclBackend& backend = backend_of(*handle->core(), index);
-    const auto loan = std::make_shared<QueuedLoan>(handle, index, backend.raw_queue());
+    const auto loan = detail::make_fork_safe<QueuedLoan>(handle, index, backend.raw_queue());
     return {backend.raw_buffer(loan->buffer()), loan};
 }
 

@@ -8,6 +8,7 @@
 
 #include "launch/kernel_state.hpp"
 #include "program/source.hpp"
+#include "runtime/api_scope.hpp"
 #include "runtime/array_handle.hpp"
 #include "runtime/exit_drain.hpp"
 #include "runtime/internals.hpp"
@@ -35,12 +36,15 @@ Devices selected_devices(const Options& options) {
 }
 
 Program build(const std::shared_ptr<Core>& core, const detail::Source& source) {
-    return Internals::program(core, std::make_shared<detail::ProgramState>(
-                                        source, core->backends, core->compiler, core->analyst));
+    const detail::ApiScope scope;
+    auto state = detail::make_fork_safe<detail::ProgramState>(source, core->backends,
+                                                              core->compiler, core->analyst);
+    detail::drain_first_at_exit();
+    return Internals::program(core, std::move(state));
 }
 
 AnyArray handle_to(const std::shared_ptr<Core>& core, detail::ArrayPtr state) {
-    return Internals::array(std::make_shared<detail::ArrayHandle>(core, std::move(state)));
+    return Internals::array(detail::make_fork_safe<detail::ArrayHandle>(core, std::move(state)));
 }
 
 }  // namespace
@@ -50,15 +54,18 @@ std::string_view version() {
 }
 
 Runtime::Runtime(const Options& options) {
+    const detail::ApiScope scope;
     const Options complete = detail::with_environment(options);
-    core_ = std::make_shared<Core>(selected_devices(complete), complete);
+    core_ = detail::make_fork_safe<Core>(selected_devices(complete), complete);
     detail::drain_at_exit(core_);
 }
 
 Runtime::Runtime(const Devices& devices, const Options& options) {
+    const detail::ApiScope scope;
     if (devices.empty()) throw ArgumentError("a runtime needs a device, but the list is empty");
-    core_ = std::make_shared<Core>(options.devices ? devices.select(*options.devices) : devices,
-                                   detail::with_environment(options));
+    core_ =
+        detail::make_fork_safe<Core>(options.devices ? devices.select(*options.devices) : devices,
+                                     detail::with_environment(options));
     detail::drain_at_exit(core_);
 }
 
@@ -88,6 +95,7 @@ AnyArray Runtime::copy_memory(const detail::HostMemory& memory) const {
 }
 
 AnyArray Runtime::wrap_memory(const detail::HostMemory& memory) const {
+    const detail::ApiScope scope;
     const std::span bytes(static_cast<std::byte*>(memory.data), memory.count * memory.type.size);
     auto state = std::make_shared<ArrayState>(memory.type, bytes, ArrayState::Kind::wrapped,
                                               memory.read_only, core_->devices.size());
@@ -105,10 +113,12 @@ AnyArray Runtime::wrap_memory(const detail::HostMemory& memory) const {
 }
 
 void Runtime::flush() const {
+    const detail::ApiScope scope;
     core_->executor.flush();
 }
 
 std::size_t Runtime::pending() const {
+    const detail::ApiScope scope;
     flush();
     core_->executor.poll();
     core_->recover();
@@ -118,6 +128,7 @@ std::size_t Runtime::pending() const {
 }
 
 void Runtime::wait() const {
+    const detail::ApiScope scope;
     core_->drain();
     while (core_->notifier.drain()) core_->drain();
     if (!core_->trace.save())
@@ -126,6 +137,7 @@ void Runtime::wait() const {
 }
 
 Report Runtime::report() const {
+    const detail::ApiScope scope;
     core_->drain();
     const detail::Lock lock(core_->mutex);
     std::vector<DeviceReport> totals = core_->executor.totals();

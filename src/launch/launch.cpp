@@ -13,6 +13,7 @@
 #include "launch/geometry.hpp"
 #include "launch/routine.hpp"
 #include "runtime/array_handle.hpp"
+#include "support/thread_scratch.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -73,17 +74,14 @@ public:
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
     ~Draft() {
-        launch.kernel = nullptr;
-        launch.uses.clear();
+        scratch_->kernel = nullptr;
+        scratch_->uses.clear();
     }
 
-    Launch& launch = storage();
+    [[nodiscard]] Launch& launch() const { return *scratch_; }
 
 private:
-    static Launch& storage() {
-        thread_local Launch launch;
-        return launch;
-    }
+    ThreadScratch<Launch> scratch_;
 };
 
 /// Runs a launch by its routine. Null if it has none, or none that fits the moment.
@@ -134,7 +132,7 @@ std::size_t Launch::parameter_of(std::size_t use) const {
 void Launch::label_results() const {
     for (std::size_t i = 0; i < slots.size(); ++i) {
         const auto* pointer = std::get_if<Pointer>(&slots[i]);
-        if (pointer == nullptr || kernel->parameters[i].is_const) continue;
+        if (pointer == nullptr || !kernel->may_write[i]) continue;
         uses[pointer->use].array->kernel = kernel->name;
         uses[pointer->use].array->parameter = kernel->parameters[i].name;
     }
@@ -193,7 +191,7 @@ std::shared_ptr<Launch> prepare_launch(Core& core, const Call& call) {
 }
 
 JobPtr launch_kernel(Core& core, const Call& call) {
-    if (JobPtr job = repeat(core, call, Draft().launch)) return job;
+    if (JobPtr job = repeat(core, call, Draft().launch())) return job;
     const auto launch = prepare_launch(core, call);
     if (core.check) check_declarations(core, *launch, call.bindings);
 

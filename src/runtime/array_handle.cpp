@@ -8,6 +8,7 @@
 #include <yoke/error.hpp>
 
 #include "runtime/copying.hpp"
+#include "support/float_mode.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -23,6 +24,7 @@ void require_no_views(const ArrayState& array, std::string_view what) {
 /// Ends a wrap: makes its memory current, waits for every task on it, and detaches it.
 /// Gives what went wrong with its contents, if anything did.
 std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
+    const DefaultFloatMode floats;
     Lock lock(core.mutex);
     const auto job = fetch_for_host(core, array, array->all());
     await_host_users(core, array, array->all(), lock);
@@ -125,6 +127,8 @@ void ArrayHandle::resize(std::uint64_t count) {
 
     const auto resized = std::make_shared<ArrayState>(old->type, size, old->devices.size());
     resized->zero_copy = old->zero_copy;
+    // A host that has no room must say so while the old elements are still there.
+    (void)resized->host->data();
     const Interval kept = old->all().overlap(resized->all());
     core_->submit({{old}, {resized, kept}},
                   [&mover = core_->mover, old, resized, kept](Tasks& tasks) {

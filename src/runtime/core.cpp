@@ -12,6 +12,7 @@
 
 #include "runtime/internals.hpp"
 #include "runtime/opening.hpp"
+#include "support/float_mode.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -103,6 +104,7 @@ Core::Core(const Devices& chosen, const Options& options)
 }
 
 Core::~Core() {
+    const DefaultFloatMode floats;
     // An exception that is ending a job must not keep many machines at work for nothing.
     const auto is_remote = [](const auto& backend) {
         return backend->behaviour().network != nullptr;

@@ -5,17 +5,19 @@
 #include <mutex>
 #include <vector>
 
-#include <unistd.h>
-
 #include "runtime/core.hpp"
+#include "runtime/fork.hpp"
+#include "support/float_mode.hpp"
 
 namespace yoke::detail {
 namespace {
 
+/// A handler cannot be removed. After so many, a compiler has long made all its statics.
+constexpr unsigned max_exit_handlers = 1 << 16;
+
 struct Registry {
     std::mutex mutex;
     std::vector<std::weak_ptr<Core>> cores;
-    std::atomic<pid_t> owner = 0;  ///< A forked child has none of their threads.
 };
 
 /// It is never destroyed, since it is used while statics are.
@@ -25,7 +27,8 @@ Registry& registry() {
 }
 
 void drain_all() {
-    if (registry().owner != getpid()) return;
+    if (is_forked_child()) return;
+    const DefaultFloatMode floats;
     std::unique_lock lock(registry().mutex);
     const std::vector<std::weak_ptr<Core>> cores = registry().cores;
     lock.unlock();
@@ -34,30 +37,34 @@ void drain_all() {
     }
 }
 
-/// A compiler makes statics as it runs, and those end before any handler that was registered
-/// earlier is called. Only the exiting thread's own variables end sooner.
+/// exit() ends its own thread's variables first, and then calls the latest handler. A thread that
+/// merely ends waits for nothing.
 struct Sentinel {
-    ~Sentinel() {
-        if (gettid() == getpid()) drain_all();
-    }
+    ~Sentinel() { drain_first_at_exit(); }
 };
 
-[[maybe_unused]] const bool is_watching = [] {
-    static thread_local const Sentinel sentinel;
-    return true;
-}();
+/// The first thread exits when main() returns, whether it has used yoke or not.
+[[maybe_unused]] const bool is_first_thread_watched = (watch_this_thread(), true);
 
 }  // namespace
 
 void drain_at_exit(const std::shared_ptr<Core>& core) {
+    drain_first_at_exit();
     Registry& all = registry();
     const std::lock_guard lock(all.mutex);
-    // For an exit from another thread than the first.
-    if (all.owner == 0) (void)std::atexit(drain_all);
-    if (all.owner != getpid()) all.cores.clear();
-    all.owner = getpid();
     std::erase_if(all.cores, std::mem_fn(&std::weak_ptr<Core>::expired));
     all.cores.push_back(core);
+}
+
+void drain_first_at_exit() {
+    static std::atomic<unsigned> handlers = 0;
+    if (handlers >= max_exit_handlers) return;
+    ++handlers;
+    (void)std::atexit(drain_all);
+}
+
+void watch_this_thread() {
+    static thread_local const Sentinel sentinel;
 }
 
 }  // namespace yoke::detail

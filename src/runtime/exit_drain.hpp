@@ -1,13 +1,21 @@
 #pragma once
 
+// A driver's compiler makes statics as it runs, and at exit those end before any handler that was
+// registered earlier is called. Queued work may still need them, so it is finished before that.
+
 #include <memory>
 
 namespace yoke::detail {
 
 struct Core;
 
-/// Has the process finish the runtime's queued work as it exits, if the runtime is alive then. A
-/// handle in a global may end after a driver's compiler has, which the work would still need.
+/// Has the process finish the runtime's queued work as it exits, if the runtime is alive then.
 void drain_at_exit(const std::shared_ptr<Core>& core);
+
+/// Puts that before the end of all statics that have been made so far.
+void drain_first_at_exit();
+
+/// Puts it before the end of any static, if it is this thread that calls exit().
+void watch_this_thread();
 
 }  // namespace yoke::detail

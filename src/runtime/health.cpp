@@ -6,21 +6,31 @@
 namespace yoke::detail {
 namespace {
 
-constexpr unsigned most_strikes = 3;
+constexpr std::size_t max_failures = 3;
 /// Fewer, so that one kernel which does not suit a device cannot retire it.
-constexpr unsigned most_strikes_of_a_kernel = 2;
+constexpr std::ptrdiff_t max_failures_of_a_kernel = 2;
+/// A failure is forgotten after either.
+constexpr std::uint64_t forgetting_kernels = 32;
+constexpr std::chrono::minutes forgetting_time(1);
 
 }  // namespace
 
-void Health::strike(std::size_t device, const std::string& kernel, std::string cause) {
+void Health::record_failure(std::size_t device, const std::string& kernel, std::string cause,
+                            Moment now) {
     Record& record = records_[device];
-    if (!kernel.empty()) {
-        const unsigned strikes = ++record.strikes_by_kernel[kernel];
-        if (strikes > most_strikes_of_a_kernel) return;  // It was queued before it was kept off.
-        if (strikes == most_strikes_of_a_kernel) ++revision_;
-    }
+    if (record.excluded_kernels.contains(kernel)) return;  // It was queued before it was kept off.
+    std::erase_if(record.recent, [&](const Incident& earlier) {
+        return now.kernels_run - earlier.moment.kernels_run >= forgetting_kernels ||
+               now.time - earlier.moment.time >= forgetting_time;
+    });
+    record.recent.push_back({kernel, now});
     record.cause = std::move(cause);
-    if (++record.strikes >= most_strikes) retire(device, record.cause);
+    if (!kernel.empty() &&
+        std::ranges::count(record.recent, kernel, &Incident::kernel) == max_failures_of_a_kernel) {
+        record.excluded_kernels.insert(kernel);
+        ++revision_;
+    }
+    if (record.recent.size() >= max_failures) retire(device, record.cause);
 }
 
 void Health::retire(std::size_t device, std::string cause) {
@@ -34,9 +44,7 @@ void Health::retire(std::size_t device, std::string cause) {
 std::string Health::objection(std::size_t device, std::string_view kernel) const {
     const Record& record = records_[device];
     if (record.retired) return "it is retired, after this failure: " + record.cause;
-    const auto strikes = record.strikes_by_kernel.find(kernel);
-    if (strikes == record.strikes_by_kernel.end() || strikes->second < most_strikes_of_a_kernel)
-        return {};
+    if (!record.excluded_kernels.contains(kernel)) return {};
     return "the kernel keeps failing there: " + record.cause;
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +17,16 @@ class Health {
 public:
     explicit Health(std::size_t devices) : records_(devices) {}
 
-    /// Counts a failure that was the device's own, in that kernel or else in none.
-    void strike(std::size_t device, const std::string& kernel, std::string cause);
+    /// When something happened to a device.
+    struct Moment {
+        std::chrono::steady_clock::time_point time;
+        std::uint64_t kernels_run = 0;  ///< Commands that it had completed.
+    };
+
+    /// Counts a failure that was the device's own, in that kernel or else in none. Only failures
+    /// that come close together, in both time and work, add up.
+    void record_failure(std::size_t device, const std::string& kernel, std::string cause,
+                        Moment now);
     /// Unless it is the last.
     void retire(std::size_t device, std::string cause);
     void count_redone(std::size_t device, std::uint64_t items) { records_[device].redone += items; }
@@ -31,9 +40,13 @@ public:
     void add_to(std::vector<DeviceReport>& totals) const;
 
 private:
+    struct Incident {
+        std::string kernel;
+        Moment moment;
+    };
     struct Record {
-        unsigned strikes = 0;
-        std::map<std::string, unsigned, std::less<>> strikes_by_kernel;
+        std::vector<Incident> recent;
+        std::set<std::string, std::less<>> excluded_kernels;
         bool retired = false;
         std::string cause;
         std::uint64_t redone = 0;

@@ -32,12 +32,15 @@ void find_holdings(Deed::Use& use) {
 
 }  // namespace
 
+/// A deed goes before any entry that came after it does.
 void Journal::trim() {
-    for (; !deeds_.empty() && (deeds_.front().deed.expired() || deeds_.size() > most_entries);
-         deeds_.pop_front())
-        ++first_serial_;
+    const auto is_stale = [&](const Slot& slot) {
+        return slot.deed.expired() || deeds_.size() > most_entries ||
+               positions().end - slot.position > most_entries;
+    };
+    for (; !deeds_.empty() && is_stale(deeds_.front()); deeds_.pop_front()) ++first_serial_;
     const std::uint64_t wanted = deeds_.empty() ? positions().end : deeds_.front().position;
-    for (; first_ < wanted || entries_.size() > most_entries; entries_.pop_front()) ++first_;
+    for (; first_ < wanted; entries_.pop_front()) ++first_;
 }
 
 /// If results cannot be fetched from a device, what made them can then run elsewhere.

@@ -4,6 +4,8 @@
 
 #include <yoke/error.hpp>
 
+#include "support/float_mode.hpp"
+
 namespace yoke::detail {
 
 Loan::Loan(std::shared_ptr<ArrayHandle> handle, std::size_t device)
@@ -57,6 +59,7 @@ void Loan::bring(Lock& lock) {
 }
 
 Loan::~Loan() {
+    const DefaultFloatMode floats;
     Core& core = *handle_->core();
     Lock lock(core.mutex);
     core.recovery.settle(lock);

@@ -178,8 +178,11 @@ void Recovery::recover(Lock& lock) {
         task->fate = healed.contains(task) ? Task::Fate::healed : Task::Fate::plain;
     for (const auto& failure : failures_to_tell(casualties, deeds)) executor_->note(failure);
     // Work that every device fails in is no mark against any.
+    const std::vector<DeviceReport> totals = executor_->totals();
     for (const auto& [device, fault] : faults) {
-        if (fault.is_its_own) health_->strike(device, fault.kernel, fault.cause);
+        if (!fault.is_its_own) continue;
+        health_->record_failure(device, fault.kernel, fault.cause,
+                                {std::chrono::steady_clock::now(), totals[device].pieces});
     }
     (*log_)(LogLevel::warning, "{} of {} failed commands were made good", healed.size(),
             casualties.size());

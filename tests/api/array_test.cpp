@@ -330,5 +330,14 @@ TEST(Launch, ReturnsAtOnceAndAReadWaitsOnlyForWhatItNeeds) {
     EXPECT_TRUE(held_up.done());
 }
 
+TEST(Resize, OneThatTheHostHasNoRoomForKeepsTheElements) {
+    const Runtime rt = separate({1, 1});
+    const auto y = rt.array(iota<std::uint32_t>(1000));
+    common_kernels(rt).kernel("shift")(Range(1000), split(y), split(y));
+    EXPECT_THAT([&] { y.resize(std::uint64_t{1} << 46); }, refuses<Error>("cannot allocate"));
+    EXPECT_EQ(y.to_vector(), iota<std::uint32_t>(1000, 1));
+    rt.wait();
+}
+
 }  // namespace
 }  // namespace yoke::test::array_test

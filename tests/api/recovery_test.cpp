@@ -111,6 +111,58 @@ TEST_F(Recovery, AKernelThatKeepsFailingLeavesTheDeviceAndThenTheDeviceRetires) 
     EXPECT_THAT(y, Each(12));
 }
 
+TEST_F(Recovery, FailuresThatLieFarApartDoNotAddUp) {
+    const Runtime rt = pair();
+    const Kernel shift = common_kernels(rt).kernel("shift");
+    const auto y = rt.array<std::uint32_t>(n);
+    for (int round = 0; round < 200; ++round) {
+        if (round % 40 == 0) runs_to_refuse = 1;
+        shift(Range(n), split(y), split(y)).wait();
+    }
+    EXPECT_EQ(rt.report().devices[0].redone, 5 * n / 2);
+    EXPECT_EQ(shift(Range(n), split(y), split(y)).report().devices[1].items, n / 2);
+    EXPECT_THAT(y.to_vector(), Each(201));
+}
+
+TEST(Health, AFailureIsForgottenWithTime) {
+    for (const int seconds_apart : {1, 3600}) {
+        detail::Health health(2);
+        for (int k = 0; k < 3; ++k) {
+            const std::chrono::steady_clock::time_point time(
+                std::chrono::seconds(k * seconds_apart));
+            health.record_failure(1, "", "it failed", {time, 0});
+        }
+        EXPECT_EQ(health.is_retired(1), seconds_apart == 1);
+    }
+}
+
+TEST_F(Recovery, AFailureBehindMoreWritesThanAreRecordedIsTold) {
+    const Runtime rt = pair();
+    const auto y = rt.array(Words(n, 1));
+    const auto other = rt.array<std::uint32_t>(16);
+    const Kernel shift = common_kernels(rt).kernel("shift").on("1");
+    shift(Range(n), y, y).wait();
+    // The next launch stays queued behind a host task that seems to write `y`.
+    std::promise<void> let;
+    detail::Core& core = detail::Internals::core(rt);
+    {
+        const detail::Lock lock(core.mutex);
+        const detail::TaskPtr task =
+            core.mover.host_task([gate = let.get_future().share()] { gate.wait(); });
+        detail::ArrayState& array = *detail::Internals::handle(y)->state();
+        detail::Tasks tasks;
+        core.mover.fetch(array, array.all(), tasks);
+        core.mover.writes(task, array, array.all());
+        core.mover.submit(task, tasks);
+    }
+    runs_to_refuse = 1;
+    shift(Range(n), y, y);
+    for (int k = 0; k < 70'000; ++k) other.fill(0);
+    let.set_value();
+    EXPECT_THAT([&] { (void)y.read(); }, refuses<DeviceError>("flaky refused"));
+    EXPECT_THAT(other.to_vector(), Each(0));
+}
+
 TEST_F(Recovery, ADeviceThatCannotAllocateOrBuildIsStoodInFor) {
     spy->before_build = [](std::string_view source) {
         if (source.find("churn") != std::string_view::npos) throw BuildError("no such luck");
