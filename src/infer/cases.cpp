@@ -14,7 +14,7 @@ void add_case(const Evaluation& evaluation, const Access& access, const Piece& i
     if (!evaluator.assume(access.guard)) return;
     Linear address = evaluator.number(access.offset, true);
     if (evaluator.facts().impossible()) return;
-    cases.push_back({evaluator.facts(), std::move(address), evaluator.iterations(),
+    cases.push_back({evaluator.facts(), std::move(address), evaluator.loops(),
                      access.exact && access.certain && evaluator.faithful()});
 }
 

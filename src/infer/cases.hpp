@@ -10,8 +10,8 @@ namespace yoke::detail {
 struct Case {
     Facts facts;
     Linear address;
-    std::vector<Atom> iterations;  ///< Of the loops that the guard and the address depend on.
-    bool sure = false;             ///< It happens for all that meets the facts.
+    std::vector<std::size_t> loops;  ///< That the guard and the address depend on.
+    bool sure = false;               ///< It happens for all that meets the facts.
 };
 
 // These throw Budget::Exhausted.

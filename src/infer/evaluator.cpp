@@ -33,6 +33,7 @@ Evaluator::Evaluator(const Evaluation& evaluation, const Piece& items, Choices* 
       grid_(&evaluation.grid),
       actuals_(evaluation.actuals),
       budget_(&evaluation.budget),
+      held_iteration_(evaluation.iteration),
       choices_(choices),
       facts_(evaluation.budget) {
     for (const Interval ids : items) facts_.add({ids.begin, ids.end - 1}, true);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -29,6 +30,8 @@ struct Evaluation {
     const Grid& grid;
     std::span<const Actual> actuals;
     Budget& budget;
+    /// If set, each loop is held in the one iteration that this picks, given a bound on its last.
+    std::function<Wide(std::size_t loop, Wide last)> iteration{};
 };
 
 /// Walks a tree of yes-or-no choices depth first, one path for each run of the code that asks.
@@ -63,8 +66,8 @@ public:
 
     [[nodiscard]] const Facts& facts() const { return facts_; }
 
-    /// The atoms that count the iterations of loops, outermost first.
-    [[nodiscard]] std::vector<Atom> iterations() const;
+    /// Those that have been met.
+    [[nodiscard]] std::vector<std::size_t> loops() const;
 
     /// Whether the facts say all that was assumed, so that what meets them really happens.
     [[nodiscard]] bool faithful() const { return faithful_; }
@@ -112,6 +115,7 @@ private:
     const Grid* grid_;
     std::span<const Actual> actuals_;
     Budget* budget_;
+    decltype(Evaluation::iteration) held_iteration_;
     Choices* choices_;
     Facts facts_;
     bool faithful_ = true;

@@ -100,12 +100,11 @@ bool Evaluator::is_monotonic(std::size_t loop, Wide last) const {
            (wanted ? gap.factor(iteration) < 0 : gap.factor(iteration) > 0);
 }
 
-std::vector<Atom> Evaluator::iterations() const {
-    std::vector<Atom> atoms;
-    for (const auto& [loop, counter] : counters_) {
-        if (!counter.iteration.terms.empty()) atoms.push_back(counter.iteration.terms[0].atom);
-    }
-    return atoms;
+std::vector<std::size_t> Evaluator::loops() const {
+    std::vector<std::size_t> met;
+    met.reserve(counters_.size());
+    for (const auto& [loop, counter] : counters_) met.push_back(loop);
+    return met;
 }
 
 const Evaluator::Counter& Evaluator::counter(std::size_t loop) {
@@ -115,6 +114,7 @@ const Evaluator::Counter& Evaluator::counter(std::size_t loop) {
         if (loop_proofs_ == most_nested_proofs) break;
         last = std::min(last, last_iteration(loop, stay, true).value_or(endless));
     }
+    if (held_iteration_) return counters_[loop] = {held_iteration_(loop, last)};
     const bool monotonic = last < endless && is_monotonic(loop, last);
     return counters_[loop] = {any_of({0, last}), monotonic};
 }

@@ -1,7 +1,9 @@
 #include "infer/violation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <random>
+#include <set>
 #include <vector>
 
 #include "infer/cases.hpp"
@@ -45,19 +47,6 @@ bool stays_within(Case which, std::uint64_t size, const Pattern& pattern, const 
     return which.facts.bound(place).within(allowed);
 }
 
-/// The addresses of a case in one iteration of its loops: the first, but for `moved`, which is so
-/// many further on or else at its last.
-std::optional<Span> addresses_at(Case which, std::optional<Atom> moved, Wide further) {
-    for (const Atom atom : which.iterations) {
-        const Span range = which.facts.range(atom);
-        const Wide iteration = std::min(range.high, range.low + (atom == moved ? further : 0));
-        which.facts.require(Linear::of(atom) - iteration);
-        which.facts.require(Linear(iteration) - Linear::of(atom));
-    }
-    if (which.facts.impossible()) return std::nullopt;
-    return which.facts.bound(which.address);
-}
-
 /// The search among the items that make one access.
 class ViolationSearch {
 public:
@@ -76,7 +65,7 @@ public:
         std::minstd_rand random;
         for (unsigned descent = 0; descent < descents; ++descent) {
             const auto item = descend([&] { return descent < 2 ? descent : random() / 7 % 2; });
-            if (const auto byte = item ? try_each_case(*item) : std::nullopt) return byte;
+            if (const auto byte = item ? try_item(*item) : std::nullopt) return byte;
         }
         return std::nullopt;
     }
@@ -123,17 +112,25 @@ private:
         }
     }
 
-    /// Tries the first, second and last iteration of each loop. Where data ends a loop, its last
-    /// is mostly past the array, and so does not count.
-    [[nodiscard]] std::optional<Wide> try_each_case(const Sizes& item) const {
-        for (const Case& which : cases_of(evaluation_, access_, only_item(item))) {
-            std::vector spans{addresses_at(which, std::nullopt, 0)};
-            for (const Atom loop : which.iterations) {
-                for (const Wide further : {Wide{1}, Facts::infinity})
-                    spans.push_back(addresses_at(which, loop, further));
-            }
-            for (const std::optional<Span>& span : spans) {
-                if (const auto byte = span ? byte_outside(*span, item) : std::nullopt) return byte;
+    /// Tries the loops' first and second iterations and their last two, each loop alone and all
+    /// together. Where data ends a loop its last is mostly far off, and does not count.
+    [[nodiscard]] std::optional<Wide> try_item(const Sizes& item) const {
+        std::set<std::optional<std::size_t>> choices{std::nullopt};
+        for (const Case& which : cases_of(evaluation_, access_, only_item(item)))
+            choices.insert(which.loops.begin(), which.loops.end());
+        for (const std::optional<std::size_t> moved : choices) {
+            for (const Wide wanted : {0, 1, -2, -1}) {
+                Evaluation held = evaluation_;
+                held.iteration = [&](std::size_t loop, Wide last) -> Wide {
+                    if (loop != moved.value_or(loop) || (wanted < 0 && last > bytes_.size()))
+                        return 0;
+                    return std::clamp<Wide>(wanted < 0 ? last + 1 + wanted : wanted, 0, last);
+                };
+                for (const Case& which : cases_of(held, access_, only_item(item))) {
+                    if (const auto byte = byte_outside(which.facts.bound(which.address), item))
+                        return byte;
+                }
+                if (choices.size() == 1) return std::nullopt;
             }
         }
         return std::nullopt;

@@ -118,7 +118,14 @@ bool ConstScan::may_take_address(std::size_t at) const {
            (!is_name_or_number(before) || before == "return" || before.starts_with("_"));
 }
 
+std::string_view ConstScan::declared_at(std::size_t at) const {
+    std::size_t start = at;
+    while (is_name_or_number(word(start - 1)) || word(start - 1) == "*") --start;
+    return ends_statement(word(start - 1)) ? const_pointer_in(start, at + 1) : "";
+}
+
 bool ConstScan::is_read_at(std::size_t at, std::size_t body) {
+    if (word(at + 1) == "=" && !declared_at(at).empty()) return true;
     const bool is_arrow = word(at + 1) == "-" && word(at + 2) == ">";
     if (word(at + 1) == "[" || is_arrow) {
         if (!may_take_address(at)) return true;
@@ -140,9 +147,7 @@ bool ConstScan::is_read_at(std::size_t at, std::size_t body) {
     if (has_array_types_) return false;
     if (word(at - 1) == "(" || word(at - 1) == ",") return goes_to_reader(at);
     if (word(at - 1) != "=") return false;
-    std::size_t start = at;
-    while (!ends_statement(word(start - 1))) --start;
-    const std::string_view alias = const_pointer_in(start, at - 1);
+    const std::string_view alias = declared_at(at - 2);
     return !alias.empty() && is_only_read(alias, body);
 }
 

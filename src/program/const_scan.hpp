@@ -43,6 +43,8 @@ private:
     [[nodiscard]] bool goes_to_reader(std::size_t argument);
     /// The name that the words in [begin, end) give to a pointer to const, or nothing.
     [[nodiscard]] std::string_view const_pointer_in(std::size_t begin, std::size_t end) const;
+    /// The name at a position, if a statement declares it there as a pointer to const.
+    [[nodiscard]] std::string_view declared_at(std::size_t at) const;
 
     Outline outline_;
     Macros varying_;  ///< Those with several definitions, which are not expanded.

@@ -181,8 +181,7 @@ TEST_F(Inference, ADeclarationThatIdsLeaveBehindADataGuardIsSetAside) {
     const auto run = [&](const char* kernel, std::size_t each_id, std::uint32_t scalar) {
         Words y = iota<std::uint32_t>(each_id * n);
         const Event done = program.kernel(kernel)(range, flags, split(y, each_id), scalar);
-        EXPECT_THAT(done.report().reason, HasSubstr("the declaration of 'y' is set aside"))
-            << kernel;
+        EXPECT_THAT(done.report().arguments[1].footprint, HasSubstr("not as declared")) << kernel;
         return y;
     };
     Words expected = iota<std::uint32_t>(std::size_t{2} * n);
@@ -195,7 +194,8 @@ TEST_F(Inference, ADeclarationThatIdsLeaveBehindADataGuardIsSetAside) {
     EXPECT_EQ(run("swap_one_with_last", 1, 1234), expected);
 
     Words y(std::size_t{4} * n);
-    program.kernel("planes_while_set")(range, Words(n, 3), split(y, 4), n);
+    const Event done = program.kernel("planes_while_set")(range, Words(n, 3), split(y, 4), n);
+    EXPECT_THAT(done.report().reason, HasSubstr("the declaration of 'y' is set aside"));
     for (std::size_t i = 0; i < y.size(); ++i)
         ASSERT_EQ(y[i], i < std::size_t{3} * n ? 1U : 0U) << i;
 }
