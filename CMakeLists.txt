@@ -63,6 +63,7 @@ endif()
 
 if(YOKE_BUILD_TESTS)
     enable_testing()
+    include(cmake/Testing.cmake)
 endif()
 if(YOKE_BUILD_TOOLS)
     add_subdirectory(tools)

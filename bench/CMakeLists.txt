@@ -77,20 +77,20 @@ yoke_add_folders(yoke-bench . contenders harness jobs EXCEPT ${left_out})
 
 if(YOKE_BUILD_TESTS)
     foreach(benchmark IN ITEMS stream balance memory infer)
-        add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick
-            $<$<NOT:$<TARGET_EXISTS:yoke_analyser>>:--declared> COMMAND_EXPAND_LISTS)
+        yoke_add_run(bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick
+            $<$<NOT:$<TARGET_EXISTS:yoke_analyser>>:--declared>)
     endforeach()
     foreach(benchmark IN ITEMS launch repeat outofcore pipeline pool typed)
-        add_test(NAME bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
+        yoke_add_run(bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
     endforeach()
     if(TARGET yoke::fl)
-        add_test(NAME bench.fl COMMAND yoke-bench fl --quick)
+        yoke_add_run(bench.fl COMMAND yoke-bench fl --quick)
     endif()
     if(YOKE_MPIRUN)
-        add_test(NAME bench.cluster COMMAND yoke-bench cluster --quick)
+        yoke_add_run(bench.cluster COMMAND yoke-bench cluster --quick)
     endif()
-    add_test(NAME bench.declared COMMAND yoke-bench balance --quick --declared)
+    yoke_add_run(bench.declared COMMAND yoke-bench balance --quick --declared)
     # Margins between two devices that both have copies, and the JSON output.
-    add_test(NAME bench.stencil_on_copies COMMAND yoke-bench balance --quick --case stencil --json)
-    set_tests_properties(bench.stencil_on_copies PROPERTIES ENVIRONMENT YOKE_ZERO_COPY=0)
+    yoke_add_run(bench.stencil_on_copies COMMAND yoke-bench balance --quick --case stencil --json
+        ENVIRONMENT YOKE_ZERO_COPY=0)
 endif()

@@ -8,6 +8,11 @@ function(yoke_configure target)
     endif()
 endfunction()
 
+# For a program whose time goes in other libraries, where optimising further only slows its build.
+function(yoke_optimise_lightly target)
+    target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
+endfunction()
+
 # Adds the .cpp files of each folder to a target, but for those after EXCEPT. Reading headers is
 # most of a small file's build, so a folder is compiled as one unit: its private names must differ.
 function(yoke_add_folders target)

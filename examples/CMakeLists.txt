@@ -8,14 +8,8 @@ function(yoke_add_example name)
     target_link_libraries(${target} PRIVATE yoke::yoke ${example_LIBRARIES})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
     if(YOKE_BUILD_TESTS)
-        add_test(NAME ${target} COMMAND ${target} ${example_TEST_ARGUMENTS})
-        set(environment
-            YOKE_DEVICES=0,0,0
-            YOKE_SHARES=1,2,3
-            YOKE_ZERO_COPY=0
-            YOKE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/yoke
-            POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
-        set_tests_properties(${target} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
+        yoke_add_run(${target} COMMAND ${target} ${example_TEST_ARGUMENTS}
+            ENVIRONMENT YOKE_DEVICES=0,0,0 YOKE_SHARES=1,2,3 YOKE_ZERO_COPY=0)
     endif()
 endfunction()
 

@@ -84,6 +84,13 @@ install_for_everything() {
     install_for_analyser
 }
 
+# Oclgrind is a second OpenCL vendor. The others are for the tests of packaging, and of a locale
+# with decimal commas.
+install_for_tests() {
+    install_for_everything
+    install_missing oclgrind:oclgrind git:git pkg-config:pkg-config locales-all
+}
+
 # The arguments go to CMake.
 configure() {
     CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build_dir" \
@@ -91,5 +98,5 @@ configure() {
 }
 
 build() {
-    cmake --build "$build_dir" --parallel "$jobs" --target "$1"
+    cmake --build "$build_dir" --parallel "$jobs" --target "$@"
 }

@@ -1,9 +1,15 @@
 find_package(GTest REQUIRED CONFIG)
 
-# Every test keeps its compiled kernels in the build tree.
-set(YOKE_TEST_ENVIRONMENT
-    YOKE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/yoke
-    POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
+# GoogleMock's header is read once for all tests.
+if(YOKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+    add_library(yoke_test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+    yoke_configure(yoke_test_headers)
+    target_link_libraries(yoke_test_headers PRIVATE GTest::gmock)
+    target_compile_options(yoke_test_headers PRIVATE -O0)
+    target_precompile_headers(yoke_test_headers PRIVATE
+        <gmock/gmock.h> <filesystem> <future> <random> <ranges>)
+endif()
 
 function(yoke_configure_test target)
     yoke_configure(${target})
@@ -15,24 +21,19 @@ function(yoke_configure_test target)
     endif()
     # Optimising tests takes longer than it saves.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+    if(TARGET yoke_test_headers)
+        target_precompile_headers(${target} REUSE_FROM yoke_test_headers)
+    endif()
 endfunction()
 
-# The arguments are as for add_test(), after the name. ENVIRONMENT adds variables.
-function(yoke_add_run name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT")
-    add_test(NAME ${name} COMMAND ${arg_COMMAND})
-    # Under ThreadSanitizer the longest take a quarter of an hour on two busy cores.
-    set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT "${YOKE_TEST_ENVIRONMENT};${arg_ENVIRONMENT}" TIMEOUT 2400)
-endfunction()
-
-# One GoogleTest executable, run as one test. FOLDERS and EXCEPT are as for yoke_add_folders().
+# One GoogleTest executable, run as one test. FOLDERS and EXCEPT are as for yoke_add_folders(), and
+# RUN has options of yoke_add_run().
 function(yoke_add_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;EXCEPT;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;EXCEPT;LIBRARIES;RUN")
     add_executable(${name})
     yoke_add_folders(${name} ${arg_FOLDERS} EXCEPT ${arg_EXCEPT})
     yoke_configure_test(${name} ${arg_LIBRARIES} GTest::gtest_main)
-    yoke_add_run(${name} COMMAND ${name})
+    yoke_add_run(${name} COMMAND ${name} ${arg_RUN})
 endfunction()
 
 # Tests that several executables have.
@@ -52,23 +53,25 @@ target_link_libraries(yoke_test_rig PUBLIC yoke GTest::gmock)
 
 yoke_add_test_objects(model_tests api/model_test.cpp)
 yoke_embed(model_tests api/model.cl)
-yoke_add_test(api_test FOLDERS api device EXCEPT api/model_test.cpp
+yoke_add_test(api_test FOLDERS api device EXCEPT api/model_test.cpp RUN SPECIALISED COST 100
     LIBRARIES model_tests yoke_test_rig OpenCL::OpenCL nlohmann_json::nlohmann_json)
 target_sources(api_test PRIVATE support/allocations.cpp)
 yoke_embed(api_test api/arguments.cl api/check.cl api/ids.cl api/inference.cl)
-# The longest tests start first, so that the others fill the time beside them.
-set_tests_properties(api_test PROPERTIES COST 100)
+
+# The random programs run in full once. Other drivers and transports take a part of them.
+set(few_programs YOKE_MODEL_PERCENT=20)
 
 # PoCL's basic devices run commands in the calling thread, which its usual ones do not.
 yoke_add_run(api_test_on_basic_devices COMMAND api_test --gtest_filter=Model.Three*
-    ENVIRONMENT "POCL_DEVICES=basic basic")
+    ENVIRONMENT "POCL_DEVICES=basic basic" ${few_programs})
 
 find_file(YOKE_OCLGRIND liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/local/lib)
 find_file(YOKE_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
 yoke_add_run(api_test_with_oclgrind COMMAND ${CMAKE_COMMAND}
     -DTEST=$<TARGET_FILE:api_test> -DFILTER=Division.*:Arguments.*:Backend.*:Inference.*:Model.Two*:Program.A*
     -DOCLGRIND=${YOKE_OCLGRIND} -DPOCL_ICD=${YOKE_POCL_ICD}
-    -DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/oclgrind -P ${CMAKE_CURRENT_SOURCE_DIR}/second_vendor.cmake)
+    -DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/oclgrind -P ${CMAKE_CURRENT_SOURCE_DIR}/second_vendor.cmake
+    SPECIALISED ENVIRONMENT ${few_programs})
 if(NOT YOKE_OCLGRIND OR NOT YOKE_POCL_ICD)
     set_tests_properties(api_test_with_oclgrind PROPERTIES DISABLED ON)
 endif()

@@ -11,6 +11,7 @@ endif()
 
 add_executable(yoke_command)
 yoke_configure(yoke_command)
+yoke_optimise_lightly(yoke_command)
 yoke_embed(yoke_command yoke/self_test.cl)
 target_link_libraries(yoke_command PRIVATE
     yoke::fl yoke::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

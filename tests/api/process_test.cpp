@@ -41,7 +41,7 @@ struct Adder {
         for_each(rt, y, [](auto& v) { v += 1; });
         if (y.to_vector() != Words(4096, 3)) std::_Exit(1);
     }
-    ~Adder() { run(); }
+    ~Adder() { run(); }  // NOLINT(bugprone-exception-escape): that fails the test.
 
     Runtime rt{cpu()};
     Kernel shift = common_kernels(rt).kernel("shift");

@@ -13,14 +13,14 @@ yoke_configure_test(cluster_test model_tests flow_tests yoke_test_rig yoke_mpi)
 set(program $<TARGET_FILE:cluster_test>)
 set(flows Sequences.*:Pool.Random*:*PipelineSweep*)
 yoke_add_run(cluster_test_alone COMMAND ${over_tcp} -n 1 ${program}
-    --gtest_filter=Cluster.*:Model.Two*)
+    --gtest_filter=Cluster.*:Model.Two* ENVIRONMENT ${few_programs})
 yoke_add_run(cluster_test_over_shared_memory COMMAND ${over_shared_memory} -n 3 ${program}
-    --gtest_filter=Cluster.*:Huge.*:Model.*:${flows})
+    --gtest_filter=Cluster.*:Huge.*:Model.*:${flows} ENVIRONMENT ${few_programs} COST 50)
 yoke_add_run(cluster_test_over_tcp COMMAND ${over_tcp} -n 2 ${program}
-    --gtest_filter=Cluster.*:Model.T*:Model.Large*)
+    --gtest_filter=Cluster.*:Model.T*:Model.Large* ENVIRONMENT ${few_programs})
 # A rank then serves its CPU as it would a card, through buffers of its own.
 yoke_add_run(cluster_test_on_copies COMMAND ${over_tcp} -n 3 ${program}
-    --gtest_filter=Cluster.*:Model.Three*:Model.Large* ENVIRONMENT YOKE_ZERO_COPY=0)
+    --gtest_filter=Cluster.*:Model.Three*:Model.Large* ENVIRONMENT YOKE_ZERO_COPY=0 ${few_programs})
 
 # Every rank runs the tests, in a program that starts MPI itself.
 add_executable(collective_test collective_test.cpp)

@@ -155,6 +155,16 @@ std::ostream& operator<<(std::ostream& out, const Work& work) {
     return out << work.name;
 }
 
+/// Each call that fails takes a runtime of its own, which would else build every variant anew.
+Device with_all_builds_cached(const Device& device) {
+    const auto spy = std::make_shared<Spy>();
+    spy->misleads = false;
+    spy->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
+        behaviour.binaries_are_dear = false;
+    };
+    return spied(device, spy);
+}
+
 class Sweep : public testing::TestWithParam<Work> {
 protected:
     void SetUp() override {
@@ -200,7 +210,7 @@ protected:
     }
 
 private:
-    Devices devices_{strongest(), cpu()};
+    Devices devices_{with_all_builds_cached(strongest()), with_all_builds_cached(cpu())};
 };
 
 TEST_P(Sweep, OneCallIsRefused) {

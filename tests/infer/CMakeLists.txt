@@ -1,8 +1,7 @@
-yoke_add_test(corpus_test FOLDERS . EXCEPT generated_test.cpp LIBRARIES yoke yoke_test_rig)
+yoke_add_test(corpus_test FOLDERS . EXCEPT generated_test.cpp LIBRARIES yoke yoke_test_rig
+    RUN SPECIALISED COST 90)
 target_compile_definitions(corpus_test PRIVATE YOKE_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/corpus")
 add_dependencies(corpus_test yoke_analyser)
-# With cold caches it builds each kernel for each device.
-set_tests_properties(corpus_test PROPERTIES COST 100)
 
 yoke_add_test(generated_test FOLDERS generator LIBRARIES yoke fmt::fmt)
 target_sources(generated_test PRIVATE generated_test.cpp)

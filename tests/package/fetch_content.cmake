@@ -7,7 +7,10 @@ if(NOT commit OR NOT EXISTS ${YOKE_SOURCE_DIR}/.git)
     return()
 endif()
 
-# To save time it builds just the core, unoptimised and with no analyser.
-build_and_run_consumer(-DYOKE_URL=file://${YOKE_SOURCE_DIR} -DYOKE_COMMIT=${commit}
-    -DYOKE_BUILD_ANALYSER=OFF
-    -DCMAKE_DISABLE_FIND_PACKAGE_PNG=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON)
+# Targets, options and folders go wrong as it is configured. scripts/check-clean-root builds it too.
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B ${WORK_DIR}/consumer -G ${GENERATOR}
+    -DCMAKE_CXX_COMPILER=${COMPILER} -DYOKE_URL=file://${YOKE_SOURCE_DIR} -DYOKE_COMMIT=${commit})
+if(DEFINED ENV{YOKE_BUILD_FETCHED})
+    run(${CMAKE_COMMAND} --build ${WORK_DIR}/consumer --target consumer)
+    run(${WORK_DIR}/consumer/consumer)
+endif()

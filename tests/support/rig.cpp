@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "runtime/api_scope.hpp"
 #include "runtime/internals.hpp"
 
 namespace yoke::test {
@@ -40,7 +41,7 @@ public:
 
     BufferId allocate(std::uint64_t bytes) override {
         if (spy_->refuse_allocations) throw DeviceError("the spy has no memory", out_of_resources);
-        if (!is_own_cpu()) return track(real_->allocate(bytes), &spy_->allocated_bytes, bytes);
+        if (!misleads()) return track(real_->allocate(bytes), &spy_->allocated_bytes, bytes);
         // Guard bytes on both sides are poisoned too, so that a read past a slice shows.
         constexpr std::size_t guard = 4096;
         std::vector<std::byte> poison(bytes + 3 * guard, std::byte{0xCD});
@@ -70,7 +71,7 @@ public:
         std::vector<std::byte> taken;
         std::optional<Command> early;
         if (const auto* upload = std::get_if<Upload>(&command);
-            upload != nullptr && upload->box.rows == 1 && is_own_cpu()) {
+            upload != nullptr && upload->box.rows == 1 && misleads()) {
             taken.assign(upload->from, upload->from + upload->box.width);
             early = Upload{upload->buffer, upload->box, taken.data()};
         }
@@ -99,8 +100,8 @@ public:
     void abandon() noexcept override { real_->abandon(); }
 
 private:
-    [[nodiscard]] bool is_own_cpu() const {
-        return info_.kind == DeviceKind::cpu && info_.rank == 0;
+    [[nodiscard]] bool misleads() const {
+        return spy_->misleads && info_.kind == DeviceKind::cpu && info_.rank == 0;
     }
 
     struct Buffer {
@@ -150,6 +151,20 @@ private:
     std::shared_ptr<Spy> spy_;
 };
 
+Device fastest_cpu() {
+    return Devices::all().select("cpu").sorted_by(&DeviceInfo::clock_mhz)[0];
+}
+
+/// PoCL reads its library of built-ins again, for most of a second, whenever all contexts have
+/// ended.
+void keep_a_context_open() {
+    static const auto* const kept = [] {
+        const ApiScope scope;
+        return new std::shared_ptr(Internals::source(fastest_cpu()).open());
+    }();
+    (void)kept;
+}
+
 }  // namespace
 
 Device spied(const Device& device, std::shared_ptr<Spy> spy) {
@@ -157,6 +172,7 @@ Device spied(const Device& device, std::shared_ptr<Spy> spy) {
 }
 
 Devices& devices_under_test() {
+    keep_a_context_open();
     static Devices devices = Devices::all();
     return devices;
 }
@@ -173,7 +189,8 @@ Devices some_devices(std::size_t count) {
 }
 
 Device cpu() {
-    return Devices::all().select("cpu").sorted_by(&DeviceInfo::clock_mhz)[0];
+    keep_a_context_open();
+    return fastest_cpu();
 }
 
 Runtime separate(const std::vector<double>& shares) {

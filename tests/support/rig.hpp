@@ -27,6 +27,7 @@ struct Spy {
     std::function<bool(const detail::Command&)> fails_late;
     /// Sees each source before it is built, and may throw or block.
     std::function<void(std::string_view)> before_build;
+    bool misleads = true;  ///< See spied().
     std::atomic<bool> refuse_allocations = false;
     /// If set, what every command is said to have taken, so that no test depends on a clock.
     std::atomic<double> seconds = 0;

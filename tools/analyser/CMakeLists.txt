@@ -8,6 +8,7 @@ endif()
 add_executable(yoke_analyser ${PROJECT_SOURCE_DIR}/src/infer/summary_json.cpp)
 yoke_add_folders(yoke_analyser .)
 yoke_configure(yoke_analyser)
+yoke_optimise_lightly(yoke_analyser)
 yoke_embed(yoke_analyser ${opencl_base_header})
 
 # It uses the library's headers, but does not link it: that would load OpenCL.
