@@ -60,6 +60,32 @@ bool must_fail(When when, const char* name, cl_context context) {
     return true;
 }
 
+/// A GPU's driver takes a third of a second to make a context, and a sweep wants thousands, so
+/// those that have been released are given out again.
+cl_context reuse_context(const cl_context_properties* properties, cl_uint count,
+                         const cl_device_id* devices,
+                         void (*notify)(const char*, const void*, std::size_t, void*), void* data,
+                         cl_int* code) {
+    static auto* const kept = new std::multimap<cl_device_id, cl_context>;
+    const std::lock_guard lock(mutex);
+    const auto [first, last] = kept->equal_range(devices[0]);
+    auto idle = std::find_if(first, last, [](const auto& entry) {
+        cl_uint users = 0;
+        driver->clGetContextInfo(entry.second, CL_CONTEXT_REFERENCE_COUNT, sizeof(users), &users,
+                                 nullptr);
+        return users == 1;
+    });
+    if (idle == last) {
+        cl_context made = driver->clCreateContext(properties, count, devices, notify, data, code);
+        if (made == nullptr) return nullptr;
+        idle = kept->emplace(devices[0], made);
+    }
+    if (code != nullptr) *code = CL_SUCCESS;
+    driver->clRetainContext(idle->second);
+    if (idle->second == dead) dead = nullptr;
+    return idle->second;
+}
+
 template <class T, class... Arguments>
 T find(Arguments... arguments) {
     T found = nullptr;
@@ -86,11 +112,11 @@ struct Hook<Member, Result (*)(First, Rest...)> {
                 return nullptr;
             }
         }
-        const Result result = (driver->*Member)(first, rest...);
+        Result result{};
         if constexpr (std::is_same_v<Result, cl_context>) {
-            // The dead one has been released, and this one has its address.
-            const std::lock_guard lock(mutex);
-            if (result == dead) dead = nullptr;
+            result = reuse_context(first, rest...);
+        } else {
+            result = (driver->*Member)(first, rest...);
         }
         if constexpr (std::is_pointer_v<Result> && !std::is_same_v<Result, void*>)
             faults().references += result != nullptr ? 1 : 0;
