@@ -42,7 +42,9 @@ struct DeviceInfo {
     std::uint64_t constant_memory = 0;  ///< The largest `constant` argument.
     std::uint64_t max_group_size = 1;
     std::array<std::uint64_t, 3> max_group_sizes{1, 1, 1};  ///< In each dimension.
-    std::string uuid;      ///< In hexadecimal; empty if the driver gives none.
+    std::string uuid;  ///< In hexadecimal; empty if the driver gives none.
+    /// Such as "0000:65:00.0"; empty if the driver gives none.
+    std::string pci_address;
     std::string host;      ///< The name of the machine that it is in.
     std::size_t rank = 0;  ///< Of the process that serves it, in a cluster.
 };
@@ -72,7 +74,7 @@ private:
     std::size_t repeat_ = 0;  ///< Tells apart the entries of a runtime that lists a device again.
 };
 
-/// A platform or device that cannot be used.
+/// A driver, platform or device that is not used.
 struct Skipped {
     std::string name;
     std::string reason;
@@ -95,7 +97,8 @@ public:
     Devices(const Device& device) : devices_{device} {}
     explicit Devices(std::vector<Device> devices) : devices_(std::move(devices)) {}
 
-    /// Every usable device of every platform, in the loader's order. It may be empty.
+    /// Every usable device of every platform, in the loader's order. It may be empty. Hardware
+    /// that several platforms offer is listed once, but select() can name the others.
     [[nodiscard]] static Devices all();
 
     /// What all() left out, and why.
@@ -136,6 +139,7 @@ public:
 
 private:
     std::vector<Device> devices_;
+    std::vector<Device> duplicates_;  ///< The same hardware on other platforms. Only all() has any.
 };
 
 /// The devices of `a`, then those of `b`.

@@ -66,8 +66,9 @@ private:
 /// `program`, the others serve their devices, and all return when it has. If it throws, so do all
 /// ranks: rank 0 the same exception, and the others an Error with its message.
 ///
-/// Below MPI_THREAD_MULTIPLE nothing else may call MPI meanwhile. Below MPI_THREAD_SERIALIZED,
-/// `program` runs on a thread of its own.
+/// It needs MPI_THREAD_FUNNELED or more, since it and the drivers start threads. Below
+/// MPI_THREAD_MULTIPLE nothing else may call MPI meanwhile. Below MPI_THREAD_SERIALIZED, `program`
+/// runs on a thread of its own.
 void run(MPI_Comm communicator, const std::function<void(const Cluster&)>& program,
          std::string_view selector = {});
 

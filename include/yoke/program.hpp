@@ -29,7 +29,7 @@ struct BuildOptions {
     std::string preamble{};
 };
 
-/// OpenCL C source, built for every device of a Runtime.
+/// OpenCL C source, built for every device of a Runtime that can build it.
 class Program {
 public:
     /// A handle to nothing, to be assigned later.
@@ -40,6 +40,9 @@ public:
 
     /// In alphabetical order.
     [[nodiscard]] std::vector<std::string> kernel_names() const;
+
+    /// The log of each compiler that warned, under its devices' names. Empty if none did.
+    [[nodiscard]] std::string warnings() const;
 
 private:
     friend struct detail::Internals;

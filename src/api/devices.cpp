@@ -64,7 +64,10 @@ Device Device::with_cores(std::size_t cores) const {
 }
 
 Devices Devices::all() {
-    return handles_to(discovered().devices);
+    const detail::opencl::Discovery& found = discovered();
+    Devices all = handles_to(found.devices);
+    all.duplicates_ = handles_to(found.duplicates).devices_;
+    return all;
 }
 
 std::vector<Skipped> Devices::skipped() {
@@ -73,8 +76,10 @@ std::vector<Skipped> Devices::skipped() {
 
 Devices Devices::select(std::string_view selector) const {
     Devices selected;
-    for (const detail::Pick pick : detail::pick_devices(*this, selector)) {
-        selected = selected + devices_[pick.index].partition(pick.parts);
+    for (const detail::Pick pick : detail::pick_devices(*this, selector, duplicates_)) {
+        const Device& device =
+            pick.index < size() ? devices_[pick.index] : duplicates_[pick.index - size()];
+        selected = selected + device.partition(pick.parts);
     }
     return selected;
 }

@@ -21,18 +21,22 @@ using detail::ArrayState;
 using detail::Core;
 using detail::Internals;
 
+/// A line for each, which says why.
+std::string describe_skipped() {
+    std::string lines;
+    for (const auto& [name, reason] : Devices::skipped())
+        lines += fmt::format("\nSkipped {}: {}", name, reason);
+    return lines;
+}
+
 Devices selected_devices(const Options& options) {
     Devices all = Devices::all();
-    if (!all.empty()) return options.devices ? all.select(*options.devices) : all;
-
-    std::string skipped;
-    for (const auto& [name, reason] : Devices::skipped()) {
-        skipped += fmt::format("\nSkipped {}: {}", name, reason);
+    if (all.empty()) throw Error("no OpenCL device was found" + describe_skipped());
+    try {
+        return options.devices ? all.select(*options.devices) : all;
+    } catch (const ArgumentError& error) {
+        throw ArgumentError(error.what() + describe_skipped());
     }
-    throw Error(
-        "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to run on the CPU "
-        "(on Debian and Ubuntu: apt install pocl-opencl-icd)" +
-        skipped);
 }
 
 Program build(const std::shared_ptr<Core>& core, const detail::Source& source) {
@@ -80,6 +84,11 @@ Program Runtime::compile(std::string_view source, const BuildOptions& options) c
 Program Runtime::compile_file(const std::filesystem::path& path,
                               const BuildOptions& options) const {
     return build(core_, detail::source_from_file(path, options));
+}
+
+std::string Program::warnings() const {
+    if (!state_) throw ArgumentError("this Program is a handle to nothing; Runtime makes programs");
+    return state_->built().warnings();
 }
 
 AnyArray Runtime::array(ElementType type, Count count) const {

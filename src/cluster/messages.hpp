@@ -16,7 +16,7 @@
 namespace yoke::detail::cluster {
 
 /// Change it with any of the types that travel.
-inline constexpr int protocol_version = 3;
+inline constexpr int protocol_version = 4;
 
 enum class DeviceId : std::uint64_t { none };
 enum class ModuleId : std::uint64_t { none };
@@ -79,15 +79,25 @@ struct MakeModule {  // BuiltKernels
 struct FetchBinary {  // string
     ModuleId module{};
 };
+struct FetchLog {  // string
+    ModuleId module{};
+};
+struct FetchSubGroupSize {  // uint64_t
+    ModuleId module{};
+    KernelId kernel{};
+    std::size_t dimensions = 1;
+    Sizes group{};
+};
 struct CountTraffic {};  // Sents, by rank
 struct Probe {           // Nothing, once so many bytes have arrived
     std::uint64_t ticket = 0;
     std::uint64_t bytes = 0;
 };
 
-using Question = std::variant<Open, Partition, MakeModule, FetchBinary, CountTraffic, Probe>;
+using Question = std::variant<Open, Partition, MakeModule, FetchBinary, CountTraffic, Probe,
+                              FetchLog, FetchSubGroupSize>;
 using Result = std::variant<std::monostate, Behaviour, std::vector<Offer>, std::vector<BuiltKernel>,
-                            std::string, std::vector<Sent>>;
+                            std::string, std::vector<Sent>, std::uint64_t>;
 
 // From rank 0.
 

@@ -67,7 +67,7 @@ private:
         if (thread_level() == MPI_THREAD_MULTIPLE) return;
         throw ArgumentError(
             "yoke::mpi::world() needs MPI to run at MPI_THREAD_MULTIPLE; use yoke::mpi::run(), "
-            "which works at any level");
+            "which needs only MPI_THREAD_FUNNELED");
     }
 
     /// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while all of MPI still works.

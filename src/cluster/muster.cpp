@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
-#include <map>
 #include <numeric>
 #include <thread>
 
@@ -79,13 +78,9 @@ bool is_cpu(const DeviceInfo& info) {
 
 /// A launcher may show each rank other cards, or bind it to some cores.
 Outlook outlook_on(const Devices& cards) {
-    Outlook outlook;
-    std::map<std::string, std::size_t> alike;
-    for (const Device& card : cards) {
-        const DeviceInfo& info = card.info();
-        const std::string kind = fmt::format("{} {} {}", info.platform, info.name, info.uuid);
-        outlook.cards.push_back(fmt::format("{} {}", kind, alike[kind]++));
-    }
+    std::vector<DeviceInfo> infos;
+    for (const Device& card : cards) infos.push_back(card.info());
+    Outlook outlook{card_names(infos)};
     cpu_set_t allowed;
     const bool is_known = sched_getaffinity(0, sizeof(allowed), &allowed) == 0;
     for (unsigned core = 0; core < (is_known ? CPU_SETSIZE : std::thread::hardware_concurrency());

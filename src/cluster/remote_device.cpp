@@ -38,6 +38,11 @@ public:
 
     const std::vector<BuiltKernel>& kernels() const override { return kernels_; }
     std::string binary() const override { return address_.ask<std::string>(FetchBinary{id_}); }
+    std::string log() const override { return address_.ask<std::string>(FetchLog{id_}); }
+    std::uint64_t sub_group_size(KernelId kernel, std::size_t dimensions,
+                                 const Sizes& group) const override {
+        return address_.ask<std::uint64_t>(FetchSubGroupSize{id_, kernel, dimensions, group});
+    }
 
 private:
     Address address_;

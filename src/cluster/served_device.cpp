@@ -26,7 +26,9 @@ void ServedDevice::take(const Allocate& allocate) {
     Buffer& buffer = buffers_[allocate.buffer];
     try {
         if (works_in_place_) buffer.memory = std::make_unique<HostStorage>(allocate.bytes, 0);
-        buffer.own = works_in_place_ ? yard_.backend->adopt({buffer.memory->data(), allocate.bytes})
+        const std::size_t multiple = yard_.backend->behaviour().in_place_size_multiple;
+        const std::size_t padded = divide_up(allocate.bytes, multiple) * multiple;
+        buffer.own = works_in_place_ ? yard_.backend->adopt({buffer.memory->data(), padded})
                                      : yard_.backend->allocate(allocate.bytes);
     } catch (...) {
         buffer = {.fault = Fault::caught()};
@@ -81,11 +83,21 @@ Result ServedDevice::answer(const MakeModule& make) {
     return module->kernels();
 }
 
+std::shared_ptr<Module> ServedDevice::find_module(ModuleId id) {
+    const std::lock_guard lock(modules_mutex_);
+    return modules_.at(id);
+}
+
 Result ServedDevice::answer(const FetchBinary& fetch) {
-    std::unique_lock lock(modules_mutex_);
-    const std::shared_ptr<Module> module = modules_.at(fetch.module);
-    lock.unlock();
-    return module->binary();
+    return find_module(fetch.module)->binary();
+}
+
+Result ServedDevice::answer(const FetchLog& fetch) {
+    return find_module(fetch.module)->log();
+}
+
+Result ServedDevice::answer(const FetchSubGroupSize& fetch) {
+    return find_module(fetch.module)->sub_group_size(fetch.kernel, fetch.dimensions, fetch.group);
 }
 
 }  // namespace yoke::detail::cluster

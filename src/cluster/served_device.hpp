@@ -27,6 +27,8 @@ public:
     // For any thread. They may take seconds.
     [[nodiscard]] Result answer(const MakeModule& make);
     [[nodiscard]] Result answer(const FetchBinary& fetch);
+    [[nodiscard]] Result answer(const FetchLog& fetch);
+    [[nodiscard]] Result answer(const FetchSubGroupSize& fetch);
 
 private:
     struct Buffer {
@@ -37,6 +39,8 @@ private:
 
     /// Gives the buffer's memory, if that is this process's own.
     std::byte* translate(BufferId& buffer, Fault& fault) const;
+
+    [[nodiscard]] std::shared_ptr<Module> find_module(ModuleId id);
 
     ServedQueue::Yard yard_;
     /// A CPU works on the memory that the wire reads and writes, so a halo is not copied again, and

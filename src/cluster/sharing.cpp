@@ -4,7 +4,20 @@
 #include <map>
 #include <string_view>
 
+#include <fmt/core.h>
+
 namespace yoke::detail::cluster {
+
+std::vector<std::string> card_names(const std::vector<DeviceInfo>& cards) {
+    std::vector<std::string> names;
+    std::map<std::string, std::size_t> alike;
+    for (const DeviceInfo& card : cards) {
+        const std::string kind = fmt::format("{} {} {}", card.platform, card.name,
+                                             card.uuid.empty() ? card.pci_address : card.uuid);
+        names.push_back(fmt::format("{} {}", kind, alike[kind]++));
+    }
+    return names;
+}
 
 std::vector<std::vector<std::size_t>> share_out(const std::vector<std::vector<std::string>>& seen) {
     struct Claim {

@@ -4,7 +4,13 @@
 #include <string>
 #include <vector>
 
+#include <yoke/device.hpp>
+
 namespace yoke::detail::cluster {
+
+/// A name for each of the cards that a rank sees, which any rank of its host has for that card.
+/// Cards with no UUID and no PCI address are told apart only by their order.
+[[nodiscard]] std::vector<std::string> card_names(const std::vector<DeviceInfo>& cards);
 
 /// Deals out things, each to one of those who can see it, as evenly as it can. It takes what each
 /// sees, by name, and gives the places in those lists of what each gets.

@@ -28,6 +28,17 @@ private:
     std::atomic<std::uint64_t> last_ticket_ = 0;
 };
 
+/// The alignment of the host memory that yoke allocates, whose size is padded to a multiple of it.
+inline constexpr std::size_t host_alignment = 4096;
+
+/// A flag for Backend::build(). It has floats divided, and their roots taken, as the host does, on
+/// each device that can do that.
+inline constexpr std::string_view exact_rounding_flag = "-yoke-exact-rounding";
+
+/// The name of an `int` that stands in for an empty parameter list. A backend does not report it,
+/// and sets it itself.
+inline constexpr std::string_view filler_parameter = "yoke_no_parameters";
+
 /// How a device must be driven, beyond its public limits.
 struct Behaviour {
     Traits traits{};
@@ -37,18 +48,27 @@ struct Behaviour {
     bool compiles_per_group_size = false;
     /// Asking for a binary compiles every kernel, and the driver has a cache of its own.
     bool binaries_are_dear = false;
-    /// It takes the flag that has floats divided, and their roots taken, as the host does.
-    bool can_round_correctly = false;
+    /// Its compiler ends the process when it meets inline assembly.
+    bool aborts_on_assembly = false;
+    /// Its compiler fails on a kernel with no parameters; see `filler_parameter`.
+    bool needs_a_parameter = false;
     /// Transfers are much faster from pinned memory.
     bool wants_pinning = false;
     /// Kernels can work on host memory at an address with this alignment. Zero if they cannot.
     std::size_t in_place_alignment = 0;
+    /// The size of such memory must be a multiple of this. Neither is over `host_alignment`.
+    std::size_t in_place_size_multiple = 1;
     /// The alignment that kernels may assume of a buffer.
     std::size_t buffer_alignment = 1;
     unsigned address_bits = 64;
     std::uint64_t most_global_offset = std::numeric_limits<std::uint64_t>::max();
+    CommandLimits command_limits{};
+    /// If it is not zero, the private memory of a whole work-group must fit in so many bytes.
+    std::uint64_t group_stack_bytes = 0;
     /// What its compiler calls the source, if its logs ignore `#line`.
     std::string source_name_in_logs{};
+    /// The same for like devices of one driver.
+    std::string driver_identity{};
     /// All that a binary depends on.
     std::string build_identity{};
     Network* network = nullptr;  ///< Null for the host's own devices.
@@ -78,6 +98,11 @@ public:
     virtual ~Module() = default;
     [[nodiscard]] virtual const std::vector<BuiltKernel>& kernels() const = 0;
     [[nodiscard]] virtual std::string binary() const = 0;
+    /// What the compiler said. Empty if the driver does not tell.
+    [[nodiscard]] virtual std::string log() const = 0;
+    /// The size of a kernel's sub-groups in such a work-group. Zero if the driver does not tell.
+    [[nodiscard]] virtual std::uint64_t sub_group_size(KernelId kernel, std::size_t dimensions,
+                                                       const Sizes& group) const = 0;
 };
 
 /// A command's place in a queue, counting from 1.

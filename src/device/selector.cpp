@@ -14,24 +14,36 @@ namespace {
 /// Room for a thousand indices. The time to list devices grows faster than their number.
 constexpr std::size_t max_selector_bytes = 4096;
 
+bool has_part(const std::string& text, const std::string& word) {
+    return lower_case(text).find(word) != std::string::npos;
+}
+
+bool is_kind(const std::string& word) {
+    return word == "cpu" || word == "gpu" || word == "accelerator" || word == "all";
+}
+
 bool matches(const DeviceInfo& info, const std::string& word) {
-    if (word == "cpu" || word == "gpu" || word == "accelerator")
-        return word == to_string(info.kind);
-    return word == "all" ||
-           std::ranges::any_of(std::array{&info.name, &info.vendor, &info.platform},
-                               [&](const std::string* text) {
-                                   return lower_case(*text).find(word) != std::string::npos;
-                               });
+    if (is_kind(word)) return word == "all" || word == to_string(info.kind);
+    return has_part(info.name, word) || has_part(info.vendor, word) ||
+           has_part(info.platform, word);
 }
 
 /// A number is an index if there is such a device, and if it is too long for one, part of a name.
-std::vector<std::size_t> find(const Devices& devices, std::string_view word, bool& by_index) {
+std::vector<std::size_t> find(const Devices& devices, std::span<const Device> duplicates,
+                              const std::string& word, bool& by_index) {
     const auto index = parse_number<std::size_t>(word);
     by_index = index && (*index < devices.size() || word.size() < 3);
     std::vector<std::size_t> found;
-    for (std::size_t d = 0; d < devices.size() && !word.empty(); ++d) {
-        if (by_index ? d == index : matches(devices[d].info(), lower_case(word)))
-            found.push_back(d);
+    if (word.empty()) return found;
+    for (std::size_t d = 0; d < devices.size(); ++d) {
+        if (by_index ? d == index : matches(devices[d].info(), word)) found.push_back(d);
+    }
+    if (by_index || is_kind(word)) return found;
+    const bool is_listed = !found.empty();
+    for (std::size_t d = 0; d < duplicates.size(); ++d) {
+        const DeviceInfo& info = duplicates[d].info();
+        if (is_listed ? has_part(info.platform, word) : matches(info, word))
+            found.push_back(devices.size() + d);
     }
     return found;
 }
@@ -49,7 +61,8 @@ std::vector<std::size_t> find(const Devices& devices, std::string_view word, boo
 
 }  // namespace
 
-std::vector<Pick> pick_devices(const Devices& devices, std::string_view selector) {
+std::vector<Pick> pick_devices(const Devices& devices, std::string_view selector,
+                               std::span<const Device> duplicates) {
     if (selector.size() > max_selector_bytes) {
         throw ArgumentError(
             fmt::format("a device selector of {} bytes is over the limit of {}; choose by kind or "
@@ -64,7 +77,8 @@ std::vector<Pick> pick_devices(const Devices& devices, std::string_view selector
         if (parts == 0) throw ArgumentError(fmt::format("'{}' cuts a device into no parts", term));
 
         bool by_index = false;
-        const auto found = find(devices, parts ? trim(term.substr(0, slash)) : term, by_index);
+        const auto found = find(devices, duplicates,
+                                lower_case(parts ? trim(term.substr(0, slash)) : term), by_index);
         if (found.empty()) refuse(devices, term);
         for (const std::size_t index : found) {
             const bool is_new = std::ranges::find(picks, index, &Pick::index) == picks.end();

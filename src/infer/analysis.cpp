@@ -1,6 +1,8 @@
 #include "infer/analysis.hpp"
 
+#include <algorithm>
 #include <exception>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -8,7 +10,6 @@
 #include <yoke/error.hpp>
 
 #include "infer/analyser.hpp"
-#include "infer/branches.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -25,19 +26,36 @@ std::string identity_of(const std::filesystem::path& analyser) {
 
 }  // namespace
 
-KernelAnalysis ProgramAnalysis::kernel(std::string_view name, std::size_t parameters) const {
-    KernelAnalysis analysis{{}, failure};
-    for (const Summary& reading : readings) {
+KernelAnalysis ProgramAnalysis::kernel(std::string_view name, std::size_t parameters,
+                                       const std::vector<bool>& usable) const {
+    if (!failure.empty()) return {{}, failure};
+    std::set<std::size_t> wanted;
+    for (std::size_t d = 0; d < reading_of.size(); ++d) {
+        if (!usable[d]) continue;
+        if (!reading_of[d])
+            return {{},
+                    "a device has 32-bit addresses, or does not tell which branches of the #ifs it "
+                    "takes"};
+        wanted.insert(*reading_of[d]);
+    }
+    KernelAnalysis analysis{{}, {}, MemoryNeeds{}};
+    for (std::size_t r = 0; r < readings.size(); ++r) {
+        if (!reading_of.empty() && !wanted.contains(r)) continue;
+        const Summary& reading = readings[r];
         if (!reading.failure.empty()) return {{}, "the analyser stopped at " + reading.failure};
         const auto found = reading.kernels.find(name);
-        if (found != reading.kernels.end() && !found->second.failure.empty()) {
-            return {{}, "the analyser stopped at " + found->second.failure};
-        }
         if (found == reading.kernels.end() || found->second.parameter_count != parameters) {
             return {{}, "the analyser does not see the kernel that the devices do"};
         }
-        analysis.readings.push_back(found->second);
+        const KernelSummary& summary = found->second;
+        if (!summary.failure.empty())
+            analysis.failure = "the analyser stopped at " + summary.failure;
+        analysis.memory->alignment = std::max(analysis.memory->alignment, summary.memory.alignment);
+        analysis.memory->private_bytes =
+            std::max(analysis.memory->private_bytes, summary.memory.private_bytes);
+        analysis.readings.push_back(summary);
     }
+    if (!analysis.failure.empty()) analysis.readings.clear();
     return analysis;
 }
 
@@ -47,17 +65,6 @@ Analyst::Analyst(const std::optional<std::filesystem::path>& analyser,
       analyser_(analyser ? *analyser : find_analyser()),
       cache_(std::move(cache_dir)),
       log_(&log) {}
-
-std::string Analyst::as_device_reads_it(const Source& source, Backend& backend) const {
-    const std::string key = BinaryCache::key(
-        {"branches 1", backend.behaviour().build_identity, source.flags, source.text});
-    if (auto known = cache_.load(key)) return std::move(*known);
-    const Branches branches(source.text);
-    std::string text =
-        branches.forced(Branches::taken_by(*backend.build(branches.probe(), source.flags)));
-    (void)cache_.store(key, text);
-    return text;
-}
 
 Summary Analyst::summarise(const Source& source, const std::string& text) const {
     const std::string key =
@@ -69,20 +76,21 @@ Summary Analyst::summarise(const Source& source, const std::string& text) const 
     return summary;
 }
 
-ProgramAnalysis Analyst::analyse(const Source& source,
-                                 const std::vector<std::shared_ptr<Backend>>& backends) const {
+ProgramAnalysis Analyst::analyse(DeviceTexts& texts) const {
     if (off_) return {{}, "the analyser is turned off"};
     if (analyser_.empty()) return {{}, "the analyser is not installed"};
     try {
-        std::set<std::string> texts;
-        const bool may_differ = Branches(source.text).may_differ();
-        for (const auto& backend : backends) {
-            if (backend->behaviour().address_bits != 64)
-                return {{}, "the analyser is for 64-bit devices"};
-            texts.insert(may_differ ? as_device_reads_it(source, *backend) : source.text);
-        }
         ProgramAnalysis analysis;
-        for (const std::string& text : texts) analysis.readings.push_back(summarise(source, text));
+        std::map<std::string_view, std::size_t> indices;  // By text.
+        for (std::size_t d = 0; d < texts.backends().size(); ++d) {
+            std::optional<std::size_t>& index = analysis.reading_of.emplace_back();
+            if (texts.backends()[d]->behaviour().address_bits != 64) continue;
+            const std::string* const text = texts.may_differ() ? texts.of(d) : &texts.source().text;
+            if (text == nullptr) continue;
+            const auto [entry, is_new] = indices.try_emplace(*text, indices.size());
+            if (is_new) analysis.readings.push_back(summarise(texts.source(), *text));
+            index = entry->second;
+        }
         return analysis;
     } catch (const std::exception& error) {
         std::string failure =

@@ -1,16 +1,14 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "device/backend.hpp"
 #include "infer/summary.hpp"
 #include "program/binary_cache.hpp"
-#include "program/source.hpp"
+#include "program/device_texts.hpp"
 #include "support/log.hpp"
 
 namespace yoke::detail {
@@ -20,14 +18,19 @@ struct KernelAnalysis {
     /// One for each way in which the devices preprocess it. None if the analysis failed.
     std::vector<KernelSummary> readings;
     std::string failure;
+    std::optional<MemoryNeeds> memory{};  ///< It may be known even if there is a failure.
 };
 
 /// What is known of a program from its source.
 struct ProgramAnalysis {
     std::vector<Summary> readings;
     std::string failure;
+    /// By device: the index of its reading, if it has one. Empty if all hold for every device.
+    std::vector<std::optional<std::size_t>> reading_of{};
 
-    [[nodiscard]] KernelAnalysis kernel(std::string_view name, std::size_t parameters) const;
+    /// From the readings of the devices that may run the kernel.
+    [[nodiscard]] KernelAnalysis kernel(std::string_view name, std::size_t parameters,
+                                        const std::vector<bool>& usable) const;
 };
 
 /// Summarises programs through the cache. It never throws: a failure is only a lack of knowledge.
@@ -38,11 +41,9 @@ public:
     Analyst(const std::optional<std::filesystem::path>& analyser, std::filesystem::path cache_dir,
             const Log& log);
 
-    [[nodiscard]] ProgramAnalysis analyse(
-        const Source& source, const std::vector<std::shared_ptr<Backend>>& backends) const;
+    [[nodiscard]] ProgramAnalysis analyse(DeviceTexts& texts) const;
 
 private:
-    [[nodiscard]] std::string as_device_reads_it(const Source& source, Backend& backend) const;
     [[nodiscard]] Summary summarise(const Source& source, const std::string& text) const;
 
     bool off_;

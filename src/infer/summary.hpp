@@ -16,7 +16,7 @@
 namespace yoke::detail {
 
 /// Change this with the format, or with anything that the analyser concludes.
-inline constexpr std::string_view summary_version = "2";
+inline constexpr std::string_view summary_version = "3";
 
 // In one kernel. The library recurses over nodes, so these bound its time and its stack.
 inline constexpr std::size_t max_summary_nodes = 20'000;
@@ -134,13 +134,23 @@ struct Folding {
     bool entangled = false;
 };
 
+/// That of `long16`, and the least that a driver gives a buffer.
+inline constexpr std::uint64_t buffer_alignment = 128;
+
+/// What a kernel and all that it calls need of memory, in bytes.
+struct MemoryNeeds {
+    std::uint64_t alignment = 1;      ///< The most that an access assumes of an array.
+    std::uint64_t private_bytes = 0;  ///< Of one item's arrays, but for small ones.
+};
+
 struct KernelSummary {
     std::vector<Node> nodes;
     std::vector<Loop> loops;  ///< Parents first.
     std::vector<Access> accesses;
     Folding folding;
     std::uint32_t parameter_count = 0;
-    std::string failure;  ///< If it is set, it says where and why, and the rest means nothing.
+    MemoryNeeds memory;
+    std::string failure;  ///< If it is set, it says where and why, and only the two above hold.
 };
 
 struct Summary {

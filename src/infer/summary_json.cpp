@@ -2,6 +2,7 @@
 // analyser compiles this file too, so it may use nothing of the library but its headers.
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include <nlohmann/json.hpp>
@@ -216,6 +217,9 @@ KernelSummary read_kernel(const Json& json) {
     KernelSummary kernel;
     kernel.parameter_count = read_below(json.at("parameter_count"), word_limit, "parameter count");
     json.at("failure").get_to(kernel.failure);
+    json.at("alignment").get_to(kernel.memory.alignment);
+    json.at("private_bytes").get_to(kernel.memory.private_bytes);
+    if (!std::has_single_bit(kernel.memory.alignment)) throw Error("a summary has a bad alignment");
     const Json& loops = list(json, "loops");
     for (const Json& node : list(json, "nodes")) {
         kernel.nodes.push_back(read_node(node, kernel, loops.size()));
@@ -239,6 +243,8 @@ std::string serialise(const Summary& summary) {
                          {"accesses", write(kernel.accesses)},
                          {"folding", write(kernel.folding)},
                          {"parameter_count", kernel.parameter_count},
+                         {"alignment", kernel.memory.alignment},
+                         {"private_bytes", kernel.memory.private_bytes},
                          {"failure", kernel.failure}};
     }
     const Json json = {{"version", summary_version},

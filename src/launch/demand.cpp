@@ -75,7 +75,8 @@ Demand demand_of(const Core& core, const Launch& launch) {
         for (std::size_t d = 0; d < demand.loads.size(); ++d) {
             if (!launch.eligible[d]) continue;
             Load& load = demand.loads[d];
-            const bool in_place = core.works_in_place(array, d, launch.kernel->usage.alignment);
+            const bool in_place =
+                core.works_in_place(array, d, launch.kernel->requirements.alignment);
             load.inflows.push_back(
                 inflow_of(array, extent, in_place ? Place::host : place_of(d), demand.units));
             if (in_place) continue;

@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include <yoke/error.hpp>
+
+#include "launch/agreement.hpp"
 #include "launch/geometry.hpp"
 #include "runtime/core.hpp"
 
@@ -24,7 +27,7 @@ public:
         const Lock lock(core.mutex);
         for (const Launch::Use& use : launch.uses) {
             is_free_.push_back(
-                core.works_in_place(*use.array, device, launch.kernel->usage.alignment));
+                core.works_in_place(*use.array, device, launch.kernel->requirements.alignment));
         }
     }
 
@@ -169,7 +172,13 @@ void fit_to_memory(Core& core, Launch& launch) {
         if (!launch.eligible[device]) continue;
         const Fit fit = fit_of(core, launch, device);
         launch.capacities[device] = fit.capacity;
-        if (!fit.misfit.empty()) leave_out(core, launch, device, fit.misfit);
+        if (fit.misfit.empty()) continue;
+        try {
+            leave_out(core, launch, device, fit.misfit);
+        } catch (const ArgumentError&) {
+            if (!turn_to_dissenting_devices(core, launch)) throw;
+            return fit_to_memory(core, launch);
+        }
     }
 }
 

@@ -6,7 +6,8 @@
 
 #include <yoke/error.hpp>
 
-#include "plan/far_ids.hpp"
+#include "launch/agreement.hpp"
+#include "launch/misfit.hpp"
 #include "runtime/core.hpp"
 #include "support/text.hpp"
 
@@ -21,14 +22,6 @@ constexpr std::uint64_t wave = 32;
     throw ArgumentError(fmt::format("kernel '{}': {}", kernel.name, why));
 }
 
-std::string describe(const Sizes& sizes, std::size_t dimensions) {
-    std::string text = std::to_string(sizes[0]);
-    for (std::size_t d = 1; d < 3; ++d) {
-        if (d < dimensions || sizes[d] > 1) text += fmt::format(" x {}", sizes[d]);
-    }
-    return text;
-}
-
 bool is_within_limit(const Sizes& sizes) {
     std::uint64_t items = 1;
     return std::ranges::all_of(sizes, [&](std::uint64_t size) {
@@ -37,33 +30,46 @@ bool is_within_limit(const Sizes& sizes) {
     });
 }
 
-const Sizes& required_group(const KernelState& kernel) {
-    return kernel.program.original(0, kernel.name).required_group;
+/// The allowed devices that have the kernel, and that agree with the preferred one of those.
+std::vector<std::size_t> likely_devices(const Core& core, const KernelState& kernel,
+                                        const std::vector<bool>& allowed) {
+    std::vector<std::size_t> devices;
+    for (std::size_t d = 0; d < allowed.size(); ++d) {
+        if (allowed[d] && kernel.exclusions[d].empty()) devices.push_back(d);
+    }
+    const auto& semantics = kernel.requirements.semantics;
+    const auto agree = [&](std::size_t a, std::size_t b) {
+        return semantics[a].difference(semantics[b]).empty();
+    };
+    if (devices.size() > 1) {
+        const std::size_t preferred = preferred_device(core, kernel, devices, agree);
+        std::erase_if(devices, [&](std::size_t d) { return !agree(d, preferred); });
+    }
+    return devices;
 }
 
-Sizes given_group(const KernelState& kernel, const Range& range) {
-    const Sizes& required = required_group(kernel);
+Sizes given_group(const KernelState& kernel, const Range& range, const Sizes& required) {
     const Sizes& asked = range.group_sizes();
     if (required[0] == 0) return asked;
     const bool has_room = std::all_of(required.begin() + range.dimensions(), required.end(),
                                       [](std::uint64_t size) { return size == 1; });
     if (!has_room || (asked[0] != 0 && asked != required)) {
         refuse_range(kernel, fmt::format("it requires a group size of {}, but the range has {}",
-                                         describe(required, 1),
-                                         has_room ? describe(asked, range.dimensions())
+                                         describe_sizes(required, 1),
+                                         has_room ? describe_sizes(asked, range.dimensions())
                                                   : "fewer dimensions"));
     }
     return required;
 }
 
 GroupLimits common_limits(const Core& core, const KernelState& kernel,
-                          const std::vector<bool>& allowed) {
+                          const std::vector<std::size_t>& devices) {
     GroupLimits limits{most_items, {most_items, most_items, most_items}, 1};
-    for (std::size_t device = 0; device < allowed.size(); ++device) {
-        if (!allowed[device]) continue;
+    for (const std::size_t device : devices) {
+        const std::uint64_t items = max_group_items(kernel, device, *core.backends[device]);
+        if (items == 0) continue;
         const DeviceInfo& info = core.devices[device].info();
-        limits.items =
-            std::min(limits.items, kernel.program.original(device, kernel.name).max_group_size);
+        limits.items = std::min(limits.items, items);
         for (std::size_t d = 0; d < 3; ++d) {
             limits.sizes[d] = std::min(limits.sizes[d], info.max_group_sizes[d]);
         }
@@ -72,77 +78,29 @@ GroupLimits common_limits(const Core& core, const KernelState& kernel,
     return limits;
 }
 
-/// Why the group cannot run on a device, or empty.
-std::string group_misfit(const Launch& launch, const DeviceInfo& info, const BuiltKernel& built) {
-    const Grid& grid = launch.grid;
-    if (product(grid.group) > built.max_group_size) {
-        return fmt::format(
-            "a group size of {} is {} items, and the limit is {}; use smaller groups",
-            describe(grid.group, grid.dimensions), product(grid.group), built.max_group_size);
-    }
-    for (std::size_t d = 0; d < 3; ++d) {
-        if (grid.group[d] <= info.max_group_sizes[d]) continue;
-        return fmt::format("the group size is {} in dimension {}, and the limit there is {}",
-                           grid.group[d], d + 1, info.max_group_sizes[d]);
-    }
-    std::uint64_t in_arguments = 0;
-    for (const Launch::Slot& slot : launch.slots) {
-        const auto* local = std::get_if<LocalBytes>(std::get_if<KernelArgument>(&slot));
-        if (local != nullptr) in_arguments += local->size;
-    }
-    if (in_arguments + built.local_memory <= info.local_memory) return {};
-    return fmt::format(
-        "it asks for {} bytes of local memory ({} in arguments), and {} are available; use less, "
-        "or smaller groups",
-        in_arguments + built.local_memory, in_arguments, info.local_memory);
-}
-
-std::string offset_misfit(const Launch& launch, const Behaviour& behaviour) {
-    const auto far_ids = FarIds::of(launch.grid, behaviour.most_global_offset);
-    const Usage& usage = launch.kernel->usage;
-    if (!far_ids || (far_ids->reaches(launch.grid) && behaviour.address_bits == 64 &&
-                     !usage.assembly && !usage.program_state))
-        return {};
-    return fmt::format(
-        "the range has ids up to {}, and the driver truncates offsets above {}, which yoke cannot "
-        "make up for in this launch; pass the base as an argument instead",
-        std::ranges::max(launch.grid.whole(), {}, &Interval::end).end - 1,
-        behaviour.most_global_offset);
-}
-
-std::string constant_misfit(const Launch& launch, const DeviceInfo& info) {
-    for (std::size_t i = 0; i < launch.slots.size(); ++i) {
-        const auto* pointer = std::get_if<Launch::Pointer>(&launch.slots[i]);
-        if (pointer == nullptr) continue;
-        const Parameter& parameter = launch.kernel->parameters[i];
-        const std::uint64_t size = launch.uses[pointer->use].array->size;
-        if (parameter.space == AddressSpace::constant && size > info.constant_memory) {
-            return fmt::format(
-                "the array of argument '{}' has {} bytes, and constant memory holds {}; make it "
-                "'global const'",
-                parameter.name, size, info.constant_memory);
-        }
-    }
-    return {};
-}
-
 }  // namespace
 
 bool has_given_group(const KernelState& kernel, const Range& range) {
-    return range.group_sizes()[0] != 0 || required_group(kernel)[0] != 0;
+    const auto device =
+        std::ranges::find_if(kernel.exclusions, &std::string::empty) - kernel.exclusions.begin();
+    return range.group_sizes()[0] != 0 ||
+           kernel.program.original(device, kernel.name).required_group[0] != 0;
 }
 
 Grid choose_grid(const Core& core, const KernelState& kernel, const Range& range,
                  const std::vector<bool>& allowed) {
-    Grid grid{range.dimensions(), range.offsets(), range.sizes(), given_group(kernel, range)};
+    const std::vector<std::size_t> devices = likely_devices(core, kernel, allowed);
+    const Sizes& required = kernel.program.original(devices.front(), kernel.name).required_group;
+    Grid grid{range.dimensions(), range.offsets(), range.sizes(),
+              given_group(kernel, range, required)};
     if (!is_within_limit(grid.size) || !is_within_limit(grid.group) ||
         std::ranges::max(grid.offset) > most_items) {
         refuse_range(kernel, "the range's items, group size or offset is past the limit of 2^62");
     }
     const bool is_empty = product(grid.size) == 0;
-    if (!has_given_group(kernel, range)) {
+    if (range.group_sizes()[0] == 0 && required[0] == 0) {
         if (is_empty) return {grid.dimensions, grid.offset, grid.size};
-        const GroupLimits limits = common_limits(core, kernel, allowed);
+        const GroupLimits limits = common_limits(core, kernel, devices);
         const bool uniform = kernel.usage.groups || kernel.usage.program_state;
         grid.group = choose_group(grid.size, limits, uniform && !range.rounds_up());
         if (!uniform && kernel.usage.sees_range()) {
@@ -164,19 +122,13 @@ Grid choose_grid(const Core& core, const KernelState& kernel, const Range& range
 }
 
 void choose_eligible(const Core& core, const std::vector<bool>& allowed, Launch& launch) {
-    const KernelState& kernel = *launch.kernel;
     launch.eligible = allowed;
     for (std::size_t device = 0; device < allowed.size(); ++device) {
         if (!allowed[device]) continue;
-        const Backend& backend = *core.backends[device];
-        std::string why = kernel.program.failure(device);
-        if (why.empty())
-            why =
-                group_misfit(launch, backend.info(), kernel.program.original(device, kernel.name));
-        if (why.empty()) why = offset_misfit(launch, backend.behaviour());
-        if (why.empty()) why = constant_misfit(launch, backend.info());
+        const std::string why = find_misfit(launch, device, *core.backends[device]);
         if (!why.empty()) leave_out(core, launch, device, why);
     }
+    keep_agreeing_devices(core, launch);
 }
 
 void leave_out(const Core& core, Launch& launch, std::size_t device, std::string_view why) {

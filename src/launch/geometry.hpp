@@ -11,12 +11,13 @@ namespace yoke::detail {
 /// Whether the caller or the kernel, and not yoke, sets the group size.
 [[nodiscard]] bool has_given_group(const KernelState& kernel, const Range& range);
 
-/// Settles the group size and the padding. Throws ArgumentError for a range that no device could
-/// run.
+/// Settles the group size and the padding, for devices of which one at least has the kernel. Throws
+/// ArgumentError for a range that no device could run.
 [[nodiscard]] Grid choose_grid(const Core& core, const KernelState& kernel, const Range& range,
                                const std::vector<bool>& allowed);
 
-/// Sets which of the allowed devices can run the launch's groups. Throws as leave_out() does.
+/// Sets which of the allowed devices can run the launch's groups, and agree on its results. Throws
+/// as leave_out() does.
 void choose_eligible(const Core& core, const std::vector<bool>& allowed, Launch& launch);
 
 /// Makes a device ineligible. Throws ArgumentError if it was the last.

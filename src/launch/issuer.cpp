@@ -93,7 +93,14 @@ void Issuer::make_build(std::size_t device, bool rebased, Lock& lock) {
     KernelState& kernel = *launch_->kernel;
     try {
         const Unlocked unlocked(lock);
-        stations_[device].build = kernel.program.build(device, variant(device, rebased));
+        auto build = kernel.program.build(device, variant(device, rebased));
+        // A compiler may choose the size by the registers that the code needs.
+        if (rebased && kernel.requirements.semantics[device].sub_groups &&
+            build->sub_group_size(kernel.name, launch_->grid) !=
+                kernel.sub_group_size(device, launch_->grid)) {
+            throw BuildError("rewriting it changes its sub-group size");
+        }
+        stations_[device].build = std::move(build);
     } catch (const BuildError& error) {
         // A slice can give way to a buffer that starts at 0, but an offset argument cannot.
         if (!rebased || launch_->has_offset_argument()) throw;
@@ -151,7 +158,7 @@ void Issuer::compile_ahead(std::size_t device, Lock& lock) {
     const bool starts_at_zero = !part.units.empty() && part.units.begin == 0;
     const bool has_slices = std::ranges::any_of(launch_->uses, [&](const Launch::Use& use) {
         const auto& held = use.array->devices[device].allocations;
-        return !core_->works_in_place(*use.array, device, kernel.usage.alignment) &&
+        return !core_->works_in_place(*use.array, device, kernel.requirements.alignment) &&
                (held.empty() ? !starts_at_zero : held.front()->bytes().begin > 0);
     });
     const bool rebased = (has_slices || part.streamed) && kernel.can_rebase;
@@ -181,6 +188,11 @@ std::vector<Tile> Issuer::tiles(std::size_t device, const Piece& piece) const {
     if (const std::optional<FarIds>& far_ids = stations_[device].far_ids) {
         for (const Tile& tile : std::exchange(tiles, {}))
             std::ranges::copy(far_ids->windows(tile), std::back_inserter(tiles));
+    }
+    const CommandLimits& limits = core_->backends[device]->behaviour().command_limits;
+    if (!limits.surely_admit(launch_->grid.size)) {
+        for (const Tile& tile : std::exchange(tiles, {}))
+            std::ranges::copy(limits.split(tile), std::back_inserter(tiles));
     }
     return tiles;
 }
@@ -250,7 +262,7 @@ void Issuer::gather(std::size_t device, Interval units) {
         const Launch::Use& use = launch_->uses[u];
         if (use.reduce) continue;
         const Region needed = use.footprint.touch(piece).needed;
-        if (core_->works_in_place(*use.array, device, launch_->kernel->usage.alignment)) {
+        if (core_->works_in_place(*use.array, device, launch_->kernel->requirements.alignment)) {
             moved_[u] += core_->mover.fetch(*use.array, needed, job_->tasks);
         } else {
             core_->mover.gather(*use.array, device, needed, job_->tasks);

@@ -1,8 +1,10 @@
 #include "launch/kernel_state.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
+#include "program/private_arrays.hpp"
 #include "runtime/staging.hpp"
 
 namespace yoke::detail {
@@ -36,6 +38,56 @@ private:
     double seconds_ = 0;
     std::size_t copies_ = 0;
 };
+
+std::vector<bool> usable_devices(const std::vector<std::string>& exclusions) {
+    std::vector<bool> usable(exclusions.size());
+    for (std::size_t d = 0; d < usable.size(); ++d) usable[d] = exclusions[d].empty();
+    return usable;
+}
+
+/// The program as the devices that may run the kernel read it, as far as they tell.
+std::set<std::string_view> texts_of(const KernelState& kernel) {
+    std::set<std::string_view> texts;
+    for (std::size_t d = 0; d < kernel.exclusions.size(); ++d) {
+        if (!kernel.exclusions[d].empty()) continue;
+        const std::string* const text = kernel.program.texts().of(d);
+        texts.insert(text != nullptr ? *text : kernel.program.source().text);
+    }
+    return texts;
+}
+
+Usage usage_of(const KernelState& kernel) {
+    Usage usage = find_usage(kernel.program.source().text, kernel.name);
+    // The analyser gives the most for what it does not understand, which is no ground to refuse.
+    if (const auto& memory = kernel.analysis.memory; memory && memory->alignment < buffer_alignment)
+        usage.alignment = memory->alignment;
+    if (!usage.uncorrectable_range) return usage;
+    // Portable programs keep such code in branches that most compilers skip.
+    usage.uncorrectable_range = usage.uncorrectable_ids = usage.groups = false;
+    for (const std::string_view text : texts_of(kernel)) {
+        const Usage there = find_usage(text, kernel.name, kernel.program.source().text);
+        usage.uncorrectable_range |= there.uncorrectable_range;
+        usage.uncorrectable_ids |= there.uncorrectable_ids;
+        usage.groups |= there.groups;
+    }
+    return usage;
+}
+
+Requirements requirements_of(const KernelState& kernel) {
+    Requirements requirements{
+        find_semantics(kernel.program, kernel.name, usable_devices(kernel.exclusions))};
+    if (const std::optional<MemoryNeeds>& memory = kernel.analysis.memory) {
+        requirements.alignment = memory->alignment;
+        requirements.private_bytes = memory->private_bytes;
+        return requirements;
+    }
+    requirements.alignment = std::numeric_limits<std::size_t>::max();
+    if (declared_private_bytes(kernel.program.source().text, kernel.name) == 0) return requirements;
+    for (const std::string_view text : texts_of(kernel))
+        requirements.private_bytes =
+            std::max(requirements.private_bytes, declared_private_bytes(text, kernel.name));
+    return requirements;
+}
 
 }  // namespace
 
@@ -96,9 +148,31 @@ std::shared_ptr<const Job> Workload::blocker() const {
     return lookahead != 0 && pending_.size() >= lookahead ? pending_.front().job : nullptr;
 }
 
+KernelState::KernelState(BuiltProgram& owner, const ProgramAnalysis& analysed, ArrayPtr variables,
+                         std::string_view kernel, const Requirements* given)
+    : program(owner),
+      program_variables(std::move(variables)),
+      name(kernel),
+      parameters(owner.parameters(kernel)),
+      exclusions(owner.exclusions(kernel)),
+      analysis(analysed.kernel(kernel, parameters.size(), usable_devices(exclusions))),
+      may_write(writable_parameters(owner.source().text, kernel, parameters, analysis)),
+      usage(usage_of(*this)),
+      requirements(given != nullptr ? *given : requirements_of(*this)),
+      divisions(analysis, parameters.size()),
+      can_rebase(!usage.program_state && owner.rebased_text(kernel).has_value()) {}
+
+std::uint64_t KernelState::sub_group_size(std::size_t device, const Grid& grid) {
+    const std::lock_guard lock(mutex_);
+    const std::tuple key(device, grid.dimensions, grid.group);
+    if (const auto known = sub_group_sizes_.find(key); known != sub_group_sizes_.end())
+        return known->second;
+    return sub_group_sizes_[key] = program.find(device, {})->sub_group_size(name, grid);
+}
+
 bool KernelState::admits_offset(const Sizes& offset) {
     if (!usage.global_offset || offset == Sizes{}) return true;
-    const std::lock_guard lock(offsets_mutex_);
+    const std::lock_guard lock(mutex_);
     if (offsets_.size() < most_offsets) offsets_.insert(offset);
     return offsets_.contains(offset);
 }
@@ -106,14 +180,14 @@ bool KernelState::admits_offset(const Sizes& offset) {
 ProgramState::ProgramState(const Source& source,
                            const std::vector<std::shared_ptr<Backend>>& backends,
                            const Compiler& compiler, const Analyst& analyst)
-    : analysis_(std::async(std::launch::async, [&] { return analyst.analyse(source, backends); })),
-      built_(source, backends, compiler) {
-    analysis_.wait();
-}
+    : texts_(std::make_shared<DeviceTexts>(source, backends, compiler.cache())),
+      analysing_(std::async(std::launch::async, [&] { return analyst.analyse(*texts_); })),
+      built_(texts_, compiler),
+      analysis_(analysing_.get()) {}
 
 KernelState& ProgramState::kernel(std::string_view name) {
     const std::lock_guard lock(mutex_);
-    return kernels_.try_emplace(std::string(name), built_, analysis_.get(), variables_, name)
+    return kernels_.try_emplace(std::string(name), built_, analysis_, variables_, name)
         .first->second;
 }
 

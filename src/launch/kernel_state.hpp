@@ -17,6 +17,7 @@
 #include "launch/writable.hpp"
 #include "plan/balancer.hpp"
 #include "program/built_program.hpp"
+#include "program/semantics.hpp"
 #include "program/usage.hpp"
 #include "runtime/array_state.hpp"
 #include "runtime/executor.hpp"
@@ -60,22 +61,26 @@ private:
 /// What each device did in some tasks, all of which are done.
 [[nodiscard]] std::vector<Sample> samples_of(const Tasks& tasks, std::size_t devices);
 
+/// What a kernel asks of the devices that run it.
+struct Requirements {
+    std::vector<Semantics> semantics;  ///< By device. Only those that agree share a launch.
+    /// Of host memory that it works on in place. A device gives no more than to its buffers.
+    std::size_t alignment = 1;
+    std::uint64_t private_bytes = 0;  ///< For each item.
+};
+
 class Routine;
 using RoutineKey = std::vector<std::uint64_t>;
 
 /// What all handles to one kernel share. The runtime's mutex guards what is not const.
 struct KernelState {
+    /// A kernel that yoke has made of others is given its requirements.
     KernelState(BuiltProgram& owner, const ProgramAnalysis& analysed, ArrayPtr variables,
-                std::string_view kernel)
-        : program(owner),
-          program_variables(std::move(variables)),
-          name(kernel),
-          parameters(owner.parameters(kernel)),
-          usage(find_usage(owner.source().text, kernel)),
-          analysis(analysed.kernel(kernel, parameters.size())),
-          may_write(writable_parameters(owner.source().text, kernel, parameters, analysis)),
-          divisions(analysis, parameters.size()),
-          can_rebase(!usage.program_state && owner.rebased_text(kernel).has_value()) {}
+                std::string_view kernel, const Requirements* given = nullptr);
+
+    /// On a device that it is not excluded from. Zero if the driver does not tell. Any thread may
+    /// ask.
+    [[nodiscard]] std::uint64_t sub_group_size(std::size_t device, const Grid& grid);
 
     /// Whether the kernel may be divided at this offset, which takes a build if it can see it. Only
     /// the first few do, so that a sliding window does not compile for ever. Any thread may ask.
@@ -101,10 +106,13 @@ struct KernelState {
     const ArrayPtr program_variables;  ///< Stands for them, so that launches keep their order.
     const std::string name;
     const std::vector<Parameter>& parameters;
-    const Usage usage;
+    /// By device: why it can never run there, or empty.
+    const std::vector<std::string> exclusions;
     const KernelAnalysis analysis;
     const std::vector<bool> may_write;  ///< By parameter; see writable_parameters().
-    DivisionCache divisions;            ///< Any thread may use it.
+    const Usage usage;
+    const Requirements requirements;
+    DivisionCache divisions;  ///< Any thread may use it.
 
     std::atomic<bool> can_rebase;  ///< Until a rewritten text fails to build.
     std::map<WorkloadKey, Workload> workloads;
@@ -113,8 +121,10 @@ struct KernelState {
     std::shared_ptr<FoldCache> folds;  ///< Of the chains that it starts; null until there is one.
 
 private:
-    std::mutex offsets_mutex_;
+    std::mutex mutex_;  ///< Guards what follows.
     std::set<Sizes> offsets_;
+    std::map<std::tuple<std::size_t, std::size_t, Sizes>, std::uint64_t>
+        sub_group_sizes_;  ///< By device, dimensions and group.
 };
 
 /// What all handles to one program share.
@@ -129,8 +139,10 @@ public:
     [[nodiscard]] KernelState& kernel(std::string_view name);
 
 private:
-    std::shared_future<ProgramAnalysis> analysis_;  ///< Made while the devices build.
+    std::shared_ptr<DeviceTexts> texts_;
+    std::future<ProgramAnalysis> analysing_;  ///< It runs while the devices build.
     BuiltProgram built_;
+    const ProgramAnalysis analysis_;
     ArrayPtr variables_ = std::make_shared<ArrayState>(ElementType::of<char>(), 0, 0);
     std::mutex mutex_;
     std::map<std::string, KernelState> kernels_;

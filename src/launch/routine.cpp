@@ -102,7 +102,7 @@ bool Routine::has_lapsed(const Core& core) const {
 
 bool Routine::in_place(const Core& core, const Launch& launch, std::size_t use) const {
     return core.works_in_place(*launch.uses[use].array, recipe_.device,
-                               launch.kernel->usage.alignment);
+                               launch.kernel->requirements.alignment);
 }
 
 bool Routine::is_clear(const Launch& launch) const {

@@ -43,8 +43,8 @@ std::optional<std::vector<Seat>> seat_piece(Core& core, const Launch& launch, co
     std::vector<Want> wants;
     for (std::size_t u = 0; u < arrays.size(); ++u) {
         ArrayState& array = *arrays[u];
-        Seat& seat = seats.emplace_back(
-            Seat{arrays[u], core.works_in_place(array, device, launch.kernel->usage.alignment)});
+        Seat& seat = seats.emplace_back(Seat{
+            arrays[u], core.works_in_place(array, device, launch.kernel->requirements.alignment)});
         const Interval bytes = window_of(launch, launch.uses[u], piece);
         if (bytes.empty()) {
             seat.placeholder = placeholder_for(core, array, device);

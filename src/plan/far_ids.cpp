@@ -4,12 +4,6 @@
 #include <bit>
 
 namespace yoke::detail {
-namespace {
-
-/// Each is a command that is kept until its launch ends.
-constexpr std::uint64_t most_windows = std::uint64_t{1} << 18;
-
-}  // namespace
 
 std::optional<FarIds> FarIds::of(const Grid& grid, std::uint64_t most_offset) {
     const auto is_near = [&](Interval ids) { return ids.end - 1 <= most_offset; };
@@ -23,7 +17,7 @@ bool FarIds::reaches(const Grid& grid) const {
         return (ids.end - 1) >> low_bits >> high_bits() == 0;
     };
     return dimensions < 3 && std::ranges::all_of(grid.whole(), is_within) &&
-           std::ranges::max(grid.size) >> low_bits < most_windows;
+           std::ranges::max(grid.size) >> low_bits < max_commands;
 }
 
 std::vector<Tile> FarIds::windows(const Tile& tile) const {

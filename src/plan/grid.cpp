@@ -24,7 +24,42 @@ std::uint64_t round_size(std::uint64_t size, std::uint64_t limit) {
                                                                              : largest;
 }
 
+/// The size of the largest part of a tile that is within the limits.
+Sizes largest_command(const Tile& tile, const CommandLimits& limits) {
+    Sizes size{};
+    std::uint64_t budget = limits.groups;
+    for (std::size_t d = 0; d < 3; ++d) {
+        const std::uint64_t groups = std::clamp<std::uint64_t>(
+            std::min(tile.size[d], limits.size) / tile.group[d], 1, budget);
+        size[d] = groups * tile.group[d];
+        budget /= groups;
+    }
+    return size;
+}
+
 }  // namespace
+
+std::uint64_t CommandLimits::commands_for(const Tile& tile) const {
+    const Sizes step = largest_command(tile, *this);
+    return divide_up(tile.size[0], step[0]) * divide_up(tile.size[1], step[1]) *
+           divide_up(tile.size[2], step[2]);
+}
+
+std::vector<Tile> CommandLimits::split(const Tile& tile) const {
+    const Sizes step = largest_command(tile, *this);
+    std::vector<Tile> parts(commands_for(tile), tile);
+    for (std::uint64_t number = 0; Tile & part : parts) {
+        std::uint64_t rest = number++;
+        for (std::size_t d = 0; d < 3; ++d) {
+            const std::uint64_t across = divide_up(tile.size[d], step[d]);
+            const std::uint64_t begin = rest % across * step[d];
+            rest /= across;
+            part.offset[d] += begin;
+            part.size[d] = std::min(step[d], tile.size[d] - begin);
+        }
+    }
+    return parts;
+}
 
 Piece Grid::whole() const {
     Piece ids;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include <yoke/range.hpp>
@@ -26,6 +28,24 @@ struct Tile {
     Sizes size{};
     Sizes group{};
 };
+
+/// What a driver takes in one kernel command.
+struct CommandLimits {
+    std::uint64_t size = std::numeric_limits<std::uint64_t>::max();    ///< In each dimension.
+    std::uint64_t groups = std::numeric_limits<std::uint64_t>::max();  ///< In all.
+
+    /// Whether no tile of a range of this size can be past them.
+    [[nodiscard]] bool surely_admit(const Sizes& range) const {
+        return product(range) <= std::min(size, groups);
+    }
+    /// How many tiles split() gives.
+    [[nodiscard]] std::uint64_t commands_for(const Tile& tile) const;
+    /// Tiles within the limits that make up a tile.
+    [[nodiscard]] std::vector<Tile> split(const Tile& tile) const;
+};
+
+/// The most commands that a piece is run in. Each is kept until its launch ends.
+inline constexpr std::uint64_t max_commands = std::uint64_t{1} << 18;
 
 /// A range whose group size is settled. It is cut in units: layers of whole work-groups.
 struct Grid {

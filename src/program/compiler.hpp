@@ -16,9 +16,14 @@ struct Build {
     std::shared_ptr<Backend> backend;  ///< Outlives the module.
     std::unique_ptr<Module> module;
     Signatures signatures;
+    std::string warnings;  ///< The compiler's log, if it has any. Only an original's are kept.
 
     /// Null if there is none of that name.
     [[nodiscard]] const BuiltKernel* kernel(std::string_view name) const;
+    /// See Module::sub_group_size().
+    [[nodiscard]] std::uint64_t sub_group_size(std::string_view name, const Grid& grid) const {
+        return module->sub_group_size(kernel(name)->id, grid.dimensions, grid.group);
+    }
 };
 
 /// Builds through the binary cache, whose faults cost only time. Any thread may use it.

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <utility>
 
 namespace yoke::detail {
@@ -87,10 +88,14 @@ std::string_view marker_for(const Line& line) {
 
 Outline::Outline(std::string_view text) {
     for (Line& line : without_if_zero(lex(text))) {
+        if ((line.directive() == "define" || line.directive() == "undef") && line.tokens.size() > 2)
+            changed_names.push_back(line.tokens[2]);
         if (!line.is_directive()) {
             std::ranges::move(line.tokens, std::back_inserter(code));
         } else if (const std::string_view marker = marker_for(line); !marker.empty()) {
             code.push_back({Token::Kind::punctuator, std::string(marker), line.begin, line.end});
+            std::ranges::copy_if(std::span(line.tokens).subspan(2),
+                                 std::back_inserter(tested_names), &Token::is_identifier);
         } else if (line.directive() == "pragma") {
             std::ranges::move(line.tokens, std::back_inserter(pragmas));
         } else if (line.directive() == "define" && !line.word(2).empty()) {

@@ -31,6 +31,9 @@ struct Outline {
     std::vector<Token> code;     ///< All that is outside directives, and the markers.
     std::vector<Token> pragmas;  ///< The tokens of every `#pragma`.
     std::map<std::string, std::vector<Macro>, std::less<>> macros;  ///< Every definition, by name.
+    /// The name in each `#define` and `#undef`, and the names that conditions test.
+    std::vector<Token> changed_names;
+    std::vector<Token> tested_names;
 
     /// Whether brackets pair up within each branch and each macro, so that the nesting seen in
     /// `code` is what the compiler will see.

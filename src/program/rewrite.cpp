@@ -8,13 +8,16 @@
 
 #include <fmt/format.h>
 
+#include "device/backend.hpp"
+#include "program/functions.hpp"
 #include "program/outline.hpp"
 
 namespace yoke::detail {
 namespace {
 
-// OpenCL C 1.1 has no `static`.
-constexpr std::string_view helper_qualifiers = R"(#if __OPENCL_C_VERSION__ >= 120
+// OpenCL C 1.1 has no `static`. C++ for OpenCL defines no __OPENCL_C_VERSION__.
+constexpr std::string_view helper_qualifiers =
+    R"(#if __OPENCL_C_VERSION__ >= 120 || defined(__OPENCL_CPP_VERSION__)
 #define YOKE_HELPER static inline __attribute__((unused))
 #else
 #define YOKE_HELPER inline __attribute__((always_inline))
@@ -37,8 +40,8 @@ constexpr std::string_view linear_id =
 std::string replace_built_in(std::string_view name, std::string_view parameter,
                              std::string_view value, std::string_view type = "size_t") {
     return fmt::format(
-        "YOKE_HELPER {3} yoke_{0}({1}) {{ return {2}; }}\n#undef {0}\n#define {0} yoke_{0}\n", name,
-        parameter, value, type);
+        "YOKE_HELPER {3} {4}{0}({1}) {{ return {2}; }}\n#undef {0}\n#define {0} {4}{0}\n", name,
+        parameter, value, type, replacement_prefix);
 }
 
 std::string by_dimension(const Range::Sizes& values, int otherwise) {
@@ -229,7 +232,7 @@ std::string id_prelude(const Range::Sizes* sizes, const Range::Sizes& offsets) {
         text += replace_built_in("get_global_size", "uint d", by_dimension(*sizes, 1));
         text += replace_built_in("get_num_groups", "uint d", num_groups);
         // Before 2.0 there is no such built-in, and a program may have its own.
-        text += "#if __OPENCL_C_VERSION__ >= 200\n";
+        text += "#if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)\n";
         text += replace_built_in("get_global_linear_id", "void", linear_id);
         text += "#endif\n";
     }
@@ -243,6 +246,27 @@ std::string far_id_prelude(const FarIds& ids) {
     return std::string(helper_qualifiers) + replace_built_in("get_global_id", "uint d", id) +
            replace_built_in("get_work_dim", "void", std::to_string(ids.dimensions), "uint") +
            "#undef YOKE_HELPER\n";
+}
+
+std::string with_filler_parameters(std::string_view text) {
+    const Outline outline(text);
+    std::set<std::string_view> kernels;
+    for (const Function& function : functions_in(outline.code)) {
+        if (function.is_kernel()) kernels.insert(function.name);
+    }
+    std::vector<Edit> edits;
+    std::size_t depth = 0;
+    for (std::size_t name = 0; name < outline.code.size(); ++name) {
+        if (outline.word(name) == "{") ++depth;
+        if (outline.word(name) == "}" && depth > 0) --depth;
+        const std::size_t close = name + (outline.word(name + 2) == "void" ? 3 : 2);
+        if (!kernels.contains(outline.word(name)) || outline.word(name + 1) != "(" ||
+            outline.word(close) != ")")
+            continue;
+        edits.push_back({outline.code[name + 1].end, outline.code[close].begin,
+                         depth == 0 ? fmt::format("int {}", filler_parameter) : "0"});
+    }
+    return apply_edits(text, std::move(edits));
 }
 
 std::optional<std::string> rebase_pointers(std::string_view text, std::string_view kernel,

@@ -25,12 +25,6 @@ const std::vector<ElementType>& built_in_types() {
     return types;
 }
 
-ElementType built_in_type(const std::string& name) {
-    if (name == "void") return {Scalar::opaque, 1, 1};
-    const auto found = std::ranges::find(built_in_types(), name, &ElementType::name);
-    return found != built_in_types().end() ? *found : ElementType{};
-}
-
 bool is_unsupported(const RawParameter& parameter) {
     return parameter.is_image || parameter.type_name == "sampler_t" ||
            parameter.type_name == "queue_t";
@@ -123,6 +117,12 @@ Signature signature_of(const BuiltKernel& kernel, const Types& types) {
 }
 
 }  // namespace
+
+ElementType built_in_type(const std::string& name) {
+    if (name == "void") return {Scalar::opaque, 1, 1};
+    const auto found = std::ranges::find(built_in_types(), name, &ElementType::name);
+    return found != built_in_types().end() ? *found : ElementType{};
+}
 
 Signatures read_signatures(Backend& backend, const Module& module, std::string_view source,
                            std::string_view flags, bool resolve) {

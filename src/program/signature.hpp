@@ -20,6 +20,9 @@ struct Signature {
 
 using Signatures = std::map<std::string, Signature, std::less<>>;  ///< By kernel.
 
+/// The scalar or vector type of that name. Its size is zero if there is none.
+[[nodiscard]] ElementType built_in_type(const std::string& name);
+
 /// The signatures of a module that was built from `source`. Drivers report typedefs and structs by
 /// name alone, so, with `resolve`, the device's compiler is asked what they are.
 [[nodiscard]] Signatures read_signatures(Backend& backend, const Module& module,

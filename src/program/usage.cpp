@@ -3,221 +3,67 @@
 #include <algorithm>
 #include <array>
 #include <initializer_list>
-#include <map>
-#include <optional>
-#include <set>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
-#include "program/outline.hpp"
 #include "program/program_state.hpp"
+#include "program/reach.hpp"
+#include "program/rewrite.hpp"
 
 namespace yoke::detail {
 namespace {
 
-using Tokens = std::span<const Token>;
-
-/// A program cut into what counts only once its name is reached, and what always counts.
-struct Chunks {
-    std::multimap<std::string_view, Tokens> named;
-    std::vector<Tokens> roots;
-    std::set<std::string_view> defined_functions;
-    std::set<std::string_view> defined_kernels;
-};
-
-/// The index of the name, if code[begin, last] is surely a function's prototype or definition.
-std::optional<std::size_t> function_name(const Outline& outline, std::size_t begin,
-                                         std::size_t last) {
-    const std::size_t header_end = outline.partners[last];
-    for (std::size_t index = outline.skip_attributes(begin); index < header_end;
-         index = outline.skip_attributes(outline.after(index))) {
-        const std::string_view word = outline.word(index);
-        if (word == "=" || word == "typedef") break;
-        if (outline.code[index].is_identifier() && outline.word(index + 1) == "(" &&
-            outline.skip_attributes(outline.after(index + 1)) == header_end &&
-            !outline.macros.contains(word)) {
-            return index;
-        }
-    }
-    return std::nullopt;
+bool has_assembly(const Reach& reach) {
+    return reach.has_any({"asm", "__asm", "__asm__"});
 }
 
-/// Whether the token is the `kernel` qualifier, or a macro that holds it.
-bool marks_a_kernel(const Outline& outline, const Token& token) {
-    const auto is_qualifier = [](const Token& t) {
-        return t.text == "kernel" || t.text == "__kernel";
+/// Whether it reaches below the built-ins, where no prelude can correct an id.
+bool reaches_driver_internals(const Chunks& chunks, const Reach& reach, std::string_view text) {
+    const auto is_drivers_function = [&](std::string_view name) {
+        return name.starts_with('_') && reach.has_built_in(name);
     };
-    const auto macro = outline.macros.find(token.text);
-    if (macro == outline.macros.end()) return is_qualifier(token);
-    return std::ranges::any_of(macro->second, [&](const Macro& definition) {
-        return std::ranges::any_of(definition.body, is_qualifier);
+    // The pragma gives a function another symbol, and may stand in a string.
+    return has_assembly(reach) || text.find("redefine_extname") != std::string_view::npos ||
+           std::ranges::any_of(chunks.declared_functions, is_drivers_function) ||
+           reach.has_any({"weakref", "__weakref__"}) ||
+           reach.has_any_prefix({"_Z1", "_Z2", "_Z3", "__builtin_amdgcn_", "__builtin_r600_",
+                                 "__ockl_", "__nvvm_", "__builtin_ptx_", "__builtin_IB_",
+                                 "__builtin_spirv_", "__spirv_", "__clc_get_", "_cl_get_",
+                                 "_group_id_", "_num_groups_", "_global_offset_", "_local_id_",
+                                 "_local_size_"});
+}
+
+/// Whether the program could notice or undo a prelude that replaces these built-ins.
+bool clashes_with_prelude(const Outline& outline, const Chunks& chunks, const Reach& everything,
+                          std::initializer_list<std::string_view> built_ins) {
+    const auto is_in = [](const std::vector<Token>& tokens, std::string_view part) {
+        return std::ranges::find(tokens, part, &Token::text) != tokens.end();
+    };
+    const auto is_macro = [&](std::string_view name) {
+        return is_in(outline.changed_names, name) || is_in(outline.tested_names, name) ||
+               is_in(outline.pragmas, fmt::format("\"{}\"", name));
+    };
+    return std::ranges::any_of(built_ins, [&](std::string_view name) {
+        const std::string replacement = fmt::format("{}{}", replacement_prefix, name);
+        // Before 2.0 there is no such built-in, and the prelude leaves a program's own alone.
+        const bool is_own =
+            name == "get_global_linear_id" && chunks.defined_functions.contains(name);
+        return is_macro(name) || (chunks.declared_functions.contains(name) && !is_own) ||
+               is_macro(replacement) || everything.has(replacement);
     });
 }
 
-void add_declaration(Chunks& chunks, const Outline& outline, std::size_t begin, std::size_t last) {
-    const Tokens tokens = Tokens(outline.code).subspan(begin, last + 1 - begin);
-    const std::optional<std::size_t> name = function_name(outline, begin, last);
-    if (!name) {
-        chunks.roots.push_back(tokens);
-        return;
-    }
-    // A macro before the name may hold whole definitions, and a branch may belong to another one.
-    const Tokens prefix = tokens.first(*name - begin);
-    if (std::ranges::any_of(prefix, [&](const Token& token) {
-            return is_marker(token.text) || outline.macros.contains(token.text);
-        })) {
-        chunks.roots.push_back(prefix);
-    }
-    chunks.named.emplace(outline.word(*name), tokens);
-    if (outline.word(last) != "}") return;
-    chunks.defined_functions.insert(outline.word(*name));
-    if (std::ranges::any_of(prefix,
-                            [&](const Token& token) { return marks_a_kernel(outline, token); })) {
-        chunks.defined_kernels.insert(outline.word(*name));
-    }
-}
-
-Chunks cut_into_chunks(const Outline& outline) {
-    Chunks chunks;
-    chunks.roots.emplace_back(outline.pragmas);
-    for (const auto& [name, definitions] : outline.macros) {
-        for (const Macro& macro : definitions) chunks.named.emplace(name, macro.body);
-    }
-    if (!outline.balanced) return chunks;
-
-    std::size_t begin = 0;
-    for (std::size_t index = 0; index < outline.code.size(); index = outline.after(index)) {
-        const std::string_view word = outline.word(index);
-        if (index == begin && is_marker(word)) {
-            ++begin;
-        } else if (word == ";" || word == "{") {
-            add_declaration(chunks, outline, begin, outline.partners[index]);
-            begin = outline.after(index);
-        }
-    }
-    chunks.roots.push_back(Tokens(outline.code).subspan(begin));
-    return chunks;
-}
-
-/// The words that a kernel can reach, and the names that pasting could make of them.
-class Reach {
-public:
-    Reach(const Outline& outline, const Chunks& chunks, std::string_view kernel) : chunks_(chunks) {
-        pending_ = chunks_.roots;
-        if (!chunks_.defined_functions.contains(kernel)) pending_.emplace_back(outline.code);
-        add(kernel);
-        while (!pending_.empty()) {
-            read_pending();
-            if (pastes_) add_pasted_names();
-        }
-    }
-
-    [[nodiscard]] bool has(std::string_view name) const {
-        return words_.contains(name) || (pastes_ && can_paste(name, false));
-    }
-
-    /// As has(), unless the program has a function of its own by that name.
-    [[nodiscard]] bool has_built_in(std::string_view name) const {
-        return has(name) && !chunks_.defined_functions.contains(name);
-    }
-
-    [[nodiscard]] bool has_prefix(std::string_view prefix) const {
-        return has_word_from(prefix) || (pastes_ && can_paste(prefix, true));
-    }
-
-    [[nodiscard]] bool has_any(std::initializer_list<std::string_view> names) const {
-        return std::ranges::any_of(names, [&](auto name) { return has(name); });
-    }
-
-    [[nodiscard]] bool has_any_prefix(std::initializer_list<std::string_view> prefixes) const {
-        return std::ranges::any_of(prefixes, [&](auto prefix) { return has_prefix(prefix); });
-    }
-
-private:
-    void add(std::string_view word) {
-        if (!words_.insert(word).second) return;
-        const auto [first, last] = chunks_.named.equal_range(word);
-        for (auto chunk = first; chunk != last; ++chunk) pending_.push_back(chunk->second);
-    }
-
-    void read_pending() {
-        while (!pending_.empty()) {
-            const Tokens tokens = pending_.back();
-            pending_.pop_back();
-            for (const Token& token : tokens) {
-                if (token.is_identifier() || token.kind == Token::Kind::number) add(token.text);
-                if (token.text == "##") pastes_ = true;
-            }
-        }
-    }
-
-    void add_pasted_names() {
-        if (words_.contains("__LINE__") || words_.contains("__COUNTER__")) {
-            for (const char* digit : {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"}) add(digit);
-        }
-        for (const auto& [name, tokens] : chunks_.named) {
-            if (has(name)) add(name);
-        }
-    }
-
-    [[nodiscard]] bool has_word_from(std::string_view prefix) const {
-        const auto word = words_.lower_bound(prefix);
-        return word != words_.end() && word->starts_with(prefix);
-    }
-
-    /// Whether a row of reached words spells `name` or, if `open_ended`, something that starts so.
-    [[nodiscard]] bool can_paste(std::string_view name, bool open_ended) const {
-        // Past this the answer is "may", since the work grows faster than the length.
-        constexpr std::size_t max_pasted_bytes = 256;
-        if (name.size() > max_pasted_bytes) return true;
-        std::vector<bool> spelt(name.size() + 1);
-        spelt[0] = true;
-        for (std::size_t begin = 0; begin < name.size(); ++begin) {
-            if (!spelt[begin]) continue;
-            for (std::size_t end = begin + 1; end <= name.size(); ++end) {
-                const std::string_view piece = name.substr(begin, end - begin);
-                if (!has_word_from(piece)) break;
-                if (words_.contains(piece) || (open_ended && end == name.size())) spelt[end] = true;
-            }
-        }
-        return spelt.back();
-    }
-
-    const Chunks& chunks_;
-    std::vector<Tokens> pending_;
-    std::set<std::string_view> words_;
-    bool pastes_ = false;
-};
-
 bool uses_groups(const Reach& reach) {
-    return reach.has_any({"get_local_id",
-                          "get_local_size",
-                          "get_local_linear_id",
-                          "get_enqueued_local_size",
-                          "get_group_id",
-                          "get_num_groups",
-                          "barrier",
-                          "local",
-                          "__local",
-                          "to_local",
-                          "wait_group_events",
-                          "reqd_work_group_size",
-                          "get_max_sub_group_size",
-                          "get_num_sub_groups",
-                          "get_enqueued_num_sub_groups",
-                          "CLK_LOCAL_MEM_FENCE",
-                          "memory_scope_work_group",
-                          "memory_scope_sub_group",
-                          "asm",
-                          "__asm",
-                          "__asm__"}) ||
-           reach.has_any_prefix({"async_work_group_", "work_group_", "sub_group_", "get_sub_group_",
-                                 "intel_sub_group_", "intel_work_group_", "__builtin_amdgcn_",
-                                 "__nvvm_"});
+    return reach.has_any({"get_local_id", "get_local_size", "get_local_linear_id",
+                          "get_enqueued_local_size", "get_group_id", "get_num_groups", "barrier",
+                          "local", "__local", "to_local", "wait_group_events",
+                          "reqd_work_group_size", "CLK_LOCAL_MEM_FENCE",
+                          "memory_scope_work_group"}) ||
+           reach.has_any_prefix({"async_work_group_", "work_group_", "intel_work_group_"}) ||
+           uses_sub_groups(reach);
 }
 
 /// The size of `long16`, the largest built-in type.
@@ -264,10 +110,33 @@ constexpr auto vector_widths =
 
 std::size_t alignment_of(const Reach& reach) {
     // Each of these can make a type, or a promise, that the names do not show.
-    if (reach.has_any({"aligned", "__aligned__", "vector_size", "__vector_size__",
-                       "ext_vector_type", "__ext_vector_type__", "align_value", "__align_value__",
-                       "_Alignas", "__builtin_assume_aligned", "typeof", "__typeof",
-                       "__typeof__"})) {
+    if (reach.has_any({"aligned",
+                       "__aligned__",
+                       "vector_size",
+                       "__vector_size__",
+                       "ext_vector_type",
+                       "__ext_vector_type__",
+                       "align_value",
+                       "__align_value__",
+                       "_Alignas",
+                       "__builtin_assume_aligned",
+                       "typeof",
+                       "__typeof",
+                       "__typeof__",
+                       "__mode__",
+                       "alignas",
+                       "decltype",
+                       "auto",
+                       "__auto_type",
+                       "assume_aligned",
+                       "__assume_aligned__",
+                       "__int128",
+                       "__int128_t",
+                       "__uint128_t",
+                       "_BitInt",
+                       "_Complex",
+                       "_Atomic"}) ||
+        (reach.has("mode") && reach.has_any({"__attribute__", "__attribute"}))) {
         return max_alignment;
     }
     std::size_t alignment = 1;
@@ -294,19 +163,43 @@ bool enqueues(const Outline& outline, const Chunks& chunks, std::string_view ker
 
 }  // namespace
 
-Usage find_usage(std::string_view text, std::string_view kernel) {
-    const Outline outline(text);
+Usage find_usage(std::string_view text, std::string_view kernel, std::string_view unresolved) {
+    Outline outline(text);
+    if (!unresolved.empty()) outline.tested_names = Outline(unresolved).tested_names;
     const Chunks chunks = cut_into_chunks(outline);
     const Reach reach(outline, chunks, kernel);
-    return {
+    const Reach everything(outline, chunks, {});
+    Usage usage{
         .global_size = reach.has_any({"get_global_size", "get_num_groups", "get_global_linear_id"}),
         .global_offset =
             reach.has_any({"get_global_offset", "get_group_id", "get_global_linear_id"}),
-        .groups = uses_groups(reach),
         .program_state = may_hold_state(outline),
-        .assembly = reach.has_any({"asm", "__asm", "__asm__"}),
         .alignment = alignment_of(reach),
     };
+    usage.uncorrectable_range =
+        reaches_driver_internals(chunks, reach, text) ||
+        (usage.sees_range() &&
+         clashes_with_prelude(outline, chunks, everything,
+                              {"get_global_offset", "get_group_id", "get_global_size",
+                               "get_num_groups", "get_global_linear_id"}));
+    usage.uncorrectable_ids =
+        usage.uncorrectable_range ||
+        clashes_with_prelude(outline, chunks, everything, {"get_global_id", "get_work_dim"});
+    usage.groups = uses_groups(reach) || usage.uncorrectable_range;
+    return usage;
+}
+
+bool uses_sub_groups(const Reach& reach) {
+    return reach.has_any({"get_max_sub_group_size", "get_num_sub_groups",
+                          "get_enqueued_num_sub_groups", "memory_scope_sub_group"}) ||
+           reach.has_any_prefix(
+               {"sub_group_", "get_sub_group_", "intel_sub_group_", "qcom_sub_group_"});
+}
+
+bool may_use_assembly(std::string_view text) {
+    const Outline outline(text);
+    const Chunks chunks = cut_into_chunks(outline);
+    return has_assembly(Reach(outline, chunks, {}));
 }
 
 bool may_enqueue(std::string_view text, std::string_view kernel) {

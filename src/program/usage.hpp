@@ -7,6 +7,8 @@
 
 namespace yoke::detail {
 
+class Reach;
+
 /// What a kernel, with every helper and macro that it can reach, may use. Each field errs on the
 /// side of "may".
 struct Usage {
@@ -14,15 +16,27 @@ struct Usage {
     bool global_offset = false;  ///< get_global_offset, get_group_id or get_global_linear_id.
     bool groups = false;         ///< Anything that can tell one work-group size from another.
     bool program_state = false;  ///< A writable program-scope variable, which each build has anew.
-    bool assembly = false;       ///< Inline assembly, which can read ids behind a prelude's back.
-    std::size_t alignment = 1;   ///< The most, in bytes, that it may assume of a global pointer.
+    /// An id_prelude() would not hide a cut from it: it has inline assembly or a driver's own
+    /// symbols, or the program redefines the built-ins.
+    bool uncorrectable_range = false;
+    bool uncorrectable_ids = false;  ///< The same, of a far_id_prelude().
+    /// In bytes, of the widest type that it names. Only the analyser knows what its accesses
+    /// assume.
+    std::size_t alignment = 1;
 
     /// Whether a piece of a launch could tell itself from the whole.
     [[nodiscard]] bool sees_range() const { return global_size || global_offset; }
 };
 
-/// Reads `text`, a Source's, without knowing which way its conditionals go.
-[[nodiscard]] Usage find_usage(std::string_view text, std::string_view kernel);
+/// Reads `text`, a Source's, without knowing which way its conditionals go. If they have been
+/// resolved, `unresolved` is the text that had them.
+[[nodiscard]] Usage find_usage(std::string_view text, std::string_view kernel,
+                               std::string_view unresolved = {});
+
+[[nodiscard]] bool uses_sub_groups(const Reach& reach);
+
+/// Whether any of the code may have inline assembly.
+[[nodiscard]] bool may_use_assembly(std::string_view text);
 
 /// Whether a kernel may reach the built-in `enqueue_kernel`, read in the same way. With no kernel,
 /// whether any of the code may.

@@ -185,16 +185,12 @@ void Core::recover() {
 
 bool Core::works_in_place(const ArrayState& array, std::size_t device,
                           std::size_t kernel_alignment) const {
-    const Backend& backend = *backends[device];
-    const Behaviour& behaviour = backend.behaviour();
+    const Behaviour& behaviour = backends[device]->behaviour();
     return behaviour.in_place_alignment != 0 && array.zero_copy.value_or(zero_copy) &&
-           array.host->is_aligned_to(behaviour.in_place_alignment) &&
-           array.host->is_aligned_to(std::min(kernel_alignment, behaviour.buffer_alignment));
-}
-
-std::string Core::exact_flags() const {
-    const auto can = [](const auto& backend) { return backend->behaviour().can_round_correctly; };
-    return std::ranges::all_of(backends, can) ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+           array.host->is_aligned_to(
+               std::max(behaviour.in_place_alignment,
+                        std::min(kernel_alignment, behaviour.buffer_alignment))) &&
+           array.host->ends_on_multiple_of(behaviour.in_place_size_multiple);
 }
 
 std::vector<Traits> Core::traits() const {

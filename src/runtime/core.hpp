@@ -67,9 +67,6 @@ struct Core {
     [[nodiscard]] bool works_in_place(const ArrayState& array, std::size_t device,
                                       std::size_t kernel_alignment) const;
 
-    /// The compiler flags under which floats are rounded as on the host, as far as all devices can.
-    [[nodiscard]] std::string exact_flags() const;
-
     /// By device.
     [[nodiscard]] std::vector<Traits> traits() const;
 

@@ -82,7 +82,9 @@ AllocationPtr DeviceMemory::borrow(Interval bytes, std::uint64_t slack) {
 }
 
 AllocationPtr DeviceMemory::adopt(std::byte* array, Interval bytes) const {
-    const BufferId id = backend_->adopt({array + bytes.begin, bytes.size()});
+    const std::size_t multiple = backend_->behaviour().in_place_size_multiple;
+    const BufferId id =
+        backend_->adopt({array + bytes.begin, divide_up(bytes.size(), multiple) * multiple});
     return std::make_shared<Allocation>(id, bytes, 0,
                                         [backend = backend_, id] { backend->release(id); });
 }

@@ -68,7 +68,8 @@ public:
     /// buffer. Its one byte is not counted.
     [[nodiscard]] BufferId placeholder();
 
-    /// Some bytes of the host's copy of an array, as a buffer. It takes no device memory.
+    /// Some bytes of the host's copy of an array, as a buffer. It takes no device memory, and may
+    /// reach into the padding; see Core::works_in_place().
     [[nodiscard]] AllocationPtr adopt(std::byte* array, Interval bytes) const;
 
     /// A pin takes as much device memory as it pins, on NVIDIA at least. Null if there is no room,

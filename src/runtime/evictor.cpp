@@ -76,7 +76,8 @@ void Evictor::clear_way(std::size_t device, std::span<const Want> wants) {
 }
 
 /// Until all that stays will fit: first pins, which only make transfers faster, then buffers.
-void Evictor::evict_others(std::size_t device, std::span<const Want> wants) {
+/// The caller ends the pins that it is given, and calls again. If it takes none, they stay.
+void Evictor::evict_others(std::size_t device, std::span<const Want> wants, Pins* pins) {
     const std::uint64_t capacity = mover_->memory(device).capacity();
     const std::vector<ArrayPtr> residents = mover_->residents(device);
     std::uint64_t staying = cost_of(device, wants);
@@ -100,13 +101,14 @@ void Evictor::evict_others(std::size_t device, std::span<const Want> wants) {
     for (const ArrayPtr& array : residents) {
         if (staying <= capacity || !array->host->is_pinned(device)) continue;
         Tasks users = array->directory.users(Place::host, array->all());
-        if (are_done(users)) {
-            array->host->unpin(device);
-        } else {
+        if (!are_done(users)) {
             leaving_[device].push_back(std::move(users));
+        } else if (pins != nullptr) {
+            pins->push_back(array->host->unpin(device));
         }
         staying -= array->size;
     }
+    if (pins != nullptr && !pins->empty()) return;
     std::ranges::sort(others, {}, [](const auto& other) { return other.second->last_use; });
     for (const auto& [array, buffer] : others) {
         if (staying <= capacity) break;
@@ -136,7 +138,13 @@ bool Evictor::make_room(std::size_t device, std::span<Want> wants, Lock* lock) {
     for (bool has_drained = false; !mover_->has_room(device, wants);) {
         if (narrow(wants)) continue;
         clear_way(device, wants);
-        evict_others(device, wants);
+        Pins pins;
+        evict_others(device, wants, lock != nullptr ? &pins : nullptr);
+        if (!pins.empty()) {
+            const Unlocked unlocked(*lock);
+            for (const auto& pin : pins) pin->end();
+            continue;
+        }
         if (mover_->has_room(device, wants)) break;
         if (lock == nullptr) return false;
         // Failed tasks keep their buffers until recovery, which suspends the journal.

@@ -41,7 +41,7 @@ public:
 
 private:
     void clear_way(std::size_t device, std::span<const Want> wants);
-    void evict_others(std::size_t device, std::span<const Want> wants);
+    void evict_others(std::size_t device, std::span<const Want> wants, Pins* pins);
     bool await_room(std::size_t device, Lock& lock);
 
     Mover* mover_;

@@ -43,7 +43,7 @@ public:
 
 private:
     DeviceInfo info_;
-    Behaviour behaviour_{.can_round_correctly = true};  ///< So that it changes no other's flags.
+    Behaviour behaviour_;
     std::string cause_;
     int code_;
 };

@@ -69,8 +69,8 @@ std::shared_ptr<const TracedKernel> TracedKernels::kernel_for(Core& core, const 
     refuse_host_side_effects(call, kernel->tape);
     // PoCL prints a count of its warnings, which are of no use here.
     const auto program = std::make_shared<ProgramState>(
-        source_from_text(kernel->text.source, {.flags = core.exact_flags() + " -w"}), core.backends,
-        core.compiler, core.analyst);
+        source_from_text(kernel->text.source, {.flags = std::string(exact_rounding_flag) + " -w"}),
+        core.backends, core.compiler, core.analyst);
     kernel->state = {program, &program->kernel(kernel->text.name)};
     kernel->allowed.assign(core.devices.size(), true);
     lock.lock();

@@ -11,6 +11,7 @@
 #include "flatten.hpp"
 #include "folding.hpp"
 #include "limits.hpp"
+#include "memory_needs.hpp"
 
 namespace yoke::analyser {
 namespace {
@@ -130,6 +131,7 @@ detail::KernelSummary summarise(llvm::Function& kernel) {
     } catch (const Unsupported& reason) {
         summary.failure = reason.what();
     }
+    summary.memory = memory_needs_of(kernel);
     summary.parameter_count = static_cast<std::uint32_t>(kernel.arg_size());
     return summary;
 }

@@ -30,21 +30,22 @@ cl::NDRange to_range(const Sizes& sizes, std::size_t dimensions) {
 }  // namespace
 
 OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
-    : device_(std::move(device)), info_(std::move(info)), quirks_(quirks_of(device_, info_)) {
+    : device_(std::move(device)),
+      info_(std::move(info)),
+      quirks_(quirks_of(device_, info_)),
+      clock_(device_) {
     const auto driver = enter_driver();
     cl_int code = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &code);
     check(code, "clCreateContext", info_.name);
     while (queues_.size() < most_queues) {
         queues_.emplace_back(
-            context_, device_, info_.name, quirks_,
+            context_, device_, info_.name, quirks_, clock_,
             [this](const Target& target, const Run& run) { enqueue(target, run); });
     }
     pin_queue_ = cl::CommandQueue(context_, device_, 0, &code);
     check(code, "clCreateCommandQueue", info_.name);
-    if (behaviour().in_place_alignment != 0 && !shares_memory_coherently()) {
-        quirks_.behaviour.in_place_alignment = 0;
-    }
+    if (behaviour().in_place_alignment != 0) find_in_place_rule();
 }
 
 OpenclBackend::~OpenclBackend() {
@@ -59,20 +60,40 @@ std::unique_lock<std::recursive_mutex> OpenclBackend::enter_driver() const {
     return std::unique_lock(*quirks_.driver_lock);
 }
 
+/// Some drivers share memory only if its address and its size are multiples of a cache line, or of
+/// a page. This takes the laxest rule that holds.
+void OpenclBackend::find_in_place_rule() {
+    constexpr std::size_t cache_line = 64;
+    Behaviour& behaviour = quirks_.behaviour;
+    const std::size_t least_alignment = std::exchange(behaviour.in_place_alignment, 0);
+    for (const std::size_t multiple : {std::size_t{1}, cache_line, host_alignment}) {
+        const std::size_t alignment = std::max(least_alignment, multiple);
+        if (!shares_memory_coherently(alignment, multiple)) continue;
+        behaviour.in_place_alignment = alignment;
+        behaviour.in_place_size_multiple = multiple;
+        return;
+    }
+}
+
 /// OpenCL lets a driver keep its own copy of a CL_MEM_USE_HOST_PTR buffer until it is mapped.
 /// Working in place needs one that does not, so each side must see the other's writes unaided.
-bool OpenclBackend::shares_memory_coherently() const {
-    constexpr std::size_t half = 1001;  // Odd, as some drivers copy only for odd sizes.
-    const std::size_t alignment = behaviour().in_place_alignment;
-    std::vector<unsigned char> storage(2 * half + alignment);
+/// The address and the size are odd multiples, so that neither passes by being rounder than asked.
+bool OpenclBackend::shares_memory_coherently(std::size_t alignment, std::size_t multiple) const {
+    const std::size_t size = (2002 / multiple | 1) * multiple;
+    const std::size_t half = size / 2;
+    std::vector<unsigned char> storage(size + 3 * alignment);
     void* start = storage.data();
     std::size_t space = storage.size();
-    auto* memory = static_cast<unsigned char*>(std::align(alignment, 2 * half, start, space));
+    auto* memory =
+        static_cast<unsigned char*>(std::align(2 * alignment, size + alignment, start, space)) +
+        alignment;
 
-    const cl::Buffer buffer = create_buffer(2 * half, memory);
+    cl_int code = CL_SUCCESS;
+    const cl::Buffer buffer(context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, size, memory, &code);
     for (unsigned char round = 1; round <= 2; ++round) {
         std::fill_n(memory, half, round);
-        if (pin_queue_.enqueueCopyBuffer(buffer, buffer, 0, half, half) != CL_SUCCESS ||
+        if (code != CL_SUCCESS ||
+            pin_queue_.enqueueCopyBuffer(buffer, buffer, 0, half, half) != CL_SUCCESS ||
             pin_queue_.finish() != CL_SUCCESS ||
             !std::equal(memory, memory + half, memory + half)) {
             return false;
@@ -100,14 +121,15 @@ BufferId OpenclBackend::adopt(std::span<std::byte> memory) {
         std::make_unique<Buffer>(Buffer{create_buffer(memory.size(), memory.data())}));
 }
 
-/// A mapped buffer over the memory keeps all of it page-locked. The map invalidates, so that the
-/// driver has no reason to copy anything into memory that is in use.
+/// A mapped buffer over the memory keeps it page-locked. The map invalidates, so that the driver
+/// has no reason to copy anything into memory that is in use.
 BufferId OpenclBackend::pin(std::span<std::byte> memory) {
     const auto driver = enter_driver();
     Buffer pinned{create_buffer(memory.size(), memory.data())};
     cl_int code = CL_SUCCESS;
     pinned.mapping = pin_queue_.enqueueMapBuffer(
-        pinned.handle, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, 1, nullptr, nullptr, &code);
+        pinned.handle, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+        quirks_.pins_beyond_mapping ? 1 : memory.size(), nullptr, nullptr, &code);
     check(code, "pinning host memory", info_.name);
     return buffers_.add(std::make_unique<Buffer>(std::move(pinned)));
 }
@@ -178,6 +200,8 @@ cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
 void OpenclBackend::enqueue(const Target& target, const Run& run) {
     Kernel& kernel = kernels_[run.kernel];
     const std::lock_guard lock(kernel.mutex);
+    if (run.arguments.empty() && kernel.parameters == 1)
+        check(kernel.handle.setArg(0, cl_int{0}), "setting the filler argument", info_.name);
     kernel.arguments.resize(run.arguments.size());
     for (cl_uint i = 0; i < run.arguments.size(); ++i) {
         if (kernel.arguments[i] == run.arguments[i]) continue;

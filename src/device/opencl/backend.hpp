@@ -55,11 +55,13 @@ private:
         cl::Kernel handle;
         std::vector<std::optional<KernelArgument>> arguments;  ///< As they were last set.
         Turns* turns = nullptr;                                ///< If the driver needs them.
+        cl_uint parameters = 0;                                ///< As the driver counts them.
     };
     using Target = Queue::Target;
 
     [[nodiscard]] std::unique_lock<std::recursive_mutex> enter_driver() const;
-    [[nodiscard]] bool shares_memory_coherently() const;
+    void find_in_place_rule();
+    [[nodiscard]] bool shares_memory_coherently(std::size_t alignment, std::size_t multiple) const;
     std::unique_ptr<Module> finish_build(const cl::Program& program, std::string_view flags,
                                          bool from_source);
     cl::Buffer create_buffer(std::uint64_t bytes, void* host) const;
@@ -79,6 +81,7 @@ private:
     cl::Device device_;
     DeviceInfo info_;
     Quirks quirks_;
+    ProfilingClock clock_;
     cl::Context context_;
     cl::CommandQueue pin_queue_;  ///< Mapping blocks, and must not wait behind kernels.
     std::deque<Queue> queues_;

@@ -1,11 +1,15 @@
 #include "device/opencl/discovery.hpp"
 
+#include <algorithm>
+#include <map>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <yoke/error.hpp>
 
 #include "device/opencl/backend.hpp"
+#include "device/opencl/icd_files.hpp"
 #include "device/opencl/source.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -32,7 +36,31 @@ std::string uuid_of(const cl::Device& device) {
     std::array<unsigned char, 16> uuid{};
     if (clGetDeviceInfo(device(), uuid_khr, uuid.size(), uuid.data(), nullptr) != CL_SUCCESS)
         return {};
-    return fmt::format("{:02x}", fmt::join(uuid, ""));
+    return uuid == decltype(uuid){} ? "" : fmt::format("{:02x}", fmt::join(uuid, ""));
+}
+
+std::string pci_address_of(const cl::Device& device) {
+    constexpr cl_device_info pci_bus_info_khr = 0x410F;  // Of cl_khr_pci_bus_info.
+    constexpr cl_device_info topology_amd = 0x4037;      // Of cl_amd_device_attribute_query.
+    constexpr cl_uint topology_is_pcie = 1;
+    std::array<cl_uint, 4> address{};  // Domain, bus, device and function.
+    if (clGetDeviceInfo(device(), pci_bus_info_khr, sizeof(address), address.data(), nullptr) !=
+        CL_SUCCESS) {
+        struct {
+            cl_uint type;
+            std::array<cl_uchar, 17> unused;
+            cl_uchar bus, device, function;
+        } topology{};
+        if (clGetDeviceInfo(device(), topology_amd, sizeof(topology), &topology, nullptr) !=
+                CL_SUCCESS ||
+            topology.type != topology_is_pcie) {
+            return {};
+        }
+        address = {0, topology.bus, topology.device, topology.function};
+    }
+    // Zeros are the host bridge's address, so the driver does not know.
+    if (address == decltype(address){}) return {};
+    return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", address[0], address[1], address[2], address[3]);
 }
 
 DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
@@ -59,6 +87,7 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
     device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
     info.shares_host_memory = unified != CL_FALSE;
     info.uuid = uuid_of(device);
+    info.pci_address = pci_address_of(device);
     info.host = host_name();
     return info;
 }
@@ -72,24 +101,56 @@ void require_usable(const cl::Device& device, const DeviceInfo& info) {
     }
 }
 
-void add_platform(const cl::Platform& platform, Discovery& found) {
+using Sources = std::vector<std::shared_ptr<const OpenclSource>>;
+
+void add_platform(const cl::Platform& platform, Sources& usable, std::vector<Skipped>& skipped) {
     const std::string name(trim(platform.getInfo<CL_PLATFORM_NAME>()));
     std::vector<cl::Device> devices;
     const cl_int code = platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND) {
-        found.skipped.push_back({name, "listing its devices failed with " + error_name(code)});
+        skipped.push_back({name, fmt::format("listing its devices failed with {}{}",
+                                             error_name(code), why_no_devices(name))});
     } else if (devices.empty()) {
-        found.skipped.push_back({name, "it has no devices"});
+        skipped.push_back({name, "it has no devices" + why_no_devices(name)});
     }
     for (const cl::Device& device : devices) {
         try {
-            found.devices.push_back(std::make_shared<OpenclSource>(platform, device));
+            usable.push_back(std::make_shared<OpenclSource>(platform, device));
         } catch (const Error& error) {
             const std::string device_name(trim(device.getInfo<CL_DEVICE_NAME>()));
-            found.skipped.push_back({fmt::format("{}: {}", name, device_name), error.what()});
+            skipped.push_back({fmt::format("{}: {}", name, device_name), error.what()});
         }
     }
 }
+
+bool is_same_hardware(const DeviceInfo& a, const DeviceInfo& b) {
+    if (is_simulator(a) || is_simulator(b)) return false;
+    return (a.kind == DeviceKind::cpu && b.kind == DeviceKind::cpu) ||
+           (!a.uuid.empty() && a.uuid == b.uuid) ||
+           (!a.pci_address.empty() && a.pci_address == b.pci_address);
+}
+
+/// For each device that a better one of another platform makes needless, that one.
+std::map<const OpenclSource*, const OpenclSource*> find_duplicates(Sources sources) {
+    std::ranges::stable_sort(sources, std::greater(),
+                             [](const auto& source) { return driver_rank(source->info()); });
+    std::map<const OpenclSource*, const OpenclSource*> duplicates;
+    std::vector<const OpenclSource*> kept;
+    for (const auto& source : sources) {
+        const auto better = std::ranges::find_if(kept, [&](const OpenclSource* other) {
+            return other->platform()() != source->platform()() &&
+                   is_same_hardware(other->info(), source->info());
+        });
+        if (better == kept.end()) {
+            kept.push_back(source.get());
+        } else {
+            duplicates[source.get()] = *better;
+        }
+    }
+    return duplicates;
+}
+
+}  // namespace
 
 Discovery enumerate() {
     Discovery found;
@@ -98,11 +159,29 @@ Discovery enumerate() {
     if (code != CL_SUCCESS && code != CL_PLATFORM_NOT_FOUND_KHR) {
         found.skipped.push_back({"OpenCL", "listing platforms failed with " + error_name(code)});
     }
-    for (const cl::Platform& platform : platforms) add_platform(platform, found);
+    Sources usable;
+    for (const cl::Platform& platform : platforms) add_platform(platform, usable, found.skipped);
+
+    const auto duplicates = find_duplicates(usable);
+    for (const auto& source : usable) {
+        const auto better = duplicates.find(source.get());
+        if (better == duplicates.end()) {
+            found.devices.push_back(source);
+            continue;
+        }
+        const DeviceInfo& info = source->info();
+        found.duplicates.push_back(source);
+        found.skipped.push_back(
+            {fmt::format("{}: {}", info.platform, info.name),
+             fmt::format("{} offers the same hardware; to use this one, select '{}'",
+                         better->second->info().platform, info.platform)});
+    }
+    if (usable.empty()) {
+        for (Skipped& fault : diagnose_icd_files(!platforms.empty()))
+            found.skipped.push_back(std::move(fault));
+    }
     return found;
 }
-
-}  // namespace
 
 const Discovery& discover() {
     // PoCL's first enumeration is not thread-safe, which a static's initialiser is. It is never
@@ -127,6 +206,13 @@ std::vector<std::shared_ptr<const DeviceSource>> OpenclSource::partition(
     const std::lock_guard lock(mutex_);
     if (const auto known = partitions_.find(compute_units); known != partitions_.end()) {
         return known->second;
+    }
+    const auto ways = device_.getInfo<CL_DEVICE_PARTITION_PROPERTIES>();
+    if (std::ranges::count(ways, CL_DEVICE_PARTITION_BY_COUNTS) == 0) {
+        throw ArgumentError(
+            fmt::format("the driver of {} ({}) cannot cut it into parts; use it whole, or name "
+                        "another platform",
+                        info_.name, info_.platform));
     }
     std::vector<cl_device_partition_property> request{CL_DEVICE_PARTITION_BY_COUNTS};
     request.insert(request.end(), compute_units.begin(), compute_units.end());

@@ -7,9 +7,36 @@
 #include <yoke/error.hpp>
 
 #include "device/opencl/backend.hpp"
+#include "support/text.hpp"
+
+// It is of OpenCL 2.1, which the headers are not asked for, and which an old loader lacks.
+extern "C" [[gnu::weak]] cl_int clGetKernelSubGroupInfo(cl_kernel, cl_device_id, cl_uint,
+                                                        std::size_t, const void*, std::size_t,
+                                                        void*, std::size_t*);
 
 namespace yoke::detail::opencl {
 namespace {
+
+using SubGroupQuery = decltype(&clGetKernelSubGroupInfo);
+
+/// Null if there is none. The loader would jump through an older driver's table without looking.
+SubGroupQuery sub_group_query(const cl::Device& device, const DeviceInfo& info) {
+    if (info.version >= "OpenCL 2.1") return clGetKernelSubGroupInfo;
+    if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("_subgroups") == std::string::npos)
+        return nullptr;
+    cl_platform_id platform = nullptr;
+    clGetDeviceInfo(device(), CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                    static_cast<void*>(&platform), nullptr);
+    return reinterpret_cast<SubGroupQuery>(
+        clGetExtensionFunctionAddressForPlatform(platform, "clGetKernelSubGroupInfoKHR"));
+}
+
+std::string driver_flags(std::string flags, const Quirks& quirks) {
+    if (const std::size_t at = flags.find(exact_rounding_flag); at != std::string::npos)
+        flags.replace(at, exact_rounding_flag.size(), quirks.exact_rounding_flags);
+    const std::string_view rest = trim(flags);
+    return rest.empty() ? quirks.flags : fmt::format("{} {}", quirks.flags, rest);
+}
 
 AddressSpace space_of(cl_kernel_arg_address_qualifier qualifier) {
     switch (qualifier) {
@@ -59,6 +86,7 @@ BuiltKernel describe(const cl::Kernel& kernel, const cl::Device& device, std::st
     std::ranges::copy(required, built.required_group.begin());
     const cl_uint count = from_source ? kernel.getInfo<CL_KERNEL_NUM_ARGS>() : 0;
     for (cl_uint i = 0; i < count; ++i) built.parameters.push_back(read_parameter(kernel, i, name));
+    if (count == 1 && built.parameters[0].name == filler_parameter) built.parameters.clear();
     return built;
 }
 
@@ -77,6 +105,7 @@ public:
 
     void add(cl::Kernel handle, BuiltKernel built) {
         auto kernel = std::make_unique<Kernel>();
+        kernel->parameters = handle.getInfo<CL_KERNEL_NUM_ARGS>();
         kernel->handle = std::move(handle);
         if (backend_.quirks_.shapes_take_turns) {
             const std::lock_guard lock(backend_.turns_mutex_);
@@ -97,6 +126,25 @@ public:
                                 : std::string(binaries[0].begin(), binaries[0].end());
     }
 
+    [[nodiscard]] std::string log() const override {
+        const auto driver = backend_.enter_driver();
+        return program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(backend_.device_);
+    }
+
+    [[nodiscard]] std::uint64_t sub_group_size(KernelId id, std::size_t dimensions,
+                                               const Sizes& group) const override {
+        constexpr cl_uint max_sub_group_size_for_ndrange = 0x2033;
+        const auto driver = backend_.enter_driver();
+        const SubGroupQuery query = sub_group_query(backend_.device_, backend_.info_);
+        const std::array<std::size_t, 3> local{group[0], group[1], group[2]};
+        std::size_t size = 0;
+        const bool is_told = query != nullptr &&
+                             query(backend_.kernels_[id].handle(), backend_.device_(),
+                                   max_sub_group_size_for_ndrange, dimensions * sizeof(std::size_t),
+                                   local.data(), sizeof(size), &size, nullptr) == CL_SUCCESS;
+        return is_told ? size : 0;
+    }
+
 private:
     OpenclBackend& backend_;
     cl::Program program_;
@@ -106,8 +154,7 @@ private:
 std::unique_ptr<Module> OpenclBackend::finish_build(const cl::Program& program,
                                                     std::string_view flags, bool from_source) {
     cl_device_id device = device_();
-    const std::string options =
-        flags.empty() ? quirks_.flags : fmt::format("{} {}", quirks_.flags, flags);
+    const std::string options = driver_flags(std::string(flags), quirks_);
     const cl_int code = clBuildProgram(program(), 1, &device, options.c_str(), nullptr, nullptr);
     if (code == CL_INVALID_BUILD_OPTIONS) {
         throw BuildError(fmt::format("the compiler does not accept the flags '{}'", flags));

@@ -16,11 +16,12 @@ constexpr std::uint64_t least_burst = 16;
 }  // namespace
 
 Queue::Queue(const cl::Context& context, const cl::Device& device, const std::string& name,
-             const Quirks& quirks, EnqueueRun enqueue_run)
+             const Quirks& quirks, ProfilingClock& clock, EnqueueRun enqueue_run)
     : context_(&context),
       device_(&device),
       name_(&name),
       quirks_(&quirks),
+      clock_(&clock),
       enqueue_run_(std::move(enqueue_run)),
       relay_(submit_mutex_, [this](const Run& run) { enqueue_relayed(run); }) {}
 
@@ -62,7 +63,11 @@ std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Wa
     streak_ = on_plain_ ? streak_ + 1 : 0;
     if (watch < Watch::end) return submitted_;
     Mark mark{.position = submitted_, .event = std::move(event), .timed = watch == Watch::times};
-    if (quirks_->behaviour.synchronous) resolve(mark);
+    if (mark.timed) mark.host_times = clock_->follow(mark.event, last_timed_);
+    if (quirks_->behaviour.synchronous) {
+        const std::lock_guard lock(marks_mutex_);
+        resolve(mark);
+    }
     add(std::move(mark));
     return submitted_;
 }
@@ -208,20 +213,8 @@ void Queue::resolve(Mark& mark) {
         code = event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &mark.status);
     }
     if (code != CL_SUCCESS) mark.status = code;
-    if (!mark.timed) return;
-
-    // Unlike the host's clock, these leave out a compilation at launch.
-    const auto time_of = [&](cl_profiling_info what) {
-        cl_ulong time = 0;
-        event.getProfilingInfo(what, &time);
-        return time;
-    };
-    const auto seconds = [](cl_ulong from, cl_ulong to) {
-        return from != 0 && to > from ? static_cast<double>(to - from) * 1e-9 : 0;
-    };
-    const cl_ulong start = time_of(CL_PROFILING_COMMAND_START);
-    mark.timing = {seconds(time_of(CL_PROFILING_COMMAND_QUEUED), start),
-                   seconds(start, time_of(CL_PROFILING_COMMAND_END))};
+    if (mark.timed && mark.status == CL_COMPLETE)
+        mark.timing = clock_->read(event, mark.host_times, free_since_);
 }
 
 Timing Queue::collect(std::uint64_t position) {

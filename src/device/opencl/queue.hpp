@@ -11,6 +11,7 @@
 
 #include "device/backend.hpp"
 #include "device/opencl/api.hpp"
+#include "device/opencl/profiling_clock.hpp"
 #include "device/opencl/quirks.hpp"
 #include "support/relay.hpp"
 
@@ -41,9 +42,9 @@ public:
 
     using EnqueueRun = std::function<void(const Target&, const Run&)>;
 
-    /// It refers to its first four arguments.
+    /// It refers to its first five arguments.
     Queue(const cl::Context& context, const cl::Device& device, const std::string& name,
-          const Quirks& quirks, EnqueueRun enqueue_run);
+          const Quirks& quirks, ProfilingClock& clock, EnqueueRun enqueue_run);
 
     // One thread at a time may call these three: the submitter.
 
@@ -54,6 +55,7 @@ public:
         if (quirks_->behaviour.synchronous) watch = Watch::times;
         const cl::CommandQueue& queue = choose_twin(after, watch);
         cl::Event event;
+        if (watch == Watch::times) last_timed_ = std::chrono::steady_clock::now();
         enqueue(
             Target{queue, after.empty() ? nullptr : &after, watch < Watch::end ? nullptr : &event});
         return enqueued(queue, std::move(event), watch);
@@ -86,6 +88,7 @@ private:
         cl::Event event{};  ///< Null once the outcome is known.
         cl_int status = CL_COMPLETE;
         bool timed = false;
+        ProfilingClock::HostTimes host_times{};
         Timing timing{};
     };
 
@@ -103,12 +106,13 @@ private:
     /// The first at or after the position, or else one at position 0.
     [[nodiscard]] Mark mark_for(std::uint64_t position);
     void note_end(std::uint64_t position);
-    static void resolve(Mark& mark);
+    void resolve(Mark& mark);
 
     const cl::Context* context_;
     const cl::Device* device_;
     const std::string* name_;
     const Quirks* quirks_;
+    ProfilingClock* clock_;
 
     EnqueueRun enqueue_run_;
     std::uint64_t accepted_ = 0;  ///< The submitter's: the last position that it was given.
@@ -119,15 +123,17 @@ private:
     cl::CommandQueue plain_;
     bool on_plain_ = false;
     std::uint64_t submitted_ = 0;
-    std::uint64_t last_long_ = 0;  ///< Of those that had to take the profiled twin.
-    std::vector<Read> postponed_;  ///< The last of those.
+    std::uint64_t last_long_ = 0;      ///< Of those that had to take the profiled twin.
+    std::vector<Read> postponed_;      ///< The last of those.
+    ProfilingClock::Time last_timed_;  ///< When the latest timed command was submitted.
 
     std::atomic<std::uint64_t> ended_ = 0;  ///< As far as is known.
     std::atomic<std::uint64_t> last_mark_ = 0;
     std::atomic<std::uint64_t> last_relayed_ = 0;
     std::atomic<std::uint64_t> relay_reached_ = 0;
     std::atomic<std::uint64_t> mark_wanted_ = 0;  ///< Of the relay, once it gets there.
-    std::mutex marks_mutex_;
+    std::mutex marks_mutex_;                      ///< Guards the next two.
+    ProfilingClock::Time free_since_;             ///< See ProfilingClock::read().
     std::deque<Mark> marks_;
     Relay<Run> relay_;  ///< Last, so that its thread ends first.
 };

@@ -1,6 +1,12 @@
 #include "device/opencl/quirks.hpp"
 
+#include <pthread.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
 #include <thread>
 #include <vector>
 
@@ -11,8 +17,11 @@
 namespace yoke::detail::opencl {
 namespace {
 
+constexpr std::string_view pocl_platform = "Portable Computing Language";
+constexpr std::string_view rusticl_platform = "rusticl";
+
 bool is_pocl(const DeviceInfo& info) {
-    return info.platform == "Portable Computing Language";
+    return info.platform == pocl_platform;
 }
 
 /// PoCL's one-thread device, which runs a command inside the call that enqueues it.
@@ -29,6 +38,14 @@ bool is_nvidia(const DeviceInfo& info) {
     return info.platform.starts_with("NVIDIA");
 }
 
+bool is_amd(const DeviceInfo& info) {
+    return info.platform.starts_with("AMD Accelerated Parallel Processing");
+}
+
+bool is_mesa(const DeviceInfo& info) {
+    return info.platform == rusticl_platform || info.platform == "Clover";
+}
+
 int major_version(const DeviceInfo& info) {
     return parse_number<int>(info.driver.substr(0, info.driver.find('.'))).value_or(0);
 }
@@ -43,6 +60,50 @@ std::shared_ptr<const std::size_t> lowest_free_instance() {
     auto instance = std::make_shared<const std::size_t>(free - taken.begin());
     *free = instance;
     return instance;
+}
+
+/// What a kernel may take of a new thread's stack. The rest is for the driver and for spills.
+std::uint64_t usable_stack_bytes() {
+    std::size_t size = 0;
+    if (pthread_attr_t attributes; pthread_attr_init(&attributes) == 0) {
+        pthread_attr_getstacksize(&attributes, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return size - size / 8;
+}
+
+/// Drivers that truncate an offset give no error, so only those known to keep 64 bits are trusted.
+std::uint64_t most_global_offset_of(const DeviceInfo& info, unsigned address_bits) {
+    constexpr std::uint64_t most_unsigned = 0xffffffff;
+    if (info.kind == DeviceKind::cpu || is_amd(info))
+        return address_bits == 32 ? most_unsigned : std::numeric_limits<std::uint64_t>::max();
+    return info.platform.starts_with("Intel") ? most_unsigned : most_unsigned / 2;
+}
+
+std::filesystem::path pocl_cache_folder() {
+    for (const auto& [variable, below] :
+         {std::pair("POCL_CACHE_DIR", ""), std::pair("XDG_CACHE_HOME", "/pocl/kcache"),
+          std::pair("HOME", "/.cache/pocl/kcache")}) {
+        const char* const value = std::getenv(variable);
+        if (value != nullptr && *value != '\0') return std::string(value) + below;
+    }
+    return "/tmp/pocl/kcache";
+}
+
+std::string why_pocl_has_no_devices() {
+    const std::filesystem::path folder = pocl_cache_folder();
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (!error && access(folder.c_str(), W_OK | X_OK) != 0)
+        error.assign(errno, std::generic_category());
+    if (error) {
+        return fmt::format(
+            ", since its cache folder '{}' cannot be written ({}); set POCL_CACHE_DIR to one that "
+            "can",
+            folder.string(), error.message());
+    }
+    const char* const devices = std::getenv("POCL_DEVICES");
+    return devices != nullptr ? fmt::format("; check POCL_DEVICES, which is '{}'", devices) : "";
 }
 
 /// Rough figures, which only have to last until the first measurement.
@@ -77,13 +138,18 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     behaviour.buffer_alignment = std::max(1U, device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8);
     if (info.shares_host_memory) {
         // GPU drivers keep a copy of their own unless the memory starts on a page.
-        behaviour.in_place_alignment =
-            info.kind == DeviceKind::cpu ? behaviour.buffer_alignment : 4096;
+        behaviour.in_place_alignment = info.kind == DeviceKind::cpu
+                                           ? std::min(behaviour.buffer_alignment, host_alignment)
+                                           : host_alignment;
     }
-    behaviour.can_round_correctly =
-        (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
+        quirks.exact_rounding_flags = "-cl-fp32-correctly-rounded-divide-sqrt";
     behaviour.address_bits = device.getInfo<CL_DEVICE_ADDRESS_BITS>();
-    if (behaviour.address_bits == 32) behaviour.most_global_offset = 0xffffffff;
+    behaviour.most_global_offset = most_global_offset_of(info, behaviour.address_bits);
+    // No query tells these. ROCm refuses 2^32 items in a dimension, and CPU drivers count a
+    // command's groups in 32 bits.
+    behaviour.command_limits = {.size = 0xffffffff, .groups = 0x7fffffff};
+    quirks.pins_beyond_mapping = is_nvidia(info) || is_amd(info);
 
     // Without this, PoCL gives no signatures.
     quirks.flags = "-cl-kernel-arg-info";
@@ -91,8 +157,18 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     if (is_pocl(info)) {
         behaviour.compiles_per_group_size = true;
         behaviour.binaries_are_dear = true;
+        behaviour.aborts_on_assembly = major_version(info) == 5;
+    }
+    if (is_pocl(info) && info.kind == DeviceKind::cpu) {
         // It works in place at any address, and only the kernel's own types need alignment.
-        if (info.kind == DeviceKind::cpu) behaviour.in_place_alignment = 1;
+        behaviour.in_place_alignment = 1;
+        // It keeps the private arrays of all of a group's items on one stack, and reports none.
+        behaviour.group_stack_bytes = usable_stack_bytes();
+        if (behaviour.address_bits == 64) behaviour.command_limits.size = CommandLimits().size;
+    }
+    if (is_mesa(info) && info.name.starts_with("llvmpipe") && major_version(info) <= 22) {
+        // It reports 32 for every kernel, and runs 1024.
+        quirks.understates_group_size = true;
     }
     if (is_pocl(info) && major_version(info) < 7) {
         // It aborts if one program runs twice at once, with a zero offset and another, even in
@@ -112,17 +188,37 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         behaviour.source_name_in_logs = "input.cl";
     }
     if (is_nvidia(info)) {
-        // It truncates larger offsets, with no error.
-        behaviour.most_global_offset = (std::uint64_t{1} << 31) - 1;
+        // Asked for signatures, it fails on a kernel that has no parameters.
+        behaviour.needs_a_parameter = true;
         quirks.enqueues_slowly = std::thread::hardware_concurrency() >= 4;
         // It reports 256 for every kernel, and runs 1024.
         quirks.understates_group_size = true;
         behaviour.source_name_in_logs = "<kernel>";
     }
-    behaviour.build_identity =
-        fmt::format("{}\n{}\n{}\n{}\n{}", info.platform, device.getInfo<CL_DEVICE_NAME>(),
-                    info.version, info.driver, quirks.flags);
+    behaviour.driver_identity =
+        fmt::format("{}\n{}\n{}\n{}", info.platform, device.getInfo<CL_DEVICE_NAME>(), info.version,
+                    info.driver);
+    behaviour.build_identity = fmt::format("{}\n{}", behaviour.driver_identity, quirks.flags);
     return quirks;
+}
+
+bool is_simulator(const DeviceInfo& info) {
+    return is_oclgrind(info);
+}
+
+/// Doubles let more programs run. Beyond that a card is best known to its vendor, and a CPU stays
+/// with PoCL, so that installing another driver changes nothing.
+int driver_rank(const DeviceInfo& info) {
+    int rank = is_mesa(info) ? 0 : 2;
+    if (is_pocl(info)) rank = info.kind == DeviceKind::cpu ? 3 : 1;
+    return info.has_double ? rank + 4 : rank;
+}
+
+std::string why_no_devices(std::string_view platform) {
+    if (platform == pocl_platform) return why_pocl_has_no_devices();
+    if (platform != rusticl_platform) return {};
+    return "; it lists only those of the drivers that RUSTICL_ENABLE names, so set "
+           "RUSTICL_ENABLE=radeonsi (AMD), iris (Intel) or llvmpipe (the CPU)";
 }
 
 std::string original_name(std::string reported) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 
 #include "device/backend.hpp"
 #include "device/opencl/api.hpp"
@@ -17,6 +18,10 @@ struct Quirks {
     Behaviour behaviour;
     /// Added to every build.
     std::string flags;
+    /// What `exact_rounding_flag` stands for.
+    std::string exact_rounding_flags;
+    /// Mapping one byte of a buffer page-locks all of it.
+    bool pins_beyond_mapping = false;
     /// A kernel's own limit on its group size is reported as less than it is.
     bool understates_group_size = false;
     /// Commands start with no flush, and clFinish returns only once they have all ended.
@@ -33,6 +38,15 @@ struct Quirks {
 };
 
 [[nodiscard]] Quirks quirks_of(const cl::Device& device, const DeviceInfo& info);
+
+/// Whether the device only pretends to be hardware.
+[[nodiscard]] bool is_simulator(const DeviceInfo& info);
+
+/// Of two devices on the same hardware, the one with the higher rank is used.
+[[nodiscard]] int driver_rank(const DeviceInfo& info);
+
+/// A clause that starts with ", since" or ";", if it is known why a platform lists no device.
+[[nodiscard]] std::string why_no_devices(std::string_view platform);
 
 /// A parameter's name as the user wrote it.
 [[nodiscard]] std::string original_name(std::string reported);

@@ -52,8 +52,8 @@ long handles_to(const AnyArray& array) {
 
 }  // namespace
 
-BuildOptions exact_build_options(const Runtime& runtime) {
-    return {.flags = Internals::core(runtime).exact_flags(),
+BuildOptions exact_build_options() {
+    return {.flags = std::string(yoke::detail::exact_rounding_flag),
             .preamble = "#pragma OPENCL FP_CONTRACT OFF\n"};
 }
 
@@ -88,7 +88,7 @@ Array<std::uint8_t> Studio::take(std::size_t bytes) {
 
 yoke::Program Studio::build(std::string_view helpers, std::string_view text) const {
     if (on_kernel_) on_kernel_(text);
-    BuildOptions options = exact_build_options(runtime_);
+    BuildOptions options = exact_build_options();
     options.flags += " -w";  // PoCL would print a count of warnings.
     options.defines = {{"FL_SPAN", std::to_string(span_)}, {"RUN", std::to_string(blur_run)}};
     return runtime_.compile(fmt::format("{}{}{}\n{}", preamble, formulas, helpers, text), options);

@@ -18,7 +18,7 @@
 namespace yoke::fl::detail {
 
 /// How all of FL's kernels are built, so that each operation is rounded as the host rounds it.
-[[nodiscard]] BuildOptions exact_build_options(const Runtime& runtime);
+[[nodiscard]] BuildOptions exact_build_options();
 
 /// Runs FL's own kernels, and keeps what one run can leave to the next: kernels, spare arrays and
 /// pictures. Any thread may use it.

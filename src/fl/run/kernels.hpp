@@ -32,7 +32,7 @@ private:
 /// A runner's kernels, built in and custom. Any thread may use it.
 class Kernels final : public Vocabulary {
 public:
-    explicit Kernels(const Runtime& runtime) : library_(runtime, exact_build_options(runtime)) {}
+    explicit Kernels(const Runtime& runtime) : library_(runtime, exact_build_options()) {}
 
     /// Has `load` add to the custom ones.
     void add(const std::function<void(Library&)>& load);

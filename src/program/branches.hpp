@@ -20,6 +20,8 @@ public:
 
     explicit Branches(std::string_view text);
 
+    [[nodiscard]] bool has_conditionals() const;
+
     /// False if the conditions name only the program's own macros.
     [[nodiscard]] bool may_differ() const;
 
@@ -27,8 +29,9 @@ public:
     [[nodiscard]] std::string probe() const;
     [[nodiscard]] static Taken taken_by(const Module& probe);
 
-    /// The text with each condition replaced by its outcome. Line numbers are kept.
-    [[nodiscard]] std::string forced(const Taken& taken) const;
+    /// The text with blanks for its conditional directives, and for the branches that are not
+    /// taken. All else keeps its offset and its line.
+    [[nodiscard]] std::string resolved(const Taken& taken) const;
 
 private:
     std::string_view text_;

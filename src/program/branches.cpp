@@ -1,4 +1,4 @@
-#include "infer/branches.hpp"
+#include "program/branches.hpp"
 
 #include <algorithm>
 #include <array>
@@ -29,6 +29,10 @@ bool is_drivers(std::string_view name) {
 
 Branches::Branches(std::string_view text) : text_(text), directives_(lex(text)) {
     std::erase_if(directives_, [](const Line& line) { return !line.is_directive(); });
+}
+
+bool Branches::has_conditionals() const {
+    return std::ranges::any_of(directives_, has_condition);
 }
 
 bool Branches::may_differ() const {
@@ -84,19 +88,37 @@ Branches::Taken Branches::taken_by(const Module& probe) {
     return taken;
 }
 
-std::string Branches::forced(const Taken& taken) const {
-    std::string text;
-    std::size_t copied = 0;
+std::string Branches::resolved(const Taken& taken) const {
+    std::string text(text_);
+    struct Conditional {
+        bool is_read;  ///< The text around it is.
+        bool has_chosen = false;
+    };
+    std::vector<Conditional> open;
+    bool is_read = true;
+    std::size_t done = 0;
     std::size_t branch = 0;
     for (const Line& line : directives_) {
-        if (!has_condition(line)) continue;
-        text += text_.substr(copied, line.begin - copied);
-        text += fmt::format("#{} {}", line.opens_conditional() ? "if" : "elif",
-                            taken.contains(branch++) ? 1 : 0);
-        text.append(line.next_number - line.number, '\n');
-        copied = line.end;
+        if (line.opens_conditional()) {
+            open.push_back({is_read});
+        } else if (!line.switches_branch() && !line.closes_conditional()) {
+            continue;
+        }
+        const bool holds = !has_condition(line) || taken.contains(branch++);
+        if (open.empty()) continue;
+        for (std::size_t at = is_read ? line.begin : done; at < line.end; ++at) {
+            if (text[at] != '\n') text[at] = ' ';
+        }
+        done = line.end;
+        if (line.closes_conditional()) {
+            is_read = open.back().is_read;
+            open.pop_back();
+        } else {
+            is_read = open.back().is_read && !open.back().has_chosen && holds;
+            open.back().has_chosen |= is_read;
+        }
     }
-    return text += text_.substr(copied);
+    return text;
 }
 
 }  // namespace yoke::detail

@@ -1,0 +1,41 @@
+#include "program/device_texts.hpp"
+
+#include <utility>
+
+#include <yoke/error.hpp>
+
+namespace yoke::detail {
+
+DeviceTexts::DeviceTexts(Source source, std::vector<std::shared_ptr<Backend>> backends,
+                         const BinaryCache& cache)
+    : source_(std::move(source)),
+      backends_(std::move(backends)),
+      cache_(&cache),
+      branches_(source_.text),
+      may_differ_(branches_.may_differ()) {
+    for (const auto& backend : backends_) answers_.try_emplace(backend->behaviour().build_identity);
+}
+
+const std::string* DeviceTexts::of(std::size_t device) {
+    if (!branches_.has_conditionals()) return &source_.text;
+    Backend& backend = *backends_[device];
+    Answer& answer = answers_.at(backend.behaviour().build_identity);
+    std::call_once(answer.asked, [&] { answer.text = ask(backend); });
+    return answer.text ? &*answer.text : nullptr;
+}
+
+std::optional<std::string> DeviceTexts::ask(Backend& backend) const {
+    const std::string key = BinaryCache::key(
+        {"branches 2", backend.behaviour().build_identity, source_.flags, source_.text});
+    if (auto known = cache_->load(key)) return known;
+    try {
+        std::string text = branches_.resolved(
+            Branches::taken_by(*backend.build(branches_.probe(), source_.flags)));
+        (void)cache_->store(key, text);
+        return text;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+}  // namespace yoke::detail
