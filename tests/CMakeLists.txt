@@ -76,6 +76,7 @@ if(NOT YOKE_OCLGRIND OR NOT YOKE_POCL_ICD)
     set_tests_properties(api_test_with_oclgrind PROPERTIES DISABLED ON)
 endif()
 
+add_subdirectory(drivers)
 add_subdirectory(faults)
 add_subdirectory(flow)
 add_subdirectory(library)

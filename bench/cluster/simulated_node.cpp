@@ -32,6 +32,11 @@ public:
     explicit SimulatedModule(std::vector<BuiltKernel> kernels) : kernels_(std::move(kernels)) {}
     const std::vector<BuiltKernel>& kernels() const override { return kernels_; }
     std::string binary() const override { return {}; }
+    std::string log() const override { return {}; }
+    std::uint64_t sub_group_size(KernelId /*kernel*/, std::size_t /*dimensions*/,
+                                 const Sizes& /*group*/) const override {
+        return 0;
+    }
 
 private:
     std::vector<BuiltKernel> kernels_;

@@ -99,8 +99,10 @@ std::string kernel_obstacle(const Launch& launch) {
     KernelState& kernel = *launch.kernel;
     if (kernel.usage.program_state)
         return "the program has a global variable, of which each device has its own";
-    if (kernel.usage.assembly)
-        return "inline assembly could tell a piece of the launch from the whole";
+    if (kernel.usage.uncorrectable_range) {
+        return "inline assembly, a driver's own symbol or a redefined built-in could tell a piece "
+               "of the launch from the whole";
+    }
     if (kernel.admits_offset(launch.grid.offset)) return {};
     return "it asks for group ids or its offset, and each new offset would cost a build";
 }

@@ -20,8 +20,7 @@ namespace {
 
 /// A program's global variables are on one device, so all of its launches must be.
 std::vector<bool> first_only(const KernelState& kernel, std::vector<bool> allowed) {
-    std::size_t first = 0;
-    while (!kernel.program.failure(first).empty()) ++first;
+    const std::size_t first = kernel.program.home_device();
     if (!allowed[first]) {
         throw ArgumentError(
             fmt::format("kernel '{}' can run only on the first device, which has its program's "
@@ -35,7 +34,7 @@ std::vector<bool> first_only(const KernelState& kernel, std::vector<bool> allowe
 
 /// Where none of the allowed devices has a build, those that have stand in.
 std::vector<bool> or_stand_ins(const KernelState& kernel, std::vector<bool> allowed) {
-    const auto has_build = [&](std::size_t d) { return kernel.program.failure(d).empty(); };
+    const auto has_build = [&](std::size_t d) { return kernel.exclusions[d].empty(); };
     for (std::size_t d = 0; d < allowed.size(); ++d) {
         if (allowed[d] && has_build(d)) return allowed;
     }

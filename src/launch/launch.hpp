@@ -47,6 +47,10 @@ struct Launch {
     ArrayPtr baton;                    ///< Launches that share one run in order. It may be null.
     std::string_view placement;        ///< Why it has one eligible device, if that was chosen.
 
+    /// Only devices that agree with this one may run any of it, even to redo it.
+    std::optional<std::size_t> reference_device;
+    std::vector<std::size_t> dissenting;  ///< The devices that are left out only for not agreeing.
+
     std::size_t cut = 0;               ///< The dimension that units are counted along.
     std::string obstacle;              ///< Why it cannot be divided, or empty if it can.
     std::vector<std::string> misfits;  ///< Why devices are left out.

@@ -10,7 +10,7 @@
 
 #include <yoke/error.hpp>
 
-#include "infer/branches.hpp"
+#include "program/branches.hpp"
 #include "program/built_program.hpp"
 #include "program/origins.hpp"
 #include "runtime/core.hpp"
@@ -54,10 +54,10 @@ void store(const Core& core, const std::string& key, const ListingEntry& entry) 
 /// As the first device reads the text. A compiler tells names, but no places.
 KernelLines locate(const Core& core, const Source& source) {
     const Branches branches(source.text);
-    if (branches.forced({}) == source.text) return locate_kernels(source.text);
+    if (branches.resolved({}) == source.text) return locate_kernels(source.text);
     try {
         const auto probe = core.backends.front()->build(branches.probe(), source.flags);
-        return locate_kernels(branches.forced(Branches::taken_by(*probe)));
+        return locate_kernels(branches.resolved(Branches::taken_by(*probe)));
     } catch (const BuildError&) {
         return {};
     }

@@ -30,10 +30,13 @@ std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
     await_host_users(core, array, array->all(), lock);
     core.mover.journal().note_claim(*array, array->all());
     disown(*array);
-    array->host->detach();
+    const Pins pins = array->host->detach();
     core.wraps.remove(*array);
     const auto failure = job->first_failure();
-    return failure ? as_loss_of(*array, *failure) : nullptr;
+    auto loss = failure ? as_loss_of(*array, *failure) : nullptr;
+    lock.unlock();
+    for (const auto& pin : pins) pin->end();
+    return loss;
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "fuzz/harness.hpp"
-#include "infer/branches.hpp"
 #include "library/scan.hpp"
+#include "program/branches.hpp"
 #include "program/build_log.hpp"
 #include "program/functions.hpp"
 #include "program/outline.hpp"
@@ -86,9 +86,9 @@ void library(std::string_view input) {
     const Branches branches(text);
     static_cast<void>(branches.may_differ());
     static_cast<void>(branches.probe());
-    const std::string forced = branches.forced({0, 2, 3});
-    require(has_as_many_lines(forced, text));
-    static_cast<void>(locate_kernels(forced));
+    const std::string resolved = branches.resolved({0, 2, 3});
+    require(has_as_many_lines(resolved, text));
+    static_cast<void>(locate_kernels(resolved));
 }
 
 /// A return type and a text, as for find_functions().

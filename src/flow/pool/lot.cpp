@@ -116,7 +116,7 @@ Whereabouts Lot::whereabouts(const Core& core) const {
             const double off_host = missing(Place::host);
             for (std::size_t d = 0; d < devices; ++d) {
                 const bool in_place =
-                    core.works_in_place(array, d, member.launch->kernel->usage.alignment);
+                    core.works_in_place(array, d, member.launch->kernel->requirements.alignment);
                 const double bytes = in_place ? off_host : missing(place_of(d));
                 if (!in_place) held[d] += size_of(needed) - bytes;
                 data.move_seconds[d] += bytes * array.habits.transfer_weight() /

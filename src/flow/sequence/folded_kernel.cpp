@@ -1,7 +1,9 @@
 #include "flow/sequence/folded_kernel.hpp"
 
+#include <algorithm>
 #include <bit>
 
+#include "flow/sequence/proof.hpp"
 #include "runtime/core.hpp"
 
 namespace yoke::detail {
@@ -9,6 +11,7 @@ namespace {
 
 /// Adds what a call touches to the folded kernel's summary.
 void append(KernelSummary& folded, const KernelSummary& callee, const FoldShape::Call& call) {
+    folded.memory.alignment = std::max(folded.memory.alignment, callee.memory.alignment);
     const auto first_node = static_cast<NodeId>(folded.nodes.size());
     const auto first_loop = static_cast<std::uint32_t>(folded.loops.size());
     for (Node node : callee.nodes) {
@@ -39,14 +42,32 @@ void append(KernelSummary& folded, const KernelSummary& callee, const FoldShape:
 /// The analyser could not see through the covers, and need not: many passes touch what one does.
 ProgramAnalysis analysis_of(const FoldShape& shape) {
     ProgramAnalysis analysis;
-    analysis.readings.resize(shape.calls.front().kernel->analysis.readings.size());
+    // A kernel that some devices lack has fewer readings.
+    for (const FoldShape::Call& call : shape.calls)
+        analysis.readings.resize(
+            std::max(analysis.readings.size(), call.kernel->analysis.readings.size()));
     for (std::size_t r = 0; r < analysis.readings.size(); ++r) {
         KernelSummary& folded = analysis.readings[r].kernels[std::string(folded_kernel_name)];
         folded.parameter_count = static_cast<std::uint32_t>(shape.slots.size() + own_parameters);
-        for (const FoldShape::Call& call : shape.calls)
-            append(folded, call.kernel->analysis.readings[r], call);
+        for (const FoldShape::Call& call : shape.calls) {
+            const std::vector<KernelSummary>& readings = call.kernel->analysis.readings;
+            append(folded, readings[r % readings.size()], call);
+        }
     }
     return analysis;
+}
+
+/// A fold has at most so many calls, counting their copies, and each has its own private arrays.
+Requirements requirements_of_fold(const FoldShape& shape) {
+    Requirements all{std::vector<Semantics>(shape.calls.front().kernel->exclusions.size())};
+    for (const FoldShape::Call& call : shape.calls) {
+        const Requirements& own = call.kernel->requirements;
+        for (std::size_t d = 0; d < all.semantics.size(); ++d)
+            all.semantics[d].add(own.semantics[d]);
+        all.alignment = std::max(all.alignment, own.alignment);
+        all.private_bytes = std::max(all.private_bytes, most_calls * own.private_bytes);
+    }
+    return all;
 }
 
 Source source_of(const FoldShape& shape, std::string_view kernel) {
@@ -59,14 +80,15 @@ Source source_of(const FoldShape& shape, std::string_view kernel) {
 
 FoldedKernel::FoldedKernel(const Core& core, const FoldShape& shape, std::string_view text)
     : analysis_(analysis_of(shape)),
+      requirements_(requirements_of_fold(shape)),
       program_(source_of(shape, text), core.backends, core.compiler) {
-    (void)program_.parameters(folded_kernel_name);  // Throws if the devices disagree.
+    (void)program_.parameters(folded_kernel_name);  // Throws if no device takes it.
 }
 
 std::shared_ptr<KernelState> FoldedKernel::state(std::uint64_t times) {
     const std::lock_guard lock(mutex_);
     const auto state = states_.try_emplace(static_cast<int>(std::bit_width(times)), program_,
-                                           analysis_, nullptr, folded_kernel_name);
+                                           analysis_, nullptr, folded_kernel_name, &requirements_);
     return {shared_from_this(), &state.first->second};
 }
 

@@ -23,6 +23,7 @@ public:
 
 private:
     const ProgramAnalysis analysis_;
+    const Requirements requirements_;
     BuiltProgram program_;
     std::mutex mutex_;
     std::map<int, KernelState> states_;
