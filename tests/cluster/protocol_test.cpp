@@ -26,6 +26,16 @@ TEST(Sharing, EachThingGoesToOneWhoSeesIt) {
     EXPECT_THAT(share_out({{"a", "b"}, {"a"}}), ElementsAre(ElementsAre(1), ElementsAre(0)));
 }
 
+TEST(Sharing, CardsWithNoUuidAreToldApartByTheirAddresses) {
+    const auto sees = [](const char* address) {
+        DeviceInfo card;
+        card.pci_address = address;
+        return card_names({card});
+    };
+    EXPECT_THAT(share_out({sees("0000:03:00.0"), sees("0000:04:00.0"), sees("0000:03:00.0")}),
+                ElementsAre(ElementsAre(0), ElementsAre(0), IsEmpty()));
+}
+
 TEST(Parcels, CoverABoxOnceInTheSameCutsWhateverItsPitch) {
     std::mt19937_64 random(1);
     for (int round = 0; round < 200; ++round) {

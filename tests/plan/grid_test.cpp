@@ -38,6 +38,35 @@ TEST(Grid, TilesOfPiecesRunEachItemOnce) {
     }
 }
 
+TEST(Grid, ATileIsSplitIntoCommandsWithinTheLimits) {
+    std::mt19937 random(3);
+    for (int round = 0; round < 200; ++round) {
+        Tile whole;
+        for (std::size_t d = 0; d < 3; ++d) {
+            whole.offset[d] = random() % 5;
+            whole.group[d] = 1 + random() % 3;
+            whole.size[d] = whole.group[d] * (1 + random() % 4);
+        }
+        const CommandLimits limits{3 + random() % 8, 1 + random() % 20};
+        std::set<Sizes> seen;
+        for (const Tile& tile : limits.split(whole)) {
+            ASSERT_LE(std::ranges::max(tile.size), limits.size);
+            ASSERT_LE(product(tile.size) / product(tile.group), limits.groups);
+            for (std::uint64_t i = 0; i < product(tile.size); ++i) {
+                Sizes id{i % tile.size[0], i / tile.size[0] % tile.size[1],
+                         i / tile.size[0] / tile.size[1]};
+                for (std::size_t d = 0; d < 3; ++d) {
+                    id[d] += tile.offset[d] - whole.offset[d];
+                    ASSERT_LT(id[d], whole.size[d]);
+                    ASSERT_EQ(tile.size[d] % whole.group[d], 0U);
+                }
+                ASSERT_TRUE(seen.insert(id).second);
+            }
+        }
+        ASSERT_EQ(seen.size(), product(whole.size));
+    }
+}
+
 TEST(Grid, AChosenGroupKeepsToTheLimitsAndDividesWhenItMust) {
     std::mt19937 random(2);
     for (int round = 0; round < 2000; ++round) {

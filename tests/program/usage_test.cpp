@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "program/private_arrays.hpp"
+
 namespace yoke::detail {
 namespace {
 
@@ -127,6 +129,40 @@ TEST(Usage, AlignmentIsThatOfTheLargestType) {
     EXPECT_EQ(usage_of("vload8(0, p);").alignment, 1);
     EXPECT_EQ(usage_of("S s;", "typedef struct { float8 v; } S;").alignment, 32);
     EXPECT_EQ(usage_of("", "typedef char V __attribute__((vector_size(64)));").alignment, 128);
+}
+
+TEST(Usage, WhatAPreludeCannotCorrectIsKnown) {
+    for (const char* before :
+         {"#undef get_group_id", "#define get_global_size(d) get_global_size(d)",
+          "#ifdef get_num_groups\n#endif", "#pragma pop_macro(\"get_global_size\")",
+          "size_t get_global_size(uint) __attribute__((overloadable));", "int yoke_get_group_id;",
+          "#define yoke_get_global_size 5", "size_t f(uint) __asm(\"_Z15get_global_sizej\");",
+          "size_t _own(void);\n#define f _own", "extern constant size_t _num_groups_x;",
+          "#define f __builtin_amdgcn_workgroup_id_x", "#define f __nvvm_read_ptx_sreg_nctaid_x",
+          "#define CAT(a, b) a##b\n#define f CAT(_Z, 12get_group_idj)",
+          "_Pragma(\"redefine_extname f g\")"}) {
+        const Usage usage = usage_of("f(get_global_size(0));", before);
+        EXPECT_TRUE(usage.uncorrectable_range && usage.uncorrectable_ids && usage.groups) << before;
+    }
+    EXPECT_FALSE(usage_of("", "#undef get_global_size").uncorrectable_range);
+    EXPECT_FALSE(usage_of("get_global_size(0);", "#undef get_global_id").uncorrectable_range);
+    EXPECT_TRUE(usage_of("", "#undef get_global_id").uncorrectable_ids);
+    EXPECT_FALSE(usage_of("_f(get_global_linear_id());",
+                          "int _f(int);\nint _f(int a) {}\nint get_global_linear_id(void) {}")
+                     .uncorrectable_range);
+}
+
+TEST(Usage, PrivateArraysAreAddedUp) {
+    const auto bytes = [](std::string_view body) {
+        return declared_private_bytes(
+            fmt::format("#define N (2 + 1) * 0x10\nvoid unused(void) {{ int a[9]; }}\nvoid f(int "
+                        "a[7]) {{ short b[5]; }}\nkernel void k(void) {{ {} }}",
+                        body),
+            "k");
+    };
+    EXPECT_EQ(bytes("float4 a[N][2], b[1 << 4u]; f(0);"), 16 * (96 + 16) + 10);
+    EXPECT_EQ(bytes("local int a[8]; int b = a[3], c = g(b, a[4]); a[5] = b * a[6]; return a[7];"),
+              0);
 }
 
 TEST(Usage, WritableStaticStorageIsState) {
