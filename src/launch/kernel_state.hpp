@@ -123,8 +123,8 @@ struct KernelState {
 private:
     std::mutex mutex_;  ///< Guards what follows.
     std::set<Sizes> offsets_;
-    std::map<std::tuple<std::size_t, std::size_t, Sizes>, std::uint64_t>
-        sub_group_sizes_;  ///< By device, dimensions and group.
+    /// By device, dimensions and group.
+    std::map<std::tuple<std::size_t, std::size_t, Sizes>, std::uint64_t> sub_group_sizes_;
 };
 
 /// What all handles to one program share.

@@ -17,6 +17,11 @@ bool has_condition(const Line& line) {
     return line.opens_conditional() || line.directive().starts_with("elif");
 }
 
+bool is_word_of_probe(std::string_view word) {
+    return word == "__kernel" || word == "void" || word == "int" || word == "yoke_unused" ||
+           word.starts_with(marker);
+}
+
 /// Programs give these defaults, as in `#ifndef cl_khr_fp64`, but drivers own them.
 bool is_drivers(std::string_view name) {
     constexpr std::array prefixes{"_",  "cl",   "CL",   "FP_",  "DBL_", "HALF_",
@@ -60,7 +65,10 @@ bool Branches::may_differ() const {
 }
 
 std::string Branches::probe() const {
+    std::string flag = "YOKE_BRANCH_";
+    while (text_.find(flag) != std::string_view::npos) flag += fmt::format("{}_", flag.size());
     std::string text;
+    std::string undefinitions;  // No macro of the program's may change the kernels.
     std::string kernels;
     std::size_t branch = 0;
     for (const Line& line : directives_) {
@@ -70,14 +78,16 @@ std::string Branches::probe() const {
             continue;
         }
         text += fmt::format("{}\n", text_.substr(line.begin, line.end - line.begin));
+        if (line.directive() == "define" && is_word_of_probe(line.word(2)))
+            undefinitions += fmt::format("#undef {}\n", line.word(2));
         if (!has_condition(line)) continue;
-        text += fmt::format("#define YOKE_BRANCH_{}\n", branch);
-        kernels += fmt::format(
-            "#ifdef YOKE_BRANCH_{0}\n__kernel void {1}{0}(int yoke_unused) {{}}\n#endif\n", branch,
-            marker);
+        text += fmt::format("#define {}{}\n", flag, branch);
+        kernels +=
+            fmt::format("#ifdef {2}{0}\n__kernel void {1}{0}(int yoke_unused) {{}}\n#endif\n",
+                        branch, marker, flag);
         ++branch;
     }
-    return text + kernels;
+    return text + undefinitions + kernels;
 }
 
 Branches::Taken Branches::taken_by(const Module& probe) {

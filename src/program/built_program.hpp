@@ -66,8 +66,7 @@ private:
     struct Builds {
         std::shared_ptr<const Build> original;
         std::string failure;
-        bool enqueues =
-            false;  ///< Whether any of the code that was compiled calls `enqueue_kernel`.
+        bool enqueues = false;  ///< The code that was compiled calls `enqueue_kernel`.
         /// A kernel that asks for the global size has one for each size that it is divided at.
         Recent<Variant, std::shared_ptr<const Build>, 64> variants;
     };

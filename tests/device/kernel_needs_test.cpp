@@ -47,6 +47,9 @@ TEST(Cutting, WhatNoDeviceCompilesIsNoObstacle) {
         #ifndef __OPENCL_VERSION__
         #define get_global_size(d) __builtin_amdgcn_grid_size_x()
         #endif
+        // These are words of the probe that tells which branches a device takes.
+        #define YOKE_BRANCH_0
+        #define yoke_unused )
         kernel void k(global int* y) { y[get_global_id(0)] = get_global_size(0); })")
                            .kernel("k")(Range(512), split(y));
     EXPECT_THAT(each(done.report(), &DeviceReport::items), ElementsAre(256, 256));

@@ -72,12 +72,14 @@ std::uint64_t usable_stack_bytes() {
     return size - size / 8;
 }
 
-/// Drivers that truncate an offset give no error, so only those known to keep 64 bits are trusted.
+/// Drivers that truncate ids give no error, so only those known to keep 64 bits are trusted.
 std::uint64_t most_global_offset_of(const DeviceInfo& info, unsigned address_bits) {
     constexpr std::uint64_t most_unsigned = 0xffffffff;
-    if (info.kind == DeviceKind::cpu || is_amd(info))
+    const bool is_cpu = info.kind == DeviceKind::cpu;
+    if ((is_pocl(info) && is_cpu) || is_oclgrind(info) || is_amd(info))
         return address_bits == 32 ? most_unsigned : std::numeric_limits<std::uint64_t>::max();
-    return info.platform.starts_with("Intel") ? most_unsigned : most_unsigned / 2;
+    // Intel's GPUs cut an offset to 32 bits. Its CPU runtime vectorises ids as ints.
+    return info.platform.starts_with("Intel") && !is_cpu ? most_unsigned : most_unsigned / 2;
 }
 
 std::filesystem::path pocl_cache_folder() {
