@@ -11,7 +11,7 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::string_view marker = "yoke_branch_";
+constexpr std::string_view probe_kernel_prefix = "yoke_branch_";
 
 bool has_condition(const Line& line) {
     return line.opens_conditional() || line.directive().starts_with("elif");
@@ -19,7 +19,7 @@ bool has_condition(const Line& line) {
 
 bool is_word_of_probe(std::string_view word) {
     return word == "__kernel" || word == "void" || word == "int" || word == "yoke_unused" ||
-           word.starts_with(marker);
+           word.starts_with(probe_kernel_prefix);
 }
 
 /// Programs give these defaults, as in `#ifndef cl_khr_fp64`, but drivers own them.
@@ -84,7 +84,7 @@ std::string Branches::probe() const {
         text += fmt::format("#define {}{}\n", flag, branch);
         kernels +=
             fmt::format("#ifdef {2}{0}\n__kernel void {1}{0}(int yoke_unused) {{}}\n#endif\n",
-                        branch, marker, flag);
+                        branch, probe_kernel_prefix, flag);
         ++branch;
     }
     return text + undefinitions + kernels;
@@ -93,7 +93,8 @@ std::string Branches::probe() const {
 Branches::Taken Branches::taken_by(const Module& probe) {
     Taken taken;
     for (const BuiltKernel& kernel : probe.kernels()) {
-        taken.insert(parse_number<std::size_t>(kernel.name.substr(marker.size())).value());
+        taken.insert(
+            parse_number<std::size_t>(kernel.name.substr(probe_kernel_prefix.size())).value());
     }
     return taken;
 }

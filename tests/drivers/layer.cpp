@@ -68,6 +68,9 @@ SimulatedDriver& driver_of(Handle handle) {
 
 /// The last three arguments of a query.
 struct Answer {
+    Answer(std::size_t size, void* out, std::size_t* size_out)
+        : room(size), value(out), used(size_out) {}
+
     std::size_t room;
     void* value;
     std::size_t* used;
