@@ -54,21 +54,26 @@ template <class... Structs>
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 
 /// Describes a struct to Boost.Describe, and lets traced lambdas name its fields. Write it after
-/// the struct, in the same namespace. Up to 52 fields; any that are left out travel as padding.
+/// the struct, in the same namespace. Up to 52 fields; any that are left out keep their bytes.
 ///
 ///     struct Body { yoke::float3 position; float mass; };
 ///     YOKE_DESCRIBE(Body, position, mass)
-#define YOKE_DESCRIBE(Struct, ...)                                                           \
-    BOOST_DESCRIBE_STRUCT(Struct, (), (__VA_ARGS__))                                         \
-    template <class YokeFields>                                                              \
-    auto yoke_stand_in(Struct*, YokeFields yoke_fields) {                                    \
-        struct StandIn {                                                                     \
-            BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_FIELD, Struct, __VA_ARGS__)               \
-            typename YokeFields::template Rest<Struct> yoke_rest;                            \
-        };                                                                                   \
-        return StandIn{BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_NEXT, Struct, __VA_ARGS__){}}; \
+#define YOKE_DESCRIBE(Struct, ...)                                                         \
+    BOOST_DESCRIBE_STRUCT(Struct, (), (__VA_ARGS__))                                       \
+    template <class YokeFields>                                                            \
+    auto yoke_stand_in(Struct*, YokeFields yoke_fields) {                                  \
+        using YokeRest = typename YokeFields::template Rest<                               \
+            Struct, BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_COUNT, Struct, __VA_ARGS__) 0>; \
+        struct StandIn {                                                                   \
+            BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_FIELD, Struct, __VA_ARGS__)             \
+            YokeRest yoke_rest{};                                                          \
+        };                                                                                 \
+        return StandIn{BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_NEXT, Struct, __VA_ARGS__)   \
+                           YokeRest(yoke_fields.place)};                                   \
     }
-#define YOKE_DETAIL_FIELD(Struct, field) \
-    typename YokeFields::template Of<decltype(Struct::field)> field;
+#define YOKE_DETAIL_COUNT(Struct, field) 1 +
+#define YOKE_DETAIL_FIELD(Struct, field)                              \
+    typename YokeFields::template Of<decltype(Struct::field)> field = \
+        YokeFields::template initial<Struct, decltype(Struct::field)>(#field);
 #define YOKE_DETAIL_NEXT(Struct, field) yoke_fields.template next<decltype(Struct::field)>(),
 // NOLINTEND(bugprone-macro-parentheses)

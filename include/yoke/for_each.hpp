@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <ranges>
 #include <span>
@@ -65,9 +67,18 @@ struct Operand {
     std::optional<std::uint64_t> count{};  ///< Of the items, if it tells.
 };
 
+/// What is known of one type of lambda, from all its calls.
+struct LambdaHistory {
+    std::atomic<bool> accepted = false;  ///< A call has changed none of the host's variables.
+    std::atomic<bool> refused = false;   ///< A call has changed one.
+    std::atomic<int> false_alarms = 0;
+};
+
 struct TracedCall {
     std::span<Operand> operands;
-    const void* identity;  ///< Of the lambda's type.
+    LambdaHistory* identity;  ///< Of the lambda's type.
+    std::span<const std::byte> closure;
+    void (*idle)();  ///< It does nothing, and is compiled as the lambda is.
     void (*trace)(void*);
     void* context;
     std::optional<Reduction> reduction{};
@@ -175,10 +186,13 @@ auto with_traced_call(const Use& use, Arguments&&... arguments) {
             }
         });
     };
-    static char identity;
+    static LambdaHistory history;
+    const auto& lambda = std::get<sizeof...(Arguments) - 1>(all);
+    const std::size_t closures = std::is_empty_v<std::remove_cvref_t<decltype(lambda)>> ? 0 : 1;
     return use(
-        TracedCall{operands, &identity,
-                   [](void* context) { (*static_cast<decltype(trace)*>(context))(); }, &trace},
+        TracedCall{operands, &history, std::as_bytes(std::span(std::addressof(lambda), closures)),
+                   [] {}, [](void* context) { (*static_cast<decltype(trace)*>(context))(); },
+                   &trace},
         decltype(trace()){});
 }
 
@@ -214,8 +228,9 @@ template <detail::List R>
 /// element, and these must be of one length. For a number, a Vector or a described struct it is
 /// that value, which may change with no new build. See also table() and indices().
 ///
-/// The lambda is called on this thread with Traced values, once for each call and a few times more
-/// for a new kernel. As with any launch, only a call on plain memory waits for its results.
+/// The lambda is called on this thread with Traced values, once for each call and more often
+/// for a new kernel. Throws ArgumentError if it changes a plain variable in a way that would depend
+/// on the items. As with any launch, only a call on plain memory waits for its results.
 template <class... Arguments>
 Event for_each(const Runtime& runtime, Arguments&&... arguments) {
     return detail::with_traced_call<false>(

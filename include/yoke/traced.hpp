@@ -17,6 +17,10 @@ namespace yoke {
 namespace detail {
 
 template <class T>
+concept PromotedEnum = std::is_enum_v<T> && std::is_convertible_v<T, int> &&
+    (sizeof(T) >= sizeof(int));
+
+template <class T>
 struct NumberOf {};
 template <class T>
 requires std::is_arithmetic_v<T>
@@ -24,9 +28,13 @@ struct NumberOf<T> {
     using Type = T;
 };
 template <class T>
-requires std::is_enum_v<T>
-struct NumberOf<T> {
+requires(std::is_enum_v<T> && !PromotedEnum<T>) struct NumberOf<T> {
     using Type = std::underlying_type_t<T>;
+};
+/// An enum that is stored as an unsigned int may still be promoted to an int.
+template <PromotedEnum T>
+struct NumberOf<T> {
+    using Type = decltype(+std::declval<T>());
 };
 template <class T>
 struct NumberOf<Traced<T>> {
@@ -86,6 +94,15 @@ struct Tracer {
             return record(Action::convert, scalar_of<T>, as<T>(value));
     }
 
+    /// `left` is a traced_base::Value that was copied from the left operand, or a plain number.
+    template <class Left, class Right>
+    static auto logical(Action op, const Left& left, const Right& right) {
+        if constexpr (Computable<Left>)
+            return adopt<bool>(record_plain_logical(op, static_cast<bool>(left), as<bool>(right)));
+        else
+            return adopt<bool>(record_logical(op, left.ref_, as<bool>(right)));
+    }
+
     /// An operation on operands that are all converted to `Common`.
     template <class Result, class Common, class... Operands>
     static Traced<Result> apply(Action op, const char* name, const Operands&... operands) {
@@ -101,30 +118,46 @@ void trace_block(Action op, Ref condition, Body&& body) {
         op, condition, [](void* context) { (*static_cast<decltype(run)*>(context))(); }, &run);
 }
 
+// Its own namespace keeps the rest of `detail` out of argument-dependent look-up.
+namespace traced_base {
+
+/// The base of Traced. `&&` and `||` take it by value, and C++ makes that copy between evaluating
+/// their two operands. So the copy marks where the right one starts.
+class Value {
+public:
+    Value(const Value& left)
+        : ref_(record_left_operand(record(Action::convert, boolean, left.ref_))) {}
+    Value& operator=(const Value&) = delete;
+
+protected:
+    explicit Value(Ref ref) : ref_(ref) {}
+
+    friend Tracer;
+    Ref ref_;
+};
+
+}  // namespace traced_base
+
 }  // namespace detail
 
 /// A number on the device. It behaves as a variable of type T does, conversions and promotions
 /// included, but what is done to it is written into a kernel. It exists only within a traced
 /// lambda.
 template <class T>
-class Traced {
+class Traced : public detail::traced_base::Value {
     static_assert(std::is_arithmetic_v<T>, "only numbers are traced");
     using Tracer = detail::Tracer;
 
 public:
     Traced() : Traced(T{}) {}
-    Traced(const Traced& other) : ref_(Tracer::copy<T>(other)) {}
+    Traced(const Traced& other)
+        : Value(Tracer::copy<T>(other)) {}  // NOLINT(bugprone-copy-constructor-init)
     template <detail::Computable U>
-    Traced(const U& value) : ref_(Tracer::copy<T>(value)) {}
+    Traced(const U& value) : Value(Tracer::copy<T>(value)) {}
 
-    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the kernel assigns it to itself.
-    Traced& operator=(const Traced& other) {
-        store(other);
-        return *this;
-    }
-    template <detail::Computable U>
-    Traced& operator=(const U& value) {
-        store(value);
+    /// The right side is taken by value, so that it is read before the left side is evaluated.
+    Traced& operator=(Traced value) & {
+        detail::record(detail::Action::store, detail::scalar_of<T>, ref_, value.ref_);
         return *this;
     }
 
@@ -142,31 +175,27 @@ public:
 
 private:
     friend Tracer;
-    Traced(Tracer /*unused*/, detail::Ref ref) : ref_(ref) {}
-
-    template <class U>
-    void store(const U& value) {
-        detail::record(detail::Action::store, detail::scalar_of<T>, ref_, Tracer::as<T>(value));
-    }
-
-    detail::Ref ref_;
+    Traced(Tracer /*unused*/, detail::Ref ref) : Value(ref) {}
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators.
-#define YOKE_TRACED_BINARY(op, Common)                                                   \
+// An operand that C++ reads before it evaluates the other is taken by value: the left one of a
+// shift, and the right one of an assignment.
+// NOLINTBEGIN(bugprone-macro-parentheses, performance-unnecessary-value-param)
+#define YOKE_TRACED_BINARY(op, Left, Common)                                             \
     template <class A, class B>                                                          \
     requires detail::AnyTraced<A, B>                                                     \
-    auto operator op(const A& a, const B& b) {                                           \
+    auto operator op(Left a, const B& b) {                                               \
         using X = detail::Number<A>;                                                     \
         using Y = detail::Number<B>;                                                     \
         using Result = decltype(std::declval<X>() op std::declval<Y>());                 \
         return detail::Tracer::apply<Result, Common>(detail::Action::binary, #op, a, b); \
     }
-#define YOKE_TRACED_ARITHMETIC(op)                        \
-    YOKE_TRACED_BINARY(op, Result)                        \
-    template <class T, detail::Computable B>              \
-    Traced<T>& operator op##=(Traced<T>& a, const B& b) { \
-        return a = a op b;                                \
+#define YOKE_TRACED_COMPARISON(op) YOKE_TRACED_BINARY(op, const A&, decltype(X() + Y()))
+#define YOKE_TRACED_ARITHMETIC(op, Left)           \
+    YOKE_TRACED_BINARY(op, Left, Result)           \
+    template <class T, detail::Computable B>       \
+    Traced<T>& operator op##=(Traced<T>& a, B b) { \
+        return a = a op b;                         \
     }
 #define YOKE_TRACED_UNARY(op)                                                        \
     template <class T>                                                               \
@@ -185,26 +214,23 @@ private:
         a += one;                              \
         return before;                         \
     }
-// NOLINTEND(bugprone-macro-parentheses)
 // clang-format off
-YOKE_TRACED_ARITHMETIC(+)
-YOKE_TRACED_ARITHMETIC(-)
-YOKE_TRACED_ARITHMETIC(*)
-YOKE_TRACED_ARITHMETIC(/)
-YOKE_TRACED_ARITHMETIC(%)
-YOKE_TRACED_ARITHMETIC(&)
-YOKE_TRACED_ARITHMETIC(|)
-YOKE_TRACED_ARITHMETIC(^)
-YOKE_TRACED_ARITHMETIC(<<)
-YOKE_TRACED_ARITHMETIC(>>)
-YOKE_TRACED_BINARY(==, decltype(X() + Y()))
-YOKE_TRACED_BINARY(!=, decltype(X() + Y()))
-YOKE_TRACED_BINARY(<, decltype(X() + Y()))
-YOKE_TRACED_BINARY(>, decltype(X() + Y()))
-YOKE_TRACED_BINARY(<=, decltype(X() + Y()))
-YOKE_TRACED_BINARY(>=, decltype(X() + Y()))
-YOKE_TRACED_BINARY(&&, bool)
-YOKE_TRACED_BINARY(||, bool)
+YOKE_TRACED_ARITHMETIC(+, const A&)
+YOKE_TRACED_ARITHMETIC(-, const A&)
+YOKE_TRACED_ARITHMETIC(*, const A&)
+YOKE_TRACED_ARITHMETIC(/, const A&)
+YOKE_TRACED_ARITHMETIC(%, const A&)
+YOKE_TRACED_ARITHMETIC(&, const A&)
+YOKE_TRACED_ARITHMETIC(|, const A&)
+YOKE_TRACED_ARITHMETIC(^, const A&)
+YOKE_TRACED_ARITHMETIC(<<, A)
+YOKE_TRACED_ARITHMETIC(>>, A)
+YOKE_TRACED_COMPARISON(==)
+YOKE_TRACED_COMPARISON(!=)
+YOKE_TRACED_COMPARISON(<)
+YOKE_TRACED_COMPARISON(>)
+YOKE_TRACED_COMPARISON(<=)
+YOKE_TRACED_COMPARISON(>=)
 YOKE_TRACED_UNARY(+)
 YOKE_TRACED_UNARY(-)
 YOKE_TRACED_UNARY(~)
@@ -212,10 +238,28 @@ YOKE_TRACED_UNARY(!)
 YOKE_TRACED_STEP(++, 1)
 YOKE_TRACED_STEP(--, -1)
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses, performance-unnecessary-value-param)
+#undef YOKE_TRACED_COMPARISON
 #undef YOKE_TRACED_BINARY
 #undef YOKE_TRACED_ARITHMETIC
 #undef YOKE_TRACED_UNARY
 #undef YOKE_TRACED_STEP
+
+// As in C++, the right operand has its effects only for items that the left one leaves undecided.
+// NOLINTBEGIN(performance-unnecessary-value-param)
+#define YOKE_TRACED_LOGICAL(op, action)                                         \
+    template <detail::Computable B>                                             \
+    auto operator op(detail::traced_base::Value a, const B& b) {                \
+        return detail::Tracer::logical(detail::Action::action, a, b);           \
+    }                                                                           \
+    template <detail::Computable A, class T>                                    \
+    requires(!detail::is_traced<A>) auto operator op(A a, const Traced<T>& b) { \
+        return detail::Tracer::logical(detail::Action::action, a, b);           \
+    }
+YOKE_TRACED_LOGICAL(&&, and_)
+YOKE_TRACED_LOGICAL(||, or_)
+#undef YOKE_TRACED_LOGICAL
+// NOLINTEND(performance-unnecessary-value-param)
 
 /// As static_cast.
 template <detail::Computable T, detail::Computable U>
@@ -226,7 +270,8 @@ auto cast(const U& value) {
         return static_cast<T>(value);
 }
 
-/// As `condition ? a : b`.
+/// Gives `a` if the condition holds, and otherwise `b`. It is a function, so the assignments in all
+/// its arguments are made. The one that is not chosen may have an index out of range.
 template <detail::Computable C, detail::Computable A, detail::Computable B>
 auto select(const C& condition, const A& a, const B& b) {
     using detail::Tracer;
@@ -254,7 +299,11 @@ void if_(const C& condition, Then&& then, Else&& otherwise) {
 }
 template <detail::Computable C, std::invocable Then>
 void if_(const C& condition, Then&& then) {
-    if_(condition, then, [] {});
+    if constexpr (detail::is_traced<C>) {
+        detail::trace_block(detail::Action::if_, detail::Tracer::as<bool>(condition), then);
+    } else if (condition) {
+        then();
+    }
 }
 
 /// As `while (condition()) body();`.
@@ -318,8 +367,7 @@ YOKE_TRACED_MATHS(isfinite, bool)
 #undef YOKE_TRACED_MATHS
 #undef YOKE_TRACED_REALS
 
-// As their namesakes in std, but the arguments may differ in type. On a device they are calls, so
-// that each argument has one use, and stays behind whatever guards it.
+// As their namesakes in std, but the arguments may differ in type.
 
 template <detail::Computable A, detail::Computable B>
 auto min(const A& a, const B& b) {

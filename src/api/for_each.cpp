@@ -13,7 +13,9 @@
 #include "launch/scalar.hpp"
 #include "runtime/array_handle.hpp"
 #include "runtime/internals.hpp"
+#include "typed/path_check.hpp"
 #include "typed/traced_kernels.hpp"
+#include "typed/watched_trace.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -63,17 +65,17 @@ void refuse_races(std::span<const Operand> operands, const std::vector<bool>& wr
     }
 }
 
-/// Binds a call's arguments to its kernel, in storage that each thread uses again and again.
+/// Binds a call's arguments to its kernel.
 class TracedLaunch {
 public:
     TracedLaunch(const Runtime& runtime, const TracedCall& call) : core_(Internals::core(runtime)) {
-        const Tape& tape = trace(call);
-        // The tape is lost if the kernel is built.
-        thread_local std::vector<std::uint64_t> constants;
-        constants = tape.constants;
-        kernel_ = TracedKernels::of(core_).kernel_for(core_, call, tape);
+        Recorder recorder;
+        trace_and_watch(call, recorder);
+        const auto& constants = recorder.tape().constants;
+        kernel_ = TracedKernels::of(core_).kernel_for(core_, call, recorder.tape());
         const KernelText& text = kernel_->text;
         refuse_races(call.operands, text.writes);
+        bindings_.reserve(kernel_->state->parameters.size());
         for (std::size_t o = 0; o < call.operands.size(); ++o) {
             Operand& operand = call.operands[o];
             if (operand.kind == Operand::Kind::indices) continue;
@@ -83,7 +85,7 @@ public:
         for (const auto [constant, type] : text.varying) {
             const auto* bytes = reinterpret_cast<const std::byte*>(&constants[constant]);
             static_assert(std::endian::native == std::endian::little);
-            bindings_->emplace_back(KernelArgument(
+            bindings_.emplace_back(KernelArgument(
                 Bytes(bytes, bytes + (type == boolean ? 1 : ElementType::of(type).size))));
         }
     }
@@ -91,26 +93,18 @@ public:
     [[nodiscard]] Scalar result() const { return result_type(kernel_->tape); }
 
     void add(const Argument& argument) {
-        const std::size_t parameter = bindings_->size();
-        bind_argument(core_, *kernel_->state, parameter, argument, bindings_->emplace_back());
+        const std::size_t parameter = bindings_.size();
+        bind_argument(core_, *kernel_->state, parameter, argument, bindings_.emplace_back());
     }
 
     JobPtr launch(const Range& range) {
-        return launch_kernel(core_, {kernel_->state, range, *bindings_, kernel_->allowed});
+        return launch_kernel(core_, {kernel_->state, range, bindings_, kernel_->allowed});
     }
 
 private:
-    struct Clear {
-        void operator()(std::vector<Binding>* bindings) const { bindings->clear(); }
-    };
-    static std::vector<Binding>* storage() {
-        thread_local std::vector<Binding> bindings;
-        return &bindings;
-    }
-
     Core& core_;
     std::shared_ptr<const TracedKernel> kernel_;
-    std::unique_ptr<std::vector<Binding>, Clear> bindings_{storage()};
+    std::vector<Binding> bindings_;
 };
 
 }  // namespace
@@ -139,9 +133,11 @@ void reduce_traced(const Runtime& runtime, const TracedCall& call, void* result)
 }
 
 std::string print_traced(const TracedCall& call) {
-    const Tape tape = trace(call);  // NOLINT(performance-unnecessary-copy-initialization)
+    Recorder recorder;
+    trace_and_watch(call, recorder);
+    const Tape& tape = recorder.tape();
     std::string source = write_kernel(tape, call, std::vector<bool>(tape.constants.size())).source;
-    refuse_host_side_effects(call, tape);
+    require_same_on_all_paths(call, tape);
     return source;
 }
 

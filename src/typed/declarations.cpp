@@ -92,7 +92,7 @@ const std::string& Declarations::struct_name(const Layout& layout) {
     std::size_t end = 0;
     const auto pad_to = [&](std::size_t offset) {
         if (offset > end)
-            members += fmt::format("    uchar yoke_padding_{}[{}];\n", end, offset - end);
+            members += fmt::format("    uchar {}[{}];\n", Gap{end}.name(), offset - end);
     };
     for (const Layout::Field& field : fields) {
         const std::size_t alignment = alignment_of(*field.layout);
@@ -120,21 +120,47 @@ const std::string& Declarations::struct_name(const Layout& layout) {
     return name;
 }
 
-void require_all_described(const Layout& layout, std::size_t alignment) {
+std::vector<Gap> gaps_of(const Layout& layout) {
     std::vector<Layout::Field> fields = layout.fields;
     std::ranges::sort(fields, {}, &Layout::Field::offset);
-    bool has_room = false;
+    std::vector<Gap> gaps;
     std::size_t end = 0;
     for (const Layout::Field& field : fields) {
-        has_room |= field.offset >= end + alignment_of(*field.layout);
+        if (field.offset > end) gaps.push_back({end, field.offset - end});
         end = field.offset + field.layout->type.size;
     }
-    if (!has_room && layout.type.size < end + alignment) return;
-    throw ArgumentError(
-        fmt::format("a lambda assigns a whole '{}', which seems to have fields that are not "
-                    "described and would "
-                    "not be copied; describe them, or assign its fields one by one",
-                    name_in(layout.signature)));
+    if (layout.type.size > end) gaps.push_back({end, layout.type.size - end});
+    return gaps;
+}
+
+Ref record_struct(const Layout& layout, const void* bytes) {
+    if (bytes == nullptr) {
+        throw ArgumentError(fmt::format(
+            "a lambda makes a '{}', which has no default value; copy one, and assign its fields",
+            name_in(layout.signature)));
+    }
+    const Ref variable = record(Action::zeros, boolean, {}, {}, {}, &layout);
+    for (std::size_t k = 0; k < layout.type.size; ++k) {
+        const std::uint8_t byte = static_cast<const std::uint8_t*>(bytes)[k];
+        if (byte == 0) continue;
+        const Ref place = record_place(Action::byte, Scalar::u8, variable, k);
+        record(Action::store, Scalar::u8, place, Tracer::as<std::uint8_t>(byte));
+    }
+    return variable;
+}
+
+void require_positional(const Layout& layout, bool is_aggregate, bool may_have_more_fields) {
+    bool is_positional = is_aggregate;
+    std::size_t end = 0;
+    for (const Layout::Field& field : layout.fields) {
+        is_positional &= may_have_more_fields ? field.offset == end : field.offset >= end;
+        end = field.offset + field.layout->type.size;
+    }
+    if (is_positional) return;
+    throw ArgumentError(fmt::format(
+        "a lambda makes a '{}', but {}; copy one, and assign its fields", name_in(layout.signature),
+        is_aggregate ? "YOKE_DESCRIBE may not list its first fields in their order"
+                     : "cannot call its constructor"));
 }
 
 std::string declare_structs(std::span<const Layout* const> layouts) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <yoke/detail/layout.hpp>
 
@@ -30,6 +31,17 @@ private:
     std::map<const Layout*, std::string> names_;
     std::string text_;
 };
+
+/// A run of a struct's bytes that no described field has. It is an array of uchar in a kernel.
+struct Gap {
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+
+    [[nodiscard]] std::string name() const { return "yoke_padding_" + std::to_string(offset); }
+};
+
+/// In the order of their offsets.
+[[nodiscard]] std::vector<Gap> gaps_of(const Layout& layout);
 
 /// A C++ name as kernels spell it: with a `_` after it if OpenCL C has taken it.
 [[nodiscard]] std::string device_name(std::string_view name);

@@ -150,8 +150,8 @@ private:
         return call_.operands[operand].layout->item != nullptr ? ".items" : "";
     }
 
-    /// The name of a place or a variable, or else the value written out.
-    [[nodiscard]] std::string value(std::uint32_t r) const {
+    /// A place or a variable, as the target of a store.
+    [[nodiscard]] std::string place(std::uint32_t r) const {
         const Tape::Record& record = tape_.records[r];
         switch (record.op) {
             case Action::element:
@@ -160,15 +160,61 @@ private:
                 return fmt::format("arg{}", record.b + 1);
             case Action::field:
                 return fmt::format(
-                    "{}.{}", value(record.a),
+                    "{}.{}", place(record.a),
                     device_name(static_cast<const Layout*>(record.detail)->fields[record.b].name));
             case Action::component:
-                return fmt::format("{}.s{:x}", value(record.a), record.b);
-            case Action::item: {
-                const Tape::Record& array = tape_.records[record.a];
-                return fmt::format("{}[{}]{}", value(record.a), bare(record.b),
-                                   array.op == Action::argument ? unwrapping(array.b) : "");
-            }
+                return fmt::format("{}.s{:x}", place(record.a), record.b);
+            case Action::byte:
+                return fmt::format("((uchar*)&{})[{}]", place(record.a), record.b);
+            case Action::promoted:
+                return place(record.a);
+            case Action::item:
+                return fmt::format("{}[{}]{}", place(record.a), bare(record.b),
+                                   record.c != 0 ? unwrapping(tape_.records[record.a].b) : "");
+            default:
+                return fmt::format("v{}", r);
+        }
+    }
+
+    /// The condition under which a place may be read. Empty if it always may.
+    [[nodiscard]] std::string bounds_check(std::uint32_t r) const {
+        if (!uses_.needs_bounds_check(r)) return "";
+        std::vector<std::string> tests;
+        for (; is_place(tape_.records[r].op); r = tape_.records[r].a) {
+            const Tape::Record& record = tape_.records[r];
+            if (record.op != Action::item) continue;
+            const auto* fixed = static_cast<const Layout*>(record.detail);
+            tests.push_back(
+                fmt::format("(ulong){} < {}", value(record.b),
+                            fixed != nullptr ? std::to_string(fixed->count) : value(record.c)));
+        }
+        return join(tests, " && ");
+    }
+
+    /// Statements that copy the bytes of a struct that no described field has.
+    [[nodiscard]] std::string gap_copy(std::uint32_t to, std::uint32_t from,
+                                       const Layout& layout) const {
+        std::vector<std::string> loops;
+        for (const Gap& gap : gaps_of(layout)) {
+            loops.push_back(fmt::format("for (int k = 0; k < {0}; ++k) {1}.{3}[k] = {2}.{3}[k];",
+                                        gap.bytes, place(to), place(from), gap.name()));
+        }
+        const std::string check = bounds_check(from);
+        return check.empty() ? join(loops, " ")
+                             : fmt::format("if ({}) {{ {} }}", check, join(loops, " "));
+    }
+
+    /// A read of a place or a variable, or else the value written out.
+    [[nodiscard]] std::string value(std::uint32_t r) const {
+        const Tape::Record& record = tape_.records[r];
+        if (is_place(record.op)) {
+            std::string read = place(r);
+            if (record.op == Action::promoted)
+                read = fmt::format("({}){}", type_name(record.type), read);
+            const std::string check = bounds_check(r);
+            return check.empty() ? read : fmt::format("({} ? {} : 0)", check, read);
+        }
+        switch (record.op) {
             case Action::constant:
             case Action::size:
                 return is_varying(record) ? fmt::format("c{}", record.b)
@@ -221,13 +267,18 @@ private:
     /// Empty if it takes none.
     std::string statement(std::uint32_t r) {
         const Tape::Record& record = tape_.records[r];
+        const auto* layout = static_cast<const Layout*>(record.detail);
         switch (record.op) {
             case Action::store:
-                return fmt::format("{} = {};", value(record.a), bare(record.b));
+                if (layout != nullptr) return gap_copy(record.a, record.b, *layout);
+                return fmt::format("{} = {};", place(record.a), bare(record.b));
             case Action::result:
                 return fmt::format("const {} value = {};", type_name(record.type), bare(record.a));
             case Action::if_:
+            case Action::and_:
                 return fmt::format("if ({}) {{", bare(record.a));
+            case Action::or_:
+                return fmt::format("if (!{}) {{", value(record.a));
             case Action::else_:
                 return tape_.records[r + 1].op == Action::end ? "" : "else {";
             case Action::loop:
@@ -237,11 +288,13 @@ private:
             case Action::end:
                 return tape_.records[r - 1].op == Action::else_ ? "" : "}";
             case Action::array:
-                return uses_.is_used(r)
-                           ? declarations_.declare(*static_cast<const Layout*>(record.detail),
-                                                   value(r)) +
-                                 ";"
-                           : "";
+                return uses_.is_used(r) ? declarations_.declare(*layout, place(r)) + ";" : "";
+            case Action::zeros:
+                return uses_.is_used(r) ? declarations_.declare(*layout, place(r)) + " = {0};" : "";
+            case Action::gaps:
+                if (!uses_.is_used(r)) return "";
+                return fmt::format("{}; {}", declarations_.declare(*layout, place(r)),
+                                   gap_copy(r, record.a, *layout));
             default:
                 if (record.op <= Action::index || !uses_.is_used(r) || uses_.is_inline(r))
                     return "";

@@ -5,6 +5,7 @@
 
 #include "program/source.hpp"
 #include "runtime/core.hpp"
+#include "typed/path_check.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -66,7 +67,7 @@ std::shared_ptr<const TracedKernel> TracedKernels::kernel_for(Core& core, const 
     kernel->tape = tape;
     kernel->varies = choose_varying(tape, earlier.get());
     kernel->text = write_kernel(kernel->tape, call, kernel->varies);
-    refuse_host_side_effects(call, kernel->tape);
+    require_same_on_all_paths(call, kernel->tape);
     // PoCL prints a count of its warnings, which are of no use here.
     const auto program = std::make_shared<ProgramState>(
         source_from_text(kernel->text.source, {.flags = core.exact_flags() + " -w"}), core.backends,

@@ -31,7 +31,7 @@ class TracedKernels {
 public:
     [[nodiscard]] static TracedKernels& of(Core& core);
 
-    /// Builds it if need be, which spoils `tape`; but the new kernel has a copy.
+    /// Builds it if need be.
     [[nodiscard]] std::shared_ptr<const TracedKernel> kernel_for(Core& core, const TracedCall& call,
                                                                  const Tape& tape);
 

@@ -9,13 +9,6 @@
 
 namespace yoke::detail {
 
-[[nodiscard]] constexpr bool is_place(Action op) {
-    return op <= Action::item;
-}
-[[nodiscard]] constexpr bool is_statement(Action op) {
-    return op >= Action::store;
-}
-
 /// What a tape does with each of its records, and with each of its call's arguments.
 class TapeUses {
 public:
@@ -25,9 +18,14 @@ public:
     [[nodiscard]] bool is_used(std::uint32_t value) const { return values_[value].uses > 0; }
     [[nodiscard]] bool is_assigned(std::uint32_t value) const { return values_[value].assigned; }
 
-    /// Whether a value is written out where it is used. That is what lets `&&`, `||` and select()
-    /// guard a division or a read.
+    /// Whether a value is written out where it is used.
     [[nodiscard]] bool is_inline(std::uint32_t value) const { return values_[value].is_inline; }
+
+    /// Whether a place is read ahead of the `&&`, `||` or select() that may guard its indices. They
+    /// are then variables, and the read must test them itself.
+    [[nodiscard]] bool needs_bounds_check(std::uint32_t place) const {
+        return values_[place].is_speculative;
+    }
 
     [[nodiscard]] bool writes(std::size_t operand) const {
         return !operands_[operand].stores.empty();
@@ -46,6 +44,8 @@ private:
         std::uint32_t nesting = 0;  ///< Of the expression that it is written out in.
         bool assigned = false;
         bool is_inline = false;
+        bool is_conditional = false;  ///< It goes into an operand that a condition may discard.
+        bool is_speculative = false;  ///< And it is computed before that condition is tested.
     };
     struct OperandUse {
         bool read = false;
@@ -55,9 +55,11 @@ private:
 
     void mark_blocks();
     void use(std::uint32_t used, std::uint32_t user, bool is_target);
+    void read(std::uint32_t operand, std::uint32_t user, bool is_discardable);
+    [[nodiscard]] std::uint32_t root_of(std::uint32_t place) const;
     [[nodiscard]] bool covers(const OperandUse& use, const Layout& layout) const;
 
-    const std::vector<Tape::Record>& records_;
+    std::span<const Tape::Record> records_;
     std::vector<Value> values_;
     std::vector<OperandUse> operands_;
 };

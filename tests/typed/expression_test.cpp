@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "rounds.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test {
@@ -143,7 +144,7 @@ TEST(Expressions, HaveTheSameValuesTracedAndOnTheHost) {
         wholes[i] = static_cast<std::int64_t>(random()) >> (i % 63);
         reals[i] = static_cast<float>(random() % 200'000) / 999 - 100;
     }
-    for (unsigned seed = 0; seed < 6 * expressions; seed += expressions) {
+    for (unsigned seed = 0; seed < 6 * expressions * lambda_rounds(); seed += expressions) {
         std::vector<Wholes> integers(n);
         std::vector<Reals> floats(n);
         for_each(runtime, wholes, reals, integers, floats,

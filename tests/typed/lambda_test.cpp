@@ -14,6 +14,9 @@ using Ints = std::vector<int>;
 
 constexpr std::size_t n = 1000;
 
+// What select() gives is a copy, so an assignment to it would be lost.
+static_assert(!std::is_assignable_v<Traced<int>, int>);
+
 class Lambdas : public testing::Test {
 protected:
     /// Runs a lambda on the devices and on the host, and compares the two.
@@ -263,6 +266,18 @@ TEST_F(Lambdas, GuardsHoldThroughMinMaxAndAbs) {
     EXPECT_THAT(x, ElementsAre(3, 2, 9));
 }
 
+TEST_F(Lambdas, PromoteEnumsAsTheHostDoes) {
+    enum Level { low, high = 5 };
+    std::vector<Level> levels{low, high, low};
+    Ints x{-1, -1, 9};
+    for_each(runtime, levels, x, [](auto& level, auto& v) {
+        v = (v < high) + 10 * (level - 1 < 0);
+        level = high;
+    });
+    EXPECT_THAT(x, ElementsAre(11, 1, 10));
+    EXPECT_THAT(levels, Each(high));
+}
+
 TEST_F(Lambdas, SelectVectorsAndWalkFixedArrays) {
     std::vector<float2> points{{1, 2}, {3, 4}};
     std::vector<std::array<int, 3>> rows(2, {1, 2, 3});
@@ -301,15 +316,19 @@ TEST_F(Lambdas, MistakesAreRefused) {
         [&] { for_each(runtime, x, [](auto& v) { for_(0, 1'000'000, [&](int k) { v += k; }); }); },
         refuses("200000 steps"));
 
-    std::optional<Traced<int>> kept;
     EXPECT_THAT(
         [&] {
-            for_each(runtime, x, [&](auto& v) {
-                if_(v > 0, [&] { kept.emplace(v); });
-                v = *kept;
+            for_each(runtime, x, [](auto& v) {
+                std::vector<std::optional<Traced<int>>> made(1);
+                if_(v > 0, [&] { made[0].emplace(v); });
+                v = *made[0];
             });
         },
         refuses("outside the yoke::if_"));
+    std::optional<Traced<int>> kept;
+    EXPECT_THAT(
+        [&] { for_each(runtime, x, [&](auto& v) { if_(v > 0, [&] { kept.emplace(v); }); }); },
+        refuses("plain variable"));
     EXPECT_THAT([&] { for_each(runtime, x, [&](auto& v) { v = *kept; }); }, refuses("kept beyond"));
     x.assign(n, 2);
     for_each(runtime, x, x, add);

@@ -45,6 +45,33 @@ struct Packed {
 #pragma pack(pop)
 YOKE_DESCRIBE(Packed, tag, word)
 
+/// Fields that are not described lie where padding could.
+struct Ticket {
+    char kind = 'k';
+    char seat = 's';
+    float price = 2;
+    double time = 0;
+    float tax = 3;
+    int serial = 77;
+    bool operator==(const Ticket&) const = default;
+};
+YOKE_DESCRIBE(Ticket, kind, price, time, tax)
+
+struct Booking {
+    std::array<Ticket, 2> tickets{};
+    short code = 0;
+    bool operator==(const Booking&) const = default;
+};
+YOKE_DESCRIBE(Booking, tickets)
+
+struct Parcel {
+    double mass = 1;
+    float charge = 5;
+    int id = 9;
+    bool operator==(const Parcel&) const = default;
+};
+YOKE_DESCRIBE(Parcel, mass, charge)
+
 namespace other {
 struct Bond {
     int strength;
@@ -155,10 +182,44 @@ TEST(Structs, ALambdaReachesNestedFieldsAndArrays) {
     EXPECT_TRUE(values == expected) << for_each_source(values, Bond{}, step);
 }
 
-TEST(Structs, OneWithUndescribedFieldsIsNotAssignedWhole) {
-    std::vector<Atom> values = atoms();
-    EXPECT_THAT([&] { (void)for_each_source(values, atoms(), [](auto& a, auto& b) { a = b; }); },
-                refuses("whole 'Atom'", "not described"));
+TEST(Structs, CopiesHaveTheFieldsThatAreNotDescribed) {
+    const auto ticket = [](int k) {
+        return Ticket{'a', static_cast<char>(k), static_cast<float>(k % 7), 1, 2, k};
+    };
+    std::vector<Booking> from(100);
+    for (int k = 0; Booking & booking : from) {
+        booking = {{ticket(k), ticket(k + 1001)}, static_cast<short>(k)};
+        ++k;
+    }
+    const std::vector<Ticket> spares{ticket(5000), ticket(6000)};
+    std::vector<Booking> to(from.size());
+    std::vector<Parcel> parcels(from.size(), {0, 0, 0});
+    const auto step = [](auto& a, auto& b, auto& parcel, auto given, const auto& all) {
+        auto old = a;
+        std::swap(old.tickets[0], old.tickets[1]);
+        b = old;
+        if_(
+            a.tickets[0].price < 2, [&] { a.tickets[1] = given; },
+            [&] { a.tickets[0] = all[cast<int>(a.tickets[0].price) % 2]; });
+        parcel = {b.tickets[0].price};
+    };
+    std::vector<Booking> expected_from = from;
+    std::vector<Booking> expected_to = to;
+    std::vector<Parcel> expected_parcels = parcels;
+    for (std::size_t k = 0; k < from.size(); ++k)
+        step(expected_from[k], expected_to[k], expected_parcels[k], ticket(42), spares);
+    for_each(separate({1, 1}), from, to, parcels, ticket(42), table(spares), step);
+    EXPECT_TRUE(from == expected_from);
+    EXPECT_TRUE(to == expected_to);
+    EXPECT_TRUE(parcels == expected_parcels);
+}
+
+TEST(Structs, BracesThatWouldFillAnUndescribedFieldAreRefused) {
+    std::vector<Ticket> tickets(1);
+    EXPECT_THAT([&] { (void)for_each_source(tickets, [](auto& t) {
+                          t = {'a', 'b'};
+                      }); },
+                refuses("makes a 'Ticket'", "assign its fields"));
 }
 
 TEST(Structs, LambdasTakeTablesOfThemAndNamesakes) {

@@ -24,6 +24,13 @@ struct Layout {
     std::size_t count = 0;
     const char* signature = nullptr;  ///< Of a struct: what signature_of() gives.
     std::vector<Field> fields{};
+
+    /// Of a struct: its padding, and its fields that are not described.
+    [[nodiscard]] std::size_t undescribed_bytes() const {
+        std::size_t bytes = type.size;
+        for (const Field& field : fields) bytes -= field.layout->type.size;
+        return bytes;
+    }
 };
 
 /// Text that has the type's name in it.

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <new>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -31,28 +32,30 @@ constexpr Scalar place_type() {
 
 /// A reference, so that `auto x = a[k]` makes a copy.
 template <class T, class Index>
-StandIn<T>& item_of(Ref array, const Index& index) {
+StandIn<T>& item_of(Ref array, const Index& index, Ref size, const Layout* fixed) {
     static_assert(std::is_integral_v<Number<Index>>, "an index must be an integer");
     const Ref place = record(Action::item, place_type<T>(), array,
-                             Tracer::copy<decltype(+Number<Index>())>(index));
+                             Tracer::copy<decltype(+Number<Index>())>(index), size, fixed);
     return *new (keep_for_trace(sizeof(StandIn<T>))) StandIn<T>(stand_in_at<T>(place));
 }
 
-template <class T, std::size_t N>
+template <class Fixed>
 class TracedArray {
+    static constexpr std::size_t count = FixedArray<Fixed>::count;
+
 public:
     explicit TracedArray(Ref place) : place_(place) {}
     TracedArray(const TracedArray& other)
-        : place_(record(Action::array, boolean, {}, {}, {}, &layout_of<T[N]>())) {
+        : place_(record(Action::array, boolean, {}, {}, {}, &layout_of<Fixed>())) {
         *this = other;
     }
     // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the kernel assigns it to itself.
     TracedArray& operator=(const TracedArray& other) {
-        for (std::size_t k = 0; k < N; ++k) (*this)[k] = other[k];
+        for (std::size_t k = 0; k < count; ++k) (*this)[k] = other[k];
         return *this;
     }
 
-    [[nodiscard]] static constexpr std::size_t size() { return N; }
+    [[nodiscard]] static constexpr std::size_t size() { return count; }
 
     /// Enough for a range-based for, which the host unrolls.
     template <class Array>
@@ -64,9 +67,9 @@ public:
         bool operator==(const Cursor&) const = default;
     };
     Cursor<TracedArray> begin() { return {this, 0}; }
-    Cursor<TracedArray> end() { return {this, N}; }
+    Cursor<TracedArray> end() { return {this, count}; }
     Cursor<const TracedArray> begin() const { return {this, 0}; }
-    Cursor<const TracedArray> end() const { return {this, N}; }
+    Cursor<const TracedArray> end() const { return {this, count}; }
 
     template <Computable Index>
     auto& operator[](const Index& index) {
@@ -81,10 +84,10 @@ private:
     template <class Index>
     auto& at(const Index& index) const {
         if constexpr (!is_traced<Index>) {
-            if (static_cast<std::size_t>(index) >= N)
-                throw_bad_index(static_cast<std::size_t>(index), N);
+            if (static_cast<std::size_t>(index) >= count)
+                throw_bad_index(static_cast<std::size_t>(index), count);
         }
-        return item_of<T>(place_, index);
+        return item_of<typename FixedArray<Fixed>::Item>(place_, index, {}, &layout_of<Fixed>());
     }
 
     Ref place_;
@@ -93,43 +96,93 @@ private:
 template <class T>
 class TracedTable {
 public:
-    TracedTable(Ref place, std::uint64_t count) : place_(place), count_(count) {}
+    TracedTable(Ref place, std::uint64_t count)
+        : place_(place), size_(record_constant(Action::size, Scalar::u64, count)) {}
 
     [[nodiscard]] Traced<std::size_t> size() const {
-        return Tracer::adopt<std::size_t>(record(
-            Action::convert, Scalar::u64, record_constant(Action::size, Scalar::u64, count_)));
+        return Tracer::adopt<std::size_t>(record(Action::convert, Scalar::u64, size_));
     }
     template <Computable Index>
     const auto& operator[](const Index& index) const {
-        return item_of<T>(place_, index);
+        return item_of<T>(place_, index, size_, nullptr);
     }
 
 private:
     Ref place_;
-    std::uint64_t count_;
+    Ref size_;
 };
 
-/// Throws ArgumentError if the struct has room for more than its described fields.
-void require_all_described(const Layout& layout, std::size_t alignment);
+/// A new struct with these bytes. Throws ArgumentError if they are null.
+Ref record_struct(const Layout& layout, const void* bytes);
 
-/// The last member of a struct's stand-in, which sees when all of the struct is assigned.
+/// Throws ArgumentError unless values in braces go to the described fields, in their order.
+void require_positional(const Layout& layout, bool is_aggregate, bool may_have_more_fields);
+
+/// A new struct that holds `T()`.
 template <class T>
-struct Undescribed {
-    Undescribed() = default;
-    Undescribed(const Undescribed&) = default;
-    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it has nothing to assign.
-    Undescribed& operator=(const Undescribed& /*unused*/) {
-        require_all_described(layout_of<T>(), alignof(T));
+Ref record_default() {
+    if constexpr (std::is_default_constructible_v<T>) {
+        const T value = T();
+        return record_struct(layout_of<T>(), &value);
+    } else {
+        return record_struct(layout_of<T>(), nullptr);
+    }
+}
+
+template <std::size_t>
+struct AnyValue {
+    template <class T>
+    operator T() const;
+};
+
+template <class T, std::size_t... k>
+constexpr bool takes_values(std::index_sequence<k...> /*unused*/) {
+    return requires {
+        T{AnyValue<k>()...};
+    };
+}
+
+/// The last member of a struct's stand-in. It stands for all the bytes that no described field has.
+template <class T, std::size_t Described>
+class Undescribed {
+public:
+    /// For a struct that the lambda makes, from braces or from nothing.
+    Undescribed() : place_(has_bytes() ? record_default<T>() : Ref::none) {
+        require_positional(layout_of<T>(), std::is_aggregate_v<T>,
+                           takes_values<T>(std::make_index_sequence<Described + 1>()));
+    }
+    explicit Undescribed(Ref place) : place_(has_bytes() ? place : Ref::none) {}
+    Undescribed(const Undescribed& other) : place_(other.place_) {
+        if (place_ != Ref::none)
+            place_ = record(Action::gaps, boolean, other.place_, {}, {}, &layout_of<T>());
+    }
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the kernel assigns it to itself.
+    Undescribed& operator=(const Undescribed& other) {
+        if (place_ != Ref::none)
+            record(Action::store, boolean, place_, other.place_, {}, &layout_of<T>());
         return *this;
     }
+
+private:
+    static bool has_bytes() { return layout_of<T>().undescribed_bytes() > 0; }
+
+    Ref place_;
 };
 
 /// Hands YOKE_DESCRIBE a stand-in for each field in turn.
 struct Fields {
     template <class T>
     using Of = StandIn<T>;
-    template <class T>
-    using Rest = Undescribed<T>;
+    template <class T, std::size_t Described>
+    using Rest = Undescribed<T, Described>;
+
+    /// What a field holds if braces leave it out.
+    template <class Struct, class T>
+    static Of<T> initial(std::string_view name) {
+        Fields fields{record_default<Struct>(), &layout_of<Struct>()};
+        while (fields.layout->fields[fields.count].name != name) ++fields.count;
+        return fields.next<T>();
+    }
 
     template <class T>
     Of<T> next() {
@@ -145,7 +198,9 @@ struct Fields {
 
 template <class T>
 auto stand_in_at(Ref place) {
-    if constexpr (Computable<T>) {
+    if constexpr (PromotedEnum<T>) {
+        return Tracer::adopt<Number<T>>(record_place(Action::promoted, place_type<T>(), place, 0));
+    } else if constexpr (Computable<T>) {
         return Tracer::adopt<Number<T>>(place);
     } else if constexpr (is_vector<T>) {
         using Item = typename T::value_type;
@@ -155,7 +210,7 @@ auto stand_in_at(Ref place) {
         }
         (std::make_index_sequence<T::width>());
     } else if constexpr (FixedArray<T>::value) {
-        return TracedArray<typename FixedArray<T>::Item, FixedArray<T>::count>(place);
+        return TracedArray<T>(place);
     } else {
         static_assert(
             requires(T * type, Fields fields) { yoke_stand_in(type, fields); },
