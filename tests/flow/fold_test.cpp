@@ -23,6 +23,10 @@ constexpr const char* floats =
 #include "floats.cl.inc"
     ;
 
+constexpr const char* cell_steps =
+#include "cells.cl.inc"
+    ;
+
 /// Folds for any other device repeat in a loop.
 void pose_as_gpu(DeviceInfo& info, detail::Behaviour& /*behaviour*/) {
     info.kind = DeviceKind::gpu;
@@ -306,6 +310,67 @@ TEST(FoldingOnDevices, RandomFloatChainsGiveTheSameBits) {
             EXPECT_TRUE(run_random_chain(rt, program, seed, true) ==
                         run_random_chain(rt, program, seed, false));
         }
+    }
+}
+
+/// Opaque, so that a kernel may take it for any type.
+struct alignas(16) Cell {
+    std::array<std::uint32_t, 4> lanes{};
+    bool operator==(const Cell&) const = default;
+};
+
+class FoldingCells : public Folding {
+protected:
+    struct Outcome {
+        std::vector<Cell> cells;
+        std::vector<unsigned> sums;
+        std::string reason;
+    };
+
+    [[nodiscard]] Outcome run(const std::vector<std::string>& names, bool fold) const {
+        std::vector<Cell> values(n);
+        for (unsigned i = 0; i < n; ++i) values[i] = {{i, 2, 3, 40}};
+        const auto cells = rt.array(values);
+        const auto sums = rt.array<unsigned>(n);
+        Sequence round;
+        for (const std::string& name : names) round.add(steps.kernel(name), Range(n), cells, sums);
+        const std::string reason = round.set_fold(fold).run(32).report().reason;
+        return {cells.to_vector(), sums.to_vector(), reason};
+    }
+
+    Program steps = rt.compile(cell_steps);
+};
+
+TEST_F(FoldingCells, AStepThatReadsThreeLanesKeepsTheFourth) {
+    const Outcome folded = run({"read_int3", "fourth_lane", "through_const"}, true);
+    EXPECT_THAT(folded.reason, StartsWith("all 96 launches were folded"));
+    EXPECT_THAT(folded.cells[7].lanes, ElementsAre(7 + 32 * 5, 2, 3, 72));
+    EXPECT_THAT(folded.sums, Each(32 * 4));
+}
+
+TEST_F(FoldingCells, StepsThatDisagreeOnPaddingRunApart) {
+    EXPECT_THAT(run({"write_int3", "fourth_lane"}, true).reason, HasSubstr("more than one type"));
+    for (const char* name : {"cast_to_cell", "cast_from_int3", "write_cast_int3"})
+        EXPECT_THAT(run({name, "words"}, true).reason, HasSubstr("a pointer cast")) << name;
+}
+
+// YOKE_RANDOM_CHAINS=500 makes a long run.
+TEST_F(FoldingCells, RandomChainsOfTypesGiveTheSameBytes) {
+    const char* asked = std::getenv("YOKE_RANDOM_CHAINS");
+    const auto chains = static_cast<unsigned>(asked != nullptr ? std::stoi(asked) : 6);
+    const std::vector<std::string> all = steps.kernel_names();
+    for (unsigned seed = 0; seed < chains; ++seed) {
+        std::mt19937 random(seed);
+        std::vector<std::string> names(2 + random() % 2);
+        for (std::string& name : names) name = all[random() % all.size()];
+        SCOPED_TRACE(testing::PrintToString(names));
+        Outcome folded = run(names, true);
+        Outcome apart = run(names, false);
+        if (std::ranges::any_of(names, [](auto& name) { return name.starts_with("write_"); })) {
+            for (std::size_t i = 0; i < n; ++i) folded.cells[i].lanes[3] = apart.cells[i].lanes[3];
+        }
+        EXPECT_TRUE(folded.cells == apart.cells) << folded.reason;
+        EXPECT_TRUE(folded.sums == apart.sums) << folded.reason;
     }
 }
 

@@ -13,6 +13,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
+#include "casts.hpp"
 #include "ir.hpp"
 
 namespace yoke::analyser {
@@ -206,6 +207,8 @@ private:
                 object(instruction, "floats in a private array");
             }
         }
+        if (reinterprets_layout(instruction))
+            object(instruction, "a pointer cast to or from a struct or a 3-vector");
         folding_.entangled |= moves_computed_lanes(instruction);
         if (!computes_with_floats(instruction)) return;
 

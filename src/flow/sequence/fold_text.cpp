@@ -80,6 +80,12 @@ std::string hidden_copy(const Parameter& parameter, std::string_view name, std::
     return text;
 }
 
+/// A store of a 3-vector leaves its fourth lane undefined, and another step may keep data there.
+Parameter with_all_lanes(Parameter parameter) {
+    if (parameter.type.width == 3) parameter.type.width = 4;
+    return parameter;
+}
+
 /// One call, with what hides its arguments, in a block of its own.
 std::string call_text(const FoldShape& shape, const FoldShape::Call& call) {
     std::string text = "    {\n";
@@ -94,8 +100,10 @@ std::string call_text(const FoldShape& shape, const FoldShape::Call& call) {
             text += fmt::format("        {}\n", hidden_copy(slot, copy, given));
             given = copy + ".value";
         } else if (argument.cover == Cover::element) {
-            const std::string element = given + "[get_global_id(0)]";
-            text += fmt::format("        {} {} = {}.value;\n", hidden_copy(slot, copy, element),
+            const Parameter whole = with_all_lanes(slot);
+            const std::string element =
+                fmt::format("((__global {}*){})[get_global_id(0)]", type_name(whole), given);
+            text += fmt::format("        {} {} = {}.value;\n", hidden_copy(whole, copy, element),
                                 element, copy);
         } else if (argument.cover == Cover::pointer) {
             text += fmt::format("        {} const void* {} = {} + yoke_fold_z;\n", space_name(slot),

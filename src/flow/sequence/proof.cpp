@@ -74,6 +74,15 @@ bool keeps_one_type(Chain chain, const WrittenArray& array) {
                (first.type.scalar == Scalar::opaque ? first.type_name == other.type_name
                                                     : other.type.scalar != Scalar::opaque);
     };
+    // A compiler may give the fourth lane any value, once it sees the next step read it.
+    const auto loses_a_lane = [&](const Mention& writer) {
+        const ElementType type = writer.declared(chain).type;
+        const auto differs = [&](const Mention& other) {
+            return other.declared(chain).type != type;
+        };
+        return type.width == 3 && writer.use(chain).writes() &&
+               std::ranges::any_of(array.mentions, differs);
+    };
     const Footprint footprint = array.footprint(chain, 0);
     const auto is_punned = [&](const Pattern& write) {
         const auto clashes = [&](const Pattern& other) {
@@ -85,6 +94,7 @@ bool keeps_one_type(Chain chain, const WrittenArray& array) {
                std::ranges::any_of(footprint.writes, clashes);
     };
     return std::ranges::all_of(array.mentions, is_alike) &&
+           std::ranges::none_of(array.mentions, loses_a_lane) &&
            std::ranges::none_of(footprint.writes, is_punned);
 }
 
