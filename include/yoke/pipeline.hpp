@@ -133,9 +133,17 @@ std::ostream& operator<<(std::ostream& out, const PipelineReport& report);
 /// thread may use. Dropping it does not cancel the items in flight.
 class Pipeline {
 public:
-    /// The inputs of one push. What it leaves unset stays as it was, and is not sent again.
+    /// The inputs of one push. What it leaves unset stays as it was, and is not sent again. It is a
+    /// value: a copy is changed apart from its original.
     class Item {
     public:
+        /// Throws ArgumentError while a view from overwrite() is live.
+        Item(const Item& other);
+        Item(Item&& other) noexcept = default;
+        Item& operator=(const Item& other) { return *this = Item(other); }
+        Item& operator=(Item&& other) noexcept = default;
+        ~Item() = default;
+
         /// Copies the values, unless they are those of the latest push.
         template <class T>
         Item& set(const Input<T>& input, std::span<const std::type_identity_t<T>> values) {
@@ -148,8 +156,8 @@ public:
         }
 
         /// Lends the memory that the device will read from, so that nothing is copied on the host.
-        /// Set every element, and let the view end before the push. Until then it is the same
-        /// memory.
+        /// Set every element, and let the view end before the push. Until then, each call gives
+        /// the contents that the last one left.
         template <class T>
         [[nodiscard]] View<T> overwrite(const Input<T>& input) {
             return View<T>(lend(input.port()));

@@ -43,6 +43,10 @@ Stage& Stage::add_launch(const Kernel& kernel, const Range& range,
     return *this;
 }
 
+Pipeline::Item::Item(const Item& other) : pipeline_(other.pipeline_), contents_(other.contents_) {
+    if (pipeline_) pipeline_->share(contents_);
+}
+
 Pipeline::Item& Pipeline::Item::set_value(const Port& port, Argument value) {
     (void)checked(pipeline_).wiring().index_of(port);
     std::erase_if(contents_, [&](const auto& given) { return given.first == &port; });

@@ -438,6 +438,39 @@ TEST_F(Pipelines, ASlotIsFilledInPartsAndAnOutputIsWithheld) {
         testing::ElementsAre(10, 8, 2));
 }
 
+TEST_F(Pipelines, ACopyOfAnItemIsChangedApartFromIt) {
+    const Pipeline line({adder("a", in, out)});
+    Pipeline::Item first = line.item().set(in, frame(1));
+    Pipeline::Item second = first;
+    Pipeline::Item third = line.item();
+    third = first;
+    second.overwrite(in)[0] = 50;
+    first.overwrite(in)[1] = 60;
+    line.push(first);
+    third.overwrite(in)[2] = 70;
+    line.push(second);
+    line.push(third);
+    const auto results = line.drain();
+    const std::array<std::pair<std::size_t, Word>, 3> changes{{{1, 60}, {0, 50}, {2, 70}}};
+    for (std::size_t item = 0; item < changes.size(); ++item) {
+        Words expected = frame(1);
+        expected[changes[item].first] = changes[item].second;
+        EXPECT_EQ(copy_of(results.at(item).read(out)), plus_k(expected, 1)) << item;
+    }
+    const View<Word> view = first.overwrite(in);
+    EXPECT_THAT([&] { second = first; }, refuses("still live", "copied"));
+}
+
+TEST_F(Pipelines, AWriteThroughAConstPointerReachesNoOtherItem) {
+    for (const Runtime& rt : {runtime, Runtime(cpu(), {.analyser = "off"})}) {
+        const Pipeline line({Stage("spoil").add(stage_kernels(rt).kernel("spoil"), all, in, out)});
+        const Pipeline::Item item = line.item().set(in, frame(1));
+        for (const Pipeline::Item& each : {item, item, line.item()}) line.push(each);
+        for (const auto& result : line.drain())
+            EXPECT_EQ(copy_of(result.read(out)), plus_k(frame(1), 1));
+    }
+}
+
 TEST_F(Pipelines, StateOutlivesThePipeline) {
     const auto state = runtime.array(Words(n, 1));
     {

@@ -26,3 +26,7 @@ kernel void double_up(global uint* a) { a[get_global_id(0)] *= 2; }
 kernel void shifted(global uint* in, int by, global uint* out) {
     out[get_global_id(0)] = in[get_global_id(0) + by];
 }
+
+kernel void spoil(global const uint* in, global uint* out) {
+    out[get_global_id(0)] = ++((global uint*)in)[get_global_id(0)];
+}

@@ -43,7 +43,7 @@ public:
     /// Waits for the buffer that was active at the end. Throws if a device failed.
     [[nodiscard]] Image image() const;
 
-    /// The same as RGBA bytes that are still on their devices. It does not wait.
+    /// A handle to that buffer, as RGBA bytes that are still on their devices. It does not wait.
     [[nodiscard]] Array<std::uint8_t> pixels() const;
 
     /// The entry script's textures, `in` first; and its arrays.
@@ -108,8 +108,8 @@ public:
     [[nodiscard]] Result run(const Script& script, const Image& input,
                              std::uint32_t seed = 0) const;
 
-    /// The same on RGBA bytes in an array, which it never changes. Named textures are computed from
-    /// that when they are first asked for.
+    /// The same on RGBA bytes in an array. It never changes the array, and the caller may as soon
+    /// as it has returned.
     [[nodiscard]] Result run(const Script& script, Size size, const Array<std::uint8_t>& input,
                              std::uint32_t seed = 0) const;
 

@@ -170,6 +170,13 @@ StoragePtr Studio::upload(std::span<const std::uint8_t> bytes) {
     return std::make_shared<Storage>(Storage{array, true});
 }
 
+Array<std::uint8_t> Studio::copy_of(const Array<std::uint8_t>& source) {
+    const std::lock_guard lock(mutex_);
+    Array<std::uint8_t> copy = take(source.size());
+    copy.copy_from(source);
+    return copy;
+}
+
 StoragePtr Studio::picture(const std::filesystem::path& path, Size size) {
     std::error_code ignored;  // Loading it says what is wrong.
     PictureKey key{std::filesystem::absolute(path, ignored),

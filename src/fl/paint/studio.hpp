@@ -38,6 +38,8 @@ public:
     [[nodiscard]] StoragePtr blur(const Storage& source, Size size, Window across, Window down,
                                   float divisor);
     [[nodiscard]] StoragePtr upload(std::span<const std::uint8_t> bytes);
+    /// The copy is queued, as a launch is.
+    [[nodiscard]] Array<std::uint8_t> copy_of(const Array<std::uint8_t>& source);
 
     /// An image file at that size, as RGBA.
     [[nodiscard]] StoragePtr picture(const std::filesystem::path& path, Size size);

@@ -8,7 +8,9 @@
 
 #include <yoke/vector.hpp>
 
+#include "launch/kernel_handle.hpp"
 #include "launch/scalar.hpp"
+#include "runtime/internals.hpp"
 
 namespace yoke::fl::detail {
 namespace {
@@ -80,8 +82,8 @@ CustomKernel::CustomKernel(Kernel kernel) : kernel_(std::move(kernel)) {
 }
 
 bool CustomKernel::may_write(std::size_t slot) const {
-    const Parameter& parameter = kernel_.parameters()[supplied + slot];
-    return is_pointer(parameter) && !parameter.is_const;
+    return is_pointer(kernel_.parameters()[supplied + slot]) &&
+           yoke::detail::Internals::handle(kernel_)->state->may_write[supplied + slot];
 }
 
 void CustomKernel::run(Painter& painter, Texture& active, Mask mask,

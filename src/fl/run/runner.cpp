@@ -30,12 +30,16 @@ public:
           kernels(runtime) {}
 
     [[nodiscard]] std::shared_ptr<Outcome> run(const std::shared_ptr<const Program>& program,
-                                               Size size, Texture input, std::uint32_t seed) const {
+                                               Size size, Texture input, std::uint32_t seed,
+                                               bool is_input_lent = false) const {
         auto outcome = std::make_shared<Outcome>(program, Painter(studio, size, options.fuse));
         const Ending ending =
             interpret(*program, kernels, outcome->painter, std::move(input), seed, options.print);
         outcome->instance = ending.instance;
-        outcome->pixels = studio->compute(*ending.active, rgba, size)->bytes;
+        const StoragePtr pixels = studio->compute(*ending.active, rgba, size);
+        outcome->pixels = pixels->bytes;
+        // Most scripts then have nothing left that is computed from the input.
+        if (is_input_lent) *ending.active = texture_on(pixels, rgba);
         return outcome;
     }
 
@@ -157,8 +161,12 @@ Result Runner::run(const Script& script, Size size, const Array<std::uint8_t>& i
     detail::require_runnable(check(script), *script.program_, size);
     detail::require_bytes(input.size(), size);
     const auto storage = std::make_shared<detail::Storage>(detail::Storage{input, true});
-    return Result(
-        state_->run(script.program_, size, detail::texture_on(storage, detail::rgba), seed));
+    const Result result(
+        state_->run(script.program_, size, detail::texture_on(storage, detail::rgba), seed, true));
+    // Named textures are computed when they are asked for, and the caller may change the input
+    // first.
+    if (storage.use_count() > 1) storage->bytes = state_->studio->copy_of(input);
+    return result;
 }
 
 }  // namespace yoke::fl

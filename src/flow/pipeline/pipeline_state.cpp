@@ -65,18 +65,37 @@ AnyArray PipelineState::take_slot(const Port& port) {
     const std::size_t index = wiring_.index_of(port);
     const Lock lock(mutex_);
     AnyArray slot = slots_[index].take();
-    std::erase_if(unpushed_, [](const auto& handle) { return handle.expired(); });
+    for (SlotSet* slots : {&unpushed_, &shared_})
+        std::erase_if(*slots, [](const auto& handle) { return handle.expired(); });
+    shared_.erase(Internals::handle(slot));
     unpushed_.insert(Internals::handle(slot));
     return slot;
 }
 
+void PipelineState::share(const ItemContents& item) {
+    require_unviewed(item, "the item is copied");
+    const Lock lock(mutex_);
+    for (const auto& [port, argument] : item) {
+        if (port->kind != Port::Kind::input) continue;
+        const auto& handle = Internals::handle(array_in(argument));
+        if (unpushed_.erase(handle) > 0) shared_.insert(handle);
+    }
+}
+
 AnyArray PipelineState::slot_to_fill(const Port& port, const ItemContents& item) {
     const auto own = std::ranges::find(item, &port, &ItemContents::value_type::first);
+    if (own == item.end()) return take_slot(port);
+    const AnyArray& old = array_in(own->second);
     Lock lock(mutex_);
-    if (own != item.end() && unpushed_.contains(Internals::handle(array_in(own->second))))
-        return array_in(own->second);
+    if (unpushed_.contains(Internals::handle(old))) return old;
+    const bool is_shared = shared_.contains(Internals::handle(old));
     lock.unlock();
-    return take_slot(port);
+    AnyArray slot = take_slot(port);
+    if (is_shared) {
+        const View<const std::byte> bytes = old.read_bytes();
+        bulk_copy(slot.overwrite_bytes().data(), bytes.data(), bytes.size());
+    }
+    return slot;
 }
 
 AnyArray PipelineState::slot_with(const Port& port, std::span<const std::byte> bytes) {
@@ -95,14 +114,14 @@ AnyArray PipelineState::slot_with(const Port& port, std::span<const std::byte> b
     return slot;
 }
 
-void PipelineState::require_unviewed(const ItemContents& given) const {
+void PipelineState::require_unviewed(const ItemContents& given, std::string_view action) const {
     const Lock lock(wiring_.core()->mutex);
     for (const auto& [port, argument] : given) {
         if (port->kind != Port::Kind::input) continue;
         const ArrayState& array = *Internals::handle(array_in(argument))->state();
         if (!conflicts_with_view(array, array.all(), {})) continue;
-        throw ArgumentError(
-            fmt::format("a view of {} is still live; let it end before the push", describe(*port)));
+        throw ArgumentError(fmt::format("a view of {} is still live; let it end before {}",
+                                        describe(*port), action));
     }
 }
 
@@ -118,7 +137,8 @@ ItemContents PipelineState::fill_in(const ItemContents& given) {
         if (port.is_pushed() && !own)
             throw ArgumentError(
                 fmt::format("{} has never been set, so the item has none", describe(port)));
-        contents.emplace_back(&port, own ? *own : Argument(slots_[p].take()));
+        const bool is_lent = own && !wiring_.may_write_input(p);
+        contents.emplace_back(&port, is_lent ? *own : Argument(slots_[p].take()));
     }
     latest_ = std::move(pushed);
     for (const auto& [port, argument] : given) {
@@ -151,8 +171,11 @@ JobPtr PipelineState::fetch(const AnyArray& array) const {
 void PipelineState::launch(Flight& flight, const ItemContents& given) const {
     Core& core = *wiring_.core();
     const auto steps = wiring_.steps_for(flight.contents);
-    for (const auto& [port, argument] : flight.contents) {
+    for (std::size_t p = 0; p < flight.contents.size(); ++p) {
+        const auto& [port, argument] = flight.contents[p];
         if (!port->is_pushed()) reset(*port, array_in(argument));
+        // Only a push changes what was last pushed, and this one holds the others back.
+        if (wiring_.may_write_input(p)) array_in(argument).copy_from(array_in(*latest_[p]));
     }
     for (std::size_t s = 0; s < wiring_.stages().size(); ++s) {
         const Wiring::Stage& stage = wiring_.stages()[s];
@@ -186,7 +209,7 @@ void PipelineState::make_room(Lock& lock) {
 }
 
 std::uint64_t PipelineState::push(const ItemContents& given) {
-    require_unviewed(given);
+    require_unviewed(given, "the push");
     const std::lock_guard pushing(push_mutex_);
     Lock lock(mutex_);
     make_room(lock);

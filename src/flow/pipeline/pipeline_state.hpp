@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "flow/pipeline/meter.hpp"
@@ -43,8 +44,11 @@ class PipelineState {
 public:
     PipelineState(std::span<const StagePlan> plans, const PipelineOptions& options);
 
-    /// An array for an input: the item's own if that has never been pushed, or one with any
-    /// contents.
+    /// Notes that two items have these arrays, so that neither changes them in place. Throws
+    /// ArgumentError if one is being filled.
+    void share(const ItemContents& item);
+    /// An array for an input, which no other item has. It keeps the item's contents unless those
+    /// have been pushed.
     [[nodiscard]] AnyArray slot_to_fill(const Port& port, const ItemContents& item);
     /// One with these contents, which is the latest item's if that has them.
     [[nodiscard]] AnyArray slot_with(const Port& port, std::span<const std::byte> bytes);
@@ -67,7 +71,7 @@ private:
     void launch(Flight& flight, const ItemContents& given) const;
     void reset(const Port& port, const AnyArray& array) const;
     [[nodiscard]] JobPtr fetch(const AnyArray& array) const;
-    void require_unviewed(const ItemContents& given) const;
+    void require_unviewed(const ItemContents& given, std::string_view action) const;
 
     // These need the mutex, and those that are given its lock may release it.
     [[nodiscard]] ItemContents fill_in(const ItemContents& given);
@@ -87,7 +91,9 @@ private:
     std::condition_variable changed_;
     std::vector<Slots> slots_;                     ///< By port.
     std::vector<std::optional<Argument>> latest_;  ///< By port: what was last pushed.
-    std::set<std::weak_ptr<ArrayHandle>, std::owner_less<>> unpushed_;  ///< Inputs' slots.
+    using SlotSet = std::set<std::weak_ptr<ArrayHandle>, std::owner_less<>>;
+    SlotSet unpushed_;  ///< Inputs' slots that one item has, and has not pushed.
+    SlotSet shared_;    ///< Those that were such when the item was copied.
     std::deque<FlightPtr> unpopped_;
     std::deque<FlightPtr> running_;  ///< The last of those.
     std::uint64_t pushed_ = 0;

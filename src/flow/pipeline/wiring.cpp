@@ -98,10 +98,10 @@ private:
         return Internals::composite({port.type, Bytes(port.type.size)});
     }
 
-    /// For any values.
+    /// For any values. With no analysis, a const pointer is taken to be one that is read.
     static Access access_in_source(const KernelState& kernel, std::size_t parameter) {
-        const bool is_const = kernel.parameters[parameter].is_const;
-        if (is_const || kernel.analysis.readings.empty()) return {is_const, !is_const};
+        if (kernel.analysis.readings.empty())
+            return {kernel.parameters[parameter].is_const, kernel.may_write[parameter]};
         Access access;
         for (const KernelSummary& reading : kernel.analysis.readings) {
             for (const auto& own : reading.accesses) {
@@ -116,7 +116,8 @@ private:
     /// Only the analyser can tell a pointer that is read from one that merely could be.
     static Access access_of(const Launch& launch, std::size_t parameter) {
         const Parameter& own = launch.kernel->parameters[parameter];
-        if (own.is_const || !launch.arguments) return {own.is_const, !own.is_const};
+        if (own.is_const) return access_in_source(*launch.kernel, parameter);
+        if (!launch.arguments) return {.writes = true};
         const Launch::Use& use =
             launch.uses[std::get<Launch::Pointer>(launch.slots[parameter]).use];
         const auto report = std::ranges::find(*launch.arguments, own.name, &ArgumentReport::name);
@@ -126,7 +127,8 @@ private:
 
     void check_access(const Step& step, std::size_t parameter, Access access) const {
         const Port& port = *port_at(step, parameter);
-        if (port.kind == Port::Kind::input && access.writes) {
+        if (port.kind == Port::Kind::input && access.writes &&
+            !step.kernel->parameters[parameter].is_const) {
             refuse(*step.kernel, parameter,
                    fmt::format("the kernel may write {}, which later items may share; make the "
                                "pointer const, and write to a Link",
@@ -202,6 +204,7 @@ Wiring::Wiring(std::span<const StagePlan> plans) {
         });
     }
     for (std::size_t p = 0; p < ports_.size(); ++p) {
+        written_inputs_.push_back(ports_[p]->kind == Port::Kind::input && checker.writer(p));
         if (ports_[p]->kind != Port::Kind::output) continue;
         const auto writer = checker.writer(p);
         if (!writer)

@@ -37,6 +37,10 @@ public:
     /// Throws ArgumentError if a value does not suit a launch.
     [[nodiscard]] std::vector<std::vector<Step>> steps_for(const ItemContents& contents) const;
 
+    /// Whether a kernel may write an input, through a pointer that it declares const. Items share
+    /// their inputs, so each must then run on a copy.
+    [[nodiscard]] bool may_write_input(std::size_t port) const { return written_inputs_[port]; }
+
     /// How often a stage has other devices than the one before it.
     [[nodiscard]] std::size_t handovers() const;
 
@@ -49,6 +53,7 @@ private:
     std::shared_ptr<Core> core_;
     std::vector<Stage> stages_;
     std::vector<std::shared_ptr<const Port>> ports_;
+    std::vector<bool> written_inputs_;  ///< By port.
 };
 
 /// Calls `action`, and names the stage in an ArgumentError that it throws.

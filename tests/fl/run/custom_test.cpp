@@ -21,6 +21,9 @@ protected:
             kernel void measure(FL, global uchar* array) {
                 if (get_global_id(0) == 0) array[0] = size.x + size.y + size.z + channels + top / 255;
             }
+            kernel void sneak(FL, global const uchar* other) {
+                ((global uchar*)other)[get_global_id(0)] += 1;
+            }
             kernel void Flip(FL) { image[get_global_id(0)] = 42; }
             kernel void _hidden(FL) {}
             kernel void stray(global uchar* image) {}
@@ -36,6 +39,15 @@ TEST_F(FlCustom, AKernelChangesItsOwnTexturesAndNoCopyOfThem) {
     EXPECT_EQ(pixel(result.texture("a")), Pixel(4, 2));
     EXPECT_EQ(pixel(result.texture("b")), (Pixel{3, 3, 7, 3}));
     EXPECT_EQ(pixel(result.image()), Pixel(4, 5));
+}
+
+TEST_F(FlCustom, AWriteThroughAConstPointerChangesNoCopyEither) {
+    const fl::Result result =
+        run("--define texture a: empty\n--define texture b: empty\n"
+            "Main:\n setactive a 0 1 2 3\n bump 2\n setactive b 0 1 2 3\n set a\n setactive in\n "
+            "sneak a\n");
+    EXPECT_EQ(pixel(result.texture("a")), Pixel(4, 3));
+    EXPECT_EQ(pixel(result.texture("b")), Pixel(4, 2));
 }
 
 TEST_F(FlCustom, WhatAKernelWritesToAnArrayMaySteerTheScript) {

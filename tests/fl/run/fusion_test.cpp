@@ -154,5 +154,19 @@ TEST_F(FlRun, AResultIsUntouchedByLaterRunsAndSoIsItsInput) {
     EXPECT_THAT([&] { (void)runner.run(script, {9, 4}, input); }, refuses("144 bytes", "128"));
 }
 
+TEST_F(FlRun, TheCallerMayChangeTheInputOnceARunHasReturned) {
+    const auto input = runtime.array(Pixel(4 * 8 * 4, 10));
+    const auto run_on_input = [&](const char* text) {
+        return runner.run(fl::Script::parse(text), {8, 4}, input);
+    };
+    const fl::Result filtered = run_on_input("Main:\n invert\n");
+    const fl::Result kept =
+        run_on_input("--define texture a: empty\nMain:\n setactive a 0 1 2 3\n add in\n");
+    input.fill(99);
+    EXPECT_EQ(pixel(filtered.texture("in")), Pixel(4, 245));
+    EXPECT_EQ(pixel(kept.texture("in")), Pixel(4, 10));
+    EXPECT_EQ(pixel(kept.texture("a")), Pixel(4, 10));
+}
+
 }  // namespace
 }  // namespace yoke::test
