@@ -1,6 +1,7 @@
 #include "program/binary_cache.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -16,11 +17,14 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "program/cache_trim.hpp"
+
 namespace yoke::detail {
 namespace {
 
 /// An entry is this line, a line with a checksum of its key and contents, and the contents.
 constexpr std::string_view magic_and_version = "yoke cache 1\n";
+static_assert(magic_and_version.starts_with(cache_magic));
 
 constexpr std::uintmax_t max_entry_bytes = std::uintmax_t{1} << 30;
 
@@ -65,7 +69,7 @@ bool write_all(int descriptor, std::string_view bytes) {
 /// There is no fsync: an entry torn by a power cut fails its checksum, and is only a miss.
 bool write_entry(const std::filesystem::path& path, std::string_view header,
                  std::string_view contents) {
-    std::string temporary = path.string() + ".tmp-XXXXXX";
+    std::string temporary = fmt::format("{}{}XXXXXX", path.string(), cache_draft_suffix);
     const int descriptor = ::mkostemp(temporary.data(), O_CLOEXEC);
     if (descriptor < 0) return false;
     const bool written = write_all(descriptor, header) && write_all(descriptor, contents);
@@ -91,7 +95,11 @@ std::string BinaryCache::key(std::initializer_list<std::string_view> parts) {
 std::optional<std::string> BinaryCache::load(const std::string& key) const {
     if (!enabled() || !is_file_name(key)) return std::nullopt;
     try {
-        return read_entry(folder_ / key, key);
+        const std::filesystem::path path = folder_ / key;
+        std::optional<std::string> contents = read_entry(path, key);
+        // Access times are often not kept, so the modification time stands for the latest use.
+        if (contents) ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+        return contents;
     } catch (const std::exception&) {
         return std::nullopt;
     }
@@ -101,8 +109,15 @@ bool BinaryCache::store(const std::string& key, std::string_view contents) const
     if (!enabled() || !is_file_name(key)) return false;
     try {
         const std::string header = header_for(key, contents);
-        if (header.size() + contents.size() > max_entry_bytes) return false;
+        const std::uint64_t bytes = counted_cache_bytes(header.size() + contents.size());
+        // A trim lists the whole folder, so it makes room for many stores.
+        const std::uint64_t slack = max_bytes_ / 16;
+        if (bytes > max_entry_bytes || bytes > max_bytes_ - slack) return false;
         std::filesystem::create_directories(folder_);
+        if (untrimmed_bytes_.fetch_add(bytes) + bytes > slack) {
+            untrimmed_bytes_ = 0;
+            trim_cache(folder_, max_bytes_ - slack - bytes);
+        }
         return write_entry(folder_ / key, header, contents);
     } catch (const std::exception&) {
         return false;

@@ -111,6 +111,57 @@ TEST_F(BinaryCacheTest, AFullDiskKeepsTheOldEntry) {
     EXPECT_EQ(file_count(), 1);
 }
 
+TEST_F(BinaryCacheTest, TheEntriesThatWereUsedLongestAgoMakeRoom) {
+    constexpr std::size_t bound = 1'000'000;
+    const std::string contents(100'000, 'x');
+    const auto key_of = [](int k) { return BinaryCache::key({std::to_string(k)}); };
+    const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1000);
+    const BinaryCache small(dir.path(), bound);
+    for (int k = 0; k < 30; ++k) {
+        ASSERT_TRUE(small.store(key_of(k), contents));
+        fs::last_write_time(dir.path() / key_of(k), long_ago + std::chrono::hours(k));
+        ASSERT_EQ(small.load(key_of(0)), contents) << k;
+        ASSERT_LT(file_count() * contents.size(), bound);
+    }
+    // The first has been used all along, and eight more fit beside it.
+    for (int k = 1; k < 30; ++k) EXPECT_EQ(fs::exists(dir.path() / key_of(k)), k >= 22) << k;
+    EXPECT_FALSE(small.store(key, std::string(bound, 'x')));
+}
+
+TEST_F(BinaryCacheTest, ATrimTakesAbandonedDraftsAndNothingThatIsNotItsOwn) {
+    ASSERT_TRUE(cache.store(key, std::string(200'000, 'x')));
+    const std::string other = BinaryCache::key({"other"});
+    const std::set<fs::path> foreign{
+        dir.write("notes.txt", entry()), dir.write(other, std::string(900'000, 'y')),
+        dir.write(other + ".bak", entry()), dir.write(other + ".tmp-mine00", "a user's")};
+    const std::set<fs::path> stale{dir.path() / key, dir.write(key + ".tmp-aaaaaa", entry()),
+                                   dir.write(key + ".tmp-bbbbbb", "")};
+    for (const auto& file : fs::directory_iterator(dir.path()))
+        fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::hours(2));
+    const fs::path in_progress = dir.write(key + ".tmp-cccccc", "yoke");
+
+    ASSERT_TRUE(BinaryCache(dir.path(), 100'000).store(BinaryCache::key({"new"}), "binary"));
+    for (const fs::path& file : foreign) EXPECT_TRUE(fs::exists(file)) << file;
+    for (const fs::path& file : stale) EXPECT_FALSE(fs::exists(file)) << file;
+    EXPECT_TRUE(fs::exists(in_progress));
+}
+
+TEST_F(BinaryCacheTest, RacingTrimsGiveOnlyHitsAndMisses) {
+    std::vector<std::jthread> threads;
+    for (const char letter : {'a', 'b', 'c'}) {
+        threads.emplace_back([&, letter] {
+            const BinaryCache own(dir.path(), 200'000);
+            for (std::size_t round = 0; round < 40; ++round) {
+                const std::string contents(round % 10, letter);
+                EXPECT_TRUE(own.store(BinaryCache::key({contents}), contents));
+                EXPECT_EQ(own.load(BinaryCache::key({contents})).value_or(contents), contents);
+            }
+        });
+    }
+    threads.clear();
+    EXPECT_LE(file_count(), 8);
+}
+
 TEST_F(BinaryCacheTest, RacingWritersNeverShowAPartialEntry) {
     const auto contents = [](char letter) { return std::string(letter * 1000UL, letter); };
     {
