@@ -2,14 +2,17 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string_view>
 
+#include "io/signal_cleanup.hpp"
 #include "io/stream.hpp"
 
 namespace yoke::io {
 
-/// A file that appears whole or not at all: it is written beside its path, and commit() renames it.
+/// A file that appears whole or not at all. Until commit() it is a draft with no name, of which not
+/// even SIGKILL leaves anything; or, on a file system that has no such files, a TemporaryPath.
 /// A symbolic link is followed, and a replaced file's permissions are kept. A device or a pipe
 /// cannot be replaced, so it is written directly. Failures throw FileError.
 class OutputFile {
@@ -19,7 +22,7 @@ public:
     OutputFile& operator=(const OutputFile&) = delete;
 
     /// Discards what was not committed.
-    ~OutputFile();
+    ~OutputFile() = default;
 
     /// Throws if an OutputFile could not be made for this path. It leaves nothing behind.
     static void check_writable(const std::filesystem::path& path);
@@ -35,14 +38,19 @@ public:
     void commit();
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    /// A path by which this process can open the draft.
+    [[nodiscard]] std::filesystem::path draft_path() const;
     [[nodiscard]] std::FILE* stream() const { return stream_.get(); }
 
 private:
+    void open_unnamed_draft();
+    [[nodiscard]] std::filesystem::path new_draft_name() const;
     [[noreturn]] void fail(const std::string& reason) const;
 
     std::filesystem::path path_;
     std::filesystem::path target_;  ///< The path with its links resolved.
-    std::filesystem::path draft_;   ///< Empty when there is nothing to rename.
+    Stream unnamed_draft_;          ///< Keeps it in being once `stream_` is closed.
+    std::optional<TemporaryPath> named_draft_;
     Stream stream_;
 };
 

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "files.hpp"
 #include "support/temp_dir.hpp"
 
@@ -37,6 +39,23 @@ TEST(OutputFile, WithoutACommitNothingChanges) {
     io::OutputFile::check_writable(folder.path() / "other");
     EXPECT_EQ(contents(path), "old");
     EXPECT_THAT(names_in(folder.path()), ElementsAre("out"));
+}
+
+// Drafts are such paths on a file system that has no unnamed files.
+TEST(TemporaryPath, IsRemovedByASignalThatEndsTheProcess) {
+    const TempDir folder;
+    const auto make_and_raise = [&] {
+        (void)std::signal(SIGTERM, SIG_DFL);
+        io::remove_temporary_paths_on_signals();
+        const io::TemporaryPath outer(folder.path() / "new",
+                                      [&] { fs::create_directory(folder.path() / "new"); });
+        const io::TemporaryPath draft(outer.path() / "draft", [&] {
+            (void)std::raise(SIGTERM);  // It waits until the file is on the list.
+            folder.write("new/draft", "half");
+        });
+    };
+    EXPECT_EXIT(make_and_raise(), testing::KilledBySignal(SIGTERM), "");
+    EXPECT_THAT(names_in(folder.path()), ElementsAre());
 }
 
 TEST(OutputFile, LinksAndPermissionsSurvive) {

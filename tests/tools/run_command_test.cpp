@@ -56,6 +56,17 @@ TEST_F(RunCommand, EightProcessesShareOneColdCache) {
                                          testing::Not(testing::HasSubstr("built"))));
 }
 
+TEST_F(RunCommand, FlagsReachTheCompilerAndTheCachesKey) {
+    folder.write("version.cl", "kernel void version(global int* y) { *y = __OPENCL_C_VERSION__; }");
+    const std::string command = "run version.cl version --global 1 y=zeros:1 --save y=y.npy ";
+    for (const int minor : {1, 2}) {
+        ASSERT_TRUE(
+            yoke(command + "--flags '-w -cl-std=CL1." + std::to_string(minor) + "'").succeeded());
+        EXPECT_THAT(read_values<int>(file("y.npy")), ElementsAre(100 + 10 * minor));
+    }
+    EXPECT_TRUE(yoke(command + "--flags -cl-misspelt").failed(1, {"-cl-misspelt"}));
+}
+
 TEST_F(RunCommand, ZerosAreSavedFlatAndVectorsGetALastAxis) {
     ASSERT_TRUE(run("axpy --global 24 a=1 x=data/ramp.npy y=zeros:24 --save y=y.npy").succeeded());
     EXPECT_TRUE(same_as_reference("y.npy", "ramp_flat.npy"));

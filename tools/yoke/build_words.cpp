@@ -1,6 +1,6 @@
 #include "build_words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "usage_error.hpp"
 
@@ -8,6 +8,7 @@ namespace yoke::cli {
 
 BuildOptions parse_build_options(const BuildWords& words) {
     BuildOptions options;
+    options.flags = fmt::to_string(fmt::join(words.flags, " "));
     options.include_dirs.assign(words.include_dirs.begin(), words.include_dirs.end());
     for (const std::string& define : words.defines) {
         const std::size_t equals = define.find('=');

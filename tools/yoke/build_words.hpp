@@ -7,10 +7,11 @@
 
 namespace yoke::cli {
 
-/// The values of -D and -I.
+/// The values of -D, -I and --flags.
 struct BuildWords {
     std::vector<std::string> defines;
     std::vector<std::string> include_dirs;
+    std::vector<std::string> flags;
 };
 
 /// Throws UsageError.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <forward_list>
 #include <future>
 #include <map>
 #include <string>
@@ -86,6 +87,27 @@ private:
     std::string last_problem_;
 };
 
+/// The folders that are missing from a path. Those that stay empty are removed again.
+class NewFolders {
+public:
+    explicit NewFolders(const fs::path& folder) {
+        fs::path so_far;
+        for (const fs::path& part : folder) {
+            so_far /= part;
+            std::error_code error;
+            if (fs::is_directory(so_far, error)) continue;
+            made_.emplace_front(so_far, [&] {
+                fs::create_directory(so_far, error);
+                if (error)
+                    throw io::FileError(folder, "cannot make the folder: " + error.message());
+            });
+        }
+    }
+
+private:
+    std::forward_list<io::TemporaryPath> made_;  ///< The innermost first.
+};
+
 std::future<void> current_failure() {
     std::promise<void> promise;
     promise.set_exception(std::current_exception());
@@ -110,13 +132,6 @@ Batch::Batch(const fs::path& inputs, fs::path outputs) : folder_(std::move(outpu
     }
 }
 
-void Batch::prepare_outputs() const {
-    std::error_code error;
-    fs::create_directories(folder_, error);
-    if (error) throw io::FileError(folder_, "cannot make the folder: " + error.message());
-    for (const Item& item : items_) io::OutputFile::check_writable(item.output);
-}
-
 std::size_t Batch::images_per_stage() const {
     constexpr std::uint64_t most_bytes = std::uint64_t{512} << 20;
     constexpr unsigned most_images = 8;
@@ -134,7 +149,8 @@ std::size_t Batch::images_per_stage() const {
 
 void Batch::run(const std::function<fl::Result(const fl::Image&)>& compute,
                 Console& console) const {
-    prepare_outputs();
+    const NewFolders folders(folder_);
+    for (const Item& item : items_) io::OutputFile::check_writable(item.output);
     const std::size_t depth = images_per_stage();
     Tally tally(console, items_.size());
     std::deque<std::future<fl::Image>> loading;

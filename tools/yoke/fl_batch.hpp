@@ -29,7 +29,6 @@ private:
         std::filesystem::path output;
     };
 
-    void prepare_outputs() const;
     [[nodiscard]] std::size_t images_per_stage() const;
 
     std::filesystem::path folder_;

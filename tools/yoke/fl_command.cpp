@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <iostream>
 #include <span>
 #include <utility>
 
@@ -15,6 +16,7 @@
 #include "io/image.hpp"
 #include "io/npy.hpp"
 #include "numpy_types.hpp"
+#include "outputs.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -82,8 +84,7 @@ void write_outputs(const FlFiles& files, const fl::Result& result) {
     }
     const Array<std::uint8_t> pixels = result.pixels();
     io::write_image(drafts.emplace_back(files.output), size, pixels.read_bytes());
-    for (io::OutputFile& draft : drafts) draft.close();
-    for (io::OutputFile& draft : drafts) draft.commit();
+    commit_outputs(drafts, std::cout, "");
 }
 
 /// Refuses, from the input's header alone, what could not be saved.

@@ -14,7 +14,9 @@
 #include "cluster.hpp"
 #include "devices_command.hpp"
 #include "fl_command.hpp"
+#include "io/signal_cleanup.hpp"
 #include "kernels_command.hpp"
+#include "outputs.hpp"
 #include "run_command.hpp"
 #include "run_request.hpp"
 #include "usage_error.hpp"
@@ -70,6 +72,8 @@ void add_repeatable(CLI::App& command, const char* flag, std::vector<std::string
 void add_build_flags(CLI::App& command, BuildWords& words) {
     add_repeatable(command, "-D", words.defines, "NAME[=VALUE]", "Define a macro");
     add_repeatable(command, "-I", words.include_dirs, "DIR", "Search a folder for #include");
+    add_repeatable(command, "--flags", words.flags, "TEXT",
+                   "Options for the OpenCL compiler, such as -cl-std=CL2.0");
 }
 
 CLI::App& add_devices_command(CLI::App& app, DevicesRequest& request) {
@@ -215,30 +219,32 @@ void execute(int argc, const char* const* argv) {
 
     if (!parse(app, argc, argv)) return;
 
+    const auto carry_out = [&](const std::optional<ClusterDevices>& cluster, const Options& own) {
+        if (devices.parsed()) {
+            list_devices(devices_request, cluster, own, std::cout);
+        } else if (kernels.parsed()) {
+            list_kernels(kernels_request, own, std::cout);
+        } else if (run.parsed()) {
+            run_kernel(parse_run_request(run_words), cluster, own, std::cout);
+        } else if (fl_run.parsed()) {
+            run_script(fl_words, own);
+        } else if (fl_check.parsed()) {
+            check_script(fl_words, own);
+        } else if (fl_instructions.parsed()) {
+            list_instructions(fl_words, own);
+        } else if (fl.parsed()) {
+            throw UsageError("expected a command after fl: run, check or instructions");
+        } else {
+            throw UsageError("expected a command: devices, fl, kernels or run");
+        }
+    };
+    const auto lead = [&](const std::optional<ClusterDevices>& cluster, const Options& given) {
+        with_draft_trace(given, [&](const Options& own) { carry_out(cluster, own); });
+    };
     if (on_cluster) {
-        run_on_cluster(options, [&](const ClusterDevices& cluster, const Options& rest) {
-            if (devices.parsed()) {
-                list_devices(devices_request, cluster, rest, std::cout);
-            } else {
-                run_kernel(parse_run_request(run_words), cluster, rest, std::cout);
-            }
-        });
-    } else if (devices.parsed()) {
-        list_devices(devices_request, std::nullopt, options, std::cout);
-    } else if (kernels.parsed()) {
-        list_kernels(kernels_request, options, std::cout);
-    } else if (run.parsed()) {
-        run_kernel(parse_run_request(run_words), std::nullopt, options, std::cout);
-    } else if (fl_run.parsed()) {
-        run_script(fl_words, options);
-    } else if (fl_check.parsed()) {
-        check_script(fl_words, options);
-    } else if (fl_instructions.parsed()) {
-        list_instructions(fl_words, options);
-    } else if (fl.parsed()) {
-        throw UsageError("expected a command after fl: run, check or instructions");
+        run_on_cluster(options, lead);
     } else {
-        throw UsageError("expected a command: devices, fl, kernels or run");
+        lead(std::nullopt, options);
     }
     if (!std::cout.flush()) throw Error("cannot write to standard output");
 }
@@ -248,6 +254,7 @@ void execute(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
     using namespace yoke::cli;
+    yoke::io::remove_temporary_paths_on_signals();
     try {
         execute(argc, argv);
         return exit_success;

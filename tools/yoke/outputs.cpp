@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <set>
+
+#include <yoke/error.hpp>
 
 #include "usage_error.hpp"
 
@@ -18,6 +21,34 @@ void check_outputs_differ(const std::vector<std::filesystem::path>& paths) {
             throw UsageError(fmt::format("{} is named for two outputs", path.string()));
         }
     }
+}
+
+void commit_outputs(std::deque<io::OutputFile>& files, std::ostream& out, std::string_view text) {
+    for (io::OutputFile& file : files) file.close();
+    if (!(out << text).flush()) throw Error("cannot write to standard output");
+    io::finish_despite_a_signal();
+    for (io::OutputFile& file : files) file.commit();
+}
+
+void with_draft_trace(Options options, const std::function<void(const Options&)>& command) {
+    if (const char* variable = std::getenv("YOKE_TRACE"); variable != nullptr && !options.trace)
+        options.trace = variable;
+    if (!options.trace || options.trace->empty()) return command(options);
+
+    io::OutputFile trace(*options.trace);
+    options.trace = trace.draft_path();
+    const auto commit = [&] {
+        // It is empty if the command made no runtime.
+        std::error_code ignored;
+        if (std::filesystem::file_size(*options.trace, ignored) > 0) trace.commit();
+    };
+    try {
+        command(options);
+    } catch (...) {
+        commit();
+        throw;
+    }
+    commit();
 }
 
 }  // namespace yoke::cli

@@ -13,6 +13,7 @@
 #include "io/file_error.hpp"
 #include "io/file_format.hpp"
 #include "json.hpp"
+#include "outputs.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -242,9 +243,7 @@ void run_kernel(const RunRequest& request, const std::optional<ClusterDevices>& 
         files.emplace_back(*request.report)
             .write(to_text(to_json(report, request, runtime.devices())));
     }
-    for (io::OutputFile& file : files) file.close();
-    for (io::OutputFile& file : files) file.commit();
-    out << report;
+    commit_outputs(files, out, to_string(report));
 }
 
 }  // namespace yoke::cli
