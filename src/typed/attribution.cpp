@@ -14,6 +14,9 @@
 
 #include "typed/recorder.hpp"
 
+// Null unless the program has AddressSanitizer.
+extern "C" [[gnu::weak]] int __asan_address_is_poisoned(const volatile void* address);
+
 namespace yoke::detail {
 namespace {
 
@@ -59,11 +62,18 @@ void occupy_free_memory() {
     for (std::size_t bytes = 1016; bytes > 8; bytes -= 16) occupy_blocks(bytes, 64);
 }
 
+/// AddressSanitizer keeps frames that have ended beside those that have not, and marks them.
+bool is_marked_dead(Word address) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const auto* const pointer = reinterpret_cast<const void*>(address);
+    return __asan_address_is_poisoned != nullptr && __asan_address_is_poisoned(pointer) != 0;
+}
+
 /// The globals, if the compiler keeps counters among them for coverage or for a profile.
 std::vector<MemoryRange> instrumented_globals(const TracedCall& call) {
     const std::vector<MemoryRange> globals =
         global_variables(reinterpret_cast<const void*>(call.idle));
-    MemoryWatch watch(reachable_memory(globals, {.max_bytes = std::size_t{16} << 20}));
+    MemoryWatch watch(reachable_memory(globals, {}));
     watch.start();
     call.idle();
     return watch.look() ? globals : std::vector<MemoryRange>();
@@ -99,7 +109,8 @@ HostEffect attribute_in_child(const TracedCall& call,
         Word now = 0;
         read_memory({&word, 1}, {&now, 1});
         const auto holds_it = [&](const MemoryRange& range) { return range.contains(word.begin); };
-        if (now == change.after && std::ranges::none_of(counters, holds_it))
+        if (now == change.after && !is_marked_dead(address) &&
+            std::ranges::none_of(counters, holds_it))
             suspects.push_back(word);
     }
     if (suspects.empty()) return HostEffect::none;

@@ -197,7 +197,11 @@ std::vector<MemoryRange> reachable_memory(std::span<const MemoryRange> roots, co
         left -= std::max(range.end - range.begin, range_cost);
         found.push_back(range);
     };
-    std::ranges::for_each(roots, add);
+    constexpr Word max_root_bytes = Word{32} << 20;
+    for (const MemoryRange& root : roots) {
+        if (root.words() > 0)
+            found.push_back({root.begin, std::min(root.end, root.begin + max_root_bytes)});
+    }
 
     std::vector<Word> words;
     std::size_t next = 0;

@@ -41,7 +41,7 @@ void write_memory(Word address, Word value);
 
 /// How far pointers are followed.
 struct Reach {
-    std::size_t max_bytes = 0;
+    std::size_t max_bytes = 0;     ///< Beside the roots.
     std::size_t max_pointers = 0;  ///< In a row.
     /// What is taken to belong to a pointer, if no end comes with it: for one in a root, and for
     /// one that is further on.

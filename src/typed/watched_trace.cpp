@@ -11,7 +11,7 @@ namespace {
 
 /// Until a lambda has been accepted, from its captures and again from the globals.
 constexpr Reach first_reach{
-    .max_bytes = std::size_t{16} << 20, .max_pointers = 4, .near_bytes = 4096, .far_bytes = 256};
+    .max_bytes = std::size_t{16} << 20, .max_pointers = 4, .near_bytes = 4096, .far_bytes = 1024};
 constexpr Reach reach_from_globals{
     .max_bytes = std::size_t{8} << 20, .max_pointers = 2, .near_bytes = 128, .far_bytes = 64};
 /// For later calls, which must stay cheap. They are watched from their first branch on.
