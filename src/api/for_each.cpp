@@ -11,6 +11,7 @@
 #include "launch/combine.hpp"
 #include "launch/launch.hpp"
 #include "launch/scalar.hpp"
+#include "runtime/api_scope.hpp"
 #include "runtime/array_handle.hpp"
 #include "runtime/internals.hpp"
 #include "typed/path_check.hpp"
@@ -110,12 +111,14 @@ private:
 }  // namespace
 
 Event run_traced(const Runtime& runtime, const TracedCall& call) {
+    const ApiScope scope;
     const Range range(count_items(call.operands));
     return Internals::event(Internals::shared_core(runtime),
                             TracedLaunch(runtime, call).launch(range));
 }
 
 void reduce_traced(const Runtime& runtime, const TracedCall& call, void* result) {
+    const ApiScope scope;
     const std::uint64_t count = count_items(call.operands);
     const std::uint64_t groups = divide_up(count, reduction_block);
     TracedLaunch launch(runtime, call);

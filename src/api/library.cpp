@@ -13,6 +13,7 @@
 #include "program/functions.hpp"
 #include "program/outline.hpp"
 #include "program/text_file.hpp"
+#include "runtime/api_scope.hpp"
 #include "runtime/internals.hpp"
 #include "support/text.hpp"
 
@@ -60,7 +61,7 @@ void LibraryListing::throw_if_errors() const {
 }
 
 Library::Library(const Runtime& runtime, const BuildOptions& options)
-    : state_(std::make_shared<LibraryState>(Internals::shared_core(runtime), options)) {}
+    : state_(make_fork_safe<LibraryState>(Internals::shared_core(runtime), options)) {}
 
 Library& Library::add_folder(const std::filesystem::path& folder) {
     std::vector<LibraryText> texts;
@@ -94,10 +95,12 @@ Kernel Library::kernel(std::string_view name) const {
 }
 
 std::optional<Kernel> Library::find(std::string_view name) const {
+    const ApiScope scope;
     return checked(state_).find(name);
 }
 
 std::vector<std::string> Library::kernel_names() const {
+    const ApiScope scope;
     const std::vector<KernelInfo> kernels = checked(state_).survey().kernels;
     std::vector<std::string> names(kernels.size());
     std::ranges::transform(kernels, names.begin(), &KernelInfo::name);
@@ -105,10 +108,12 @@ std::vector<std::string> Library::kernel_names() const {
 }
 
 std::vector<Duplicate> Library::duplicates() const {
+    const ApiScope scope;
     return checked(state_).survey().duplicates;
 }
 
 LibraryListing Library::list() const {
+    const ApiScope scope;
     return checked(state_).list();
 }
 

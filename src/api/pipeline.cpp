@@ -8,6 +8,7 @@
 #include <yoke/error.hpp>
 
 #include "flow/pipeline/pipeline_state.hpp"
+#include "runtime/api_scope.hpp"
 #include "runtime/array_handle.hpp"
 #include "runtime/internals.hpp"
 
@@ -44,6 +45,7 @@ Stage& Stage::add_launch(const Kernel& kernel, const Range& range,
 }
 
 Pipeline::Item::Item(const Item& other) : pipeline_(other.pipeline_), contents_(other.contents_) {
+    const ApiScope scope;
     if (pipeline_) pipeline_->share(contents_);
 }
 
@@ -55,10 +57,12 @@ Pipeline::Item& Pipeline::Item::set_value(const Port& port, Argument value) {
 }
 
 Pipeline::Item& Pipeline::Item::set_array(const Port& port, std::span<const std::byte> bytes) {
+    const ApiScope scope;
     return set_value(port, checked(pipeline_).slot_with(port, bytes));
 }
 
 Mapping Pipeline::Item::lend(const Port& port) {
+    const ApiScope scope;
     const AnyArray slot = checked(pipeline_).slot_to_fill(port, contents_);
     set_value(port, slot);
     return Internals::map(slot, ViewMode::overwrite);
@@ -81,39 +85,46 @@ Mapping Pipeline::Result::lend(const Port& port) const {
 }
 
 Pipeline::Pipeline(const std::vector<Stage>& stages, const PipelineOptions& options) {
+    const ApiScope scope;
     std::vector<StagePlan> plans;
     plans.reserve(stages.size());
     for (const Stage& stage : stages) plans.push_back(stage.plan_);
-    state_ = std::make_shared<PipelineState>(plans, options);
+    state_ = make_fork_safe<PipelineState>(plans, options);
 }
 
 std::uint64_t Pipeline::push(const Item& item) const {
+    const ApiScope scope;
     if (&checked(item.pipeline_) != state_.get())
         throw ArgumentError("the item belongs to another pipeline");
     return state_->push(item.contents_);
 }
 
 std::optional<Pipeline::Result> Pipeline::pop() const {
+    const ApiScope scope;
     auto flight = state_->pop();
     return flight ? std::optional(Result(std::move(flight))) : std::nullopt;
 }
 
 std::optional<Pipeline::Result> Pipeline::try_pop() const {
+    const ApiScope scope;
     auto flight = state_->try_pop();
     return flight ? std::optional(Result(std::move(flight))) : std::nullopt;
 }
 
 std::vector<Pipeline::Result> Pipeline::drain() const {
+    const ApiScope scope;
     std::vector<Result> results;
     for (auto& flight : state_->drain()) results.push_back(Result(std::move(flight)));
     return results;
 }
 
 void Pipeline::close() const {
+    const ApiScope scope;
     state_->close();
 }
 
 std::size_t Pipeline::unpopped() const {
+    const ApiScope scope;
     return state_->size();
 }
 
@@ -122,6 +133,7 @@ std::size_t Pipeline::depth() const {
 }
 
 PipelineReport Pipeline::report() const {
+    const ApiScope scope;
     return state_->report();
 }
 

@@ -8,6 +8,7 @@
 #include <yoke/error.hpp>
 
 #include "flow/pool/pool_state.hpp"
+#include "runtime/api_scope.hpp"
 #include "runtime/internals.hpp"
 
 namespace yoke {
@@ -28,6 +29,7 @@ void require_one_runtime(const std::vector<BatchTask>& tasks) {
 
 Batch& Batch::add_launch(const Kernel& kernel, const Range& range,
                          std::span<const Argument> arguments) {
+    const ApiScope scope;
     const Kernel bound = Internals::bind(kernel, arguments);
     const KernelHandle& handle = *Internals::handle(bound);
     require_complete(*handle.state, handle.bindings);
@@ -69,21 +71,25 @@ std::size_t Batch::size() const {
     return tasks;
 }
 
-Pool::Pool(const Runtime& runtime, const Devices& devices, const PoolOptions& options)
-    : state_(std::make_shared<PoolState>(Internals::shared_core(runtime), options)) {
+Pool::Pool(const Runtime& runtime, const Devices& devices, const PoolOptions& options) {
+    const ApiScope scope;
+    state_ = make_fork_safe<PoolState>(Internals::shared_core(runtime), options);
     if (devices.empty()) throw ArgumentError("a pool needs at least one device");
     add_devices(devices);
 }
 
 void Pool::add_devices(const Devices& devices) const {
+    const ApiScope scope;
     state_->add(devices);
 }
 
 std::vector<Event> Pool::submit(const Batch& batch) const {
+    const ApiScope scope;
     return state_->submit(batch.entries_);
 }
 
 double Pool::wait() const {
+    const ApiScope scope;
     const auto start = std::chrono::steady_clock::now();
     state_->wait();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -8,6 +8,8 @@
 
 #include <yoke/yoke.hpp>
 
+#include "runtime/api_scope.hpp"
+
 namespace yoke {
 namespace {
 
@@ -70,6 +72,7 @@ double interactions_per_second(const Device& device) {
 }  // namespace
 
 std::vector<Ranking> Devices::ranking() const {
+    const detail::ApiScope scope;
     std::vector<Ranking> ranking;
     for (const Device& device : devices_) {
         try {

@@ -5,6 +5,7 @@
 #include <yoke/error.hpp>
 
 #include "flow/sequence/sequence_state.hpp"
+#include "runtime/api_scope.hpp"
 #include "runtime/internals.hpp"
 
 namespace yoke {
@@ -30,21 +31,25 @@ SequenceState& Sequence::state() {
 
 Sequence& Sequence::add_launch(const Kernel& kernel, const Range& range,
                                std::span<const Argument> arguments) {
+    const ApiScope scope;
     state().add(kernel, range, arguments);
     return *this;
 }
 
 Sequence& Sequence::swap(const AnyArray& a, const AnyArray& b) {
+    const ApiScope scope;
     state().add_swap(a, b);
     return *this;
 }
 
 Sequence& Sequence::set(std::string_view parameter, const Argument& value) {
+    const ApiScope scope;
     state().set(std::nullopt, parameter, value);
     return *this;
 }
 
 Sequence& Sequence::set(Count launch, std::string_view parameter, const Argument& value) {
+    const ApiScope scope;
     state().set(launch, parameter, value);
     return *this;
 }
@@ -55,6 +60,7 @@ Sequence& Sequence::set_fold(bool enabled) {
 }
 
 Event Sequence::run(Count rounds) const {
+    const ApiScope scope;
     if (!state_ || !state_->core()) return {};
     return Internals::event(state_->core(), state_->run(rounds));
 }

@@ -43,11 +43,12 @@ const ScalarFacts& facts_of(ElementType type) {
 }  // namespace
 
 const std::vector<ElementType>& element_types() {
-    static const std::vector<ElementType> types = [] {
-        std::vector<ElementType> all;
+    // It is never destroyed, since the destructor of a global may ask for it.
+    static const auto& types = *[] {
+        auto* const all = new std::vector<ElementType>;
         for (const ScalarFacts& each : scalars) {
             for (const std::size_t width : {1, 2, 3, 4, 8, 16}) {
-                all.push_back(ElementType::of(each.scalar, width));
+                all->push_back(ElementType::of(each.scalar, width));
             }
         }
         return all;

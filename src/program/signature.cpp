@@ -13,11 +13,12 @@ namespace {
 using Types = std::map<std::string, ElementType>;  ///< By name. A size of zero means unknown.
 
 const std::vector<ElementType>& built_in_types() {
-    static const std::vector<ElementType> types = [] {
-        std::vector<ElementType> all;
+    // It is never destroyed, since the destructor of a global may ask for it.
+    static const auto& types = *[] {
+        auto* const all = new std::vector<ElementType>;
         for (auto s = static_cast<int>(Scalar::i8); s <= static_cast<int>(Scalar::f64); ++s) {
             for (const std::size_t width : {1, 2, 3, 4, 8, 16}) {
-                all.push_back(ElementType::of(static_cast<Scalar>(s), width));
+                all->push_back(ElementType::of(static_cast<Scalar>(s), width));
             }
         }
         return all;

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "device/compiler_lifetime.hpp"
 #include "runtime/core.hpp"
 #include "runtime/fork.hpp"
 #include "support/float_mode.hpp"
@@ -35,6 +36,7 @@ void drain_all() {
     for (const std::weak_ptr<Core>& entry : cores) {
         if (const auto core = entry.lock()) core->drain();
     }
+    note_compilers_ended();
 }
 
 /// exit() ends its own thread's variables first, and then calls the latest handler. A thread that

@@ -64,6 +64,32 @@ TEST_F(ProcessDeathTest, TheDestructorsOfGlobalsAndThreadLocalsMayLaunch) {
     EXPECT_EXIT(run_and_exit(), ExitedWithCode(0), "");
 }
 
+/// As it ends it makes a first launch, for which PoCL would compile, and a build.
+struct LateCompiler {
+    // NOLINTNEXTLINE(bugprone-exception-escape): that fails the test.
+    ~LateCompiler() {
+        Words y(4096);
+        const auto is_refused = testing::Matches(refuses<Error>("the process is exiting"));
+        std::_Exit(is_refused(std::function([&] { fresh(Range(4096).group(32), y); })) &&
+                           is_refused(std::function([&] { (void)fresh_kernel(rt); }))
+                       ? 0
+                       : 1);
+    }
+
+    Runtime rt{cpu(), {.cache_dir = ""}};
+    Kernel fresh = fresh_kernel(rt);
+};
+
+TEST_F(ProcessDeathTest, WhatNeedsTheCompilerAfterItsEndIsRefused) {
+    if (cpu().info().platform != "Portable Computing Language") GTEST_SKIP() << "it needs PoCL";
+    const auto run_and_exit = [] {
+        static const LateCompiler late;
+        late.fresh(Range(4096).group(64), late.rt.array<std::uint32_t>(4096)).wait();
+        std::exit(2);
+    };
+    EXPECT_EXIT(run_and_exit(), ExitedWithCode(0), "");
+}
+
 TEST_F(ProcessDeathTest, AnyThreadMayExitWhileTheDriverCompiles) {
     const auto launch_and_exit = [](bool is_the_launcher) {
         const Runtime rt(cpu(), {.cache_dir = ""});

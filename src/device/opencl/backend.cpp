@@ -7,6 +7,8 @@
 
 #include <yoke/error.hpp>
 
+#include "device/compiler_lifetime.hpp"
+
 namespace yoke::detail::opencl {
 namespace {
 
@@ -25,6 +27,12 @@ cl::NDRange to_range(const Sizes& sizes, std::size_t dimensions) {
     if (dimensions == 1) return {sizes[0]};
     if (dimensions == 2) return {sizes[0], sizes[1]};
     return {sizes[0], sizes[1], sizes[2]};
+}
+
+/// What PoCL compiles a kernel anew for: the group, a zero offset, and a narrow range.
+std::tuple<Sizes, bool, bool> shape_of(const Tile& tile) {
+    constexpr std::uint64_t min_wide_range = 65535;
+    return {tile.group, tile.offset == Sizes{}, std::ranges::max(tile.size) < min_wide_range};
 }
 
 }  // namespace
@@ -200,6 +208,10 @@ cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
 void OpenclBackend::enqueue(const Target& target, const Run& run) {
     Kernel& kernel = kernels_[run.kernel];
     const std::lock_guard lock(kernel.mutex);
+    if (quirks_.behaviour.compiles_per_group_size && !kernel.shapes.contains(shape_of(run.tile))) {
+        require_compiler(info_.name);
+        kernel.shapes.insert(shape_of(run.tile));
+    }
     if (run.arguments.empty() && kernel.parameters == 1)
         check(kernel.handle.setArg(0, cl_int{0}), "setting the filler argument", info_.name);
     kernel.arguments.resize(run.arguments.size());

@@ -5,6 +5,8 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
+#include <tuple>
 
 #include "device/backend.hpp"
 #include "device/opencl/api.hpp"
@@ -56,6 +58,7 @@ private:
         std::vector<std::optional<KernelArgument>> arguments;  ///< As they were last set.
         Turns* turns = nullptr;                                ///< If the driver needs them.
         cl_uint parameters = 0;                                ///< As the driver counts them.
+        std::set<std::tuple<Sizes, bool, bool>> shapes;  ///< That the driver has compiled it for.
     };
     using Target = Queue::Target;
 

@@ -8,6 +8,7 @@
 
 #include <yoke/error.hpp>
 
+#include "device/compiler_lifetime.hpp"
 #include "device/opencl/backend.hpp"
 #include "device/opencl/icd_files.hpp"
 #include "device/opencl/source.hpp"
@@ -198,6 +199,7 @@ OpenclSource::OpenclSource(cl::Platform platform, cl::Device device)
 }
 
 std::shared_ptr<Backend> OpenclSource::open() const {
+    require_compiler(info_.name);
     return std::make_shared<OpenclBackend>(device_, info_);
 }
 

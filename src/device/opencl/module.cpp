@@ -6,6 +6,7 @@
 
 #include <yoke/error.hpp>
 
+#include "device/compiler_lifetime.hpp"
 #include "device/opencl/backend.hpp"
 #include "support/text.hpp"
 
@@ -179,6 +180,7 @@ std::unique_ptr<Module> OpenclBackend::finish_build(const cl::Program& program,
 }
 
 std::unique_ptr<Module> OpenclBackend::build(std::string_view source, std::string_view flags) {
+    require_compiler(info_.name);
     const auto driver = enter_driver();
     cl_int code = CL_SUCCESS;
     const cl::Program program(context_, std::string(source), false, &code);
@@ -187,6 +189,7 @@ std::unique_ptr<Module> OpenclBackend::build(std::string_view source, std::strin
 }
 
 std::unique_ptr<Module> OpenclBackend::load(std::string_view binary, std::string_view flags) {
+    require_compiler(info_.name);
     const auto driver = enter_driver();
     cl_int code = CL_SUCCESS;
     const cl::Program::Binaries binaries{{binary.begin(), binary.end()}};

@@ -250,14 +250,17 @@ private:
 
 }  // namespace
 
+// These are never destroyed, since the destructor of a global may run a script.
+
 const Builtins& builtins() {
-    static const Builtins all = Catalogue().build();
+    static const auto& all = *new Builtins(Catalogue().build());
     return all;
 }
 
 const Builtin& random_fill(bool is_grey) {
-    static const Builtin grey{Kind::element, slots_of("i"), "fl_random($0, i)"};
-    static const Builtin colour{Kind::element, slots_of("i"), "fl_random($0, 4 * i + $c)"};
+    static const auto& grey = *new Builtin{Kind::element, slots_of("i"), "fl_random($0, i)"};
+    static const auto& colour =
+        *new Builtin{Kind::element, slots_of("i"), "fl_random($0, 4 * i + $c)"};
     return is_grey ? grey : colour;
 }
 

@@ -1,7 +1,10 @@
 #include <yoke/fl/queue.hpp>
 
+#include <memory>
 #include <system_error>
 #include <utility>
+
+#include "runtime/fork.hpp"
 
 namespace yoke::fl {
 namespace {
@@ -75,6 +78,12 @@ BackgroundRunner::BackgroundRunner(const Runner& runner, std::function<void()> o
     : queue_(runner), on_finished_(std::move(on_finished)) {}
 
 BackgroundRunner::~BackgroundRunner() {
+    if (yoke::detail::is_forked_child()) {
+        // The worker is not in this process, and the ends of these two would wait for it.
+        std::construct_at(&worker_);
+        std::construct_at(&changed_);
+        return;
+    }
     {
         const std::lock_guard lock(mutex_);
         is_closing_ = true;
@@ -88,12 +97,14 @@ void BackgroundRunner::enqueue(Job job) {
 }
 
 void BackgroundRunner::process() {
+    yoke::detail::refuse_if_forked();
     const std::lock_guard lock(mutex_);
     is_draining_ = true;
     changed_.notify_all();
 }
 
 void BackgroundRunner::wait() {
+    yoke::detail::refuse_if_forked();
     if (std::this_thread::get_id() == worker_.get_id()) {
         throw ArgumentError("a callback cannot wait for the background runner that calls it");
     }

@@ -11,6 +11,8 @@
 #include "fl/language/kernel_files.hpp"
 #include "fl/run/interpreter.hpp"
 #include "fl/run/outcome.hpp"
+#include "runtime/fork.hpp"
+#include "support/float_mode.hpp"
 #include "support/text.hpp"
 
 namespace yoke::fl {
@@ -81,7 +83,10 @@ std::string describe(const std::vector<Slot>& slots) {
 }  // namespace detail
 
 Runner::Runner(const Runtime& runtime, RunnerOptions options)
-    : state_(std::make_shared<detail::RunnerState>(runtime, std::move(options))) {}
+    : state_(yoke::detail::make_fork_safe<detail::RunnerState>(runtime, std::move(options))) {
+    // As a shared library, FL has its own copy of this watch.
+    yoke::detail::watch_for_forks();
+}
 
 void Runner::add_kernels(const std::filesystem::path& path) const {
     state_->kernels.add([&](Library& library) { detail::add_kernel_files(library, path); });
@@ -144,11 +149,15 @@ std::vector<InstructionInfo> Runner::instructions() const {
 }
 
 Result Runner::run(const Script& script, Size size, std::uint32_t seed) const {
+    yoke::detail::refuse_if_forked();
+    const yoke::detail::DefaultFloatMode floats;
     detail::require_runnable(check(script), *script.program_, size);
     return Result(state_->run(script.program_, size, detail::blank_texture(), seed));
 }
 
 Result Runner::run(const Script& script, const Image& input, std::uint32_t seed) const {
+    yoke::detail::refuse_if_forked();
+    const yoke::detail::DefaultFloatMode floats;
     detail::require_runnable(check(script), *script.program_, input.size);
     detail::require_bytes(input.rgba.size(), input.size);
     return Result(state_->run(script.program_, input.size,
@@ -158,6 +167,8 @@ Result Runner::run(const Script& script, const Image& input, std::uint32_t seed)
 
 Result Runner::run(const Script& script, Size size, const Array<std::uint8_t>& input,
                    std::uint32_t seed) const {
+    yoke::detail::refuse_if_forked();
+    const yoke::detail::DefaultFloatMode floats;
     detail::require_runnable(check(script), *script.program_, size);
     detail::require_bytes(input.size(), size);
     const auto storage = std::make_shared<detail::Storage>(detail::Storage{input, true});
