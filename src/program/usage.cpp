@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "program/expander.hpp"
 #include "program/program_state.hpp"
 #include "program/reach.hpp"
 #include "program/rewrite.hpp"
@@ -16,8 +18,18 @@
 namespace yoke::detail {
 namespace {
 
+/// Of one macro's definitions. Past this the answer is "may".
+constexpr std::size_t max_variants = 64;
+
+constexpr auto assembly_keywords = std::to_array<std::string_view>({"asm", "__asm", "__asm__"});
+
+bool is_assembly_keyword(std::string_view word) {
+    return std::ranges::count(assembly_keywords, word) > 0;
+}
+
 bool has_assembly(const Reach& reach) {
-    return reach.has_any({"asm", "__asm", "__asm__"});
+    return std::ranges::any_of(assembly_keywords,
+                               [&](std::string_view word) { return reach.has(word); });
 }
 
 /// Whether it reaches below the built-ins, where no prelude can correct an id.
@@ -29,11 +41,14 @@ bool reaches_driver_internals(const Chunks& chunks, const Reach& reach, std::str
     return has_assembly(reach) || text.find("redefine_extname") != std::string_view::npos ||
            std::ranges::any_of(chunks.declared_functions, is_drivers_function) ||
            reach.has_any({"weakref", "__weakref__"}) ||
-           reach.has_any_prefix({"_Z1", "_Z2", "_Z3", "__builtin_amdgcn_", "__builtin_r600_",
-                                 "__ockl_", "__nvvm_", "__builtin_ptx_", "__builtin_IB_",
-                                 "__builtin_spirv_", "__spirv_", "__clc_get_", "_cl_get_",
-                                 "_group_id_", "_num_groups_", "_global_offset_", "_local_id_",
-                                 "_local_size_"});
+           reach.has_any_prefix({"_Z12get_", "_Z13get_", "_Z14get_", "_Z15get_", "_Z17get_",
+                                 "_Z20get_", "__builtin_amdgcn_", "__builtin_r600_", "__ockl_",
+                                 "__nvvm_", "__builtin_ptx_", "__builtin_IB_", "__builtin_spirv_",
+                                 "__spirv_", "__clc_get_"}) ||
+           // PoCL keeps ids in variables.
+           (reach.has("extern") &&
+            reach.has_any_prefix(
+                {"_group_id_", "_num_groups_", "_global_offset_", "_local_id_", "_local_size_"}));
 }
 
 /// Whether the program could notice or undo a prelude that replaces these built-ins.
@@ -199,7 +214,17 @@ bool uses_sub_groups(const Reach& reach) {
 bool may_use_assembly(std::string_view text) {
     const Outline outline(text);
     const Chunks chunks = cut_into_chunks(outline);
-    return has_assembly(Reach(outline, chunks, {}));
+    if (!has_assembly(Reach(outline, chunks, {}))) return false;
+    // Any program that pastes could spell `asm` from `a`, `s` and `m`, so see whether it does.
+    std::size_t variants = 1;
+    for (const auto& [name, definitions] : outline.macros)
+        variants = std::max(variants, definitions.size());
+    Expander expander(outline.macros);
+    for (std::size_t variant = 0; variant < std::min(variants, max_variants); ++variant) {
+        const std::optional<Words> words = expander.expand(outline.code, variant);
+        if (!words || std::ranges::any_of(*words, is_assembly_keyword)) return true;
+    }
+    return variants > max_variants;
 }
 
 bool may_enqueue(std::string_view text, std::string_view kernel) {

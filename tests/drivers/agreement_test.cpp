@@ -101,29 +101,24 @@ TEST_F(Agreement, ADeviceThatCannotBuildCostsTheOthersNothing) {
 
 TEST_F(Agreement, ACompilerThatAbortsOnAssemblyIsNotGivenAny) {
     SimulatedDriver gpu = amd_gpu();
-    gpu.predefined = "#define ON_THE_CARD\n";
-    gpu.skips_kernels = true;
+    // The card drops it, since the real PoCL below may be one that aborts.
+    gpu.predefined = "#define ON_THE_CARD\n#define __asm__(...)\n";
     const Runtime rt = runtime_on({{.version = "5.0"}, gpu});
     const auto y = rt.array<int>(n);
-    // A macro drops it, since the real PoCL below may be one that aborts.
-    const Event done = rt.compile(R"(
-        #define NOTHING(...)
-        kernel void k(global int* y) { NOTHING(__asm__("")); })")
-                           .kernel("k")(Range(n), y);
+    const Event done =
+        rt.compile(R"(kernel void k(global int* y) { __asm__(""); })").kernel("k")(Range(n), y);
     EXPECT_THAT(items(done), ElementsAre(0, n));
     EXPECT_THAT(done.report().reason, HasSubstr("ends the process on inline assembly"));
     EXPECT_TRUE(driver(0).sources.empty());
 
-    const Kernel guarded = rt.compile(R"(
-        #define NOTHING(...)
+    const Program guarded = rt.compile(R"(
         kernel void k(global int* y) {
         #ifdef ON_THE_CARD
-            NOTHING(__asm__(""));
+            __asm__("");
         #endif
             y[get_global_id(0)] = 7;
-        })")
-                               .kernel("k");
-    guarded.on("0")(Range(n), y);
+        })");
+    EXPECT_THAT(items(guarded.kernel("k").on("0")(Range(n), y)), ElementsAre(n, 0));
     EXPECT_THAT(y.to_vector(), Each(7));
 }
 

@@ -152,6 +152,15 @@ TEST(Usage, WhatAPreludeCannotCorrectIsKnown) {
                      .uncorrectable_range);
 }
 
+TEST(Usage, OrdinaryPastingIsNotTakenForADriversNames) {
+    const std::string paste = "#define CAT(x, y) x##_##y\n#define JOIN(x, y) x##y\n";
+    EXPECT_FALSE(usage_of("local int size, id, Z = 1; CAT(size, id);", paste).uncorrectable_range);
+    EXPECT_FALSE(may_use_assembly(paste + "void f(int a, int s, int m) { CAT(a, s); }"));
+    EXPECT_TRUE(may_use_assembly(paste + "void f(void) { JOIN(a, sm)(); }"));
+    EXPECT_TRUE(may_use_assembly(
+        "#if A\n#define B\n#else\n#define B __asm__()\n#endif\nvoid f(void) { B; }"));
+}
+
 TEST(Usage, PrivateArraysAreAddedUp) {
     const auto bytes = [](std::string_view body) {
         return declared_private_bytes(
