@@ -140,7 +140,7 @@ std::optional<Issuer::Seats> Issuer::seat(std::size_t device, Interval units, Lo
         if (find_build(device, rebased)) return seats;
         if (lock == nullptr) return std::nullopt;
         see_off(device, *seats);
-        seats.reset();
+        seats->clear();
         make_build(device, rebased, *lock);
     }
 }

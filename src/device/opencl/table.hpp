@@ -18,7 +18,7 @@ public:
     Id add(std::unique_ptr<Object> object) {
         const std::lock_guard lock(mutex_);
         if (free_.empty()) {
-            if (std::has_single_bit(++size_)) blocks_[std::countr_zero(size_)].resize(size_);
+            if (std::has_single_bit(++size_)) blocks_.at(std::countr_zero(size_)).resize(size_);
             free_.push_back(size_);
         }
         const std::uint64_t id = free_.back();
@@ -42,7 +42,7 @@ private:
 
     std::unique_ptr<Object>& slot(std::uint64_t id) {
         const std::uint64_t number = id % generation;
-        return blocks_[std::bit_width(number) - 1][number - std::bit_floor(number)];
+        return blocks_[std::bit_width(number / 2)][number - std::bit_floor(number)];
     }
 
     /// Each is twice as long as the one before, and never moves.
