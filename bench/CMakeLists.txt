@@ -76,9 +76,11 @@ endif()
 yoke_add_folders(yoke-bench . contenders harness jobs EXCEPT ${left_out})
 
 if(YOKE_BUILD_TESTS)
+    if(NOT TARGET yoke_analyser)
+        set(footprints --declared)
+    endif()
     foreach(benchmark IN ITEMS stream balance memory infer)
-        yoke_add_run(bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick
-            $<$<NOT:$<TARGET_EXISTS:yoke_analyser>>:--declared>)
+        yoke_add_run(bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick ${footprints})
     endforeach()
     foreach(benchmark IN ITEMS launch repeat outofcore pipeline pool typed)
         yoke_add_run(bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)

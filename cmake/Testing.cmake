@@ -6,7 +6,7 @@ set(YOKE_TEST_CACHE_DIR ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where tests keep
 # turned off but for tests that are SPECIALISED, which hold yoke's rewrites against its optimiser.
 function(yoke_add_run name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "SPECIALISED" "COST" "COMMAND;ENVIRONMENT")
-    add_test(NAME ${name} COMMAND ${arg_COMMAND} COMMAND_EXPAND_LISTS)
+    add_test(NAME ${name} COMMAND ${arg_COMMAND})
     set(environment ${arg_ENVIRONMENT}
         YOKE_CACHE_DIR=${YOKE_TEST_CACHE_DIR}/yoke
         POCL_CACHE_DIR=${YOKE_TEST_CACHE_DIR}/pocl

@@ -157,5 +157,12 @@ TEST(Program, IsRebuiltForANewRangeOnlyIfTheKernelAsksForItsSize) {
     EXPECT_EQ(spy->builds + spy->loads - before, 4);
 }
 
+TEST(Program, AKernelWithNoParametersRunsOnEveryDevice) {
+    for (const Device& device : devices_under_test()) {
+        const Kernel idle = Runtime(device).compile("kernel void idle() {}").kernel("idle");
+        EXPECT_EQ(idle(Range(4)).report().devices[0].items, 4U) << device.name();
+    }
+}
+
 }  // namespace
 }  // namespace yoke::test::program_test

@@ -167,6 +167,7 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
     {
         const std::lock_guard lock(mutex);
         driver.flags.push_back(flags);
+        if (driver.lost_builds > 0) return CL_BUILD_PROGRAM_FAILURE;
     }
     if (!driver.rounds_correctly && flags.find("correctly-rounded") != std::string::npos)
         return CL_INVALID_BUILD_OPTIONS;
@@ -174,6 +175,15 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
     // PoCL aborts if two devices run one program at once, and yoke may not know that it is PoCL.
     flags += " -DSIMULATED_DRIVER=" + std::to_string(index_of(devices[0]));
     return real->clBuildProgram(program, count, devices, flags.c_str(), notify, data);
+}
+
+cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info what,
+                  std::size_t room, void* value, std::size_t* used) {
+    int& lost = driver_of(device).lost_builds;
+    if (what != CL_PROGRAM_BUILD_LOG || lost == 0)
+        return real->clGetProgramBuildInfo(program, device, what, room, value, used);
+    if (value != nullptr) --lost;
+    return Answer{room, value, used}.of(std::string("Device cpu failed to build the program\n"));
 }
 
 cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what,
@@ -253,6 +263,7 @@ void install_hooks() {
     hooks.clGetDeviceInfo = device_info;
     hooks.clCreateProgramWithSource = create_program;
     hooks.clBuildProgram = build_program;
+    hooks.clGetProgramBuildInfo = build_info;
     hooks.clGetKernelWorkGroupInfo = group_info;
     hooks.clGetKernelSubGroupInfo = sub_group_info;
     hooks.clCreateBuffer = create_buffer;

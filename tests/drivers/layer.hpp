@@ -26,6 +26,7 @@ struct SimulatedDriver {
     bool needs_a_parameter = false;
     bool truncates_offsets = false;  ///< To 32 bits.
     bool skips_kernels = false;      ///< For ranges that would take too long.
+    int lost_builds = 0;  ///< So many fail, as PoCL's do when another process has the cache entry.
     std::size_t stated_group_size = 0;
     std::size_t sub_group_size = 0;
     /// It copies host memory unless its address and its size are multiples of this.

@@ -91,6 +91,15 @@ TEST_F(Traits, AKernelWithNoParametersRunsOnNvidia) {
         EXPECT_THAT(items(program.kernel(name)(Range(4))), ElementsAre(4));
 }
 
+TEST_F(Traits, ABuildThatPoclLosesToAnotherProcessIsMadeAgain) {
+    const char* const source = "kernel void seven(global int* y) { y[0] = 7; }";
+    std::vector<int> y(1);
+    runtime_on({{.lost_builds = 2}}).compile(source).kernel("seven")(Range(1), y);
+    EXPECT_EQ(y[0], 7);
+    EXPECT_THAT([&] { (void)runtime_on({{.lost_builds = 99}}).compile(source); },
+                refuses<BuildError>("failed to build"));
+}
+
 bool can_be_locked(std::mutex& mutex) {
     for (int attempt = 0; attempt < 2000; ++attempt) {
         if (const std::unique_lock lock(mutex, std::try_to_lock); lock) return true;

@@ -46,6 +46,7 @@ protected:
     static std::shared_ptr<Spy> counting(std::atomic<int>& commands) {
         auto spy = std::make_shared<Spy>();
         spy->disguise = pose_as_gpu;
+        spy->seconds = 1e-5;
         spy->before_submit = [&](const detail::Command& command) {
             commands += static_cast<int>(std::holds_alternative<detail::Run>(command));
         };

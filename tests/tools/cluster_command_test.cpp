@@ -36,7 +36,7 @@ TEST_F(ClusterCommand, DevicesListsEveryRanksOnce) {
 
 TEST_F(ClusterCommand, RunNeedsItsFilesOnRankZeroAlone) {
     std::filesystem::create_directory(file("elsewhere"));
-    const std::string arguments = axpy + "--devices 0 --shares 1,1 --repeat 5 --report r.json";
+    const std::string arguments = axpy + "--devices cpu --shares 1,1 --repeat 5 --report r.json";
     ASSERT_TRUE(
         yoke(arguments + " : -n 1 --wdir elsewhere " + shell_word(YOKE_COMMAND) + " " + arguments,
              mpirun(1))

@@ -1,5 +1,6 @@
 // The part of OpenclBackend that builds programs.
 
+#include <sstream>
 #include <utility>
 
 #include <fmt/core.h>
@@ -129,7 +130,13 @@ public:
 
     [[nodiscard]] std::string log() const override {
         const auto driver = backend_.enter_driver();
-        return program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(backend_.device_);
+        const std::string_view idle = backend_.quirks_.idle_warning;
+        std::istringstream lines(program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(backend_.device_));
+        std::string log;
+        for (std::string line; std::getline(lines, line);) {
+            if (idle.empty() || line.find(idle) == std::string::npos) log += line + '\n';
+        }
+        return log;
     }
 
     [[nodiscard]] std::uint64_t sub_group_size(KernelId id, std::size_t dimensions,
@@ -182,10 +189,20 @@ std::unique_ptr<Module> OpenclBackend::finish_build(const cl::Program& program,
 std::unique_ptr<Module> OpenclBackend::build(std::string_view source, std::string_view flags) {
     require_compiler(info_.name);
     const auto driver = enter_driver();
-    cl_int code = CL_SUCCESS;
-    const cl::Program program(context_, std::string(source), false, &code);
-    check(code, "clCreateProgramWithSource", info_.name);
-    return finish_build(program, flags, true);
+    constexpr int max_tries = 4;
+    for (int tries = 1;; ++tries) {
+        cl_int code = CL_SUCCESS;
+        const cl::Program program(context_, std::string(source), false, &code);
+        check(code, "clCreateProgramWithSource", info_.name);
+        try {
+            return finish_build(program, flags, true);
+        } catch (const BuildError& failure) {
+            // Such a log is one line, which says that the device failed.
+            const std::string_view log = failure.what();
+            if (!quirks_.races_on_its_cache || tries == max_tries || !log.starts_with("Device "))
+                throw;
+        }
+    }
 }
 
 std::unique_ptr<Module> OpenclBackend::load(std::string_view binary, std::string_view flags) {
