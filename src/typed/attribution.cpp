@@ -98,7 +98,8 @@ private:
 
 HostEffect attribute_in_child(const TracedCall& call,
                               std::span<const MemoryWatch::Change> changes) {
-    occupy_free_memory();
+    // The sanitizer marks what is freed, and does not reuse it soon.
+    if (!has_address_sanitizer()) occupy_free_memory();
     const std::vector<MemoryRange> counters = instrumented_globals(call);
     std::map<Word, MemoryWatch::Change> words;
     for (const MemoryWatch::Change& change : changes)

@@ -3,7 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+// Null unless the program has AddressSanitizer.
+extern "C" [[gnu::weak]] int __asan_address_is_poisoned(const volatile void* address);
+extern "C" [[gnu::weak]] void* __asan_get_current_fake_stack();
+
 namespace yoke::detail {
+
+bool has_address_sanitizer() {
+    return __asan_address_is_poisoned != nullptr;
+}
 
 MemoryWatch::MemoryWatch(std::vector<MemoryRange> ranges, std::vector<MemoryRange> ignored)
     : ranges_(std::move(ranges)), ignored_(std::move(ignored)) {
@@ -20,6 +28,23 @@ MemoryWatch::MemoryWatch(std::vector<MemoryRange> ranges, std::vector<MemoryRang
     ignore(before_.data(), words);
     ignore(now_.data(), words);
     ignore(changes_.data(), changes_.capacity());
+}
+
+/// It is unchecked, and its loop calls nothing that is checked, so it takes none of those frames.
+[[gnu::no_sanitize("address")]] void MemoryWatch::forget_dead_memory() {
+    if (!has_address_sanitizer()) return;
+    // Its list of those frames comes before them, and changes with every call.
+    constexpr Word frame_list_bytes = 4096 + 32768;
+    const Word frame_list = reinterpret_cast<Word>(__asan_get_current_fake_stack());
+    Change* const all = changes_.data();
+    std::size_t kept = 0;
+    for (std::size_t k = 0, count = changes_.size(); k < count; ++k) {
+        if (all[k].address - frame_list < frame_list_bytes) continue;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        if (__asan_address_is_poisoned(reinterpret_cast<const void*>(all[k].address)) == 0)
+            all[kept++] = all[k];
+    }
+    changes_.resize(kept);
 }
 
 bool MemoryWatch::is_ignored(Word address) const {

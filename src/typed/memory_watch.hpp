@@ -8,6 +8,8 @@
 
 namespace yoke::detail {
 
+[[nodiscard]] bool has_address_sanitizer();
+
 /// Finds the words that change in some ranges of this process's memory, whoever changes them.
 class MemoryWatch {
 public:
@@ -28,6 +30,10 @@ public:
     void start() { read_memory(ranges_, before_); }
     /// Whether a word has changed since the start or the last look.
     bool look();
+
+    /// Forgets the changes to what AddressSanitizer marks as ended. It keeps such frames and blocks
+    /// beside live ones.
+    void forget_dead_memory();
 
     /// In the order in which they were seen, up to a limit.
     [[nodiscard]] std::span<const Change> changes() const { return changes_; }

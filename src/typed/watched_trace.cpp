@@ -48,6 +48,7 @@ public:
     [[nodiscard]] HostEffect finish() {
         if (!watch_) return HostEffect::none;
         watch_->look();
+        watch_->forget_dead_memory();
         if (watch_->changes().empty()) return HostEffect::none;
         const HostEffect effect = attribute_changes(call_, watch_->changes());
         if (effect == HostEffect::none) ++call_.identity->false_alarms;
