@@ -183,7 +183,7 @@ cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info
     if (what != CL_PROGRAM_BUILD_LOG || lost == 0)
         return real->clGetProgramBuildInfo(program, device, what, room, value, used);
     if (value != nullptr) --lost;
-    return Answer{room, value, used}.of(std::string("Device cpu failed to build the program\n"));
+    return Answer{room, value, used}.text("Device cpu failed to build the program\n");
 }
 
 cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what,

@@ -118,11 +118,14 @@ using CorpusKernel = testing::TestWithParam<std::size_t>;
 
 TEST_P(CorpusKernel, BehavesAsOnOneDevice) {
     const Case& c = corpus()[GetParam()];
-    if (c.file == "assembly.cl" && cpu().info().driver.starts_with("5.")) {
-        GTEST_SKIP() << "PoCL 5's compiler aborts on inline assembly";
-    }
     for (Bench& bench : benches()) {
         SCOPED_TRACE(testing::Message() << c << ", on " << bench.name);
+        // PoCL 5's compiler would end the process.
+        if (c.file == "assembly.cl" && bench.name == cpu().name() &&
+            cpu().info().driver.starts_with("5.")) {
+            EXPECT_THAT([&] { bench.three.result(c); }, refuses<BuildError>("assembly"));
+            continue;
+        }
         if (c.truth == Truth::refused) {
             EXPECT_THAT([&] { bench.three.result(c); }, refuses(c.message));
             continue;
