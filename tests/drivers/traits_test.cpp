@@ -92,11 +92,11 @@ TEST_F(Traits, AKernelWithNoParametersRunsOnNvidia) {
 }
 
 TEST_F(Traits, ABuildThatPoclLosesToAnotherProcessIsMadeAgain) {
-    const char* const source = "kernel void seven(global int* y) { y[0] = 7; }";
+    const char* const seven = "kernel void seven(global int* y) { y[0] = 7; }";
     std::vector<int> y(1);
-    runtime_on({{.lost_builds = 2}}).compile(source).kernel("seven")(Range(1), y);
+    runtime_on({{.lost_builds = 2}}).compile(seven).kernel("seven")(Range(1), y);
     EXPECT_EQ(y[0], 7);
-    EXPECT_THAT([&] { (void)runtime_on({{.lost_builds = 99}}).compile(source); },
+    EXPECT_THAT([&] { (void)runtime_on({{.lost_builds = 99}}).compile(seven); },
                 refuses<BuildError>("failed to build"));
 }
 
