@@ -34,6 +34,7 @@ public:
           id_(address.hub->fresh<ModuleId>()),
           kernels_(address.ask<std::vector<BuiltKernel>>(
               MakeModule{id_, is_binary, std::string(text), std::string(flags)})) {}
+    // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
     ~RemoteModule() override { address_.tell(DropModule{id_}); }
 
     const std::vector<BuiltKernel>& kernels() const override { return kernels_; }
@@ -71,6 +72,7 @@ public:
           behaviour_(from_afar(address_.ask<Behaviour>(Open{offer.source}), node)) {
         hub_->ledger().open(address_.device);
     }
+    // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
     ~RemoteBackend() override {
         hub_->ledger().close(address_.device);
         address_.tell(Close{});
@@ -93,6 +95,7 @@ public:
     }
     BufferId adopt(std::span<std::byte> /*memory*/) override { refuse_host_memory(); }
     BufferId pin(std::span<std::byte> /*memory*/) override { refuse_host_memory(); }
+    // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
     void release(BufferId buffer) noexcept override { address_.tell(Release{buffer}); }
 
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
@@ -111,6 +114,7 @@ public:
         if (outcome.fault) outcome.fault.raise(hub_->place_of(address_.rank));
         return outcome.timing;
     }
+    // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
     void abandon() noexcept override { address_.tell(Abandon{}, Wire::Haste::now); }
 
 private:

@@ -102,6 +102,7 @@ void disown(ArrayState& array) {
     for (ArrayState::OnDevice& device : array.devices) device.allocations.clear();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it sees a bad_weak_ptr that cannot be.
 ArrayHandle::~ArrayHandle() {
     if (!state_) return;
     if (state_->kind != ArrayState::Kind::wrapped) {

@@ -58,6 +58,7 @@ void Loan::bring(Lock& lock) {
     throw Error(core.devices[device_].name() + " keeps failing, so the array cannot be lent there");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it sees a bad_weak_ptr that cannot be.
 Loan::~Loan() {
     const DefaultFloatMode floats;
     Core& core = *handle_->core();

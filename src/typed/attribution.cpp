@@ -14,9 +14,6 @@
 
 #include "typed/recorder.hpp"
 
-// Null unless the program has AddressSanitizer.
-extern "C" [[gnu::weak]] int __asan_address_is_poisoned(const volatile void* address);
-
 namespace yoke::detail {
 namespace {
 
@@ -60,13 +57,6 @@ void occupy_blocks(std::size_t bytes, std::size_t neighbours) {
 void occupy_free_memory() {
     occupy_blocks(1032, 512);
     for (std::size_t bytes = 1016; bytes > 8; bytes -= 16) occupy_blocks(bytes, 64);
-}
-
-/// AddressSanitizer keeps frames that have ended beside those that have not, and marks them.
-bool is_marked_dead(Word address) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const auto* const pointer = reinterpret_cast<const void*>(address);
-    return __asan_address_is_poisoned != nullptr && __asan_address_is_poisoned(pointer) != 0;
 }
 
 /// The globals, if the compiler keeps counters among them for coverage or for a profile.

@@ -13,6 +13,12 @@ bool has_address_sanitizer() {
     return __asan_address_is_poisoned != nullptr;
 }
 
+bool is_marked_dead(Word address) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const auto* const pointer = reinterpret_cast<const void*>(address);
+    return has_address_sanitizer() && __asan_address_is_poisoned(pointer) != 0;
+}
+
 MemoryWatch::MemoryWatch(std::vector<MemoryRange> ranges, std::vector<MemoryRange> ignored)
     : ranges_(std::move(ranges)), ignored_(std::move(ignored)) {
     std::size_t words = 0;

@@ -10,6 +10,9 @@ namespace yoke::detail {
 
 [[nodiscard]] bool has_address_sanitizer();
 
+/// AddressSanitizer keeps frames that have ended beside those that have not, and marks them.
+[[nodiscard]] bool is_marked_dead(Word address);
+
 /// Finds the words that change in some ranges of this process's memory, whoever changes them.
 class MemoryWatch {
 public:

@@ -180,13 +180,17 @@ std::vector<MemoryRange> anonymous_mappings() {
     return mappings;
 }
 
-std::vector<MemoryRange> reachable_memory(std::span<const MemoryRange> roots, const Reach& reach,
+std::vector<MemoryRange> reachable_memory(std::span<const MemoryRange> roots,
+                                          const SearchLimits& reach,
                                           std::span<const MemoryRange> mappings) {
     // Each range costs the kernel about as much as this many bytes do.
     constexpr std::size_t range_cost = 1024;
     std::vector<MemoryRange> found;
     std::unordered_map<Word, Word> ends;  // By start.
-    std::size_t left = reach.max_bytes;
+    // Stray pointers near the roots must leave a part of the bytes for each deeper level.
+    const std::size_t reserve =
+        reach.max_bytes / (4 * std::max<std::size_t>(reach.max_pointers, 1));
+    std::size_t left = reach.max_bytes - reach.max_pointers * reserve;
     const auto add = [&](MemoryRange range) {
         // One large array must leave room for what comes after it.
         range.end = std::min<Word>(range.end, range.begin + left / 2 / sizeof(Word) * sizeof(Word));
@@ -206,8 +210,10 @@ std::vector<MemoryRange> reachable_memory(std::span<const MemoryRange> roots, co
     std::vector<Word> words;
     std::size_t next = 0;
     for (std::size_t pointers = 0; pointers < reach.max_pointers; ++pointers) {
+        left += reserve;
         const std::size_t window = pointers == 0 ? reach.near_bytes : reach.far_bytes;
-        for (const std::size_t end = found.size(); next < end && left >= range_cost; ++next) {
+        const std::size_t end = found.size();
+        for (; next < end && left >= range_cost; ++next) {
             words.resize(found[next].words());
             read_memory({&found[next], 1}, words);
             for (std::span<const Word> rest = words; !rest.empty(); rest = rest.subspan(1)) {
@@ -215,6 +221,7 @@ std::vector<MemoryRange> reachable_memory(std::span<const MemoryRange> roots, co
                     add(clipped_to(mappings, MemoryRange::of(rest[0], owned_bytes(rest, window))));
             }
         }
+        next = end;
     }
     return found;
 }

@@ -40,7 +40,7 @@ void write_memory(Word address, Word value);
 [[nodiscard]] std::vector<MemoryRange> global_variables(const void* code);
 
 /// How far pointers are followed.
-struct Reach {
+struct SearchLimits {
     std::size_t max_bytes = 0;     ///< Beside the roots.
     std::size_t max_pointers = 0;  ///< In a row.
     /// What is taken to belong to a pointer, if no end comes with it: for one in a root, and for
@@ -56,7 +56,7 @@ struct Reach {
 /// The roots, and the memory that their words may point to, nearest first. With `mappings`, it
 /// keeps within those, and so wastes none of its reach on numbers that look like pointers.
 [[nodiscard]] std::vector<MemoryRange> reachable_memory(std::span<const MemoryRange> roots,
-                                                        const Reach& reach,
+                                                        const SearchLimits& reach,
                                                         std::span<const MemoryRange> mappings = {});
 
 }  // namespace yoke::detail

@@ -10,12 +10,12 @@ namespace yoke::detail {
 namespace {
 
 /// Until a lambda has been accepted, from its captures and again from the globals.
-constexpr Reach first_reach{
+constexpr SearchLimits first_reach{
     .max_bytes = std::size_t{16} << 20, .max_pointers = 4, .near_bytes = 4096, .far_bytes = 1024};
-constexpr Reach reach_from_globals{
+constexpr SearchLimits reach_from_globals{
     .max_bytes = std::size_t{8} << 20, .max_pointers = 2, .near_bytes = 128, .far_bytes = 64};
 /// For later calls, which must stay cheap. They are watched from their first branch on.
-constexpr Reach later_reach{
+constexpr SearchLimits later_reach{
     .max_bytes = 8192, .max_pointers = 2, .near_bytes = 128, .far_bytes = 64};
 
 /// A change may be undone by later code, so each branch is followed by a look, up to this many
@@ -61,7 +61,7 @@ private:
         std::vector<MemoryRange> ranges = reachable_memory({&closure, 1}, later_reach);
         if (is_thorough) {
             const std::vector<MemoryRange> mappings = anonymous_mappings();
-            const auto add = [&](std::span<const MemoryRange> roots, const Reach& reach) {
+            const auto add = [&](std::span<const MemoryRange> roots, const SearchLimits& reach) {
                 const std::vector<MemoryRange> more = reachable_memory(roots, reach, mappings);
                 ranges.insert(ranges.end(), more.begin(), more.end());
             };

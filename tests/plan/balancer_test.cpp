@@ -8,15 +8,15 @@
 namespace yoke::detail {
 namespace {
 
-constexpr double items = 4096 * 256;
+constexpr double all_items = 4096 * 256;
 
 /// A device that takes so long for the whole of a simulation's usual range.
 SimulatedDevice taking(double seconds) {
-    return {.item_seconds = seconds / items};
+    return {.item_seconds = seconds / all_items};
 }
 
 SimulatedDevice gpu(double seconds, double transfer_seconds_per_byte) {
-    return {.item_seconds = seconds / items,
+    return {.item_seconds = seconds / all_items,
             .byte_seconds = transfer_seconds_per_byte,
             .traits = {.peak = 100, .launch_seconds = 10e-6, .startup_seconds = 0.25}};
 }
@@ -38,7 +38,7 @@ TEST(Balancer, SharesFollowSpeedsInShortAndLongLaunches) {
 
 TEST(Balancer, CountsTransfers) {
     // The GPU's kernel is 50 times faster, but its link makes the two nearly equal.
-    Simulation run({taking(0.025), gpu(0.0005, 0.018 / (items * 512))});
+    Simulation run({taking(0.025), gpu(0.0005, 0.018 / (all_items * 512))});
     run.bytes_per_item = 512;
     const auto outcome = run.launch(6);
     EXPECT_NEAR(outcome.shares[0], 18.0 / 43, 0.04);
@@ -46,7 +46,7 @@ TEST(Balancer, CountsTransfers) {
 }
 
 TEST(Balancer, ChunksHideTransfersOnOneDevice) {
-    Simulation run({gpu(0.01, 0.01 / (items * 512))});
+    Simulation run({gpu(0.01, 0.01 / (all_items * 512))});
     run.bytes_per_item = 512;
     EXPECT_LT(run.launch(3).seconds, 0.0115);
 }
@@ -192,7 +192,7 @@ TEST(Balancer, ALongFirstLaunchInvitesAModestDevice) {
 }
 
 TEST(Balancer, WorkThatCannotBeDividedFindsTheFasterDevice) {
-    Simulation run({taking(0.01), gpu(1e-4, 0.05 / (items * 512))});
+    Simulation run({taking(0.01), gpu(1e-4, 0.05 / (all_items * 512))});
     run.bytes_per_item = 512;
     run.divisible = false;
     EXPECT_EQ(run.launch(3).shares[0], 1);

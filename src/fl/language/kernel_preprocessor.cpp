@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 using yoke::detail::Line;
 
 /// The index of the first token after a directive's name.
-constexpr std::size_t operand = 2;
+constexpr std::size_t first_operand = 2;
 
 std::string string_literal(std::string_view text) {
     std::string literal = "\"";
@@ -60,8 +60,8 @@ struct KernelFile {
 
     /// What follows a directive's name, without comments.
     [[nodiscard]] std::string_view operands(const Line& line) const {
-        if (line.tokens.size() <= operand) return {};
-        return part(line.tokens[operand].begin, line.tokens.back().end);
+        if (line.tokens.size() <= first_operand) return {};
+        return part(line.tokens[first_operand].begin, line.tokens.back().end);
     }
 
     fs::path path;
@@ -167,12 +167,12 @@ private:
         if (line.directive() == "undefine") return replace(1, "undef");
 
         // The core would look for a header beside the outermost file.
-        const std::string_view header = line.word(operand);
+        const std::string_view header = line.word(first_operand);
         if (open_.size() > 1 && line.directive() == "include" && header.size() > 2 &&
             header.starts_with('"')) {
             const fs::path beside = file.path.parent_path() / header.substr(1, header.size() - 2);
             if (why_no_file(beside).empty()) {
-                return replace(operand, fmt::format("\"{}\"", identity_of(beside)));
+                return replace(first_operand, fmt::format("\"{}\"", identity_of(beside)));
             }
         }
         return std::string(file.part(line.begin, line.end));

@@ -7,8 +7,11 @@
 #include "fl/language/limits.hpp"
 
 namespace yoke::fl::detail {
+namespace {
 
 using Kind = Operand::Kind;
+
+}  // namespace
 
 Names::Names(Diagnostics& diagnostics)
     : diagnostics_(diagnostics), meanings_{{"in", {Kind::input}}, {"current", {Kind::current}}} {}
