@@ -267,7 +267,7 @@ TEST_F(Lambdas, GuardsHoldThroughMinMaxAndAbs) {
 }
 
 TEST_F(Lambdas, PromoteEnumsAsTheHostDoes) {
-    enum Level { low, high = 5 };
+    enum Level { low = 0, high = 5 };
     std::vector<Level> levels{low, high, low};
     Ints x{-1, -1, 9};
     for_each(runtime, levels, x, [](auto& level, auto& v) {

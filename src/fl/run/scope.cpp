@@ -6,9 +6,12 @@
 #include <fmt/core.h>
 
 namespace yoke::fl::detail {
+namespace {
 
 using Kind = Operand::Kind;
 using Verb = Instruction::Verb;
+
+}  // namespace
 
 void Scope::fail(const Operand& operand, std::string message) const {
     fail_at(instruction_->place_of(operand), std::move(message));
