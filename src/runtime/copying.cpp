@@ -1,6 +1,5 @@
 #include "runtime/copying.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -8,11 +7,6 @@
 
 namespace yoke::detail {
 namespace {
-
-/// One thread cannot fill the memory's bandwidth, so a large copy goes to several of the host's
-/// lanes.
-constexpr std::uint64_t min_host_part_bytes = std::uint64_t{2} << 20;
-constexpr std::uint64_t max_host_parts = 4;
 
 void enter_in_journal(Mover& mover, const TaskPtr& task, ArrayState& from, Interval bytes,
                       ArrayState& to, Interval target) {
@@ -55,17 +49,6 @@ bool copy_on_device(Mover& mover, std::size_t device, ArrayState& from, Interval
     return true;
 }
 
-void copy_run_on_host(Mover& mover, ArrayState& from, Interval bytes, ArrayState& to,
-                      Interval target, Tasks& tasks) {
-    const TaskPtr task = mover.host_task(
-        [destination = to.host->data() + target.begin, source = from.host->data() + bytes.begin,
-         size = bytes.size()] { std::memcpy(destination, source, size); });
-    enter_in_journal(mover, task, from, bytes, to, target);
-    Mover::reads(task, from, bytes);
-    mover.writes(task, to, target);
-    mover.submit(task, tasks);
-}
-
 }  // namespace
 
 void copy(Mover& mover, ArrayState& from, Interval bytes, ArrayState& to, std::uint64_t at,
@@ -82,12 +65,14 @@ void copy(Mover& mover, ArrayState& from, Interval bytes, ArrayState& to, std::u
     }
     mover.fetch(from, rest, tasks);
     for (const Interval run : rest.runs()) {
-        const std::uint64_t part =
-            std::max(min_host_part_bytes, divide_up(run.size(), max_host_parts));
-        for (std::uint64_t begin = run.begin; begin < run.end; begin += part) {
-            const Interval own = run.overlap({begin, begin + part});
-            copy_run_on_host(mover, from, own, to, target(own), tasks);
-        }
+        const TaskPtr task =
+            mover.host_task([destination = to.host->data() + target(run).begin,
+                             source = from.host->data() + run.begin,
+                             size = run.size()] { std::memcpy(destination, source, size); });
+        enter_in_journal(mover, task, from, run, to, target(run));
+        Mover::reads(task, from, run);
+        mover.writes(task, to, target(run));
+        mover.submit(task, tasks);
     }
 }
 
