@@ -17,7 +17,12 @@ DeviceMemory::~DeviceMemory() {
 }
 
 BufferId DeviceMemory::placeholder() {
-    if (placeholder_ == BufferId::none) placeholder_ = backend_->allocate(1);
+    if (placeholder_ != BufferId::none) return placeholder_;
+    // On host memory it stays outside the capacity. Nothing reads or writes it, so all can share
+    // it.
+    alignas(128) static std::byte unused{};
+    const bool is_remote = backend_->behaviour().network != nullptr;
+    placeholder_ = is_remote ? backend_->allocate(1) : backend_->adopt({&unused, 1});
     return placeholder_;
 }
 
