@@ -25,8 +25,7 @@ void refuse_if_forked() {
     if (!was_forked) return;
     throw Error(
         "this process was forked after yoke had started the OpenCL drivers, and a child has none "
-        "of "
-        "their threads; fork before the first use of yoke, or call exec in the child");
+        "of their threads; fork before the first use of yoke, or call exec in the child");
 }
 
 }  // namespace yoke::detail

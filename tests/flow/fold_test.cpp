@@ -1,9 +1,9 @@
 #include <bit>
-#include <cstdlib>
 #include <random>
 
 #include "flow/sequence/pace.hpp"
 #include "support/rig.hpp"
+#include "support/setting.hpp"
 
 namespace yoke::test::fold_test {
 namespace {
@@ -299,8 +299,7 @@ std::vector<std::uint32_t> run_random_chain(const Runtime& rt, const Program& pr
 
 // Only a GPU's compiler fuses across statements, so run this on one, with YOKE_RANDOM_CHAINS=500.
 TEST(FoldingOnDevices, RandomFloatChainsGiveTheSameBits) {
-    const char* asked = std::getenv("YOKE_RANDOM_CHAINS");  // NOLINT(concurrency-mt-unsafe)
-    const auto chains = static_cast<unsigned>(asked != nullptr ? std::stoi(asked) : 4);
+    const auto chains = static_cast<unsigned>(setting("YOKE_RANDOM_CHAINS", 4));
     const auto first = static_cast<unsigned>(GTEST_FLAG_GET(random_seed));
     const Runtime chosen;
     for (const Device& device : chosen.devices()) {
@@ -357,8 +356,7 @@ TEST_F(FoldingCells, StepsThatDisagreeOnPaddingRunApart) {
 
 // YOKE_RANDOM_CHAINS=500 makes a long run.
 TEST_F(FoldingCells, RandomChainsOfTypesGiveTheSameBytes) {
-    const char* asked = std::getenv("YOKE_RANDOM_CHAINS");
-    const auto chains = static_cast<unsigned>(asked != nullptr ? std::stoi(asked) : 6);
+    const auto chains = static_cast<unsigned>(setting("YOKE_RANDOM_CHAINS", 6));
     const std::vector<std::string> all = steps.kernel_names();
     for (unsigned seed = 0; seed < chains; ++seed) {
         std::mt19937 random(seed);
