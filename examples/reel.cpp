@@ -34,7 +34,7 @@ constexpr std::size_t h = 360;
 
 struct Folder {
     std::vector<fs::path> pictures;
-    std::uint64_t most_bytes = 0;
+    std::uint64_t max_bytes = 0;
 };
 
 Folder list_pictures(const fs::path& path) {
@@ -45,8 +45,8 @@ Folder list_pictures(const fs::path& path) {
         if (is_hidden || !entry.is_regular_file() || !format || format == yoke::io::FileFormat::npy)
             continue;
         folder.pictures.push_back(entry.path());
-        folder.most_bytes =
-            std::max(folder.most_bytes, yoke::io::ImageReader(entry.path()).size().bytes());
+        folder.max_bytes =
+            std::max(folder.max_bytes, yoke::io::ImageReader(entry.path()).size().bytes());
     }
     if (folder.pictures.empty()) throw yoke::Error(path.string() + " has no PNG or JPEG pictures");
     std::ranges::sort(folder.pictures);
@@ -82,7 +82,7 @@ yoke::PipelineReport make_film(const Folder& folder, const fs::path& output) {
     const yoke::Range all(w, h);
     const std::size_t n = 4 * w * h;
     // NOLINTBEGIN(readability-isolate-declaration)
-    const yoke::Input<Byte> picture("picture", folder.most_bytes), overlay("overlay", n);
+    const yoke::Input<Byte> picture("picture", folder.max_bytes), overlay("overlay", n);
     const yoke::InputValue<std::uint64_t> width("width"), height("height"), gain("gain");
     const yoke::InputValue<Turn> turn("turn");
     const yoke::Link<Byte> sized("sized", n), lit("lit", n), streaked("streaked", n);

@@ -1,7 +1,7 @@
 yoke_add_archive(yoke)
 yoke_add_folders(yoke
-    api device device/opencl flow/pipeline flow/pool flow/sequence infer launch library plan
-    program runtime support typed)
+    api check device device/opencl exec flow/pipeline flow/pool flow/sequence infer issue library
+    memory plan prepare program recovery runtime support typed)
 yoke_embed(yoke api/ranking.cl)
 yoke_embed(yoke
     program/helpers/atomic.h

@@ -11,7 +11,7 @@
 
 #include "cluster/codec.hpp"
 #include "cluster/messages.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -57,7 +57,7 @@ public:
     }
 
     const DeviceInfo& info() const override { return info_; }
-    const Behaviour& behaviour() const override { return behaviour_; }
+    const DriverTraits& behaviour() const override { return behaviour_; }
 
     std::unique_ptr<Module> build(std::string_view source, std::string_view flags) override {
         const std::lock_guard lock(network_->mutex);
@@ -75,7 +75,7 @@ public:
     void release(BufferId /*buffer*/) noexcept override {}
 
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                 Watch watch) override {
+                 Tracking watch) override {
         (void)cluster::encode(cluster::Request{
             {}, cluster::Order{queue, command, {after.begin(), after.end()}, watch}});
         const std::lock_guard lock(mutex_);
@@ -115,10 +115,10 @@ private:
 
     std::shared_ptr<Fabric> network_;
     DeviceInfo info_;
-    Behaviour behaviour_;
+    DriverTraits behaviour_;
     std::atomic<std::uint64_t> buffers_ = 0;
     std::mutex mutex_;
-    std::array<Queue, most_queues> queues_;
+    std::array<Queue, max_queues> queues_;
 };
 
 class SimulatedSource final : public DeviceSource {

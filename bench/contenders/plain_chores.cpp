@@ -3,7 +3,7 @@
 namespace yoke::bench {
 namespace {
 
-constexpr std::size_t most_queues = 16;
+constexpr std::size_t max_queues = 16;
 constexpr std::size_t word = sizeof(std::uint32_t);
 
 }  // namespace
@@ -14,7 +14,7 @@ PlainChores::PlainChores(const Machine& machine, std::size_t device, const Chore
       program_(machine.devices[device], toil_source()),
       kernel_(program_.make_kernel("toil_in_place")),
       group_(machine.devices[device].info().kind == DeviceKind::cpu ? 1024 : 256) {
-    while (queues_.size() < most_queues) queues_.push_back(program_.make_queue());
+    while (queues_.size() < max_queues) queues_.push_back(program_.make_queue());
     const bool in_place = chores.streams && machine.works_in_place(device);
     if (chores.streams && !in_place) pin_.emplace(program_, std::as_writable_bytes(host));
     for (const Chores::Chore& chore : chores.list) {

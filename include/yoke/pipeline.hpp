@@ -24,7 +24,7 @@ namespace yoke {
 
 namespace detail {
 class PipelineState;
-struct Flight;
+struct InFlightItem;
 
 struct StagePlan {
     struct Launch {
@@ -202,11 +202,11 @@ public:
 
     private:
         friend class Pipeline;
-        explicit Result(std::shared_ptr<const detail::Flight> flight)
+        explicit Result(std::shared_ptr<const detail::InFlightItem> flight)
             : flight_(std::move(flight)) {}
         [[nodiscard]] detail::Mapping lend(const detail::Port& port) const;
 
-        std::shared_ptr<const detail::Flight> flight_;
+        std::shared_ptr<const detail::InFlightItem> flight_;
     };
 
     /// Checks the wiring, then queues the initialisers. Throws ArgumentError, with nothing run.

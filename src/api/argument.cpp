@@ -4,8 +4,8 @@
 
 #include <yoke/error.hpp>
 
-#include "launch/port.hpp"
-#include "runtime/internals.hpp"
+#include "prepare/port.hpp"
+#include "support/internals.hpp"
 
 namespace yoke {
 namespace {

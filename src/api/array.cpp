@@ -6,11 +6,11 @@
 
 #include <yoke/error.hpp>
 
+#include "memory/copying.hpp"
+#include "memory/filling.hpp"
 #include "runtime/api_scope.hpp"
 #include "runtime/array_handle.hpp"
-#include "runtime/copying.hpp"
-#include "runtime/filling.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke {
 namespace detail {
@@ -96,11 +96,11 @@ void bring_to_host(Locked& held, Interval bytes) {
         }
         if (const auto failure = job.first_failure()) as_loss_of(array, *failure)->raise();
     };
-    if (!array.deferred.empty() || !directory.current(Place::host, bytes).contains(bytes))
+    if (!array.deferred.empty() || !directory.current(MemoryId::host, bytes).contains(bytes))
         return await(*fetch_for_host(*held.core, held.array, bytes));
     // They are there, or on their way, so there is nothing to schedule.
-    array.habits.host_read(bytes);
-    const Job arrival{.tasks = directory.writers(Place::host, bytes), .issued = true};
+    array.history.host_read(bytes);
+    const Job arrival{.tasks = directory.writers(MemoryId::host, bytes), .issued = true};
     if (!arrival.tasks.empty()) await(arrival);
 }
 
@@ -108,10 +108,10 @@ void bring_to_host(Locked& held, Interval bytes) {
 void claim(Locked& held, Interval bytes) {
     await_host_users(*held.core, held.array, bytes, held.lock);
     ArrayState& array = *held.array;
-    held.core->mover.journal().note_claim(array, bytes);
-    array.directory.claim(Place::host, bytes);
+    held.core->transfers.journal().note_claim(array, bytes);
+    array.directory.claim(MemoryId::host, bytes);
     array.filled -= bytes;
-    if (bytes.size() > array.size / 4) array.habits.host_wrote();
+    if (bytes.size() > array.size / 4) array.history.host_wrote();
 }
 
 }  // namespace
@@ -159,9 +159,9 @@ Event AnyArray::fill_with(const void* element, Count first, Count count) const {
     const auto* start = static_cast<const std::byte*>(element);
     return held.event(held.core->submit(
         {{held.array, bytes}},
-        [&mover = held.core->mover, array = held.array, bytes,
+        [&transfers = held.core->transfers, array = held.array, bytes,
          value = std::vector(start, start + held.array->type.size)](Tasks& tasks) {
-            detail::fill(mover, *array, bytes, value, tasks);
+            detail::fill(transfers, *array, bytes, value, tasks);
         }));
 }
 
@@ -194,10 +194,11 @@ Event AnyArray::copy_from(const AnyArray& source, Count source_first, Count firs
     require_writable(*to);
     require_free(*from, read, {}, "a copy");
     require_free(*to, {}, written, "a copy");
-    return held.event(held.core->submit({{from}, {to, written}}, [&mover = held.core->mover, from,
-                                                                  to, read, written](Tasks& tasks) {
-        detail::copy(mover, *from, read, *to, written.begin, tasks);
-    }));
+    return held.event(held.core->submit(
+        {{from}, {to, written}},
+        [&transfers = held.core->transfers, from, to, read, written](Tasks& tasks) {
+            detail::copy(transfers, *from, read, *to, written.begin, tasks);
+        }));
 }
 
 Event AnyArray::prefetch(Count first, Count count) const {
@@ -220,8 +221,8 @@ Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
         return held.event(fetch_for_host(core, held.array, bytes));
     }
     const std::uint64_t size = held.array->on_granule(bytes).size();
-    const std::uint64_t most =
-        std::min(core.mover.memory(index).capacity(), core.backends[index]->info().max_allocation);
+    const std::uint64_t most = std::min(core.transfers.memory(index).capacity(),
+                                        core.backends[index]->info().max_allocation);
     if (size > most) {
         throw ArgumentError(
             fmt::format("a prefetch of {} bytes does not fit {}, which may hold {} in one buffer",

@@ -9,7 +9,7 @@
 #include "device/opencl/discovery.hpp"
 #include "device/selector.hpp"
 #include "runtime/api_scope.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke {
 namespace {

@@ -33,7 +33,7 @@ Report Event::report() const {
     std::vector<DeviceReport> figures(core_->devices.size());
     job_->tally(figures);
     if (!job_->last_launch) return core_->report(job_->account.get(), std::move(figures));
-    detail::Account account = *job_->account;
+    detail::LaunchReason account = *job_->account;
     account.reason += job_->last_launch->account->reason;
     return core_->report(&account, std::move(figures));
 }

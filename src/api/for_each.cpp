@@ -8,12 +8,12 @@
 
 #include <yoke/error.hpp>
 
-#include "launch/combine.hpp"
-#include "launch/launch.hpp"
-#include "launch/scalar.hpp"
+#include "memory/combine.hpp"
+#include "prepare/launch.hpp"
 #include "runtime/api_scope.hpp"
 #include "runtime/array_handle.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
+#include "support/scalar.hpp"
 #include "typed/path_check.hpp"
 #include "typed/traced_kernels.hpp"
 #include "typed/watched_trace.hpp"

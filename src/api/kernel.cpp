@@ -9,11 +9,11 @@
 #include <yoke/program.hpp>
 
 #include "device/selector.hpp"
-#include "launch/kernel_handle.hpp"
-#include "launch/launch.hpp"
+#include "prepare/launch.hpp"
 #include "runtime/api_scope.hpp"
 #include "runtime/core.hpp"
-#include "runtime/internals.hpp"
+#include "runtime/kernel_handle.hpp"
+#include "support/internals.hpp"
 #include "support/thread_scratch.hpp"
 
 namespace yoke {

@@ -14,7 +14,7 @@
 #include "program/outline.hpp"
 #include "program/text_file.hpp"
 #include "runtime/api_scope.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 #include "support/text.hpp"
 
 namespace yoke {

@@ -10,8 +10,8 @@
 
 #include "runtime/api_scope.hpp"
 #include "runtime/core.hpp"
-#include "runtime/internals.hpp"
-#include "runtime/loan.hpp"
+#include "runtime/external_access.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::opencl {
 namespace {

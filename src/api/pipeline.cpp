@@ -10,7 +10,7 @@
 #include "flow/pipeline/pipeline_state.hpp"
 #include "runtime/api_scope.hpp"
 #include "runtime/array_handle.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke {
 
@@ -78,7 +78,7 @@ std::exception_ptr Pipeline::Result::error() const {
 
 Mapping Pipeline::Result::lend(const Port& port) const {
     if (flight_->failure) flight_->failure->raise();
-    for (const Flight::Kept& output : flight_->outputs) {
+    for (const InFlightItem::Kept& output : flight_->outputs) {
         if (output.port.get() == &port) return Internals::map(output.array, ViewMode::read);
     }
     throw ArgumentError("no stage of this pipeline has " + describe(port));

@@ -22,7 +22,7 @@ using Body = std::array<float, 4>;
 constexpr std::size_t body_count = 1024;
 /// Runs grow until one takes this long, so that each device is full and none is kept for long.
 constexpr double long_enough = 0.02;
-constexpr std::size_t most_items = std::size_t{1} << 24;
+constexpr std::size_t max_items = std::size_t{1} << 24;
 
 std::vector<Body> make_bodies() {
     std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run gets the same work.
@@ -54,7 +54,7 @@ double interactions_per_second(const Device& device) {
     const Array<Body> on_device = runtime.array(bodies);
     double best = 0;
     double seconds = 0;
-    for (std::size_t items = 64; seconds < long_enough && items <= most_items; items *= 4) {
+    for (std::size_t items = 64; seconds < long_enough && items <= max_items; items *= 4) {
         const Array<float> pulls = runtime.array<float>(items);
         // Undeclared, so that it runs as one command.
         const Event done =

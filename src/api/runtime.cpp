@@ -6,13 +6,13 @@
 
 #include <yoke/error.hpp>
 
-#include "launch/kernel_state.hpp"
+#include "prepare/kernel_state.hpp"
 #include "program/source.hpp"
 #include "runtime/api_scope.hpp"
 #include "runtime/array_handle.hpp"
 #include "runtime/exit_drain.hpp"
-#include "runtime/internals.hpp"
 #include "runtime/settings.hpp"
+#include "support/internals.hpp"
 
 namespace yoke {
 namespace {

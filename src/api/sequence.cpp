@@ -6,7 +6,7 @@
 
 #include "flow/sequence/sequence_state.hpp"
 #include "runtime/api_scope.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke {
 

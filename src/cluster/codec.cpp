@@ -41,7 +41,7 @@ auto members(T& value) {
     } else if constexpr (OneOf<T, Traits>) {
         auto& [a, b, c, d, e, f, g] = value;
         return std::tie(a, b, c, d, e, f, g);
-    } else if constexpr (OneOf<T, Behaviour>) {
+    } else if constexpr (OneOf<T, DriverTraits>) {
         auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r] = value;
         return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r);
     } else {
@@ -68,8 +68,8 @@ concept Plain = std::is_floating_point_v<T> ||
     (std::has_unique_object_representations_v<T> && !Variant<T> && !OneOf<T, Traits>);
 
 /// The last value of each type of one byte for which not every byte is a value.
-constexpr std::tuple last_values{true, DeviceKind::accelerator, AddressSpace::local, Watch::times,
-                                 Fault::Kind::other};
+constexpr std::tuple last_values{true, DeviceKind::accelerator, AddressSpace::local,
+                                 Tracking::times, Fault::Kind::other};
 
 template <class T>
 concept Choice = std::is_same_v<T, bool> ||

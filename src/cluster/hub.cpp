@@ -72,7 +72,7 @@ void Hub::hand_over(Passage passage, std::byte* data, const Box& box, Wire::Done
     const auto carry = [this, passage, data, box, done = std::move(done)] {
         wire_.carry(passage, data, box, done);
     };
-    box.size() >= Wire::least_greeted_bytes ? wire_.greet(passage, carry) : carry();
+    box.size() >= Wire::min_greeted_bytes ? wire_.greet(passage, carry) : carry();
 }
 
 std::vector<Sent> Hub::sent_by(std::size_t rank) {

@@ -68,7 +68,7 @@ private:
     void pay(std::uint64_t debts);
 
     std::mutex mutex_;
-    std::map<DeviceId, std::array<std::shared_ptr<Queue>, Backend::most_queues>> devices_;
+    std::map<DeviceId, std::array<std::shared_ptr<Queue>, Backend::max_queues>> devices_;
     std::map<std::uint64_t, Spot> sends_;  ///< By ticket, until their Receives are entered.
     std::uint64_t debts_ = 0;              ///< Reports, transits and Receives that are to come.
     std::condition_variable paid_;

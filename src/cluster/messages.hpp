@@ -63,7 +63,7 @@ struct Sent {
 
 // Questions, each with the Result that it gets.
 
-struct Open {  // Behaviour
+struct Open {  // DriverTraits
     std::size_t source = 0;
 };
 struct Partition {  // Offers
@@ -96,8 +96,9 @@ struct Probe {           // Nothing, once so many bytes have arrived
 
 using Question = std::variant<Open, Partition, MakeModule, FetchBinary, CountTraffic, Probe,
                               FetchLog, FetchSubGroupSize>;
-using Result = std::variant<std::monostate, Behaviour, std::vector<Offer>, std::vector<BuiltKernel>,
-                            std::string, std::vector<Sent>, std::uint64_t>;
+using Result =
+    std::variant<std::monostate, DriverTraits, std::vector<Offer>, std::vector<BuiltKernel>,
+                 std::string, std::vector<Sent>, std::uint64_t>;
 
 // From rank 0.
 
@@ -121,7 +122,7 @@ struct Order {
     std::size_t queue = 0;
     Command command{};
     std::vector<Fence> after{};
-    Watch watch = Watch::times;
+    Tracking watch = Tracking::times;
 };
 struct Abandon {};
 struct Close {};

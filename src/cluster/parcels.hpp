@@ -12,20 +12,20 @@ namespace yoke::detail::cluster {
 /// larger than one.
 class Parcels {
 public:
-    static constexpr std::uint64_t most_bytes = std::uint64_t{4} << 20;
+    static constexpr std::uint64_t max_bytes = std::uint64_t{4} << 20;
 
     /// The box is not empty.
     explicit Parcels(const Box& box)
         : box_(box),
-          across_(divide_up(box.width, most_bytes)),
-          rows_(std::max<std::uint64_t>(1, most_bytes / box.width)) {}
+          across_(divide_up(box.width, max_bytes)),
+          rows_(std::max<std::uint64_t>(1, max_bytes / box.width)) {}
 
     [[nodiscard]] std::uint64_t size() const { return across_ * divide_up(box_.rows, rows_); }
 
     [[nodiscard]] Box operator[](std::uint64_t index) const {
         const std::uint64_t row = index / across_ * rows_;
-        const std::uint64_t column = index % across_ * most_bytes;
-        return {box_.begin + row * box_.pitch + column, std::min(most_bytes, box_.width - column),
+        const std::uint64_t column = index % across_ * max_bytes;
+        return {box_.begin + row * box_.pitch + column, std::min(max_bytes, box_.width - column),
                 std::min(rows_, box_.rows - row), box_.pitch};
     }
 

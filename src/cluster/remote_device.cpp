@@ -52,7 +52,7 @@ private:
 };
 
 /// As it looks from rank 0, whose memory it cannot reach.
-Behaviour from_afar(Behaviour behaviour, const Node& node) {
+DriverTraits from_afar(DriverTraits behaviour, const Node& node) {
     behaviour.network = node.hub.get();
     behaviour.wants_pinning = false;
     behaviour.in_place_alignment = 0;
@@ -69,7 +69,7 @@ public:
         : hub_(node.hub),
           address_{hub_.get(), node.rank, hub_->fresh<DeviceId>()},
           info_(offer.info),
-          behaviour_(from_afar(address_.ask<Behaviour>(Open{offer.source}), node)) {
+          behaviour_(from_afar(address_.ask<DriverTraits>(Open{offer.source}), node)) {
         hub_->ledger().open(address_.device);
     }
     // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
@@ -79,7 +79,7 @@ public:
     }
 
     const DeviceInfo& info() const override { return info_; }
-    const Behaviour& behaviour() const override { return behaviour_; }
+    const DriverTraits& behaviour() const override { return behaviour_; }
 
     std::unique_ptr<Module> build(std::string_view source, std::string_view flags) override {
         return std::make_unique<RemoteModule>(address_, false, source, flags);
@@ -99,10 +99,10 @@ public:
     void release(BufferId buffer) noexcept override { address_.tell(Release{buffer}); }
 
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                 Watch watch) override {
+                 Tracking watch) override {
         const Fence fence = hub_->ledger().enter(address_.device, queue, command, after);
         address_.tell(Order{queue, start_here(command, fence), {after.begin(), after.end()}, watch},
-                      watch < Watch::end ? Wire::Haste::soon : Wire::Haste::now);
+                      watch < Tracking::end ? Wire::Haste::soon : Wire::Haste::now);
         return fence;
     }
     /// A rank reports of itself whenever a queue runs dry.
@@ -144,7 +144,7 @@ private:
     std::shared_ptr<Hub> hub_;
     Address address_;
     DeviceInfo info_;
-    Behaviour behaviour_;
+    DriverTraits behaviour_;
 };
 
 class RemoteSource final : public DeviceSource {

@@ -14,7 +14,7 @@ ServedDevice::ServedDevice(DeviceId id, std::shared_ptr<Backend> backend, Wire& 
     yard_.id = id;
     yard_.backend = std::move(backend);
     yard_.wire = &wire;
-    while (queues_.size() < Backend::most_queues) queues_.emplace_back(yard_, queues_.size());
+    while (queues_.size() < Backend::max_queues) queues_.emplace_back(yard_, queues_.size());
 }
 
 ServedDevice::~ServedDevice() {

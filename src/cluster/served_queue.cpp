@@ -11,9 +11,9 @@ namespace yoke::detail::cluster {
 namespace {
 
 /// Rank 0, or another queue, may be waiting for one of a long run of unwatched commands.
-constexpr std::uint64_t most_unsettled = 256;
+constexpr std::uint64_t max_unsettled = 256;
 /// A smaller transfer gains nothing by a pin.
-constexpr std::uint64_t least_pinned_bytes = std::uint64_t{256} << 10;
+constexpr std::uint64_t min_pinned_bytes = std::uint64_t{256} << 10;
 
 double seconds_since(std::chrono::steady_clock::time_point start) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -24,7 +24,7 @@ std::future<void> carry_packed(Wire& wire, Passage passage, std::byte* data, con
 }
 
 bool is_small(const Box& box) {
-    return box.size() < Wire::least_greeted_bytes;
+    return box.size() < Wire::min_greeted_bytes;
 }
 
 void copy_rows(const Box& box, std::byte* to, std::uint64_t to_pitch, const std::byte* from,
@@ -91,7 +91,7 @@ void ServedQueue::start(const Order& order, Fault fault, Clock::time_point accep
     if (fault) {
         settle(position_ - 1);
         report(position_, {}, fault);
-    } else if (++unsettled_ == most_unsettled || order.watch >= Watch::end ||
+    } else if (++unsettled_ == max_unsettled || order.watch >= Tracking::end ||
                position_ == accepted_) {
         settle(position_, delay);
     }
@@ -121,20 +121,20 @@ void ServedQueue::report(std::uint64_t position, Timing timing, const Fault& fau
 }
 
 std::byte* ServedQueue::slot(std::uint64_t parcel, const Box& box) {
-    constexpr std::uint64_t size = 2 * Parcels::most_bytes;
+    constexpr std::uint64_t size = 2 * Parcels::max_bytes;
     if (!slots_) slots_ = std::make_unique<HostStorage>(size, 1);
-    if (parcel == 0 && box.size() >= least_pinned_bytes &&
+    if (parcel == 0 && box.size() >= min_pinned_bytes &&
         yard_->backend->behaviour().wants_pinning) {
         slots_->try_to_pin(0, *std::make_shared<DeviceMemory>(yard_->backend, size, size));
     }
-    return slots_->data() + parcel % 2 * Parcels::most_bytes;
+    return slots_->data() + parcel % 2 * Parcels::max_bytes;
 }
 
 double ServedQueue::copy(const Command& command, Fault& fault) {
     const Clock::time_point begun = Clock::now();
     try {
         if (fault) return 0;
-        const Fence fence = yard_->backend->submit(number_, command, {}, Watch::end);
+        const Fence fence = yard_->backend->submit(number_, command, {}, Tracking::end);
         yard_->backend->wait(fence);
         yard_->backend->collect(fence);
     } catch (...) {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "cluster/wire.hpp"
-#include "runtime/host_storage.hpp"
+#include "memory/host_storage.hpp"
 #include "support/worker.hpp"
 
 namespace yoke::detail::cluster {
@@ -29,7 +29,7 @@ public:
         std::atomic<bool> abandoned = false;
 
         std::mutex mutex;  ///< Guards what follows.
-        std::array<std::uint64_t, Backend::most_queues> ended{};
+        std::array<std::uint64_t, Backend::max_queues> ended{};
         std::condition_variable progress;
     };
 

@@ -7,7 +7,7 @@
 
 #include "cluster/codec.hpp"
 #include "cluster/served_device.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail::cluster {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "cluster/remote_device.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail::cluster {
 namespace {

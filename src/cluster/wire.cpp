@@ -15,13 +15,13 @@ constexpr std::uint64_t parcels_in_flight = 2;
 
 /// A nap is this part of the quiet before it, so it adds little to any wait.
 constexpr int nap_divisor = 4;
-constexpr auto least_nap = 50us;
-constexpr auto most_nap_at_work = 1ms;
-constexpr auto most_nap = 10ms;
+constexpr auto min_nap = 50us;
+constexpr auto max_nap_at_work = 1ms;
+constexpr auto max_nap = 10ms;
 constexpr auto quiet_of_idleness = 1s;
-constexpr auto most_letter_delay = 200us;
+constexpr auto max_letter_delay = 200us;
 /// A link on which a parcel takes longer has buffers enough to last a nap.
-constexpr auto most_spin = 4ms;
+constexpr auto max_spin = 4ms;
 
 int number(std::uint64_t value) {
     return static_cast<int>(value);
@@ -51,10 +51,10 @@ Wire::Wire(MPI_Comm communicator) : communicator_(communicator) {
     MPI_Comm_size(communicator, &ranks);
     outboxes_.resize(ranks);
     sent_.resize(ranks);
-    int* most_tag = nullptr;
+    int* max_tag = nullptr;
     int found = 0;
-    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&most_tag), &found);
-    tags_ = found != 0 ? *most_tag : 32767;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&max_tag), &found);
+    tags_ = found != 0 ? *max_tag : 32767;
 }
 
 void Wire::post(std::size_t rank, std::string_view letter, Haste haste) {
@@ -127,7 +127,7 @@ std::future<void> Wire::carry(Passage passage, std::byte* data, Box box) {
 /// MPI matches messages with one tag in the order in which they were posted.
 void Wire::post_parcel(const std::shared_ptr<Stream>& stream) {
     const Box parcel = stream->parcels[stream->posted++];
-    const std::size_t flows = parcel.size() >= least_greeted_bytes ? 1 : 0;
+    const std::size_t flows = parcel.size() >= min_greeted_bytes ? 1 : 0;
     flowing_ += flows;
     MPI_Request* const request = expect([this, stream, flows] {
         flowing_ -= flows;
@@ -206,9 +206,9 @@ bool Wire::complete() {
 }
 
 Wire::Clock::duration Wire::nap_after(Clock::duration quiet) const {
-    if (flowing_ > 0) return quiet < most_spin ? 0us : least_nap;
-    return std::clamp<Clock::duration>(quiet / nap_divisor, least_nap,
-                                       quiet < quiet_of_idleness ? most_nap_at_work : most_nap);
+    if (flowing_ > 0) return quiet < max_spin ? 0us : min_nap;
+    return std::clamp<Clock::duration>(quiet / nap_divisor, min_nap,
+                                       quiet < quiet_of_idleness ? max_nap_at_work : max_nap);
 }
 
 void Wire::pump(const std::function<void(std::string_view)>& deliver) {
@@ -223,7 +223,7 @@ void Wire::pump(const std::function<void(std::string_view)>& deliver) {
         std::unique_lock lock(mutex_);
         if (!steps_.empty() || !addressed_.empty()) continue;
         if (stopping_ && requests_.empty()) return;
-        dozing_ = nap > most_letter_delay;
+        dozing_ = nap > max_letter_delay;
         if (nap > 0us) wake_.wait_for(lock, nap);
         dozing_ = false;
     }

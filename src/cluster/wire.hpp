@@ -37,7 +37,7 @@ public:
     enum class Haste : std::uint8_t { now, soon };
 
     /// Both ends of a handover this large greet() each other first.
-    static constexpr std::uint64_t least_greeted_bytes = std::uint64_t{64} << 10;
+    static constexpr std::uint64_t min_greeted_bytes = std::uint64_t{64} << 10;
 
     /// The communicator is for it alone.
     explicit Wire(MPI_Comm communicator);

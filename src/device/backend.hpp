@@ -40,7 +40,7 @@ inline constexpr std::string_view exact_rounding_flag = "-yoke-exact-rounding";
 inline constexpr std::string_view filler_parameter = "yoke_no_parameters";
 
 /// How a device must be driven, beyond its public limits.
-struct Behaviour {
+struct DriverTraits {
     Traits traits{};
     /// submit() runs the command before it returns. Such a device has one queue.
     bool synchronous = false;
@@ -61,7 +61,7 @@ struct Behaviour {
     /// The alignment that kernels may assume of a buffer.
     std::size_t buffer_alignment = 1;
     unsigned address_bits = 64;
-    std::uint64_t most_global_offset = std::numeric_limits<std::uint64_t>::max();
+    std::uint64_t max_global_offset = std::numeric_limits<std::uint64_t>::max();
     CommandLimits command_limits{};
     /// If it is not zero, the private memory of a whole work-group must fit in so many bytes.
     std::uint64_t group_stack_bytes = 0;
@@ -113,9 +113,9 @@ struct Fence {
 
 /// How closely a command is followed. The first two leave it *unwatched*: its end may not show
 /// before a flush or a wait. Each step after those costs about as much as a small launch.
-enum class Watch : std::uint8_t {
-    briefly,  ///< It is short, so a wait for it may keep others from its queue.
-    lazily,
+enum class Tracking : std::uint8_t {
+    none_short,  ///< It is short, so a wait for it may keep others from its queue.
+    none,
     end,
     times,
 };
@@ -131,19 +131,19 @@ struct Timing {
 class Backend {
 public:
     /// In-order queues, which run beside each other.
-    static constexpr std::size_t most_queues = 16;
+    static constexpr std::size_t max_queues = 16;
 
     virtual ~Backend() = default;
 
     [[nodiscard]] virtual const DeviceInfo& info() const = 0;
-    [[nodiscard]] virtual const Behaviour& behaviour() const = 0;
+    [[nodiscard]] virtual const DriverTraits& behaviour() const = 0;
 
     /// Modules must end before their backend does.
     virtual std::unique_ptr<Module> build(std::string_view source, std::string_view flags) = 0;
     virtual std::unique_ptr<Module> load(std::string_view binary, std::string_view flags) = 0;
 
     virtual BufferId allocate(std::uint64_t bytes) = 0;
-    /// A buffer that is the host's memory itself; see Behaviour::in_place_alignment.
+    /// A buffer that is the host's memory itself; see DriverTraits::in_place_alignment.
     virtual BufferId adopt(std::span<std::byte> memory) = 0;
     /// Page-locks host memory until the id is released. The id is for nothing else.
     virtual BufferId pin(std::span<std::byte> memory) = 0;
@@ -152,7 +152,7 @@ public:
 
     /// Starts a command after those of its queue and the given ones of other queues.
     virtual Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                         Watch watch) = 0;
+                         Tracking watch) = 0;
     /// Watches the command's end from now on.
     virtual void flush(Fence fence) noexcept = 0;
     /// Whether the command is known to have ended, well or not.

@@ -58,9 +58,9 @@ struct Copy {
     std::uint64_t at = 0;
 };
 
-/// The pattern's size is a power of two up to `most_pattern`, and divides both ends.
+/// The pattern's size is a power of two up to `max_pattern`, and divides both ends.
 struct Fill {
-    static constexpr std::size_t most_pattern = 128;
+    static constexpr std::size_t max_pattern = 128;
 
     BufferId buffer{};
     Interval bytes;

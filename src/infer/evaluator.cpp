@@ -8,7 +8,7 @@ namespace {
 using Truth = Evaluator::Truth;
 
 /// A value that may wrap into more periods than this is as good as unknown.
-constexpr Wide most_periods = 3;
+constexpr Wide max_periods = 3;
 
 Truth negated(Truth truth) {
     return truth ? Truth(!*truth) : std::nullopt;
@@ -146,7 +146,7 @@ Linear Evaluator::number(NodeId id, bool is_signed) {
         const Span span = facts_.bound(form);
         const Wide first = floor_divide(span.low - type.low, period);
         const Wide last = floor_divide(span.high - type.low, period);
-        const bool can_split = choices_ != nullptr && last - first < most_periods;
+        const bool can_split = choices_ != nullptr && last - first < max_periods;
         if (span.high == Facts::infinity || span.low == -Facts::infinity ||
             (first < last && !can_split)) {
             form = any_of(type);

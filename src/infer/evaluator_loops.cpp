@@ -10,7 +10,7 @@ namespace {
 /// No launch lives to see this many.
 constexpr Wide endless = power_of_two(62);
 /// A proof about one loop may need one about another, but each level multiplies the work.
-constexpr int most_nested_proofs = 2;
+constexpr int max_nested_proofs = 2;
 
 bool is_comparison(const Node& node) {
     return node.op == Op::less_signed || node.op == Op::less_unsigned || node.op == Op::equal;
@@ -111,7 +111,7 @@ const Evaluator::Counter& Evaluator::counter(std::size_t loop) {
     if (const auto known = counters_.find(loop); known != counters_.end()) return known->second;
     Wide last = endless;
     for (const NodeId stay : kernel_->loops[loop].stays) {
-        if (loop_proofs_ == most_nested_proofs) break;
+        if (loop_proofs_ == max_nested_proofs) break;
         last = std::min(last, last_iteration(loop, stay, true).value_or(endless));
     }
     if (held_iteration_) return counters_[loop] = {held_iteration_(loop, last)};

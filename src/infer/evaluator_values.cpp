@@ -226,10 +226,10 @@ Linear Evaluator::bitwise(const Node& node) {
     };
     const Wide own_most = most(id);
     const Wide other_most = most(other);
-    const Wide least_most = std::min(own_most, other_most);
-    if (node.op == Op::bit_and) return any_of({0, least_most});
+    const Wide min_most = std::min(own_most, other_most);
+    if (node.op == Op::bit_and) return any_of({0, min_most});
     const Linear large = value(own_most < other_most ? other : id);
-    const Wide unit = power_of_two(bits_in(least_most));
+    const Wide unit = power_of_two(bits_in(min_most));
     if (large.constant % unit == 0 && large.common_factor() % unit == 0) return form + value(other);
     const Linear kept = multiply(facts_.quotient(large, unit).wrapped(node.bits), unit, node.bits);
     return kept + any_of({0, unit - 1});

@@ -7,8 +7,8 @@
 namespace yoke::detail {
 namespace {
 
-constexpr int most_substitutions = 6;
-constexpr int most_narrowing_rounds = 4;
+constexpr int max_substitutions = 6;
+constexpr int max_narrowing_rounds = 4;
 
 /// A product that is infinite where it would overflow.
 Wide times(Wide a, Wide b) {
@@ -57,7 +57,7 @@ Span Facts::rough_bound(const Linear& form) const {
 Wide Facts::upper_bound(Linear form) const {
     Wide best = rough_bound(form).high;
     Wide scale = 1;
-    for (int round = 0; round < most_substitutions && form.terms.size() > 1; ++round) {
+    for (int round = 0; round < max_substitutions && form.terms.size() > 1; ++round) {
         std::optional<std::pair<Linear, Wide>> better;
         for (const Linear& link : links_) {
             budget_->spend(link.terms.size());
@@ -111,7 +111,7 @@ void Facts::require(Linear form) {
     required_.push_back(form);
     if (form.terms.size() > 1) links_.push_back(form);
     bool changed = narrow(form);
-    for (int round = 0; changed && round < most_narrowing_rounds; ++round) {
+    for (int round = 0; changed && round < max_narrowing_rounds; ++round) {
         changed = false;
         for (const Linear& link : links_) changed = narrow(link) || changed;
     }

@@ -9,7 +9,7 @@ namespace yoke::detail {
 namespace {
 
 /// Past this many patterns, a parameter's are merged; they are compared in pairs.
-constexpr std::size_t most_patterns = 128;
+constexpr std::size_t max_patterns = 128;
 
 std::optional<Lattice> lattice_of(const Case& which, const Access& access) {
     return which.sure ? Lattice::of(which.facts, which.address, access.size) : std::nullopt;
@@ -33,10 +33,10 @@ void add_once(std::vector<Pattern>& patterns, const Pattern& pattern) {
 }
 
 void limit_size(Footprint& footprint, Interval bytes) {
-    if (footprint.reads.size() + footprint.writes.size() > most_patterns)
+    if (footprint.reads.size() + footprint.writes.size() > max_patterns)
         footprint = footprint.merged();
     for (std::vector<Pattern>* list : {&footprint.reads, &footprint.writes}) {
-        if (list->size() <= most_patterns) continue;
+        if (list->size() <= max_patterns) continue;
         Pattern all = Pattern::fixed(bytes);
         all.source = list->back().source;
         *list = {all};

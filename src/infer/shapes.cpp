@@ -8,7 +8,7 @@ namespace yoke::detail {
 namespace {
 
 /// Rows closer than this cost more to copy one by one than their gaps do.
-constexpr Wide least_pitch = 64;
+constexpr Wide min_pitch = 64;
 
 bool is_moderate(Wide value) {
     return absolute(value) < power_of_two(62);
@@ -92,12 +92,12 @@ Rows rows_of(const Facts& facts, const Decomposition& parts) {
         rows.sum = rows.sum + stride.index * stride.factor;
         rows.pitch = greatest_divisor(rows.pitch, stride.factor);
     }
-    if (rows.pitch < least_pitch) return {};
+    if (rows.pitch < min_pitch) return {};
     const Span span = facts.bound(rows.sum);
     if (!is_moderate(span.low) || !is_moderate(span.high) || !is_moderate(rows.pitch)) return {};
     rows.span = {-floor_divide(-span.low, rows.pitch), floor_divide(span.high, rows.pitch)};
     const Wide count = rows.span.high - rows.span.low + 1;
-    return count >= 1 && count <= Pattern::most_rows ? rows : Rows{};
+    return count >= 1 && count <= Pattern::max_rows ? rows : Rows{};
 }
 
 /// Whether `form` grows with `address`, or falls, and has no other atom: +1, -1, or else 0.
@@ -207,7 +207,7 @@ std::optional<Pattern> Lattice::exact_pattern(std::size_t cut, Interval bytes) c
         rows *= count;
     }
     const bool is_dense = absolute(along.factor) <= width || along.range.is_point();
-    if (!is_dense || rows > Pattern::most_rows || !is_moderate(offset) ||
+    if (!is_dense || rows > Pattern::max_rows || !is_moderate(offset) ||
         !is_moderate(along.factor)) {
         return std::nullopt;
     }

@@ -5,11 +5,11 @@
 
 #include <yoke/error.hpp>
 
-#include "launch/kernel_state.hpp"
 #include "library/contents.hpp"
+#include "prepare/kernel_state.hpp"
 #include "program/source.hpp"
 #include "runtime/core.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail {
 

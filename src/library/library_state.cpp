@@ -20,7 +20,7 @@ namespace {
 using Files = std::vector<std::shared_ptr<LibraryFile>>;
 
 /// Each may hold a compiler's memory.
-constexpr std::size_t most_builders = 8;
+constexpr std::size_t max_builders = 8;
 
 void read_all_contents(const Files& files) {
     std::atomic<std::size_t> next = 0;
@@ -28,7 +28,7 @@ void read_all_contents(const Files& files) {
         for (std::size_t i = next++; i < files.size(); i = next++) (void)files[i]->contents();
     };
     const auto builders =
-        std::min<std::size_t>({files.size(), std::thread::hardware_concurrency(), most_builders});
+        std::min<std::size_t>({files.size(), std::thread::hardware_concurrency(), max_builders});
     std::vector<std::future<void>> others;
     while (others.size() + 1 < builders) others.push_back(std::async(std::launch::async, work));
     work();

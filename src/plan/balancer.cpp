@@ -12,25 +12,25 @@ namespace {
 /// Sharing must promise this much, as the model knows least about its costs.
 constexpr double sharing_margin = 1.04;
 /// A division stays until another is better by both of these, so that noise moves no data.
-constexpr double least_relative_gain = 0.03;
-constexpr double least_gain_seconds = 10e-6;
+constexpr double min_relative_gain = 0.03;
+constexpr double min_gain_seconds = 10e-6;
 /// A device with less than this of the largest share adds more risk than speed.
-constexpr double least_share = 0.02;
+constexpr double min_share = 0.02;
 /// The host's time to issue one device's part, which is what limits a launch on very many.
 constexpr double part_seconds = 25e-6;
 /// Shorter launches end too soon for the host to hand out pieces on the way.
-constexpr double least_dealt_seconds = 4e-3;
+constexpr double min_dealt_seconds = 4e-3;
 /// Irregular work gains more by it, and no fixed boundary suits it.
-constexpr double least_irregular_dealt_seconds = 0.7e-3;
+constexpr double min_irregular_dealt_seconds = 0.7e-3;
 /// Regular work gains little, and a CPU runs one large piece faster than many small ones.
-constexpr double least_regular_dealt_seconds = 40e-3;
+constexpr double min_regular_dealt_seconds = 40e-3;
 /// Each piece for another machine is a round trip, which wakes threads on both.
 constexpr double remote_dealing_factor = 16;
 /// A first launch with fewer items is not worth a compilation on a second device.
-constexpr double least_first_items = 1024;
+constexpr double min_first_items = 1024;
 /// An idle device is tried again once this many times the trial's cost has gone by.
 constexpr double time_per_trial = 100;
-constexpr double most_patience = 16;
+constexpr double max_patience = 16;
 constexpr std::size_t launches_to_settle = 2;
 
 using Counts = std::vector<std::uint64_t>;
@@ -44,7 +44,7 @@ std::size_t largest(const Values& values) {
     return static_cast<std::size_t>(std::ranges::max_element(values) - values.begin());
 }
 
-Counts all_to(std::size_t device, const Demand& demand) {
+Counts all_to(std::size_t device, const LaunchCost& demand) {
     Counts counts(demand.loads.size());
     counts[device] = demand.units;
     return counts;
@@ -56,7 +56,7 @@ bool same_devices(const A& a, const B& b) {
 }
 
 /// Zeroes the weights of devices that cannot take part, and says whether any weight is left.
-bool keep_eligible(std::vector<double>& weights, const Demand& demand) {
+bool keep_eligible(std::vector<double>& weights, const LaunchCost& demand) {
     for (std::size_t d = 0; d < weights.size(); ++d) {
         if (!demand.loads[d].eligible) weights[d] = 0;
     }
@@ -72,7 +72,7 @@ void keep_largest(std::vector<double>& values, double count) {
     for (auto i = static_cast<std::size_t>(count); i < order.size(); ++i) values[order[i]] = 0;
 }
 
-Counts divide(const Demand& demand, const std::vector<double>& weights) {
+Counts divide(const LaunchCost& demand, const std::vector<double>& weights) {
     return demand.divisible ? apportion(demand.units, weights) : all_to(largest(weights), demand);
 }
 
@@ -81,12 +81,12 @@ Counts divide(const Demand& demand, const std::vector<double>& weights) {
 Balancer::Balancer(std::vector<Traits> traits)
     : estimates_(std::move(traits)), idle_(estimates_.traits().size()) {}
 
-CostModel Balancer::model(const Demand& demand, std::size_t device, bool shared) const {
+CostModel Balancer::model(const LaunchCost& demand, std::size_t device, bool shared) const {
     return {demand, demand.loads[device], estimates_.traits()[device],
             estimates_.rates(device, shared)};
 }
 
-double Balancer::seconds(const Demand& demand, const Counts& counts) const {
+double Balancer::seconds(const LaunchCost& demand, const Counts& counts) const {
     const bool shared = is_shared(counts);
     double longest = 0;
     double issuing = 0;
@@ -98,7 +98,7 @@ double Balancer::seconds(const Demand& demand, const Counts& counts) const {
     return shared ? std::max(longest, issuing) * sharing_margin : longest;
 }
 
-Counts Balancer::best_alone(const Demand& demand) const {
+Counts Balancer::best_alone(const LaunchCost& demand) const {
     std::vector<double> speeds(demand.loads.size(), -1);
     for (std::size_t d = 0; d < speeds.size(); ++d) {
         if (!demand.loads[d].eligible) continue;
@@ -109,7 +109,7 @@ Counts Balancer::best_alone(const Demand& demand) const {
 
 /// Bisects for the earliest time by which the devices can do all the units between them.
 /// Empty if that is past the limit.
-Counts Balancer::best_shared(const Demand& demand, double limit_seconds) const {
+Counts Balancer::best_shared(const LaunchCost& demand, double limit_seconds) const {
     std::vector<CostModel> models;
     models.reserve(demand.loads.size());
     for (std::size_t d = 0; d < demand.loads.size(); ++d) models.push_back(model(demand, d, true));
@@ -132,20 +132,20 @@ Counts Balancer::best_shared(const Demand& demand, double limit_seconds) const {
         (suffices(middle) ? late : early) = middle;
     }
     suffices(late);
-    const double least = least_share * capacities[largest(capacities)];
+    const double least = min_share * capacities[largest(capacities)];
     std::ranges::replace_if(
         capacities, [&](double capacity) { return capacity < least; }, 0.0);
     return apportion(demand.units, capacities);
 }
 
 /// The division in force, unless `best` is clearly better.
-Counts Balancer::settle(const Demand& demand, Counts best) const {
+Counts Balancer::settle(const LaunchCost& demand, Counts best) const {
     std::vector<double> weights = shares_;
     if (!keep_eligible(weights, demand)) return best;
     Counts current = divide(demand, weights);
     const double now = seconds(demand, current);
     const double gain = now - seconds(demand, best);
-    if (gain < std::max(least_gain_seconds, least_relative_gain * now)) return current;
+    if (gain < std::max(min_gain_seconds, min_relative_gain * now)) return current;
     if (unsettled_ > 0 || !same_devices(current, best)) return best;
 
     // Where items differ in cost, rates change with the boundaries, and a full step overshoots.
@@ -155,13 +155,13 @@ Counts Balancer::settle(const Demand& demand, Counts best) const {
     return apportion(demand.units, weights);
 }
 
-bool Balancer::is_proven(const Demand& demand, std::size_t device, std::uint64_t units) const {
+bool Balancer::is_proven(const LaunchCost& demand, std::size_t device, std::uint64_t units) const {
     return 4 * estimates_.proven_items(device) >=
            static_cast<double>(units) * demand.items_per_unit;
 }
 
 /// A share that rests on a guess is cut to a trial, and the most proven device takes the rest.
-bool Balancer::limit_unproven(const Demand& demand, Counts& counts) const {
+bool Balancer::limit_unproven(const LaunchCost& demand, Counts& counts) const {
     std::vector<double> proven(counts.size());
     for (std::size_t d = 0; d < counts.size(); ++d) proven[d] = estimates_.proven_items(d);
     if (!demand.divisible || !keep_eligible(proven, demand)) return false;
@@ -180,7 +180,7 @@ bool Balancer::limit_unproven(const Demand& demand, Counts& counts) const {
 }
 
 /// Devices change speed, so one that was dropped gets a little work now and then.
-bool Balancer::try_idle_device(const Demand& demand, Counts& counts) {
+bool Balancer::try_idle_device(const LaunchCost& demand, Counts& counts) {
     const double now = seconds(demand, counts);
     for (std::size_t d = 0; d < counts.size(); ++d) {
         idle_[d] = counts[d] > 0 ? Idleness{} : Idleness{idle_[d].seconds + now, idle_[d].patience};
@@ -202,16 +202,16 @@ bool Balancer::try_idle_device(const Demand& demand, Counts& counts) {
         if (cost.seconds(units, shared) > budget) continue;
         counts[busiest] -= units;
         counts[d] = units;
-        idle_[d] = {0, std::min(most_patience, 2 * idle_[d].patience)};
+        idle_[d] = {0, std::min(max_patience, 2 * idle_[d].patience)};
         return true;
     }
     return false;
 }
 
-bool Balancer::worth_dealing(const Demand& demand, const Counts& counts) const {
-    double least = least_dealt_seconds;
-    if (estimates_.irregular()) least = least_irregular_dealt_seconds;
-    if (estimates_.regular()) least = least_regular_dealt_seconds;
+bool Balancer::worth_dealing(const LaunchCost& demand, const Counts& counts) const {
+    double least = min_dealt_seconds;
+    if (estimates_.irregular()) least = min_irregular_dealt_seconds;
+    if (estimates_.regular()) least = min_regular_dealt_seconds;
     for (std::size_t d = 0; d < counts.size(); ++d) {
         if (counts[d] == 0 || !estimates_.traits()[d].is_remote) continue;
         least *= remote_dealing_factor;
@@ -226,8 +226,8 @@ bool Balancer::worth_dealing(const Demand& demand, const Counts& counts) const {
     return true;
 }
 
-Plan Balancer::plan(const Demand& demand) {
-    const auto candidates = std::ranges::count_if(demand.loads, &Load::eligible);
+Plan Balancer::plan(const LaunchCost& demand) {
+    const auto candidates = std::ranges::count_if(demand.loads, &DeviceCost::eligible);
     if (candidates == 1) {
         unsettled_ = 0;
         shares_.clear();
@@ -260,20 +260,20 @@ Plan Balancer::plan(const Demand& demand) {
                                         : "one device is as fast as several would be");
 }
 
-Plan Balancer::first_plan(const Demand& demand) {
+Plan Balancer::first_plan(const LaunchCost& demand) {
     unsettled_ = launches_to_settle;
     std::vector<double> peaks;
     peaks.reserve(demand.loads.size());
     for (const Traits& traits : estimates_.traits()) peaks.push_back(traits.peak);
     keep_eligible(peaks, demand);
     const std::size_t leader = largest(peaks);
-    const double least_peak = peaks[leader] / peer_factor;
+    const double min_peak = peaks[leader] / peer_factor;
     std::ranges::replace_if(
-        peaks, [&](double peak) { return peak < least_peak; }, 0.0);
+        peaks, [&](double peak) { return peak < min_peak; }, 0.0);
 
     const double items = static_cast<double>(demand.units) * demand.items_per_unit;
     const double enough =
-        std::max(least_first_items, 2 * demand.saturation(estimates_.traits()[leader]));
+        std::max(min_first_items, 2 * demand.saturation(estimates_.traits()[leader]));
     if (demand.divisible && items >= enough) {
         return dealt_plan(demand, apportion(demand.units, peaks),
                           "a first launch: handed out in growing pieces as speeds were measured");
@@ -283,7 +283,7 @@ Plan Balancer::first_plan(const Demand& demand) {
     return fixed_plan(demand, counts, "a small first launch goes to the likeliest device");
 }
 
-Plan Balancer::plan(const Demand& demand, std::vector<double> weights) const {
+Plan Balancer::plan(const LaunchCost& demand, std::vector<double> weights) const {
     if (!keep_eligible(weights, demand)) {
         std::ranges::fill(weights, 1.0);
         keep_eligible(weights, demand);
@@ -291,7 +291,7 @@ Plan Balancer::plan(const Demand& demand, std::vector<double> weights) const {
     return fixed_plan(demand, divide(demand, weights), "the shares are fixed");
 }
 
-Plan Balancer::fixed_plan(const Demand& demand, const Counts& counts,
+Plan Balancer::fixed_plan(const LaunchCost& demand, const Counts& counts,
                           std::string_view reason) const {
     Plan plan{std::vector<Part>(counts.size()), false, reason};
     const bool shared = is_shared(counts);
@@ -301,14 +301,14 @@ Plan Balancer::fixed_plan(const Demand& demand, const Counts& counts,
         part.units = {next, next + counts[d]};
         next = part.units.end;
         if (counts[d] == 0) continue;
-        part.most_piece = divide_up(counts[d], model(demand, d, shared).chunks(counts[d]));
+        part.max_piece = divide_up(counts[d], model(demand, d, shared).chunks(counts[d]));
         part.streamed = demand.loads[d].streams(counts[d]);
-        if (part.streamed) part.most_piece = demand.loads[d].capacity.piece_units;
+        if (part.streamed) part.max_piece = demand.loads[d].capacity.piece_units;
     }
     return plan;
 }
 
-Plan Balancer::dealt_plan(const Demand& demand, const Counts& counts,
+Plan Balancer::dealt_plan(const LaunchCost& demand, const Counts& counts,
                           std::string_view reason) const {
     Plan plan = fixed_plan(demand, counts, reason);
     plan.dealt = true;
@@ -318,14 +318,14 @@ Plan Balancer::dealt_plan(const Demand& demand, const Counts& counts,
         const Traits& traits = estimates_.traits()[d];
         const CostModel cost = model(demand, d, true);
         Part& part = plan.parts[d];
-        const bool chunked = part.most_piece < counts[d];
-        part.least_piece = std::max(cost.least_piece(estimates_.irregular()), demand.units / 1024);
-        part.most_piece = std::max(part.least_piece, chunked ? part.most_piece : demand.units);
+        const bool chunked = part.max_piece < counts[d];
+        part.min_piece = std::max(cost.min_piece(estimates_.irregular()), demand.units / 1024);
+        part.max_piece = std::max(part.min_piece, chunked ? part.max_piece : demand.units);
         part.depth = chunked ? 4 : 2;
-        if (const Load& load = demand.loads[d]; load.streams(demand.units)) {
+        if (const DeviceCost& load = demand.loads[d]; load.streams(demand.units)) {
             part.streamed = part.streamed || counts[d] == 0;
-            part.most_piece = std::min(part.most_piece, load.capacity.piece_units);
-            part.least_piece = std::min(part.least_piece, part.most_piece);
+            part.max_piece = std::min(part.max_piece, load.capacity.piece_units);
+            part.min_piece = std::min(part.min_piece, part.max_piece);
         }
         part.unit_seconds = !first && is_proven(demand, d, counts[d]) ? cost.unit_seconds() : 0;
         part.peak = traits.peak;
@@ -335,7 +335,7 @@ Plan Balancer::dealt_plan(const Demand& demand, const Counts& counts,
     return plan;
 }
 
-void Balancer::observe(const Demand& demand, const std::vector<Sample>& samples, bool dealt) {
+void Balancer::observe(const LaunchCost& demand, const std::vector<Sample>& samples, bool dealt) {
     estimates_.observe(demand, samples, dealt);
     if (unsettled_ > 0) --unsettled_;
     if (!dealt) return;
@@ -348,7 +348,7 @@ std::size_t Balancer::lookahead() const {
     return std::ranges::count_if(shares_, [](double share) { return share > 0; }) > 1 ? 4 : 0;
 }
 
-std::vector<double> Balancer::speeds(const Demand& demand) const {
+std::vector<double> Balancer::speeds(const LaunchCost& demand) const {
     std::vector<double> speeds(demand.loads.size());
     for (std::size_t d = 0; d < speeds.size(); ++d) {
         if (!estimates_.has_run(d)) continue;

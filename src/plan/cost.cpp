@@ -12,13 +12,13 @@ constexpr double sharing_seconds = 60e-6;
 /// A trip from one device through the host to another, less the bytes.
 constexpr double exchange_seconds = 100e-6;
 constexpr double transfer_seconds = 5e-6;
-constexpr double most_chunks = 48;
+constexpr double max_chunks = 48;
 /// A piece should run this many times as long as it takes to start.
 constexpr double piece_to_overhead = 8;
 
 }  // namespace
 
-double Demand::saturation(const Traits& traits) const {
+double LaunchCost::saturation(const Traits& traits) const {
     return static_cast<double>(std::max(traits.lanes, traits.compute_units * group_items));
 }
 
@@ -60,7 +60,7 @@ double CostModel::chunks(const Stages& stages, std::uint64_t units) const {
     const auto count = static_cast<double>(units);
     const double that_fill = count * demand_->items_per_unit / demand_->saturation(*traits_);
     const double best = std::sqrt(stages.hideable() / chunk_seconds());
-    const double chosen = std::floor(std::min({best, most_chunks, count, that_fill}));
+    const double chosen = std::floor(std::min({best, max_chunks, count, that_fill}));
     return chosen < 3 ? 1 : chosen;
 }
 
@@ -119,7 +119,7 @@ double CostModel::resident_unit_seconds() const {
     return bytes * (rates_.upload + rates_.download);
 }
 
-std::uint64_t CostModel::least_piece(bool irregular) const {
+std::uint64_t CostModel::min_piece(bool irregular) const {
     double units = demand_->saturation(*traits_) / demand_->items_per_unit;
     if (rates_.kernel > 0) {
         const double overhead =

@@ -37,7 +37,7 @@ struct Capacity {
 };
 
 /// What a launch would ask of one device.
-struct Load {
+struct DeviceCost {
     bool eligible = true;
     bool overlaps = false;  ///< Whether its transfers can run beside its kernels.
     std::vector<Inflow> inflows{};
@@ -54,13 +54,13 @@ struct Load {
 };
 
 /// A launch, as the planner sees it.
-struct Demand {
+struct LaunchCost {
     std::uint64_t units = 1;
     double items_per_unit = 1;
     std::uint64_t group_items = 1;
     bool divisible = false;
-    std::vector<Load> loads;   ///< By device.
-    double piece_seconds = 0;  ///< The host's time to keep track of a piece of many rows.
+    std::vector<DeviceCost> loads;  ///< By device.
+    double piece_seconds = 0;       ///< The host's time to keep track of a piece of many rows.
 
     /// The items below which a device runs no sooner for having fewer.
     [[nodiscard]] double saturation(const Traits& traits) const;
@@ -93,7 +93,7 @@ struct Sample {
 /// Predicts one device's time for a share of one launch. It refers to its arguments.
 class CostModel {
 public:
-    CostModel(const Demand& demand, const Load& load, const Traits& traits, Rates rates)
+    CostModel(const LaunchCost& demand, const DeviceCost& load, const Traits& traits, Rates rates)
         : demand_(&demand), load_(&load), traits_(&traits), rates_(rates) {}
 
     /// With transfers that will pay off over several launches spread over those.
@@ -113,7 +113,7 @@ public:
 
     /// The fewest units that fill the device and outweigh a command's fixed cost. In irregular
     /// work any piece may be far dearer than the average, so they are smaller.
-    [[nodiscard]] std::uint64_t least_piece(bool irregular) const;
+    [[nodiscard]] std::uint64_t min_piece(bool irregular) const;
 
 private:
     struct Stages;
@@ -121,8 +121,8 @@ private:
     [[nodiscard]] double chunk_seconds() const;
     [[nodiscard]] double chunks(const Stages& stages, std::uint64_t units) const;
 
-    const Demand* demand_;
-    const Load* load_;
+    const LaunchCost* demand_;
+    const DeviceCost* load_;
     const Traits* traits_;
     Rates rates_;
 };

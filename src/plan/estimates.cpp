@@ -16,15 +16,15 @@ constexpr double hope_for_unproven = 1.3;
 /// A kernel rate that moves by this factor means that the work itself has changed.
 constexpr double change_of_work = 2;
 /// A smaller transfer measures its fixed cost more than the link.
-constexpr double least_telling_bytes = 256 * 1024;
+constexpr double min_telling_bytes = 256 * 1024;
 /// Clocks can read zero for a short kernel.
-constexpr double least_seconds = 1e-7;
+constexpr double min_seconds = 1e-7;
 
 /// Pieces whose items differ in cost by this factor show irregular work.
 constexpr double irregularity = 4;
 /// Devices that miss their forecasts by factors this far apart suggest it.
 constexpr double surprise_of_uneven = 2;
-constexpr double most_regular_stretch = 1.5;
+constexpr double max_regular_stretch = 1.5;
 
 /// What a device's pieces tell, as seconds for an item.
 struct Pace {
@@ -38,7 +38,7 @@ Pace pace_of(const Sample& sample, double saturation, double launch_seconds) {
     std::ranges::copy_if(sample.pieces, std::back_inserter(full),
                          [&](Sample::Piece piece) { return piece.items >= saturation; });
     const auto rate = [](Sample::Piece piece) {
-        return std::max(piece.seconds, least_seconds) / piece.items;
+        return std::max(piece.seconds, min_seconds) / piece.items;
     };
     const double closing = full.empty() ? 0 : rate(full.back());
 
@@ -56,7 +56,7 @@ Pace pace_of(const Sample& sample, double saturation, double launch_seconds) {
         pace.irregular = dear >= 2;
         seconds -= std::max(0.0, full.back().seconds - 2 * slow * full.back().items);
     }
-    pace.average = std::max(seconds, least_seconds) / std::max(sample.items, saturation);
+    pace.average = std::max(seconds, min_seconds) / std::max(sample.items, saturation);
     pace.closing = closing > 0 ? closing : pace.average;
     return pace;
 }
@@ -88,13 +88,13 @@ Estimates::Estimates(std::vector<Traits> traits)
 /// Where items differ in cost, a device's own average says more of its items than of it. But at the
 /// end of a dealt launch the devices work side by side, so their last pieces compare them fairly.
 /// One piece is a noisy witness, so it only moves the belief a third of the way.
-std::vector<double> Estimates::kernel_rates(const Demand& demand,
+std::vector<double> Estimates::kernel_rates(const LaunchCost& demand,
                                             const std::vector<Sample>& samples, bool dealt) {
     std::vector<double> averages(samples.size());
     std::vector<double> relative(samples.size());
     bool uneven = false;
-    double least_surprise = std::numeric_limits<double>::max();
-    double most_surprise = 0;
+    double min_surprise = std::numeric_limits<double>::max();
+    double max_surprise = 0;
     double items = 0;
     double work = 0;  // In the unit that `relative` gives the seconds of.
     for (std::size_t d = 0; d < samples.size(); ++d) {
@@ -105,15 +105,15 @@ std::vector<double> Estimates::kernel_rates(const Demand& demand,
         if (believed == 0) believed = 1 / traits_[d].peak;
         averages[d] = pace.average;
         if (const Readings& before = devices_[d].modes[1]; before.current && !before.dealt) {
-            least_surprise = std::min(least_surprise, pace.average / before.kernel.value());
-            most_surprise = std::max(most_surprise, pace.average / before.kernel.value());
+            min_surprise = std::min(min_surprise, pace.average / before.kernel.value());
+            max_surprise = std::max(max_surprise, pace.average / before.kernel.value());
         }
         relative[d] = std::cbrt(pace.closing * believed * believed);
         uneven = uneven || pace.irregular;
         items += sample.items;
         work += sample.items * averages[d] / relative[d];
     }
-    if (!dealt && most_surprise > surprise_of_uneven * least_surprise)
+    if (!dealt && max_surprise > surprise_of_uneven * min_surprise)
         regularity_ = std::min(regularity_, 1);
     if (dealt) regularity_ = uneven ? -8 : std::min(regularity_ + 1, 2);
     if (!dealt || !irregular()) return averages;
@@ -121,7 +121,7 @@ std::vector<double> Estimates::kernel_rates(const Demand& demand,
     return relative;
 }
 
-void Estimates::observe(const Demand& demand, const std::vector<Sample>& samples, bool dealt) {
+void Estimates::observe(const LaunchCost& demand, const std::vector<Sample>& samples, bool dealt) {
     const std::vector<double> measured = kernel_rates(demand, samples, dealt);
     const bool shared =
         std::ranges::count_if(samples, [](const Sample& s) { return s.items > 0; }) > 1;
@@ -139,11 +139,11 @@ void Estimates::observe(const Demand& demand, const std::vector<Sample>& samples
         readings.kernel.add(measured[d]);
         readings.stretch.add(sample.stretch);
         // Only dealing shows such delays, so it must go on.
-        if (sample.stretch > most_regular_stretch) regularity_ = std::min(regularity_, 1);
-        if (sample.upload_bytes >= least_telling_bytes) {
+        if (sample.stretch > max_regular_stretch) regularity_ = std::min(regularity_, 1);
+        if (sample.upload_bytes >= min_telling_bytes) {
             readings.upload.add(sample.upload_seconds / sample.upload_bytes);
         }
-        if (sample.download_bytes >= least_telling_bytes) {
+        if (sample.download_bytes >= min_telling_bytes) {
             readings.download.add(sample.download_seconds / sample.download_bytes);
         }
         if (readings.anchor == 0) readings.anchor = readings.kernel.value();

@@ -32,7 +32,7 @@ public:
     explicit Estimates(std::vector<Traits> traits);
 
     /// Takes a finished launch's samples, by device.
-    void observe(const Demand& demand, const std::vector<Sample>& samples, bool dealt);
+    void observe(const LaunchCost& demand, const std::vector<Sample>& samples, bool dealt);
 
     /// The kernel rate is zero until some device has been measured.
     [[nodiscard]] Rates rates(std::size_t device, bool shared) const;
@@ -69,7 +69,7 @@ private:
         bool cold = true;
     };
 
-    [[nodiscard]] std::vector<double> kernel_rates(const Demand& demand,
+    [[nodiscard]] std::vector<double> kernel_rates(const LaunchCost& demand,
                                                    const std::vector<Sample>& samples, bool dealt);
     [[nodiscard]] double guess_kernel_rate(std::size_t device) const;
     void follow_change(const std::vector<Sample>& samples, bool shared);

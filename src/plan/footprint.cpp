@@ -187,8 +187,8 @@ void Footprint::add(const Footprint& other) {
     overwrites.insert(overwrites.end(), other.overwrites.begin(), other.overwrites.end());
 }
 
-Touch Footprint::touch(const Piece& piece) const {
-    Touch touch{union_of(reads, piece), union_of(writes, piece)};
+AccessRegions Footprint::touch(const Piece& piece) const {
+    AccessRegions touch{union_of(reads, piece), union_of(writes, piece)};
     if (!touch.written.empty()) touch.needed |= touch.written - union_of(overwrites, piece);
     return touch;
 }

@@ -33,7 +33,7 @@ struct Axis {
 /// The bytes that items touch: `width` of them, at `offset` plus a term for each axis. A piece gets
 /// the one run that spans all of its items' bytes, repeated `rows` times.
 struct Pattern {
-    static constexpr std::uint64_t most_rows = std::uint64_t{1} << 16;
+    static constexpr std::uint64_t max_rows = std::uint64_t{1} << 16;
 
     std::int64_t offset = 0;
     std::uint64_t width = 0;
@@ -61,7 +61,7 @@ struct Pattern {
 };
 
 /// The bytes of one array that a piece needs, and changes.
-struct Touch {
+struct AccessRegions {
     Region needed;   ///< Must hold current contents beforehand.
     Region written;  ///< Holds the only current contents afterwards.
 
@@ -77,7 +77,7 @@ struct Footprint {
     void add(const Footprint& other);
 
     /// What may be written has holes, so it is needed too, unless it is surely overwritten.
-    [[nodiscard]] Touch touch(const Piece& piece) const;
+    [[nodiscard]] AccessRegions touch(const Piece& piece) const;
 
     /// A write, and a read or write, by which one unit may write a byte that another uses.
     [[nodiscard]] std::optional<std::pair<Pattern, Pattern>> conflict(const Grid& grid,

@@ -8,11 +8,11 @@ namespace yoke::detail {
 namespace {
 
 /// One runs while the next is made ready.
-constexpr std::size_t least_depth = 2;
+constexpr std::size_t min_depth = 2;
 /// Short errands are queued for this long ahead, since the host may be slow to wake.
 constexpr double horizon_seconds = 2e-3;
 /// This leaves a device's queues for transfers free.
-constexpr std::size_t most_depth = 12;
+constexpr std::size_t max_depth = 12;
 /// What an errand of a new kind is taken to cost the most powerful device.
 constexpr double guessed_seconds = 1e-3;
 /// Devices with peaks this near are taken to be equally fast, until they have run so many errands.
@@ -28,7 +28,7 @@ constexpr double errands_to_give_up = 3;
 constexpr double idle_time_per_trial = 200;
 /// Moving data matters from this part of an errand's own time.
 constexpr double notable_move = 0.25;
-constexpr std::size_t most_kinds = 64;
+constexpr std::size_t max_kinds = 64;
 
 /// How much slower a device may be than a few errands showed, since they may have been short ones.
 double doubt(double measured_errands) {
@@ -36,8 +36,8 @@ double doubt(double measured_errands) {
 }
 
 /// When some devices would be through with all that is booked and all that waits.
-template <class Offers, class Test>
-double makespan(const Offers& offers, Test takes_part) {
+template <class Candidates, class Test>
+double makespan(const Candidates& offers, Test takes_part) {
     double work = 1;
     double speed = 0;
     for (const auto& offer : offers) {
@@ -58,8 +58,8 @@ void Placer::add_seat(std::size_t device) {
     turns_.push_back(device);
 }
 
-void Placer::expect(const Errand& errand) {
-    if (kinds_.size() >= most_kinds && !kinds_.contains(errand.kind)) {
+void Placer::expect(const PoolTask& errand) {
+    if (kinds_.size() >= max_kinds && !kinds_.contains(errand.kind)) {
         std::erase_if(kinds_, [](const auto& entry) {
             const auto is_idle = [](const Record& record) { return record.booked.errands == 0; };
             return entry.second.waiting.errands == 0 &&
@@ -95,13 +95,13 @@ double Placer::seconds(const Kind& kind, std::size_t device, Amount amount) cons
            traits_[device].peak;
 }
 
-Placer::Offers Placer::offers(const Errand& errand, const Whereabouts& data) const {
-    Offers offers;
+Placer::Candidates Placer::offers(const PoolTask& errand, const Residency& data) const {
+    Candidates offers;
     for (std::size_t d = 0; d < stations_.size(); ++d) {
         if (!is_seated(d) || !errand.eligible[d]) continue;
-        Offer offer{.device = d,
-                    .own = seconds(kinds_.at(errand.kind), d, {1, errand.items}),
-                    .move = data.move_seconds[d]};
+        Candidate offer{.device = d,
+                        .own = seconds(kinds_.at(errand.kind), d, {1, errand.items}),
+                        .move = data.move_seconds[d]};
         for (const auto& [key, kind] : kinds_) {
             offer.booked += seconds(kind, d, kind.records[d].booked);
             offer.waiting += seconds(kind, d, kind.waiting);
@@ -111,17 +111,17 @@ Placer::Offers Placer::offers(const Errand& errand, const Whereabouts& data) con
     return offers;
 }
 
-bool Placer::is_free(const Offer& offer, Reach reach) const {
+bool Placer::is_free(const Candidate& offer, Reach reach) const {
     const Station& station = stations_[offer.device];
-    if (station.errands < station.seats * depth_.value_or(least_depth)) return true;
-    if (depth_ || station.errands >= most_depth) return false;
+    if (station.errands < station.seats * depth_.value_or(min_depth)) return true;
+    if (depth_ || station.errands >= max_depth) return false;
     return station.items < static_cast<double>(traits_[offer.device].lanes) ||
            (reach == Reach::horizon && offer.booked < horizon_seconds);
 }
 
 /// Whether a slow device would end the errand before the others ran out of work, even if it proved
 /// to be a long one.
-bool Placer::is_worth_waiting_for(const Kind& kind, const Offer& slow, const Offers& all,
+bool Placer::is_worth_waiting_for(const Kind& kind, const Candidate& slow, const Candidates& all,
                                   double fastest) const {
     const Record& record = kind.records[slow.device];
     if (!pace(kind, slow.device)) return fastest * peer_factor >= slow.own;
@@ -129,25 +129,25 @@ bool Placer::is_worth_waiting_for(const Kind& kind, const Offer& slow, const Off
         return false;
     // Time that has been spent without it pays for a first launch's compilation too.
     const double startup = record.has_run ? 0 : traits_[slow.device].startup_seconds;
-    const double others = makespan(all, [&](const Offer& offer) { return &offer != &slow; });
+    const double others = makespan(all, [&](const Candidate& offer) { return &offer != &slow; });
     const double longest =
         std::max(2.0, kind.unevenness) * doubt(record.measured.errands) * slow.own;
     return slow.booked + slow.move + longest + std::max(0.0, startup - record.idle_seconds / 2) <=
            others;
 }
 
-std::optional<std::size_t> Placer::choose(const Errand& errand, const Whereabouts& data,
+std::optional<std::size_t> Placer::choose(const PoolTask& errand, const Residency& data,
                                           Reach reach) const {
-    Offers all = offers(errand, data);
-    std::ranges::stable_sort(all, {}, &Offer::end);
-    const Offer fastest = std::ranges::min(all, {}, &Offer::own);
+    Candidates all = offers(errand, data);
+    std::ranges::stable_sort(all, {}, &Candidate::end);
+    const Candidate fastest = std::ranges::min(all, {}, &Candidate::own);
 
     // Home has it even if it is busy, up to its fair share of all the work.
     const auto home =
-        std::ranges::find_if(all, [&](const Offer& o) { return data.home == o.device; });
+        std::ranges::find_if(all, [&](const Candidate& o) { return data.home == o.device; });
     if (home != all.end() && !depth_ &&
-        home->end() <= makespan(all, [](const Offer&) { return true; }) + home->own &&
-        std::ranges::all_of(all, [&](const Offer& other) {
+        home->end() <= makespan(all, [](const Candidate&) { return true; }) + home->own &&
+        std::ranges::all_of(all, [&](const Candidate& other) {
             return &other == &*home ||
                    (home->own + home->move <= slow_factor * (other.own + other.move) &&
                     (data.is_pending || other.move - home->move > notable_move * home->own));
@@ -156,7 +156,7 @@ std::optional<std::size_t> Placer::choose(const Errand& errand, const Whereabout
     }
     // A slow link would hold up a whole chain of errands.
     const Kind& kind = kinds_.at(errand.kind);
-    for (const Offer& offer : all) {
+    for (const Candidate& offer : all) {
         const bool is_weaker =
             alike_factor * traits_[offer.device].peak <= traits_[fastest.device].peak;
         const bool is_slow =
@@ -175,7 +175,7 @@ std::optional<std::size_t> Placer::choose(const Errand& errand, const Whereabout
     return std::nullopt;
 }
 
-std::optional<std::size_t> Placer::next_in_turn(const Errand& errand) {
+std::optional<std::size_t> Placer::next_in_turn(const PoolTask& errand) {
     const auto next =
         std::ranges::find_if(turns_, [&](std::size_t d) { return errand.eligible[d]; });
     const std::size_t device = *next;
@@ -184,7 +184,7 @@ std::optional<std::size_t> Placer::next_in_turn(const Errand& errand) {
     return device;
 }
 
-std::optional<std::size_t> Placer::place(const Errand& errand, const Whereabouts& data,
+std::optional<std::size_t> Placer::place(const PoolTask& errand, const Residency& data,
                                          Reach reach) {
     // One that could go nowhere else must not keep those behind it from other devices.
     std::optional<std::size_t> device =
@@ -203,7 +203,7 @@ std::optional<std::size_t> Placer::place(const Errand& errand, const Whereabouts
     return device;
 }
 
-void Placer::finish(const Errand& errand, std::size_t device, double seconds,
+void Placer::finish(const PoolTask& errand, std::size_t device, double seconds,
                     double kernel_seconds) {
     --stations_[device].errands;
     stations_[device].items -= errand.items;

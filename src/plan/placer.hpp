@@ -11,14 +11,14 @@
 namespace yoke::detail {
 
 /// Work that runs whole on one device.
-struct Errand {
+struct PoolTask {
     std::uint64_t kind = 0;  ///< Errands of one kind learn from each other.
     double items = 1;
     std::vector<bool> eligible;  ///< By device.
 };
 
 /// Where an errand's data lies as its turn comes.
-struct Whereabouts {
+struct Residency {
     std::vector<double> move_seconds;   ///< By device: to bring it what it lacks.
     std::optional<std::size_t> home{};  ///< The device whose own memory has most of it.
     bool is_pending = false;            ///< Home has yet to finish a kernel that it must follow.
@@ -36,7 +36,7 @@ public:
     [[nodiscard]] bool is_seated(std::size_t device) const { return stations_[device].seats > 0; }
 
     /// Counts an errand among those that wait, and could all run at once.
-    void expect(const Errand& errand);
+    void expect(const PoolTask& errand);
 
     /// How far ahead a device is to be given errands.
     enum class Reach : std::uint8_t {
@@ -46,18 +46,18 @@ public:
 
     /// The device for the first that waits, which must be eligible for one with a seat. Nothing if
     /// it had better wait until some other has finished.
-    [[nodiscard]] std::optional<std::size_t> place(const Errand& errand, const Whereabouts& data,
+    [[nodiscard]] std::optional<std::size_t> place(const PoolTask& errand, const Residency& data,
                                                    Reach reach);
 
     /// `seconds` is how long it kept the device from other errands.
-    void finish(const Errand& errand, std::size_t device, double seconds, double kernel_seconds);
+    void finish(const PoolTask& errand, std::size_t device, double seconds, double kernel_seconds);
 
 private:
     struct Amount {
         double errands = 0;
         double items = 0;
 
-        void add(const Errand& errand, double times) {
+        void add(const PoolTask& errand, double times) {
             errands += times;
             items += times * errand.items;
         }
@@ -83,7 +83,7 @@ private:
         std::size_t suitors = 0;  ///< The errands that wait, and could run there.
     };
     /// What an errand would mean for one device, in seconds.
-    struct Offer {
+    struct Candidate {
         std::size_t device = 0;
         double booked = 0;   ///< For what it has already.
         double own = 0;      ///< For this errand.
@@ -92,17 +92,17 @@ private:
 
         [[nodiscard]] double end() const { return booked + move + own; }
     };
-    using Offers = std::vector<Offer>;
+    using Candidates = std::vector<Candidate>;
 
     [[nodiscard]] std::optional<double> pace(const Kind& kind, std::size_t device) const;
     [[nodiscard]] double seconds(const Kind& kind, std::size_t device, Amount amount) const;
-    [[nodiscard]] Offers offers(const Errand& errand, const Whereabouts& data) const;
-    [[nodiscard]] bool is_free(const Offer& offer, Reach reach) const;
-    [[nodiscard]] bool is_worth_waiting_for(const Kind& kind, const Offer& slow, const Offers& all,
-                                            double fastest) const;
-    [[nodiscard]] std::optional<std::size_t> choose(const Errand& errand, const Whereabouts& data,
+    [[nodiscard]] Candidates offers(const PoolTask& errand, const Residency& data) const;
+    [[nodiscard]] bool is_free(const Candidate& offer, Reach reach) const;
+    [[nodiscard]] bool is_worth_waiting_for(const Kind& kind, const Candidate& slow,
+                                            const Candidates& all, double fastest) const;
+    [[nodiscard]] std::optional<std::size_t> choose(const PoolTask& errand, const Residency& data,
                                                     Reach reach) const;
-    [[nodiscard]] std::optional<std::size_t> next_in_turn(const Errand& errand);
+    [[nodiscard]] std::optional<std::size_t> next_in_turn(const PoolTask& errand);
 
     std::vector<Traits> traits_;
     std::optional<std::size_t> depth_;

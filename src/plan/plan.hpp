@@ -10,13 +10,13 @@ namespace yoke::detail {
 
 /// One device's part in a Plan.
 struct Part {
-    Interval units;                ///< Its share; in a dealt plan, only where it starts.
-    std::uint64_t most_piece = 0;  ///< Units in a chunk. Zero if the device takes no part at all.
+    Interval units;               ///< Its share; in a dealt plan, only where it starts.
+    std::uint64_t max_piece = 0;  ///< Units in a chunk. Zero if the device takes no part at all.
     bool streamed =
         false;  ///< Its data does not fit, so each chunk leaves the device once it has run.
 
     // For a dealt plan:
-    std::uint64_t least_piece = 1;
+    std::uint64_t min_piece = 1;
     unsigned depth = 1;           ///< Pieces in flight that keep it busy.
     double unit_seconds = 0;      ///< Zero if unknown: it then starts with a small piece.
     double peak = 1;              ///< Stands in for `unit_seconds` while that is unknown.
@@ -27,11 +27,11 @@ struct Part {
 /// How a launch is divided. The parts' units tile the launch, in device order.
 struct Plan {
     std::vector<Part> parts;
-    bool dealt = false;  ///< Pieces are handed out as the devices finish them; see Dealer.
+    bool dealt = false;  ///< Pieces are handed out as the devices finish them; see WorkStealer.
     std::string_view reason;
 
     [[nodiscard]] bool shared() const {
-        return std::ranges::count_if(parts, [](const Part& p) { return p.most_piece > 0; }) > 1;
+        return std::ranges::count_if(parts, [](const Part& p) { return p.max_piece > 0; }) > 1;
     }
 };
 

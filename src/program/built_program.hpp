@@ -9,7 +9,7 @@
 
 #include "program/compiler.hpp"
 #include "program/device_texts.hpp"
-#include "support/recent.hpp"
+#include "support/lru_cache.hpp"
 
 namespace yoke::detail {
 
@@ -68,7 +68,7 @@ private:
         std::string failure;
         bool enqueues = false;  ///< The code that was compiled calls `enqueue_kernel`.
         /// A kernel that asks for the global size has one for each size that it is divided at.
-        Recent<Variant, std::shared_ptr<const Build>, 64> variants;
+        LruCache<Variant, std::shared_ptr<const Build>, 64> variants;
     };
 
     void build_originals();

@@ -239,7 +239,7 @@ std::string id_prelude(const Range::Sizes* sizes, const Range::Sizes& offsets) {
     return text + "#undef YOKE_HELPER\n";
 }
 
-std::string far_id_prelude(const FarIds& ids) {
+std::string large_offset_prelude(const LargeOffsets& ids) {
     const std::string id = fmt::format(
         "d < {0} ? get_global_id(d) + (((get_global_id(2) >> (d * {1})) & {2}UL) << {3}) : 0",
         ids.dimensions, ids.high_bits(), (std::uint64_t{1} << ids.high_bits()) - 1, ids.low_bits);

@@ -7,7 +7,7 @@
 
 #include <yoke/range.hpp>
 
-#include "plan/far_ids.hpp"
+#include "plan/large_offsets.hpp"
 
 namespace yoke::detail {
 
@@ -20,7 +20,7 @@ inline constexpr std::string_view replacement_prefix = "yoke_";
 [[nodiscard]] std::string id_prelude(const Range::Sizes* sizes, const Range::Sizes& offsets);
 
 /// Text to put before a program, and before its id_prelude(), so that a window reads its true ids.
-[[nodiscard]] std::string far_id_prelude(const FarIds& ids);
+[[nodiscard]] std::string large_offset_prelude(const LargeOffsets& ids);
 
 /// Gives each kernel that plainly has no parameters the `filler_parameter`. Line numbers are kept.
 [[nodiscard]] std::string with_filler_parameters(std::string_view text);

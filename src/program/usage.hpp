@@ -19,7 +19,7 @@ struct Usage {
     /// An id_prelude() would not hide a cut from it: it has inline assembly or a driver's own
     /// symbols, or the program redefines the built-ins.
     bool uncorrectable_range = false;
-    bool uncorrectable_ids = false;  ///< The same, of a far_id_prelude().
+    bool uncorrectable_ids = false;  ///< The same, of a large_offset_prelude().
     /// In bytes, of the widest type that it names. Only the analyser knows what its accesses
     /// assume.
     std::size_t alignment = 1;

@@ -7,14 +7,14 @@
 
 #include <yoke/error.hpp>
 
-#include "runtime/copying.hpp"
+#include "memory/copying.hpp"
 #include "support/float_mode.hpp"
 
 namespace yoke::detail {
 namespace {
 
 /// Far past any machine, and far enough below 2^63 that sums of offsets cannot overflow.
-constexpr std::uint64_t most_array_bytes = std::uint64_t{1} << 48;
+constexpr std::uint64_t max_array_bytes = std::uint64_t{1} << 48;
 
 void require_no_views(const ArrayState& array, std::string_view what) {
     if (array.views.empty()) return;
@@ -28,8 +28,8 @@ std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
     Lock lock(core.mutex);
     const auto job = fetch_for_host(core, array, array->all());
     await_host_users(core, array, array->all(), lock);
-    core.mover.journal().note_claim(*array, array->all());
-    disown(*array);
+    core.transfers.journal().note_claim(*array, array->all());
+    drop_buffers(*array);
     const Pins pins = array->host->detach();
     core.wraps.remove(*array);
     const auto failure = job->first_failure();
@@ -43,7 +43,7 @@ std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
 
 std::uint64_t array_bytes(ElementType type, std::uint64_t count) {
     if (type.size == 0) throw ArgumentError("an array's elements cannot have a size of 0");
-    if (count > most_array_bytes / type.size) {
+    if (count > max_array_bytes / type.size) {
         throw ArgumentError(
             fmt::format("an array of {} {} is past the limit of 2^48 bytes", count, type.name()));
     }
@@ -58,11 +58,11 @@ bool conflicts_with_view(const ArrayState& array, const Region& read, const Regi
 
 std::shared_ptr<Job> fetch_for_host(Core& core, const ArrayPtr& array, Interval bytes) {
     return core.submit({{array, {}, bytes}}, [&core, array, bytes](Tasks& tasks) {
-        array->habits.host_read(bytes);
+        array->history.host_read(bytes);
         // What is already on its way is taken first, so that no task is listed twice.
-        const Region there = array->directory.current(Place::host, bytes);
-        tasks = array->directory.writers(Place::host, there);
-        core.mover.fetch(*array, bytes, tasks);
+        const Region there = array->directory.current(MemoryId::host, bytes);
+        tasks = array->directory.writers(MemoryId::host, there);
+        core.transfers.fetch(*array, bytes, tasks);
     });
 }
 
@@ -72,7 +72,7 @@ void await_host_users(Core& core, const ArrayPtr& array, const Region& region, L
     // An eviction may add a user while the lock is released.
     while (true) {
         core.recovery.settle(lock);
-        const Tasks users = array->directory.users(Place::host, region);
+        const Tasks users = array->directory.users(MemoryId::host, region);
         if (std::ranges::all_of(users, &Task::is_settled)) return;
         const Unlocked unlocked(lock);
         core.executor.wait(users);
@@ -98,7 +98,7 @@ std::shared_ptr<Failure> as_loss_of(const ArrayState& array, Failure& failure) {
     return std::make_shared<Failure>(std::move(error));
 }
 
-void disown(ArrayState& array) {
+void drop_buffers(ArrayState& array) {
     for (ArrayState::OnDevice& device : array.devices) device.allocations.clear();
 }
 
@@ -135,8 +135,8 @@ void ArrayHandle::resize(std::uint64_t count) {
     (void)resized->host->data();
     const Interval kept = old->all().overlap(resized->all());
     core_->submit({{old}, {resized, kept}},
-                  [&mover = core_->mover, old, resized, kept](Tasks& tasks) {
-                      copy(mover, *old, kept, *resized, 0, tasks);
+                  [&transfers = core_->transfers, old, resized, kept](Tasks& tasks) {
+                      copy(transfers, *old, kept, *resized, 0, tasks);
                   });
     old->ended = true;
     state_ = resized;

@@ -54,7 +54,7 @@ std::shared_ptr<Job> fetch_for_host(Core& core, const ArrayPtr& array, Interval 
 
 /// Takes the devices' buffers from an array on the caller's memory that has had its last use, so
 /// that no eviction writes to that memory. The mutex must be held.
-void disown(ArrayState& array);
+void drop_buffers(ArrayState& array);
 
 /// Blocks until no work that has been submitted uses the region on the host.
 void await_host_users(Core& core, const ArrayPtr& array, const Region& region, Lock& lock);

@@ -10,9 +10,9 @@
 
 #include <yoke/error.hpp>
 
-#include "runtime/internals.hpp"
 #include "runtime/opening.hpp"
 #include "support/float_mode.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -33,11 +33,11 @@ std::vector<double> checked_shares(const Options& options, std::size_t devices) 
 }
 
 std::size_t checked_queues(const Options& options) {
-    const std::size_t queues = options.queues.value_or(Backend::most_queues);
-    if (queues >= 1 && queues <= Backend::most_queues) return queues;
+    const std::size_t queues = options.queues.value_or(Backend::max_queues);
+    if (queues >= 1 && queues <= Backend::max_queues) return queues;
     throw ArgumentError(
         fmt::format("the queues (YOKE_QUEUES) are {}, but must be a number from 1 to {}", queues,
-                    Backend::most_queues));
+                    Backend::max_queues));
 }
 
 Trace::Devices named(const std::vector<std::shared_ptr<Backend>>& backends) {
@@ -51,7 +51,7 @@ void gather(const Job& job, Tasks& tasks) {
     for (const Job::Part& part : job.parts) gather(*part.job, tasks);
     if (job.issued)
         std::ranges::copy_if(job.tasks, std::back_inserter(tasks),
-                             [](const TaskPtr& task) { return task->watch < Watch::end; });
+                             [](const TaskPtr& task) { return task->watch < Tracking::end; });
 }
 
 /// Each clause starts with "; ".
@@ -85,11 +85,11 @@ Core::Core(const Devices& chosen, const Options& options)
       analyst(options.analyser, options.cache_dir.value_or(""), log),
       health(backends.size()),
       executor(backends, checked_queues(options), log, trace),
-      mover(backends, executor, options, log),
-      evictor(mover, executor, backends.size(), log),
+      transfers(backends, executor, options, log),
+      evictor(transfers, executor, backends.size(), log),
       feeders(backends.size()),
-      scheduler(mutex, executor, mover, backlog),
-      recovery(scheduler, executor, mover, health, log),
+      scheduler(mutex, executor, transfers, backlog),
+      recovery(scheduler, executor, transfers, health, log),
       notifier([this](const Job& job) { return poll(job); },
                [this](std::exception_ptr error) {
                    executor.note(std::make_shared<Failure>(std::move(error)));
@@ -112,7 +112,7 @@ Core::~Core() {
     if (std::uncaught_exceptions() > 0 && std::ranges::any_of(backends, is_remote)) {
         const Lock lock(mutex);
         scheduler.abandon();
-        mover.journal().set(Journal::State::off);
+        transfers.journal().set(RedoLog::State::off);
         for (const auto& backend : backends) backend->abandon();
     }
     drain();
@@ -185,7 +185,7 @@ void Core::recover() {
 
 bool Core::works_in_place(const ArrayState& array, std::size_t device,
                           std::size_t kernel_alignment) const {
-    const Behaviour& behaviour = backends[device]->behaviour();
+    const DriverTraits& behaviour = backends[device]->behaviour();
     return behaviour.in_place_alignment != 0 && array.zero_copy.value_or(zero_copy) &&
            array.host->is_aligned_to(
                std::max(behaviour.in_place_alignment,
@@ -200,7 +200,7 @@ std::vector<Traits> Core::traits() const {
     return traits;
 }
 
-Report Core::report(const Account* account, std::vector<DeviceReport> figures) const {
+Report Core::report(const LaunchReason* account, std::vector<DeviceReport> figures) const {
     double items = 0;
     for (const DeviceReport& device : figures) items += static_cast<double>(device.items);
     for (std::size_t d = 0; d < figures.size(); ++d) {

@@ -11,15 +11,15 @@
 #include <yoke/options.hpp>
 #include <yoke/report.hpp>
 
+#include "exec/executor.hpp"
+#include "exec/notifier.hpp"
 #include "infer/analysis.hpp"
+#include "issue/scheduler.hpp"
+#include "memory/evictor.hpp"
+#include "memory/transfer_manager.hpp"
+#include "memory/wraps.hpp"
 #include "program/compiler.hpp"
-#include "runtime/evictor.hpp"
-#include "runtime/executor.hpp"
-#include "runtime/mover.hpp"
-#include "runtime/notifier.hpp"
-#include "runtime/recovery.hpp"
-#include "runtime/scheduler.hpp"
-#include "runtime/wraps.hpp"
+#include "recovery/recovery.hpp"
 
 namespace yoke::detail {
 
@@ -71,7 +71,8 @@ struct Core {
     [[nodiscard]] std::vector<Traits> traits() const;
 
     /// Names the devices in their figures, and works out their shares.
-    [[nodiscard]] Report report(const Account* account, std::vector<DeviceReport> figures) const;
+    [[nodiscard]] Report report(const LaunchReason* account,
+                                std::vector<DeviceReport> figures) const;
 
     const Devices devices;
     const std::vector<double> shares;  ///< Empty if launches are balanced.
@@ -90,11 +91,11 @@ struct Core {
     Wraps wraps;
     Backlog backlog;
     Health health;
-    std::shared_ptr<const Account> latest;  ///< Of a launch; null before the first.
-    std::shared_ptr<TracedKernels> traced;  ///< Null before the first.
+    std::shared_ptr<const LaunchReason> latest;  ///< Of a launch; null before the first.
+    std::shared_ptr<TracedKernels> traced;       ///< Null before the first.
 
     Executor executor;
-    Mover mover;
+    TransferManager transfers;
     Evictor evictor;
     std::deque<Worker> feeders;  ///< For each device, the thread that serves a dealt launch.
     Scheduler scheduler;

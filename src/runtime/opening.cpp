@@ -6,7 +6,7 @@
 
 #include <yoke/error.hpp>
 
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -20,7 +20,7 @@ public:
     [[noreturn]] void refuse() const { throw DeviceError(cause_, code_); }
 
     const DeviceInfo& info() const override { return info_; }
-    const Behaviour& behaviour() const override { return behaviour_; }
+    const DriverTraits& behaviour() const override { return behaviour_; }
     std::unique_ptr<Module> build(std::string_view /*source*/,
                                   std::string_view /*flags*/) override {
         refuse();
@@ -33,7 +33,7 @@ public:
     BufferId pin(std::span<std::byte> /*memory*/) override { refuse(); }
     void release(BufferId /*buffer*/) noexcept override {}
     Fence submit(std::size_t /*queue*/, const Command& /*command*/,
-                 std::span<const Fence> /*after*/, Watch /*watch*/) override {
+                 std::span<const Fence> /*after*/, Tracking /*watch*/) override {
         refuse();
     }
     void flush(Fence /*fence*/) noexcept override {}
@@ -43,7 +43,7 @@ public:
 
 private:
     DeviceInfo info_;
-    Behaviour behaviour_;
+    DriverTraits behaviour_;
     std::string cause_;
     int code_;
 };

@@ -65,7 +65,7 @@ bool set_bytes(Options& options, std::string_view text) {
 
 bool set_queues(Options& options, std::string_view text) {
     const auto count = parse_number<std::size_t>(trim(text));
-    if (!count || *count < 1 || *count > Backend::most_queues) return false;
+    if (!count || *count < 1 || *count > Backend::max_queues) return false;
     options.queues = count;
     return true;
 }

@@ -21,7 +21,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::size_t most_output = std::size_t{256} << 20;
+constexpr std::size_t max_output = std::size_t{256} << 20;
 
 /// A child whose input and output are one socket. Unlike a pipe, that raises no SIGPIPE.
 class Child {
@@ -101,7 +101,7 @@ std::string run_process(std::vector<std::string> command, std::string_view input
         const ssize_t got = recv(child.socket(), block.data(), block.size(), MSG_DONTWAIT);
         if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR)) break;
         if (got > 0) output.append(block.data(), static_cast<std::size_t>(got));
-        if (output.size() > most_output) throw Error("it wrote more than 256 MiB");
+        if (output.size() > max_output) throw Error("it wrote more than 256 MiB");
     }
     const int status = child.reap();
     if (WIFSIGNALED(status))

@@ -11,8 +11,8 @@
 
 #include <yoke/error.hpp>
 
-#include "launch/combine.hpp"
-#include "launch/scalar.hpp"
+#include "memory/combine.hpp"
+#include "support/scalar.hpp"
 #include "support/text.hpp"
 #include "typed/declarations.hpp"
 #include "typed/uses.hpp"

@@ -107,11 +107,11 @@ std::uint32_t Recorder::index_of(Ref ref) const {
 }
 
 Ref Recorder::add(Tape::Record record) {
-    if (tape_.records.size() == Tape::most_records) {
+    if (tape_.records.size() == Tape::max_records) {
         throw ArgumentError(
             fmt::format("a traced lambda has more than {} steps; a long loop needs yoke::for_ with "
                         "a traced bound, since the host unrolls any other",
-                        Tape::most_records));
+                        Tape::max_records));
     }
     record.depth = depth_;
     tape_.records.push_back(record);
@@ -139,9 +139,9 @@ Ref Recorder::add_constant(Action op, Scalar type, std::uint64_t bits) {
 
 void Recorder::add_block(Action op, Ref condition, void (*body)(void*), void* context) try {
     add({.op = op, .a = index_of(condition)});
-    if (++depth_ > Tape::most_depth) {
+    if (++depth_ > Tape::max_depth) {
         throw ArgumentError(fmt::format(
-            "a traced lambda's branches and loops are nested more than {} deep", Tape::most_depth));
+            "a traced lambda's branches and loops are nested more than {} deep", Tape::max_depth));
     }
     const std::size_t number = next_body_;
     const BodyCalls calls = number < bodies_.size() ? bodies_[number] : BodyCalls{};

@@ -14,8 +14,8 @@ namespace yoke::detail {
 
 /// What a lambda did to its traced values, in order.
 struct Tape {
-    static constexpr std::size_t most_records = 200'000;
-    static constexpr std::size_t most_depth = 12;
+    static constexpr std::size_t max_records = 200'000;
+    static constexpr std::size_t max_depth = 12;
 
     struct Record {
         Action op = Action::end;

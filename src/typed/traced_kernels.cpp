@@ -11,7 +11,7 @@ namespace yoke::detail {
 namespace {
 
 /// Every device takes 1,024 bytes of arguments, and a divided launch needs some of its own.
-constexpr std::size_t most_varying = 64;
+constexpr std::size_t max_varying = 64;
 
 std::uint64_t hash_of(const Tape& tape) {
     std::uint64_t hash = 0;
@@ -38,12 +38,12 @@ std::vector<bool> choose_varying(const Tape& tape, const TracedKernel* earlier) 
         if (record.op == Action::size) sizes[record.b] = true;
     }
     if (earlier == nullptr) return sizes;
-    if (earlier->varies != sizes && sizes.size() <= most_varying)
+    if (earlier->varies != sizes && sizes.size() <= max_varying)
         return std::vector<bool>(sizes.size(), true);
     std::vector<bool> varies = earlier->varies;
     for (std::size_t c = 0; c < varies.size(); ++c)
         varies[c] = varies[c] || tape.constants[c] != earlier->tape.constants[c];
-    return std::cmp_less_equal(std::ranges::count(varies, true), most_varying) ? varies : sizes;
+    return std::cmp_less_equal(std::ranges::count(varies, true), max_varying) ? varies : sizes;
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "launch/kernel_state.hpp"
-#include "support/recent.hpp"
+#include "prepare/kernel_state.hpp"
+#include "support/lru_cache.hpp"
 #include "typed/kernel_text.hpp"
 
 namespace yoke::detail {
@@ -45,7 +45,7 @@ private:
     };
 
     std::mutex mutex_;
-    Recent<Key, std::shared_ptr<const TracedKernel>, 256> kernels_;
+    LruCache<Key, std::shared_ptr<const TracedKernel>, 256> kernels_;
 };
 
 }  // namespace yoke::detail

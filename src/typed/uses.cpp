@@ -9,7 +9,7 @@ namespace yoke::detail {
 namespace {
 
 /// Compilers refuse deep brackets.
-constexpr std::uint32_t most_nesting = 48;
+constexpr std::uint32_t max_nesting = 48;
 
 bool is_aggregate(Action op) {
     return op == Action::array || op == Action::zeros || op == Action::gaps;
@@ -38,7 +38,7 @@ TapeUses::TapeUses(const Tape& tape, std::span<const Operand> operands)
         // With no statement between, nothing that it reads can have changed.
         const Value& user = values_[value.user];
         value.is_inline = value.uses == 1 && !value.assigned && !is_aggregate(record.op) &&
-                          user.stretch == value.stretch && user.nesting < most_nesting;
+                          user.stretch == value.stretch && user.nesting < max_nesting;
         value.nesting = value.is_inline ? user.nesting + 1 : 0;
         if (record.op == Action::store) {
             value.is_conditional = values_[root_of(record.a)].is_conditional;

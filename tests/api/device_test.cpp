@@ -59,7 +59,7 @@ TEST(Devices, ACpuIsCutIntoPartsThatShareALaunch) {
 TEST(Devices, AreRankedWithThoseThatFailLast) {
     const auto broken = std::make_shared<Spy>();
     broken->before_build = [](std::string_view) { throw BuildError("out of order"); };
-    broken->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
+    broken->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
         behaviour.build_identity = "broken";
     };
     const Devices devices = spied(cpu(), broken) + Devices::all();

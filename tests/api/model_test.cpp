@@ -42,25 +42,25 @@ public:
     void step() {
         const std::size_t a = below(count);
         const std::size_t b = (a + 1 + below(count - 1)) % count;
-        using Step = void (RandomProgram::*)(std::size_t, std::size_t);
-        constexpr std::array<Step, 17> steps{&RandomProgram::axpy,
-                                             &RandomProgram::axpy,
-                                             &RandomProgram::scale,
-                                             &RandomProgram::blur,
-                                             &RandomProgram::blur,
-                                             &RandomProgram::mark_odd,
-                                             &RandomProgram::gather,
-                                             &RandomProgram::histogram,
-                                             &RandomProgram::plain,
-                                             &RandomProgram::read,
-                                             &RandomProgram::write,
-                                             &RandomProgram::fill,
-                                             &RandomProgram::copy,
-                                             &RandomProgram::rearrange,
-                                             &RandomProgram::add_through_const,
-                                             &RandomProgram::count_left_neighbours,
-                                             &RandomProgram::swap_if_odd};
-        const Step chosen = steps[below(steps.size())];
+        using BoundLaunch = void (RandomProgram::*)(std::size_t, std::size_t);
+        constexpr std::array<BoundLaunch, 17> steps{&RandomProgram::axpy,
+                                                    &RandomProgram::axpy,
+                                                    &RandomProgram::scale,
+                                                    &RandomProgram::blur,
+                                                    &RandomProgram::blur,
+                                                    &RandomProgram::mark_odd,
+                                                    &RandomProgram::gather,
+                                                    &RandomProgram::histogram,
+                                                    &RandomProgram::plain,
+                                                    &RandomProgram::read,
+                                                    &RandomProgram::write,
+                                                    &RandomProgram::fill,
+                                                    &RandomProgram::copy,
+                                                    &RandomProgram::rearrange,
+                                                    &RandomProgram::add_through_const,
+                                                    &RandomProgram::count_left_neighbours,
+                                                    &RandomProgram::swap_if_odd};
+        const BoundLaunch chosen = steps[below(steps.size())];
         if (habit_ == Habit::slices &&
             (chosen == &RandomProgram::gather || chosen == &RandomProgram::histogram ||
              chosen == &RandomProgram::swap_if_odd))
@@ -320,7 +320,7 @@ TEST(Model, DevicesThatHoldLittleEvictAndStream) {
 
 TEST(Model, LargeArraysAreChunkedStagedAndPinned) {
     const auto discrete = std::make_shared<Spy>();
-    discrete->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
+    discrete->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
         behaviour.wants_pinning = true;
     };
     const Devices devices{spied(strongest(), discrete), spied(cpu())};

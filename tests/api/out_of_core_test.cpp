@@ -105,7 +105,9 @@ TEST_F(OutOfCore, RefusesWhatIsNeededWholeWithBothSizes) {
 TEST(LargestAllocation, IsStreamedPastWithCopiesAndInPlace) {
     for (const bool zero_copy : {false, true}) {
         const auto spy = std::make_shared<Spy>();
-        spy->disguise = [](DeviceInfo& info, detail::Behaviour&) { info.max_allocation = limit; };
+        spy->disguise = [](DeviceInfo& info, detail::DriverTraits&) {
+            info.max_allocation = limit;
+        };
         const Runtime rt(spied(cpu(), spy), {.shares = {{1}}, .zero_copy = zero_copy});
         const auto y = rt.array(iota<std::uint32_t>(n));
         const Report report =
@@ -118,7 +120,7 @@ TEST(LargestAllocation, IsStreamedPastWithCopiesAndInPlace) {
 
 TEST(MemoryLimit, CountsPinsAndStaging) {
     const auto spy = std::make_shared<Spy>();
-    spy->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
+    spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
         behaviour.wants_pinning = true;
     };
     const std::uint64_t most = 56 << 20;  // The least that leaves a large host room for staging.
@@ -166,11 +168,11 @@ void expect_true_ids(const Runtime& rt, const Range& range) {
     EXPECT_TRUE(out.to_vector() == expected);
 }
 
-TEST(FarIds, AreTrueOnADriverThatTruncatesOffsets) {
+TEST(LargeOffsets, AreTrueOnADriverThatTruncatesOffsets) {
     static constexpr std::uint64_t most = (1 << 10) - 1;
     const auto spy = std::make_shared<Spy>();
-    spy->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
-        behaviour.most_global_offset = most;
+    spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
+        behaviour.max_global_offset = most;
     };
     spy->before_submit = [](const detail::Command& command) {
         const auto* run = std::get_if<detail::Run>(&command);
@@ -185,7 +187,7 @@ TEST(FarIds, AreTrueOnADriverThatTruncatesOffsets) {
                 refuses("1048623", "truncates"));
 }
 
-TEST(FarIds, AreTrueOnEveryDevice) {
+TEST(LargeOffsets, AreTrueOnEveryDevice) {
     for (const Device& device : Devices::all()) {
         const Runtime rt(device, {.shares = {{1}}});
         expect_true_ids(rt, Range(96).group(48).offset((std::uint64_t{1} << 31) - 50));

@@ -2,8 +2,8 @@
 
 #include <future>
 
-#include "runtime/internals.hpp"
-#include "runtime/loan.hpp"
+#include "runtime/external_access.hpp"
+#include "support/internals.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test::recovery_test {
@@ -20,7 +20,7 @@ constexpr std::size_t n = 4096;
 class Recovery : public testing::Test {
 protected:
     Recovery() {
-        spy->disguise = [](DeviceInfo& info, detail::Behaviour&) { info.name = "flaky"; };
+        spy->disguise = [](DeviceInfo& info, detail::DriverTraits&) { info.name = "flaky"; };
         spy->before_submit = [this](const Command& command) {
             ++commands;
             const bool is_run = std::holds_alternative<detail::Run>(command);
@@ -148,12 +148,12 @@ TEST_F(Recovery, AFailureBehindMoreWritesThanAreRecordedIsTold) {
     {
         const detail::Lock lock(core.mutex);
         const detail::TaskPtr task =
-            core.mover.host_task([gate = let.get_future().share()] { gate.wait(); });
+            core.transfers.host_task([gate = let.get_future().share()] { gate.wait(); });
         detail::ArrayState& array = *detail::Internals::handle(y)->state();
         detail::Tasks tasks;
-        core.mover.fetch(array, array.all(), tasks);
-        core.mover.writes(task, array, array.all());
-        core.mover.submit(task, tasks);
+        core.transfers.fetch(array, array.all(), tasks);
+        core.transfers.writes(task, array, array.all());
+        core.transfers.submit(task, tasks);
     }
     runs_to_refuse = 1;
     shift(Range(n), y, y);
@@ -194,7 +194,7 @@ TEST_F(Recovery, ATrainOfRepeatedLaunchesIsRedoneInOrderWithEachOnesValues) {
     constexpr std::size_t length = 64;
     spy->seconds = 1e-6;
     // After a wait that seems too long, a launch is timed by itself, and so is not in the train.
-    spy->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
+    spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
         behaviour.traits.launch_seconds = 10;
     };
     for (const int spoiled : {0, 3, 40, 89}) {

@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "support/allocations.hpp"
-#include "support/relay.hpp"
 #include "support/rig.hpp"
+#include "support/submit_ring.hpp"
 
 namespace yoke::test::repeat_test {
 namespace {
@@ -76,10 +76,10 @@ TEST_F(Repeats, AllocateLittleInARoundTrip) {
     EXPECT_LE(allocations[allocations.size() / 2], 14);
 }
 
-TEST(Relay, ConsumesInOrderOnEitherThread) {
+TEST(SubmitRing, ConsumesInOrderOnEitherThread) {
     std::mutex mutex;
     std::vector<int> consumed;
-    detail::Relay<int> relay(mutex, [&](int item) { consumed.push_back(item); });
+    detail::SubmitRing<int> relay(mutex, [&](int item) { consumed.push_back(item); });
     for (int i = 0; i < 5000; ++i) {
         relay.push(i);
         if (i % 1000 != 999) continue;
@@ -249,7 +249,7 @@ TEST_F(Repeats, OfOneKernelInUnlikeShapesAreSafeSideBySide) {
 TEST(Pending, CountsWhatHasYetToEnd) {
     std::latch gate(1);
     const auto slow = std::make_shared<Spy>();
-    slow->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
+    slow->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
         behaviour.synchronous = true;
     };
     slow->before_submit = [&](const Command&) { gate.wait(); };

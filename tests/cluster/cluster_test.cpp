@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cluster/world.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 #include "support/process.hpp"
 #include "support/rig.hpp"
 
@@ -169,7 +169,7 @@ TEST_F(Cluster, ARemoteBuildLogAndARemoteErrorNameTheHost) {
     const auto backend = detail::Internals::source(last).open();
     const detail::BufferId buffer = backend->allocate(std::uint64_t{1} << 60);
     const detail::Fence fence =
-        backend->submit(0, detail::Fill{buffer, {0, 1}, {std::byte{1}}}, {}, detail::Watch::end);
+        backend->submit(0, detail::Fill{buffer, {0, 1}, {std::byte{1}}}, {}, detail::Tracking::end);
     backend->wait(fence);
     EXPECT_THAT([&] { backend->collect(fence); }, refuses<Error>(place));
     backend->release(buffer);
@@ -180,7 +180,7 @@ TEST(Huge, ATransferPastTwoGibibytesArrivesWhole) {
     const Device remote = cpu_of_each_rank(mpi::world())[1];
     const auto backend = detail::Internals::source(remote).open();
     const auto run = [&](const detail::Command& command) {
-        const detail::Fence fence = backend->submit(0, command, {}, detail::Watch::end);
+        const detail::Fence fence = backend->submit(0, command, {}, detail::Tracking::end);
         backend->wait(fence);
         backend->collect(fence);
     };

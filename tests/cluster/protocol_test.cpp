@@ -47,7 +47,7 @@ TEST(Parcels, CoverABoxOnceInTheSameCutsWhateverItsPitch) {
         Region left(box);
         std::uint64_t total = 0;
         for (std::uint64_t i = 0; i < parcels.size(); ++i) {
-            ASSERT_LE(parcels[i].size(), Parcels::most_bytes);
+            ASSERT_LE(parcels[i].size(), Parcels::max_bytes);
             ASSERT_EQ(parcels[i].size(), packed[i].size());
             left -= Region(parcels[i]);
             total += parcels[i].size();
@@ -59,7 +59,7 @@ TEST(Parcels, CoverABoxOnceInTheSameCutsWhateverItsPitch) {
 
 TEST(Codec, AnOrderArrivesAsItWasAndAShortOneIsRefused) {
     const detail::Run run{KernelId{7}, 2, {}, {BufferId{3}, LocalBytes{64}, Bytes(40)}};
-    const std::string bytes = encode(Request{DeviceId{9}, Order{4, run, {{1, 5}}, Watch::end}});
+    const std::string bytes = encode(Request{DeviceId{9}, Order{4, run, {{1, 5}}, Tracking::end}});
     std::string_view rest = bytes;
     const auto request = decode<Request>(rest);
     EXPECT_TRUE(rest.empty());
@@ -99,11 +99,11 @@ TEST(Codec, AByteThatIsNoValueOfItsBoolOrEnumIsRefused) {
     accelerator.offers[0].info.kind = DeviceKind::accelerator;
     expect_next_value_refused(plain, accelerator);
 
-    Behaviour remote;
+    DriverTraits remote;
     remote.traits.is_remote = true;
-    expect_next_value_refused<Reply>(Answer{.result = Behaviour{}}, Answer{.result = remote});
+    expect_next_value_refused<Reply>(Answer{.result = DriverTraits{}}, Answer{.result = remote});
     expect_next_value_refused<Reply>(Answer{}, Answer{.fault = {Fault::Kind::other}});
-    expect_next_value_refused(Request{.what = Order{.watch = Watch::end}},
+    expect_next_value_refused(Request{.what = Order{.watch = Tracking::end}},
                               Request{.what = Order{}});
 }
 

@@ -3,7 +3,7 @@
 #include <random>
 #include <thread>
 
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::detail {
@@ -15,7 +15,7 @@ std::byte* address(Octets& bytes) {
     return reinterpret_cast<std::byte*>(bytes.data());
 }
 
-void fill_copy_and_move(Watch watch) {
+void fill_copy_and_move(Tracking watch) {
     for (const Device& device : Devices::all()) {
         const auto backend = Internals::source(device).open();
         const BufferId first = backend->allocate(16);
@@ -43,7 +43,8 @@ void fill_copy_and_move(Watch watch) {
 }
 
 TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
-    for (const Watch watch : {Watch::briefly, Watch::lazily, Watch::end, Watch::times})
+    for (const Tracking watch :
+         {Tracking::none_short, Tracking::none, Tracking::end, Tracking::times})
         fill_copy_and_move(watch);
 }
 
@@ -55,7 +56,8 @@ TEST(Backend, KeepsAQueueInOrderHoweverItsCommandsAreWatched) {
         Octets sent = test::iota<std::uint8_t>(200);
         Octets received(sent.size(), 255);
         const auto submit = [&](const Command& command) {
-            return backend->submit(0, command, {}, dice() % 4 == 0 ? Watch::times : Watch::briefly);
+            return backend->submit(0, command, {},
+                                   dice() % 4 == 0 ? Tracking::times : Tracking::none_short);
         };
         Fence fence;
         for (std::size_t i = 0; i < sent.size(); ++i) {

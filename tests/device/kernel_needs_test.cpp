@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "runtime/host_storage.hpp"
+#include "memory/host_storage.hpp"
 #include "support/rig.hpp"
 #include "support/temp_dir.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "device/opencl/discovery.hpp"
 #include "drivers/layer.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test {

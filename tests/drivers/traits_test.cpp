@@ -1,4 +1,4 @@
-// Each driver's limits and habits.
+// Each driver's limits and history.
 
 #include <chrono>
 #include <future>

@@ -159,7 +159,7 @@ std::ostream& operator<<(std::ostream& out, const Work& work) {
 Device with_all_builds_cached(const Device& device) {
     const auto spy = std::make_shared<Spy>();
     spy->misleads = false;
-    spy->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
+    spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
         behaviour.binaries_are_dear = false;
     };
     return spied(device, spy);

@@ -1,7 +1,7 @@
 #include <bit>
 #include <random>
 
-#include "flow/sequence/pace.hpp"
+#include "flow/sequence/fold_policy.hpp"
 #include "support/rig.hpp"
 #include "support/setting.hpp"
 
@@ -28,7 +28,7 @@ constexpr const char* cell_steps =
     ;
 
 /// Folds for any other device repeat in a loop.
-void pose_as_gpu(DeviceInfo& info, detail::Behaviour& /*behaviour*/) {
+void pose_as_gpu(DeviceInfo& info, detail::DriverTraits& /*behaviour*/) {
     info.kind = DeviceKind::gpu;
 }
 
@@ -373,39 +373,39 @@ TEST_F(FoldingCells, RandomChainsOfTypesGiveTheSameBytes) {
     }
 }
 
-using detail::Pace;
+using detail::FoldPolicy;
 
-TEST(Pace, LaunchesStartSafeAndThenLastTensOfMilliseconds) {
-    Pace pace({.safe_passes = 4});
-    EXPECT_EQ(pace.most_passes(), 4);
+TEST(FoldPolicy, LaunchesStartSafeAndThenLastTensOfMilliseconds) {
+    FoldPolicy pace({.safe_passes = 4});
+    EXPECT_EQ(pace.max_passes(), 4);
     pace.observe({.passes = 4, .seconds = 0.004});
-    EXPECT_NEAR(static_cast<double>(pace.most_passes()), 20, 1);
+    EXPECT_NEAR(static_cast<double>(pace.max_passes()), 20, 1);
     pace.observe({.passes = 20, .seconds = 1});
-    EXPECT_EQ(pace.most_passes(), 1);
-    EXPECT_EQ(pace.advice(), Pace::Advice::fold);
+    EXPECT_EQ(pace.max_passes(), 1);
+    EXPECT_EQ(pace.advice(), FoldPolicy::Advice::fold);
     EXPECT_FALSE(pace.is_learning());
 }
 
-TEST(Pace, APassThatCouldTripAWatchdogIsNotFolded) {
-    Pace pace({});
+TEST(FoldPolicy, APassThatCouldTripAWatchdogIsNotFolded) {
+    FoldPolicy pace({});
     for (int i = 0; i < 2; ++i) pace.observe({.seconds = 0.5});
-    EXPECT_EQ(pace.advice(), Pace::Advice::too_long);
+    EXPECT_EQ(pace.advice(), FoldPolicy::Advice::too_long);
 }
 
-TEST(Pace, OnCpusAFoldMustBeatTheLaunches) {
+TEST(FoldPolicy, OnCpusAFoldMustBeatTheLaunches) {
     const auto verdict = [](double folded, double unfolded) {
-        Pace pace({.cpus_only = true, .launch_seconds = 20e-6});
+        FoldPolicy pace({.cpus_only = true, .launch_seconds = 20e-6});
         int comparisons = 0;
         while (pace.is_learning()) {
-            const bool compares = pace.advice() == Pace::Advice::compare;
+            const bool compares = pace.advice() == FoldPolicy::Advice::compare;
             comparisons += static_cast<int>(compares);
             pace.observe({.folded = !compares, .seconds = compares ? unfolded : folded});
         }
         return std::pair(pace.advice(), comparisons);
     };
-    EXPECT_EQ(verdict(10e-6, 0), std::pair(Pace::Advice::fold, 0));
-    EXPECT_EQ(verdict(1e-3, 2e-3), std::pair(Pace::Advice::fold, 2));
-    EXPECT_EQ(verdict(5e-3, 2e-3), std::pair(Pace::Advice::slower, 2));
+    EXPECT_EQ(verdict(10e-6, 0), std::pair(FoldPolicy::Advice::fold, 0));
+    EXPECT_EQ(verdict(1e-3, 2e-3), std::pair(FoldPolicy::Advice::fold, 2));
+    EXPECT_EQ(verdict(5e-3, 2e-3), std::pair(FoldPolicy::Advice::slower, 2));
 }
 
 }  // namespace

@@ -249,7 +249,7 @@ TEST_F(Pipelines, SlotsAreUsedAgainButNeverUnderAView) {
 
 TEST_F(Pipelines, LentSlotsArePinnedForTheirFirstTrip) {
     const auto discrete = std::make_shared<Spy>();
-    discrete->disguise = [](DeviceInfo&, detail::Behaviour& behaviour) {
+    discrete->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
         behaviour.wants_pinning = true;
     };
     const Runtime own(spied(cpu(), discrete),

@@ -15,7 +15,7 @@
 #include "fl_request.hpp"
 #include "fuzz/harness.hpp"
 #include "run_request.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 #include "usage_error.hpp"
 
 namespace yoke::fuzz {

@@ -26,7 +26,7 @@ using namespace detail;
 constexpr std::size_t kernels_per_batch = 50;
 constexpr int launches_per_kernel = 3;
 constexpr int tries_per_kernel = 8;
-constexpr int most_failures = 20;
+constexpr int max_failures = 20;
 constexpr std::int64_t longest_array = 1 << 17;
 
 /// What a launch really does to one array.
@@ -56,7 +56,7 @@ public:
         });
     }
 
-    [[nodiscard]] Touch touch(const Piece& piece) const {
+    [[nodiscard]] AccessRegions touch(const Piece& piece) const {
         std::vector<Interval> read;
         std::vector<Interval> written;
         for (const Use& use : uses_) {
@@ -125,7 +125,7 @@ private:
 /// What is wrong, or nothing.
 using Fault = std::optional<std::string>;
 
-Fault check_piece(const Touch& inferred, const Touch& real, Interval array) {
+Fault check_piece(const AccessRegions& inferred, const AccessRegions& real, Interval array) {
     const std::array<std::pair<Region, std::string_view>, 4> faults{{
         {real.needed - inferred.needed, "are read, but not needed"},
         {real.written - inferred.written, "are written, but not in `written`"},
@@ -318,7 +318,7 @@ private:
 TEST_F(Generated, NoFootprintIsUnsound) {
     const std::size_t wanted = setting("YOKE_GENERATED_KERNELS", 300);
     std::size_t seed = setting("YOKE_GENERATED_FIRST", 0);
-    while (std::cmp_less(kernels_, wanted) && failures_ < most_failures && !HasFatalFailure()) {
+    while (std::cmp_less(kernels_, wanted) && failures_ < max_failures && !HasFatalFailure()) {
         const std::size_t size = std::min(kernels_per_batch, wanted - kernels_);
         check_batch(seed, size);
         seed += size;

@@ -133,7 +133,7 @@ TEST(Footprint, WhatMayBeWrittenIsNeededUnlessItIsOverwritten) {
     const Pattern own{0, 4, {Axis{4}}};
     Pattern guarded = own;
     guarded.axes[0].ids.end = 6;
-    const Touch touch = Footprint{{}, {own}, {guarded}}.touch({{{2, 8}, {0, 1}, {0, 1}}});
+    const AccessRegions touch = Footprint{{}, {own}, {guarded}}.touch({{{2, 8}, {0, 1}, {0, 1}}});
     EXPECT_EQ(touch.written, Region(Interval{8, 32}));
     EXPECT_EQ(touch.needed, Region(Interval{24, 32}));
 }

@@ -21,9 +21,9 @@ public:
     }
 
     /// The time that errands of these costs take, over what the first device would alone.
-    double run(const std::vector<double>& costs, const Whereabouts* data = nullptr) {
-        const Errand errand{1, 1000, std::vector<bool>(speeds_.size(), true)};
-        const Whereabouts nowhere{std::vector<double>(speeds_.size())};
+    double run(const std::vector<double>& costs, const Residency* data = nullptr) {
+        const PoolTask errand{1, 1000, std::vector<bool>(speeds_.size(), true)};
+        const Residency nowhere{std::vector<double>(speeds_.size())};
         for (std::size_t i = 0; i < costs.size(); ++i) placer_.expect(errand);
         counts.assign(speeds_.size(), 0);
         std::vector<double> free_at(speeds_.size());
@@ -95,17 +95,17 @@ TEST(Placer, AWeakDeviceThatProvesFastGetsItsShare) {
 
 TEST(Placer, ErrandsStayWithTheirDataUpToAFairShare) {
     Shop shop({1, 1}, {1, 1});
-    const Whereabouts on_second{{1, 0}, 1};
+    const Residency on_second{{1, 0}, 1};
     shop.run(uneven(1, 0), &on_second);
     EXPECT_EQ(shop.counts, (std::vector<std::size_t>{0, 1}));
-    const Whereabouts cheap_to_move{{1e-3, 0}, 1};
+    const Residency cheap_to_move{{1e-3, 0}, 1};
     shop.run(std::vector<double>(100, 1e-3), &cheap_to_move);
     EXPECT_NEAR(static_cast<double>(shop.counts[1]), 55, 10);
 }
 
 TEST(Placer, AChainIsNotGivenToASlowDevice) {
     Shop shop({4, 1}, {4, 1});
-    const Whereabouts follows_first{{0, 0}, 0, true};
+    const Residency follows_first{{0, 0}, 0, true};
     shop.run(uneven(500, 0), &follows_first);
     EXPECT_EQ(shop.counts[1], 0);
 }

@@ -4,7 +4,7 @@
 #include <deque>
 #include <stdexcept>
 
-#include "plan/dealer.hpp"
+#include "plan/work_stealer.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -40,8 +40,9 @@ struct Simulation::Run {
 Simulation::Simulation(std::vector<SimulatedDevice> machine)
     : devices(std::move(machine)), balancer_(traits_of(devices)), warm_(devices.size()) {}
 
-Demand Simulation::demand() const {
-    Demand demand{units, items_per_unit, static_cast<std::uint64_t>(items_per_unit), divisible, {}};
+LaunchCost Simulation::demand() const {
+    LaunchCost demand{
+        units, items_per_unit, static_cast<std::uint64_t>(items_per_unit), divisible, {}};
     for (const SimulatedDevice& device : devices) {
         const double bytes = device.byte_seconds > 0 ? bytes_per_item * items_per_unit : 0;
         demand.loads.push_back({true, device.byte_seconds > 0, {{bytes}}, bytes, bytes});
@@ -84,7 +85,7 @@ double Simulation::start_piece(Run& run, std::size_t device, Interval piece, dou
 }
 
 void Simulation::deal(Run& run, const Plan& plan) {
-    Dealer dealer(plan);
+    WorkStealer dealer(plan);
     for (double now = 0; dealer.remaining() > 0;) {
         double next = now + std::max(1e-3, now / 16);
         for (std::size_t d = 0; d < devices.size(); ++d) {
@@ -102,7 +103,7 @@ void Simulation::deal(Run& run, const Plan& plan) {
 }
 
 Simulation::Outcome Simulation::launch() {
-    const Demand asked = demand();
+    const LaunchCost asked = demand();
     const Plan plan = balancer_.plan(asked);
     const auto starters =
         std::ranges::count_if(plan.parts, [](const Part& p) { return !p.units.empty(); });
@@ -111,8 +112,8 @@ Simulation::Outcome Simulation::launch() {
     if (plan.dealt) deal(run, plan);
     for (std::size_t d = 0; d < devices.size() && !plan.dealt; ++d) {
         const Part& part = plan.parts[d];
-        for (auto at = part.units.begin; at < part.units.end; at += part.most_piece) {
-            start_piece(run, d, part.units.overlap({at, at + part.most_piece}), 0);
+        for (auto at = part.units.begin; at < part.units.end; at += part.max_piece) {
+            start_piece(run, d, part.units.overlap({at, at + part.max_piece}), 0);
         }
     }
     if (run.done != Region(Interval{0, units})) throw std::logic_error("a unit did not run");

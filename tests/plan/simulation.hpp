@@ -50,7 +50,7 @@ public:
 private:
     struct Run;
 
-    [[nodiscard]] Demand demand() const;
+    [[nodiscard]] LaunchCost demand() const;
     double start_piece(Run& run, std::size_t device, Interval piece, double now);
     void deal(Run& run, const Plan& plan);
 

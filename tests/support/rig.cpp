@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "runtime/api_scope.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::test {
 namespace {
@@ -27,7 +27,7 @@ public:
     }
 
     const DeviceInfo& info() const override { return info_; }
-    const Behaviour& behaviour() const override { return behaviour_; }
+    const DriverTraits& behaviour() const override { return behaviour_; }
 
     std::unique_ptr<Module> build(std::string_view source, std::string_view flags) override {
         ++spy_->builds;
@@ -65,7 +65,7 @@ public:
     }
 
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                 Watch watch) override {
+                 Tracking watch) override {
         if (spy_->before_submit) spy_->before_submit(command);
         // As on NVIDIA, an upload takes its bytes at once, and not when its turn comes.
         std::vector<std::byte> taken;
@@ -76,7 +76,7 @@ public:
             early = Upload{upload->buffer, upload->box, taken.data()};
         }
         const Fence fence = real_->submit(queue, early ? *early : command, after, watch);
-        if (watch >= Watch::end) ++spy_->watched;
+        if (watch >= Tracking::end) ++spy_->watched;
         if (std::holds_alternative<Run>(command)) spy_->kernel_queues |= 1U << queue;
         const std::lock_guard lock(mutex_);
         if (early) taken_[queue].emplace(fence.position, std::move(taken));
@@ -125,11 +125,11 @@ private:
     std::shared_ptr<Backend> real_;
     std::shared_ptr<Spy> spy_;
     DeviceInfo info_;
-    Behaviour behaviour_;
+    DriverTraits behaviour_;
     std::mutex mutex_;
     std::map<BufferId, Buffer> buffers_;
-    std::array<std::vector<std::uint64_t>, most_queues> doomed_;  ///< Positions.
-    std::array<std::map<std::uint64_t, std::vector<std::byte>>, most_queues> taken_;
+    std::array<std::vector<std::uint64_t>, max_queues> doomed_;  ///< Positions.
+    std::array<std::map<std::uint64_t, std::vector<std::byte>>, max_queues> taken_;
 };
 
 class SpySource final : public DeviceSource {

@@ -20,7 +20,7 @@ namespace yoke::test {
 /// Watches a real device, and changes how it behaves. Set it up before making a runtime.
 struct Spy {
     /// Changes what the runtime is told.
-    std::function<void(DeviceInfo&, detail::Behaviour&)> disguise;
+    std::function<void(DeviceInfo&, detail::DriverTraits&)> disguise;
     /// Sees each command before the device does, and may throw or block.
     std::function<void(const detail::Command&)> before_submit;
     /// Says whether a command that the device ran is to be reported as failed.

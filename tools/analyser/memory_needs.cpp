@@ -20,9 +20,9 @@ using detail::buffer_alignment;
 using detail::MemoryNeeds;
 
 /// A compiler keeps smaller variables in registers.
-constexpr std::uint64_t least_array_bytes = 128;
+constexpr std::uint64_t min_array_bytes = 128;
 /// Past any stack, and far from overflowing.
-constexpr std::uint64_t most_private_bytes = std::uint64_t{1} << 50;
+constexpr std::uint64_t max_private_bytes = std::uint64_t{1} << 50;
 
 bool may_point_into_array(const llvm::Value& value) {
     constexpr unsigned private_space = 0;
@@ -96,9 +96,9 @@ FunctionNeeds own_needs_of(const llvm::Function& function) {
         if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
             const std::uint64_t bytes = function.getParent()->getDataLayout().getTypeAllocSize(
                 variable->getAllocatedType());
-            if (bytes > least_array_bytes)
+            if (bytes > min_array_bytes)
                 own.needs.private_bytes =
-                    std::min(own.needs.private_bytes + bytes, most_private_bytes);
+                    std::min(own.needs.private_bytes + bytes, max_private_bytes);
         } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
             const llvm::Function* const callee = call->getCalledFunction();
             if (callee != nullptr && !callee->isDeclaration()) own.calls.push_back(callee);
@@ -128,7 +128,7 @@ MemoryNeeds memory_needs_of(const llvm::Function& kernel) {
         const MemoryNeeds called = callee->second.needs;
         caller.needs = {
             std::max(caller.needs.alignment, called.alignment),
-            std::min(caller.needs.private_bytes + called.private_bytes, most_private_bytes)};
+            std::min(caller.needs.private_bytes + called.private_bytes, max_private_bytes)};
         caller.calls.pop_back();
     }
     return functions[&kernel].needs;

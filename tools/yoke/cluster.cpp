@@ -20,7 +20,7 @@ int join_job() {
 }
 
 /// The least of the numbers that the ranks give.
-int least_of_all(int number) {
+int min_of_all(int number) {
     int least = 0;
     MPI_Allreduce(&number, &least, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
     return least;
@@ -42,7 +42,7 @@ void run_on_cluster(const Options& options, const ClusterCommand& command) {
     };
 
     join_job();
-    if (least_of_all(nobody) == nobody) {
+    if (min_of_all(nobody) == nobody) {
         // If this throws, other ranks may be waiting. To exit without finalising ends them.
         mpi::run(MPI_COMM_WORLD, lead, options.devices.value_or(""));
     }
@@ -52,7 +52,7 @@ void run_on_cluster(const Options& options, const ClusterCommand& command) {
 
 bool call_off_cluster() {
     const int rank = join_job();
-    const bool is_first = least_of_all(rank) == rank;
+    const bool is_first = min_of_all(rank) == rank;
     MPI_Finalize();
     return is_first;
 }

@@ -133,8 +133,8 @@ Batch::Batch(const fs::path& inputs, fs::path outputs) : folder_(std::move(outpu
 }
 
 std::size_t Batch::images_per_stage() const {
-    constexpr std::uint64_t most_bytes = std::uint64_t{512} << 20;
-    constexpr unsigned most_images = 8;
+    constexpr std::uint64_t max_bytes = std::uint64_t{512} << 20;
+    constexpr unsigned max_images = 8;
     std::uint64_t largest = 1;
     for (const Item& item : items_) {
         try {
@@ -143,8 +143,8 @@ std::size_t Batch::images_per_stage() const {
             // It is reported in its turn.
         }
     }
-    const unsigned threads = std::clamp(std::thread::hardware_concurrency(), 1U, most_images);
-    return std::clamp<std::uint64_t>(most_bytes / largest, 1, threads);
+    const unsigned threads = std::clamp(std::thread::hardware_concurrency(), 1U, max_images);
+    return std::clamp<std::uint64_t>(max_bytes / largest, 1, threads);
 }
 
 void Batch::run(const std::function<fl::Result(const fl::Image&)>& compute,

@@ -46,7 +46,7 @@ OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
     cl_int code = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &code);
     check(code, "clCreateContext", info_.name);
-    while (queues_.size() < most_queues) {
+    while (queues_.size() < max_queues) {
         queues_.emplace_back(
             context_, device_, info_.name, quirks_, clock_,
             [this](const Target& target, const Run& run) { enqueue(target, run); });
@@ -72,10 +72,10 @@ std::unique_lock<std::recursive_mutex> OpenclBackend::enter_driver() const {
 /// a page. This takes the laxest rule that holds.
 void OpenclBackend::find_in_place_rule() {
     constexpr std::size_t cache_line = 64;
-    Behaviour& behaviour = quirks_.behaviour;
-    const std::size_t least_alignment = std::exchange(behaviour.in_place_alignment, 0);
+    DriverTraits& behaviour = quirks_.behaviour;
+    const std::size_t min_alignment = std::exchange(behaviour.in_place_alignment, 0);
     for (const std::size_t multiple : {std::size_t{1}, cache_line, host_alignment}) {
-        const std::size_t alignment = std::max(least_alignment, multiple);
+        const std::size_t alignment = std::max(min_alignment, multiple);
         if (!shares_memory_coherently(alignment, multiple)) continue;
         behaviour.in_place_alignment = alignment;
         behaviour.in_place_size_multiple = multiple;
@@ -237,10 +237,10 @@ void OpenclBackend::wait_for(Fence fence, std::size_t queue, Events& waits) {
     if (event() != nullptr) waits.push_back(std::move(event));
 }
 
-Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits, Watch watch) {
+Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits, Tracking watch) {
     Kernel& which = kernels_[run.kernel];
     const auto submit = [&] {
-        if (watch == Watch::briefly && waits.empty()) {
+        if (watch == Tracking::none_short && waits.empty()) {
             if (const std::uint64_t position = queues_[queue].relay(run))
                 return Fence{queue, position};
         }
@@ -248,8 +248,8 @@ Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits
                                 waits, watch, [&](const Target& target) { enqueue(target, run); })};
     };
     if (which.turns == nullptr) return submit();
-    return which.turns->take(run.tile, [&](const Turns::Positions& earlier) {
-        for (std::size_t other = 0; other < most_queues; ++other) {
+    return which.turns->take(run.tile, [&](const ShapeSerialiser::Positions& earlier) {
+        for (std::size_t other = 0; other < max_queues; ++other) {
             if (earlier[other] != 0) wait_for({other, earlier[other]}, queue, waits);
         }
         return submit();
@@ -257,9 +257,10 @@ Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits
 }
 
 template <class Move>
-Fence OpenclBackend::submit_move(std::size_t queue, const Move& move, Events& waits, Watch watch) {
+Fence OpenclBackend::submit_move(std::size_t queue, const Move& move, Events& waits,
+                                 Tracking watch) {
     if constexpr (std::is_same_v<Move, Download>) {
-        if (watch == Watch::briefly && waits.empty() && move.box.rows == 1) {
+        if (watch == Tracking::none_short && waits.empty() && move.box.rows == 1) {
             const std::uint64_t position =
                 queues_[queue].postpone({&buffer(move.buffer), move.box.hull(), move.to});
             if (position != 0) return {queue, position};
@@ -270,7 +271,7 @@ Fence OpenclBackend::submit_move(std::size_t queue, const Move& move, Events& wa
 }
 
 Fence OpenclBackend::submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                            Watch watch) {
+                            Tracking watch) {
     const auto driver = enter_driver();
     Events waits;
     for (const Fence fence : after) wait_for(fence, queue, waits);

@@ -10,7 +10,7 @@ using EndTime = std::shared_ptr<std::atomic<ProfilingClock::Time>>;
 /// One reading cannot show that a clock moves.
 constexpr int readings_to_trust = 2;
 /// No device runs a command faster.
-constexpr double least_command_seconds = 50e-9;
+constexpr double min_command_seconds = 50e-9;
 
 void CL_CALLBACK note_end_time(cl_event /*event*/, cl_int /*status*/, void* data) {
     const std::unique_ptr<EndTime> ended(static_cast<EndTime*>(data));
@@ -59,7 +59,7 @@ Timing ProfilingClock::read(const cl::Event& event, const HostTimes& host, Time&
     const Time end = host.ended ? std::min(host.ended->load(), now) : now;
     const Time begin = std::max(host.submitted, queue_free);
     if (host.ended) queue_free = end;
-    if (last_start_.exchange(start) != start && own.seconds >= least_command_seconds &&
+    if (last_start_.exchange(start) != start && own.seconds >= min_command_seconds &&
         own.seconds <= 2 * seconds_between(host.submitted, now)) {
         ++good_readings_;
         return own;

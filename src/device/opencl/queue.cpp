@@ -11,7 +11,7 @@ namespace {
 /// With no more unwatched commands than this ahead, a blocking call keeps no submitter long.
 constexpr std::uint64_t few_commands = 64;
 /// A shorter run of commands is over before a thread could wake for it.
-constexpr std::uint64_t least_burst = 16;
+constexpr std::uint64_t min_burst = 16;
 
 }  // namespace
 
@@ -41,9 +41,9 @@ cl_command_queue Queue::raw() {
 }
 
 /// The plain twin takes nothing that may be long, nor anything that must wait for such a thing.
-const cl::CommandQueue& Queue::choose_twin(Events& after, Watch watch) {
+const cl::CommandQueue& Queue::choose_twin(Events& after, Tracking watch) {
     catch_up(false);
-    const bool is_brief = quirks_->is_prompt && watch == Watch::briefly && after.empty();
+    const bool is_brief = quirks_->is_prompt && watch == Tracking::none_short && after.empty();
     const bool plain = is_brief && (on_plain_ || ended_ >= last_long_);
     if (!is_brief) last_long_ = submitted_ + 1;
     const cl::CommandQueue& queue = twin(plain);
@@ -55,14 +55,14 @@ const cl::CommandQueue& Queue::choose_twin(Events& after, Watch watch) {
     return queue;
 }
 
-std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Watch watch) {
+std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking watch) {
     on_plain_ = &queue == &plain_;
     // The command is in the queue whatever this says, and a failure will show in its mark.
-    if (watch != Watch::briefly || !quirks_->is_prompt) queue.flush();
+    if (watch != Tracking::none_short || !quirks_->is_prompt) queue.flush();
     accepted_ = ++submitted_;
     streak_ = on_plain_ ? streak_ + 1 : 0;
-    if (watch < Watch::end) return submitted_;
-    Mark mark{.position = submitted_, .event = std::move(event), .timed = watch == Watch::times};
+    if (watch < Tracking::end) return submitted_;
+    Mark mark{.position = submitted_, .event = std::move(event), .timed = watch == Tracking::times};
     if (mark.timed) mark.host_times = clock_->follow(mark.event, last_timed_);
     if (quirks_->behaviour.synchronous) {
         const std::lock_guard lock(marks_mutex_);
@@ -86,7 +86,7 @@ std::uint64_t Queue::postpone(Read read) {
 }
 
 std::uint64_t Queue::relay(const Run& run) {
-    if (!quirks_->enqueues_slowly || std::min(streak_, accepted_ - ended_) < least_burst) return 0;
+    if (!quirks_->enqueues_slowly || std::min(streak_, accepted_ - ended_) < min_burst) return 0;
     relay_.push(run);
     return last_relayed_ = ++accepted_;
 }

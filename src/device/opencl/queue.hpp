@@ -13,7 +13,7 @@
 #include "device/opencl/api.hpp"
 #include "device/opencl/profiling_clock.hpp"
 #include "device/opencl/quirks.hpp"
-#include "support/relay.hpp"
+#include "support/submit_ring.hpp"
 
 namespace yoke::detail::opencl {
 
@@ -50,14 +50,14 @@ public:
 
     /// Calls `enqueue(Target)`, and gives the command's position.
     template <class Enqueue>
-    std::uint64_t submit(Events& after, Watch watch, Enqueue enqueue) {
+    std::uint64_t submit(Events& after, Tracking watch, Enqueue enqueue) {
         const std::lock_guard lock(submit_mutex_);
-        if (quirks_->behaviour.synchronous) watch = Watch::times;
+        if (quirks_->behaviour.synchronous) watch = Tracking::times;
         const cl::CommandQueue& queue = choose_twin(after, watch);
         cl::Event event;
-        if (watch == Watch::times) last_timed_ = std::chrono::steady_clock::now();
-        enqueue(
-            Target{queue, after.empty() ? nullptr : &after, watch < Watch::end ? nullptr : &event});
+        if (watch == Tracking::times) last_timed_ = std::chrono::steady_clock::now();
+        enqueue(Target{queue, after.empty() ? nullptr : &after,
+                       watch < Tracking::end ? nullptr : &event});
         return enqueued(queue, std::move(event), watch);
     }
 
@@ -94,8 +94,8 @@ private:
 
     // These need `submit_mutex_`.
     const cl::CommandQueue& twin(bool plain);
-    const cl::CommandQueue& choose_twin(Events& after, Watch watch);
-    std::uint64_t enqueued(const cl::CommandQueue& queue, cl::Event event, Watch watch);
+    const cl::CommandQueue& choose_twin(Events& after, Tracking watch);
+    std::uint64_t enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking watch);
     [[nodiscard]] bool ends_soon() const;
     void catch_up(bool blocking);
     void enqueue_relayed(const Run& run);
@@ -135,7 +135,7 @@ private:
     std::mutex marks_mutex_;                      ///< Guards the next two.
     ProfilingClock::Time free_since_;             ///< See ProfilingClock::read().
     std::deque<Mark> marks_;
-    Relay<Run> relay_;  ///< Last, so that its thread ends first.
+    SubmitRing<Run> relay_;  ///< Last, so that its thread ends first.
 };
 
 }  // namespace yoke::detail::opencl

@@ -73,13 +73,13 @@ std::uint64_t usable_stack_bytes() {
 }
 
 /// Drivers that truncate ids give no error, so only those known to keep 64 bits are trusted.
-std::uint64_t most_global_offset_of(const DeviceInfo& info, unsigned address_bits) {
-    constexpr std::uint64_t most_unsigned = 0xffffffff;
+std::uint64_t max_global_offset_of(const DeviceInfo& info, unsigned address_bits) {
+    constexpr std::uint64_t max_unsigned = 0xffffffff;
     const bool is_cpu = info.kind == DeviceKind::cpu;
     if ((is_pocl(info) && is_cpu) || is_oclgrind(info) || is_amd(info))
-        return address_bits == 32 ? most_unsigned : std::numeric_limits<std::uint64_t>::max();
+        return address_bits == 32 ? max_unsigned : std::numeric_limits<std::uint64_t>::max();
     // Intel's GPUs cut an offset to 32 bits. Its CPU runtime vectorises ids as ints.
-    return info.platform.starts_with("Intel") && !is_cpu ? most_unsigned : most_unsigned / 2;
+    return info.platform.starts_with("Intel") && !is_cpu ? max_unsigned : max_unsigned / 2;
 }
 
 std::filesystem::path pocl_cache_folder() {
@@ -134,7 +134,7 @@ Traits typical_traits(const DeviceInfo& info) {
 
 Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     Quirks quirks;
-    Behaviour& behaviour = quirks.behaviour;
+    DriverTraits& behaviour = quirks.behaviour;
     behaviour.traits = typical_traits(info);
     behaviour.wants_pinning = info.kind != DeviceKind::cpu && !info.shares_host_memory;
     behaviour.buffer_alignment = std::max(1U, device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8);
@@ -147,7 +147,7 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
         quirks.exact_rounding_flags = "-cl-fp32-correctly-rounded-divide-sqrt";
     behaviour.address_bits = device.getInfo<CL_DEVICE_ADDRESS_BITS>();
-    behaviour.most_global_offset = most_global_offset_of(info, behaviour.address_bits);
+    behaviour.max_global_offset = max_global_offset_of(info, behaviour.address_bits);
     // No query tells these. ROCm refuses 2^32 items in a dimension, and CPU drivers count a
     // command's groups in 32 bits.
     behaviour.command_limits = {.size = 0xffffffff, .groups = 0x7fffffff};

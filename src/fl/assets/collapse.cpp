@@ -12,11 +12,11 @@
 namespace yoke::fl::detail {
 namespace {
 
-constexpr std::uint64_t most_attempts = 1000;
+constexpr std::uint64_t max_attempts = 1000;
 /// Of cells times patterns, which sets both the time and the memory of an attempt.
-constexpr std::uint64_t most_choices = std::uint64_t{1} << 25;
+constexpr std::uint64_t max_choices = std::uint64_t{1} << 25;
 /// Of choices in all attempts, where ranking a cell counts as `choices_per_cell`.
-constexpr std::uint64_t most_work = std::uint64_t{1} << 30;
+constexpr std::uint64_t max_work = std::uint64_t{1} << 30;
 constexpr std::uint64_t choices_per_cell = 32;
 
 void require_within(const char* name, int value, int least, int most) {
@@ -69,11 +69,11 @@ Image collapse_wave(const Image& sample, const WaveSettings& settings, Stream st
     const CellGrid grid = checked_grid(settings);
     const PatternSet set = patterns_of(sample, settings);
     const std::size_t patterns = set.patterns.size();
-    if (grid.cells() * patterns > most_choices) {
+    if (grid.cells() * patterns > max_choices) {
         throw ArgumentError(
             fmt::format("wfc: {} cells x {} patterns is past the limit of {}: use a "
                         "smaller grid or a simpler sample, or lower the symmetry",
-                        grid.cells(), patterns, most_choices));
+                        grid.cells(), patterns, max_choices));
     }
     const int count = static_cast<int>(patterns);
     const Wave start(set, grid, (settings.ground % count + count) % count);
@@ -88,7 +88,7 @@ Image collapse_wave(const Image& sample, const WaveSettings& settings, Stream st
                     static_cast<std::uint32_t>(settings.height)};
     Image image{size, std::vector<std::uint8_t>(size.bytes())};
     const std::uint64_t attempts =
-        std::min(most_attempts, most_work / (grid.cells() * (patterns + choices_per_cell)));
+        std::min(max_attempts, max_work / (grid.cells() * (patterns + choices_per_cell)));
     std::uint32_t drawn = 0;
     for (std::uint64_t attempt = 0; attempt < attempts; ++attempt) {
         Wave wave = start;

@@ -71,11 +71,11 @@ std::optional<std::uint8_t> parse_byte(std::string_view field) {
 }
 
 std::string fault_of(std::string_view field) {
-    constexpr std::size_t most_shown = 40;
+    constexpr std::size_t max_shown = 40;
     return fmt::format(
         "'{}' is not a whole number from 0 to 255; the file must hold only those, "
         "between commas, with no heading",
-        field.substr(0, most_shown));
+        field.substr(0, max_shown));
 }
 
 }  // namespace

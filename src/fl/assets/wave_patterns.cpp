@@ -11,8 +11,8 @@
 namespace yoke::fl::detail {
 namespace {
 
-constexpr std::size_t most_patterns = std::numeric_limits<PatternId>::max();
-constexpr std::uint64_t most_pixels_read = std::uint64_t{1} << 27;
+constexpr std::size_t max_patterns = std::numeric_limits<PatternId>::max();
+constexpr std::uint64_t max_pixels_read = std::uint64_t{1} << 27;
 
 using Window = std::vector<Colour>;
 
@@ -50,10 +50,10 @@ std::vector<Pattern> count_windows(const Image& sample, const WaveSettings& sett
         throw ArgumentError(fmt::format("wfc: the {}x{} sample has no window of {}x{}: lower N",
                                         width, height, n, n));
     }
-    if (width * height * n * n * settings.symmetry > most_pixels_read) {
+    if (width * height * n * n * settings.symmetry > max_pixels_read) {
         throw ArgumentError(fmt::format(
             "wfc: the {}x{} sample is too large: its pixels x N x N x symmetry may be at most {}",
-            width, height, most_pixels_read));
+            width, height, max_pixels_read));
     }
 
     std::vector<Pattern> patterns;
@@ -61,11 +61,11 @@ std::vector<Pattern> count_windows(const Image& sample, const WaveSettings& sett
     const auto count = [&](const Window& window) {
         const auto [entry, is_new] = known.try_emplace(key_of(window), patterns.size());
         if (is_new) patterns.push_back({window});
-        if (patterns.size() > most_patterns) {
+        if (patterns.size() > max_patterns) {
             throw ArgumentError(
                 fmt::format("wfc: the sample has over {} distinct patterns: use a "
                             "smaller one, or fewer colours",
-                            most_patterns));
+                            max_patterns));
         }
         ++patterns[entry->second].weight;
     };

@@ -22,7 +22,7 @@ using Form = std::vector<Slot>;
 using Operands = std::span<const Operand>;
 
 constexpr std::size_t channels = 4;
-constexpr std::size_t most_names_to_suggest = 1000;
+constexpr std::size_t max_names_to_suggest = 1000;
 
 /// A set of the kinds of operand that have names, and what messages call it.
 struct Wanted {
@@ -126,14 +126,14 @@ private:
     [[nodiscard]] std::vector<std::string> names_of(const Wanted& wanted) const {
         std::vector<std::string> names;
         for (const Define& define : program_.defines) {
-            if (names.size() == most_names_to_suggest) break;
+            if (names.size() == max_names_to_suggest) break;
             const bool is_wanted = define.kind == Define::Kind::texture ? wanted.textures
                                    : define.kind == Define::Kind::array ? wanted.arrays
                                                                         : wanted.callables;
             if (is_wanted && !define.name.empty()) names.push_back(define.name);
         }
         for (const Function& function : program_.functions) {
-            if (names.size() == most_names_to_suggest) break;
+            if (names.size() == max_names_to_suggest) break;
             if (wanted.callables && !function.name.empty() && function.name != "Main") {
                 names.push_back(function.name);
             }
@@ -181,7 +181,7 @@ private:
         std::string advice =
             "; it is not a number such as -0.25, nor the length or an element of an array";
         if (!is_odd) {
-            std::vector<std::string> names(std::min(variables_.size(), most_names_to_suggest));
+            std::vector<std::string> names(std::min(variables_.size(), max_names_to_suggest));
             std::copy_n(variables_.begin(), names.size(), names.begin());
             std::ranges::sort(names);
             advice = suggestion(operand.word, std::move(names));

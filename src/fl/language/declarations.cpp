@@ -255,9 +255,9 @@ private:
         wave.periodic_input = flag(5, "periodicInput");
         wave.periodic_output = flag(6, "periodicOutput");
         // A grid that does not wrap must hold one window.
-        const int least_side = wave.periodic_output ? 1 : wave.n;
-        wave.width = integer(3, "the width", least_side, limits::wave_side);
-        wave.height = integer(4, "the height", least_side, limits::wave_side);
+        const int min_side = wave.periodic_output ? 1 : wave.n;
+        wave.width = integer(3, "the width", min_side, limits::wave_side);
+        wave.height = integer(4, "the height", min_side, limits::wave_side);
         wave.symmetry = integer(7, "the symmetry", 1, 8);
         wave.ground = integer(8, "the ground", Int::min(), Int::max());
         wave.limit = integer(9, "the limit", 0, Int::max());

@@ -120,12 +120,12 @@ std::vector<Diagnostic> Diagnostics::report(const std::string& entry) const {
 }
 
 std::string cited(std::string_view word) {
-    constexpr std::size_t most_bytes = 200;
+    constexpr std::size_t max_bytes = 200;
     constexpr std::pair<std::string_view, std::string_view> invisible[] = {
         {"\xC2\xA0", "<no-break space>"},
         {"\xE2\x80\x8B", "<zero-width space>"},
         {"\xEF\xBB\xBF", "<byte order mark>"}};
-    std::string_view rest = word.substr(0, character_start(word, most_bytes));
+    std::string_view rest = word.substr(0, character_start(word, max_bytes));
     const bool is_cut = rest.size() < word.size();
     std::string text = "'";
     while (!rest.empty()) {
@@ -144,12 +144,12 @@ std::string cited(std::string_view word) {
 
 std::string suggestion(std::string_view word, std::vector<std::string> names) {
     // Each name costs its length times the word's, so only the first of very many are tried.
-    constexpr std::size_t most_work = 200'000;
+    constexpr std::size_t max_work = 200'000;
     std::erase(names, word);
     std::size_t work = 0;
     const auto first_untried = std::ranges::find_if(names, [&](const std::string& name) {
         work += word.size() * name.size();
-        return work > most_work;
+        return work > max_work;
     });
     names.erase(first_untried, names.end());
     if (names.empty()) return {};

@@ -11,18 +11,18 @@ namespace yoke::fl::detail {
 namespace {
 
 /// Past these a kernel takes long to build, and gains little more by being fused.
-constexpr std::size_t most_steps = 160;
-constexpr std::size_t most_sources = 8;
+constexpr std::size_t max_steps = 160;
+constexpr std::size_t max_sources = 8;
 /// Sources that the run itself has made may be alive only for the graph's sake.
-constexpr std::ptrdiff_t most_own_sources = 2;
-constexpr std::int64_t most_points = 1 << 20;
+constexpr std::ptrdiff_t max_own_sources = 2;
+constexpr std::int64_t max_points = 1 << 20;
 
 /// Only `worley` takes an array, with the number of its points after it. Each starts at the next
 /// byte, and all that start past the end are alike.
 void add_points(Numbers& numbers, const ByteString& array, std::int64_t count) {
     count = std::clamp<std::int64_t>(count, 0, std::ssize(array) + 1);
-    if (count > most_points)
-        throw ArgumentError(fmt::format("{} points are past the limit of {}", count, most_points));
+    if (count > max_points)
+        throw ArgumentError(fmt::format("{} points are past the limit of {}", count, max_points));
     numbers.array.assign(array.begin(),
                          array.begin() + std::min<std::int64_t>(count + 2, std::ssize(array)));
     numbers.array.resize(count + 2);
@@ -124,8 +124,8 @@ bool is_overgrown(const Texture& texture) {
     for (const Node* node : nodes) {
         if (node->storage) sources.insert(node->storage.get());
     }
-    return nodes.size() > most_steps || sources.size() > most_sources ||
-           std::ranges::count(sources, false, &Storage::is_borrowed) > most_own_sources;
+    return nodes.size() > max_steps || sources.size() > max_sources ||
+           std::ranges::count(sources, false, &Storage::is_borrowed) > max_own_sources;
 }
 
 }  // namespace

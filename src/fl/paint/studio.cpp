@@ -8,8 +8,8 @@
 
 #include "fl/assets/assets.hpp"
 #include "runtime/array_handle.hpp"
-#include "runtime/internals.hpp"
 #include "support/bulk_copy.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::fl::detail {
 namespace {
@@ -34,10 +34,10 @@ constexpr std::size_t cpu_group = 32;
 constexpr std::size_t blur_run = 32;
 /// More than a kernel has sources, so that a long run cycles through the same few arrays. One that
 /// is dropped lives on until its queued work has ended.
-constexpr std::size_t most_spares = 16;
+constexpr std::size_t max_spares = 16;
 /// So many launches may be queued before one waits to reuse the first's words.
 constexpr std::size_t word_arrays = 8;
-constexpr std::size_t least_words = 4096;
+constexpr std::size_t min_words = 4096;
 
 bool has_only_cpus(const Runtime& runtime) {
     return std::ranges::all_of(runtime.devices(), [](const Device& device) {
@@ -81,7 +81,7 @@ Array<std::uint8_t> Studio::take(std::size_t bytes) {
     } else {
         std::erase_if(arrays_, is_spare);  // They are of other sizes.
     }
-    while (std::cmp_greater(std::ranges::count_if(arrays_, is_spare), most_spares))
+    while (std::cmp_greater(std::ranges::count_if(arrays_, is_spare), max_spares))
         arrays_.erase(std::ranges::find_if(arrays_, is_spare));
     return arrays_.emplace_back(std::move(array));
 }
@@ -108,7 +108,7 @@ Studio::Words& Studio::send(std::span<const std::uint32_t> words) {
     }
     if (!Internals::handle(next.array) || next.array.size() < words.size())
         next.array =
-            runtime_.array<std::uint32_t>(std::bit_ceil(std::max(words.size(), least_words)));
+            runtime_.array<std::uint32_t>(std::bit_ceil(std::max(words.size(), min_words)));
     std::ranges::copy(words, next.array.overwrite(0, words.size()).begin());
     return words_.emplace_back(next);
 }

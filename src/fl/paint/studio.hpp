@@ -13,7 +13,7 @@
 #include <yoke/fl/runner.hpp>
 
 #include "fl/paint/fused_kernel.hpp"
-#include "support/recent.hpp"
+#include "support/lru_cache.hpp"
 
 namespace yoke::fl::detail {
 
@@ -69,12 +69,12 @@ private:
     const std::size_t span_;  ///< The pixels of one item.
 
     std::mutex mutex_;  ///< Guards what follows.
-    yoke::detail::Recent<std::string, Kernel, 256> kernels_;
+    yoke::detail::LruCache<std::string, Kernel, 256> kernels_;
     std::optional<yoke::Program> blurs_;
     Array<std::uint32_t> sums_;               ///< Between a blur's two kernels.
     std::deque<Array<std::uint8_t>> arrays_;  ///< In use or spare, the latest taken last.
     std::deque<Words> words_;                 ///< Oldest first.
-    yoke::detail::Recent<PictureKey, StoragePtr, 8> pictures_;
+    yoke::detail::LruCache<PictureKey, StoragePtr, 8> pictures_;
 };
 
 }  // namespace yoke::fl::detail

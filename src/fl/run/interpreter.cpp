@@ -10,8 +10,8 @@
 namespace yoke::fl::detail {
 namespace {
 
-constexpr std::size_t most_depth = 100'000;
-constexpr std::uint64_t most_instructions = 10'000'000;
+constexpr std::size_t max_depth = 100'000;
+constexpr std::uint64_t max_instructions = 10'000'000;
 
 using Kind = Operand::Kind;
 using Verb = Instruction::Verb;
@@ -65,10 +65,10 @@ private:
     }
 
     void enter(const Frame& caller, const Scope& scope, const Operand& callable) {
-        if (frames_.size() == most_depth) {
+        if (frames_.size() == max_depth) {
             scope.fail(callable, fmt::format("calls are nested {} deep, which is the limit; does "
                                              "the recursion through '{}' ever end?",
-                                             most_depth, callable.word));
+                                             max_depth, callable.word));
         }
         if (callable.kind == Kind::function) return begin_call(caller.instance, callable.index);
         const Program& script = *caller.instance->program().defines[callable.index].script;
@@ -140,10 +140,10 @@ private:
         const bool paints = verb == Verb::kernel || verb == Verb::setactive || verb == Verb::rnd ||
                             verb == Verb::urnd || verb == Verb::arrange;
         if (paints && !evaluate_arguments(frame, scope, instruction)) return;
-        if (++executed_ > most_instructions) {
+        if (++executed_ > max_instructions) {
             fail_at(instruction.place,
                     fmt::format("the script has run {} instructions, which is the limit",
-                                most_instructions));
+                                max_instructions));
         }
         ++frame.next;
         switch (verb) {

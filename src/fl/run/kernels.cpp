@@ -8,9 +8,9 @@
 
 #include <yoke/vector.hpp>
 
-#include "launch/kernel_handle.hpp"
-#include "launch/scalar.hpp"
-#include "runtime/internals.hpp"
+#include "runtime/kernel_handle.hpp"
+#include "support/internals.hpp"
+#include "support/scalar.hpp"
 
 namespace yoke::fl::detail {
 namespace {

@@ -9,28 +9,28 @@
 
 #include <yoke/error.hpp>
 
+#include "memory/filling.hpp"
 #include "runtime/array_handle.hpp"
-#include "runtime/filling.hpp"
-#include "runtime/internals.hpp"
 #include "support/bulk_copy.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail {
 namespace {
 
-constexpr std::size_t most_depth = 1024;
+constexpr std::size_t max_depth = 1024;
 /// One item goes up, one runs and one comes down, while the host has a fourth.
 constexpr std::size_t usual_depth = 4;
 /// About what a result takes beside its arrays.
 constexpr std::uint64_t result_bytes = 16384;
 
-std::size_t depth_for(const Wiring& wiring, const PipelineOptions& options) {
+std::size_t depth_for(const StageGraph& wiring, const PipelineOptions& options) {
     const std::size_t depth = options.depth.value_or(usual_depth + wiring.handovers());
-    if (depth >= 1 && depth <= most_depth) return depth;
+    if (depth >= 1 && depth <= max_depth) return depth;
     throw ArgumentError(
-        fmt::format("a pipeline's depth is {}, but must be from 1 to {}", depth, most_depth));
+        fmt::format("a pipeline's depth is {}, but must be from 1 to {}", depth, max_depth));
 }
 
-std::uint64_t results_that_fit(const Wiring& wiring) {
+std::uint64_t results_that_fit(const StageGraph& wiring) {
     std::uint64_t bytes = result_bytes;
     for (const auto& port : wiring.ports()) {
         if (port->kind == Port::Kind::output) bytes += array_bytes(port->type, port->count);
@@ -48,15 +48,16 @@ PipelineState::PipelineState(std::span<const StagePlan> plans, const PipelineOpt
     : wiring_(plans),
       options_(options),
       depth_(depth_for(wiring_, options)),
-      most_unpopped_(std::max<std::uint64_t>(depth_, results_that_fit(wiring_))),
+      max_unpopped_(std::max<std::uint64_t>(depth_, results_that_fit(wiring_))),
       meter_(wiring_) {
     for (const auto& port : wiring_.ports()) {
         slots_.emplace_back(wiring_.core(), *port, 2 * depth_ + 2);
         latest_.push_back(port->preset);
     }
-    for (const Wiring::Stage& stage : wiring_.stages()) {
+    for (const StageGraph::Stage& stage : wiring_.stages()) {
         in_stage(stage.name, [&] {
-            for (const Step& step : stage.initialisers) launch_kernel(*wiring_.core(), step.call());
+            for (const BoundLaunch& step : stage.initialisers)
+                launch_kernel(*wiring_.core(), step.call());
         });
     }
 }
@@ -154,7 +155,7 @@ void PipelineState::reset(const Port& port, const AnyArray& array) const {
     const ArrayPtr& state = Internals::handle(array)->state();
     const Bytes element = port.initial.empty() ? Bytes(1) : port.initial;
     core.submit({{state, state->all()}}, [&core, state, element](Tasks& tasks) {
-        fill(core.mover, *state, state->all(), {element.data(), element.size()}, tasks);
+        fill(core.transfers, *state, state->all(), {element.data(), element.size()}, tasks);
     });
 }
 
@@ -164,11 +165,11 @@ JobPtr PipelineState::fetch(const AnyArray& array) const {
     const Lock lock(core.mutex);
     const ArrayPtr& state = Internals::handle(array)->state();
     return core.submit({{state, {}, state->all()}}, [&core, state](Tasks& tasks) {
-        core.mover.fetch(*state, state->all(), tasks);
+        core.transfers.fetch(*state, state->all(), tasks);
     });
 }
 
-void PipelineState::launch(Flight& flight, const ItemContents& given) const {
+void PipelineState::launch(InFlightItem& flight, const ItemContents& given) const {
     Core& core = *wiring_.core();
     const auto steps = wiring_.steps_for(flight.contents);
     for (std::size_t p = 0; p < flight.contents.size(); ++p) {
@@ -178,13 +179,13 @@ void PipelineState::launch(Flight& flight, const ItemContents& given) const {
         if (wiring_.may_write_input(p)) array_in(argument).copy_from(array_in(*latest_[p]));
     }
     for (std::size_t s = 0; s < wiring_.stages().size(); ++s) {
-        const Wiring::Stage& stage = wiring_.stages()[s];
+        const StageGraph::Stage& stage = wiring_.stages()[s];
         const auto add = [&](JobPtr job) {
             if (options_.serial) core.await(*job);
             flight.legs.push_back({s, std::move(job)});
         };
         in_stage(stage.name, [&] {
-            for (const Step& step : steps[s]) add(launch_kernel(core, step.call(true)));
+            for (const BoundLaunch& step : steps[s]) add(launch_kernel(core, step.call(true)));
         });
         for (const std::size_t port : stage.finished) {
             const AnyArray& array = array_in(flight.contents[port].second);
@@ -200,7 +201,7 @@ void PipelineState::make_room(Lock& lock) {
     if (options_.threaded)
         changed_.wait(lock, [&] { return closed_ || unpopped_.size() < depth_; });
     if (closed_) throw ArgumentError("the pipeline has been closed, so it takes no more items");
-    if (unpopped_.size() >= most_unpopped_) {
+    if (unpopped_.size() >= max_unpopped_) {
         throw ArgumentError(fmt::format(
             "{} results have not been popped, and would soon fill the host's memory; pop them",
             unpopped_.size()));
@@ -213,11 +214,11 @@ std::uint64_t PipelineState::push(const ItemContents& given) {
     const std::lock_guard pushing(push_mutex_);
     Lock lock(mutex_);
     make_room(lock);
-    const auto flight = std::make_shared<Flight>();
+    const auto flight = std::make_shared<InFlightItem>();
     flight->contents = fill_in(given);
     flight->index = pushed_++;
     meter_.item_started();
-    const auto start = Meter::Clock::now();
+    const auto start = PipelineStats::Clock::now();
     {
         const Unlocked unlocked(lock);
         Core& core = *wiring_.core();
@@ -240,19 +241,19 @@ std::uint64_t PipelineState::push(const ItemContents& given) {
 }
 
 void PipelineState::land_oldest(Lock& lock) {
-    const FlightPtr flight = running_.front();
-    const auto start = Meter::Clock::now();
+    const InFlightItemPtr flight = running_.front();
+    const auto start = PipelineStats::Clock::now();
     {
         const Unlocked unlocked(lock);
         // The last usually stands for all the others.
-        for (const Flight::Leg& leg : flight->legs | std::views::reverse)
+        for (const InFlightItem::StageJob& leg : flight->legs | std::views::reverse)
             wiring_.core()->await(*leg.job);
     }
     if (running_.empty() || running_.front() != flight) return;  // Another thread was first.
     running_.pop_front();
     meter_.waited_since(start);
     meter_.item_ended();
-    for (const Flight::Leg& leg : flight->legs) {
+    for (const InFlightItem::StageJob& leg : flight->legs) {
         meter_.add(leg.stage, *leg.job);
         if (!flight->failure) flight->failure = leg.job->first_failure();
     }
@@ -260,22 +261,24 @@ void PipelineState::land_oldest(Lock& lock) {
 }
 
 void PipelineState::land_ended(Lock& lock) {
-    const auto has_ended = [&](const Flight::Leg& leg) { return wiring_.core()->poll(*leg.job); };
+    const auto has_ended = [&](const InFlightItem::StageJob& leg) {
+        return wiring_.core()->poll(*leg.job);
+    };
     while (!running_.empty() &&
            std::ranges::all_of(running_.front()->legs | std::views::reverse, has_ended)) {
         land_oldest(lock);
     }
 }
 
-PipelineState::FlightPtr PipelineState::take_result() {
+PipelineState::InFlightItemPtr PipelineState::take_result() {
     if (!has_result()) return nullptr;
-    FlightPtr flight = std::move(unpopped_.front());
+    InFlightItemPtr flight = std::move(unpopped_.front());
     unpopped_.pop_front();
     changed_.notify_all();
     return flight;
 }
 
-std::shared_ptr<const Flight> PipelineState::pop() {
+std::shared_ptr<const InFlightItem> PipelineState::pop() {
     Lock lock(mutex_);
     const auto is_finished = [&] { return closed_ && listed_ == pushed_; };
     while (!has_result()) {
@@ -290,14 +293,14 @@ std::shared_ptr<const Flight> PipelineState::pop() {
     return take_result();
 }
 
-std::shared_ptr<const Flight> PipelineState::try_pop() {
+std::shared_ptr<const InFlightItem> PipelineState::try_pop() {
     Lock lock(mutex_);
     if (!has_result()) land_ended(lock);
     return take_result();
 }
 
-std::vector<std::shared_ptr<const Flight>> PipelineState::drain() {
-    std::vector<std::shared_ptr<const Flight>> flights;
+std::vector<std::shared_ptr<const InFlightItem>> PipelineState::drain() {
+    std::vector<std::shared_ptr<const InFlightItem>> flights;
     Lock lock(mutex_);
     for (const std::uint64_t end = listed_; !unpopped_.empty() && unpopped_.front()->index < end;) {
         if (has_result()) {

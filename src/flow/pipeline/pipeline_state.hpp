@@ -12,15 +12,15 @@
 #include <string_view>
 #include <vector>
 
-#include "flow/pipeline/meter.hpp"
+#include "flow/pipeline/pipeline_stats.hpp"
 #include "flow/pipeline/slots.hpp"
-#include "flow/pipeline/wiring.hpp"
+#include "flow/pipeline/stage_graph.hpp"
 
 namespace yoke::detail {
 
 /// An item that has been pushed.
-struct Flight {
-    struct Leg {
+struct InFlightItem {
+    struct StageJob {
         std::size_t stage = 0;
         JobPtr job;
     };
@@ -30,7 +30,7 @@ struct Flight {
     };
 
     std::uint64_t index = 0;
-    std::vector<Leg> legs;
+    std::vector<StageJob> legs;
     std::vector<Kept> outputs;
     ItemContents contents;             ///< Until it has ended.
     std::shared_ptr<Failure> failure;  ///< Final once it has ended.
@@ -52,23 +52,23 @@ public:
     [[nodiscard]] AnyArray slot_to_fill(const Port& port, const ItemContents& item);
     /// One with these contents, which is the latest item's if that has them.
     [[nodiscard]] AnyArray slot_with(const Port& port, std::span<const std::byte> bytes);
-    [[nodiscard]] const Wiring& wiring() const { return wiring_; }
+    [[nodiscard]] const StageGraph& wiring() const { return wiring_; }
 
     // As Pipeline's.
     std::uint64_t push(const ItemContents& given);
-    [[nodiscard]] std::shared_ptr<const Flight> pop();
-    [[nodiscard]] std::shared_ptr<const Flight> try_pop();
-    [[nodiscard]] std::vector<std::shared_ptr<const Flight>> drain();
+    [[nodiscard]] std::shared_ptr<const InFlightItem> pop();
+    [[nodiscard]] std::shared_ptr<const InFlightItem> try_pop();
+    [[nodiscard]] std::vector<std::shared_ptr<const InFlightItem>> drain();
     void close();
     [[nodiscard]] std::size_t size();
     [[nodiscard]] std::size_t depth() const { return depth_; }
     [[nodiscard]] PipelineReport report();
 
 private:
-    using FlightPtr = std::shared_ptr<Flight>;
+    using InFlightItemPtr = std::shared_ptr<InFlightItem>;
 
     [[nodiscard]] AnyArray take_slot(const Port& port);
-    void launch(Flight& flight, const ItemContents& given) const;
+    void launch(InFlightItem& flight, const ItemContents& given) const;
     void reset(const Port& port, const AnyArray& array) const;
     [[nodiscard]] JobPtr fetch(const AnyArray& array) const;
     void require_unviewed(const ItemContents& given, std::string_view action) const;
@@ -78,13 +78,13 @@ private:
     void make_room(Lock& lock);
     void land_oldest(Lock& lock);
     void land_ended(Lock& lock);
-    [[nodiscard]] FlightPtr take_result();
+    [[nodiscard]] InFlightItemPtr take_result();
     [[nodiscard]] bool has_result() const { return unpopped_.size() > running_.size(); }
 
-    const Wiring wiring_;
+    const StageGraph wiring_;
     const PipelineOptions options_;
     const std::size_t depth_;
-    const std::uint64_t most_unpopped_;
+    const std::uint64_t max_unpopped_;
 
     std::mutex push_mutex_;  ///< Held through a push, so that items do not mingle.
     std::mutex mutex_;       ///< Guards what follows. It is taken before the runtime's.
@@ -94,12 +94,12 @@ private:
     using SlotSet = std::set<std::weak_ptr<ArrayHandle>, std::owner_less<>>;
     SlotSet unpushed_;  ///< Inputs' slots that one item has, and has not pushed.
     SlotSet shared_;    ///< Those that were such when the item was copied.
-    std::deque<FlightPtr> unpopped_;
-    std::deque<FlightPtr> running_;  ///< The last of those.
+    std::deque<InFlightItemPtr> unpopped_;
+    std::deque<InFlightItemPtr> running_;  ///< The last of those.
     std::uint64_t pushed_ = 0;
     std::uint64_t listed_ = 0;  ///< The same, less a push that is under way.
     bool closed_ = false;
-    Meter meter_;
+    PipelineStats meter_;
 };
 
 }  // namespace yoke::detail

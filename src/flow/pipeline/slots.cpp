@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "runtime/array_handle.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail {
 namespace {
 
-AnyArray make_array(const std::shared_ptr<Core>& core, const Port& port, bool commutes) {
+AnyArray make_array(const std::shared_ptr<Core>& core, const Port& port, bool pin_eagerly) {
     auto state = std::make_shared<ArrayState>(port.type, array_bytes(port.type, port.count),
                                               core->devices.size());
-    state->commutes = commutes;
+    state->pin_eagerly = pin_eagerly;
     return Internals::array(std::make_shared<ArrayHandle>(core, std::move(state)));
 }
 

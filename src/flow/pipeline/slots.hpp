@@ -6,7 +6,7 @@
 
 #include <yoke/array.hpp>
 
-#include "launch/port.hpp"
+#include "prepare/port.hpp"
 
 namespace yoke::detail {
 

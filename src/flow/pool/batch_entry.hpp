@@ -5,14 +5,14 @@
 
 #include <yoke/pool.hpp>
 
-#include "launch/step.hpp"
+#include "prepare/bound_launch.hpp"
 
 namespace yoke::detail {
 
 /// A launch that a batch keeps.
 struct BatchTask {
     std::shared_ptr<Core> core;
-    Step step;
+    BoundLaunch step;
     std::shared_ptr<const Launch> prepared;  ///< For its arrays as they were when it was added.
 };
 

@@ -7,13 +7,13 @@
 
 #include <yoke/error.hpp>
 
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail {
 namespace {
 
 /// As the executor's: nobody may ever ask, and the earliest tell the most.
-constexpr std::size_t most_kept_failures = 64;
+constexpr std::size_t max_kept_failures = 64;
 
 std::optional<std::size_t> checked_depth(const PoolOptions& options) {
     if (options.depth == 0) throw ArgumentError("a pool's depth is 0, but must be at least 1");
@@ -49,7 +49,7 @@ void PoolState::add(const Devices& devices) {
     advance(Placer::Reach::horizon);
 }
 
-std::vector<std::size_t> PoolState::devices_for(const Lot& lot, const BatchTask& first) {
+std::vector<std::size_t> PoolState::devices_for(const TaskGroup& lot, const BatchTask& first) {
     std::vector<std::size_t> devices;
     const Lock lock(core_->mutex);
     for (std::size_t d = 0; d < core_->devices.size(); ++d) {
@@ -64,7 +64,7 @@ std::vector<std::size_t> PoolState::devices_for(const Lot& lot, const BatchTask&
     return devices;
 }
 
-void PoolState::make_lots(const BatchEntry& entry, std::vector<LotPtr>& lots,
+void PoolState::make_lots(const BatchEntry& entry, std::vector<TaskGroupPtr>& lots,
                           std::vector<JobPtr>& jobs) {
     if (entry.tasks.empty()) return lots.push_back(nullptr);
     if (entry.tasks.front().core != core_) {
@@ -72,19 +72,19 @@ void PoolState::make_lots(const BatchEntry& entry, std::vector<LotPtr>& lots,
                                         entry.tasks.front().step.kernel->name));
     }
     if (entry.placement != Placement::every_device) {
-        lots.push_back(
-            std::make_shared<Lot>(entry.tasks, entry.placement == Placement::in_order, fetch_));
+        lots.push_back(std::make_shared<TaskGroup>(entry.tasks,
+                                                   entry.placement == Placement::in_order, fetch_));
         (void)devices_for(*lots.back(), entry.tasks.front());
         std::ranges::move(lots.back()->jobs(), std::back_inserter(jobs));
         return;
     }
     for (const BatchTask& task : entry.tasks) {
         const auto all = jobs.emplace_back(std::make_shared<Job>(
-            Job{.account = std::make_shared<Account>(
-                    Account{task.step.kernel->name, "it is a task for every device of a pool"}),
+            Job{.account = std::make_shared<LaunchReason>(LaunchReason{
+                    task.step.kernel->name, "it is a task for every device of a pool"}),
                 .issued = true}));
-        for (const std::size_t device : devices_for(Lot({&task, 1}, false, fetch_), task)) {
-            lots.push_back(std::make_shared<Lot>(std::span(&task, 1), false, fetch_));
+        for (const std::size_t device : devices_for(TaskGroup({&task, 1}, false, fetch_), task)) {
+            lots.push_back(std::make_shared<TaskGroup>(std::span(&task, 1), false, fetch_));
             lots.back()->bind_to(device);
             all->parts.push_back({lots.back()->jobs().front()});
         }
@@ -92,10 +92,10 @@ void PoolState::make_lots(const BatchEntry& entry, std::vector<LotPtr>& lots,
 }
 
 std::vector<Event> PoolState::submit(std::span<const std::shared_ptr<const BatchEntry>> entries) {
-    std::vector<LotPtr> lots;
+    std::vector<TaskGroupPtr> lots;
     std::vector<JobPtr> jobs;
     for (const auto& entry : entries) make_lots(*entry, lots, jobs);
-    for (const LotPtr& lot : lots) {
+    for (const TaskGroupPtr& lot : lots) {
         if (lot) lot->check(*core_);
         Lock lock(core_->mutex);
         if (core_->backlog.is_full()) core_->ease(lock);
@@ -110,7 +110,7 @@ std::vector<Event> PoolState::submit(std::span<const std::shared_ptr<const Batch
     return events;
 }
 
-void PoolState::enqueue(const LotPtr& lot) {
+void PoolState::enqueue(const TaskGroupPtr& lot) {
     if (!lot) {
         phases_.emplace_back();
         return;
@@ -130,7 +130,7 @@ void PoolState::advance(Placer::Reach reach) {
             for (const auto& [serial, lot] : phases_.front()) placer_.expect(lot->errand());
         }
         const auto [serial, lot] = phases_.front().front();
-        const auto device = placer_.place(lot->errand(), lot->whereabouts(*core_), reach);
+        const auto device = placer_.place(lot->errand(), lot->residency(*core_), reach);
         if (!device) return;
         phases_.front().pop_front();
         ++running_;
@@ -142,9 +142,9 @@ void PoolState::advance(Placer::Reach reach) {
     }
 }
 
-void PoolState::watch(std::uint64_t serial, const Lot& lot, std::size_t device,
+void PoolState::watch(std::uint64_t serial, const TaskGroup& lot, std::size_t device,
                       Clock::time_point start) {
-    const Lot::Times times = lot.await(*core_);
+    const TaskGroup::Times times = lot.await(*core_);
     // The host's clock sees how far tasks overlap, and the device's leaves compilation out.
     const Clock::time_point end = Clock::now();
     const std::chrono::duration<double> seconds =
@@ -156,7 +156,7 @@ void PoolState::watch(std::uint64_t serial, const Lot& lot, std::size_t device,
         auto failure = job->first_failure();
         if (!failure) continue;
         std::erase_if(failures_, std::mem_fn(&Failure::raised));
-        if (failures_.size() < most_kept_failures) failures_.push_back(std::move(failure));
+        if (failures_.size() < max_kept_failures) failures_.push_back(std::move(failure));
     }
     --running_;
     unfinished_.erase(serial);

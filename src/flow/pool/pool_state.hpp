@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "flow/pool/lot.hpp"
+#include "flow/pool/task_group.hpp"
 #include "support/worker.hpp"
 
 namespace yoke::detail {
@@ -34,10 +34,10 @@ public:
 
 private:
     using Clock = std::chrono::steady_clock;
-    using LotPtr = std::shared_ptr<Lot>;
+    using TaskGroupPtr = std::shared_ptr<TaskGroup>;
 
     /// Lots that may run at once: those from one barrier to the next.
-    using Phase = std::deque<std::pair<std::uint64_t, LotPtr>>;
+    using Phase = std::deque<std::pair<std::uint64_t, TaskGroupPtr>>;
 
     /// Waits for one device's lots, and sleeps while it has none.
     struct Watcher {
@@ -46,12 +46,15 @@ private:
     };
 
     /// Null stands for a barrier.
-    void make_lots(const BatchEntry& entry, std::vector<LotPtr>& lots, std::vector<JobPtr>& jobs);
-    [[nodiscard]] std::vector<std::size_t> devices_for(const Lot& lot, const BatchTask& first);
-    void watch(std::uint64_t serial, const Lot& lot, std::size_t device, Clock::time_point start);
+    void make_lots(const BatchEntry& entry, std::vector<TaskGroupPtr>& lots,
+                   std::vector<JobPtr>& jobs);
+    [[nodiscard]] std::vector<std::size_t> devices_for(const TaskGroup& lot,
+                                                       const BatchTask& first);
+    void watch(std::uint64_t serial, const TaskGroup& lot, std::size_t device,
+               Clock::time_point start);
 
     // These need the mutex.
-    void enqueue(const LotPtr& lot);
+    void enqueue(const TaskGroupPtr& lot);
     void advance(Placer::Reach reach);
     void await_earlier(Lock& lock);
     void await_all(Lock& lock);

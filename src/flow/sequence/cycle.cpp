@@ -3,13 +3,13 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::size_t most_rounds = 64;
+constexpr std::size_t max_rounds = 64;
 
 }  // namespace
 
 Cycle::Cycle(const Recording& recording) : steps_per_round_(recording.steps().size()), roles_(1) {
-    while (!closes_ && rounds() < most_rounds) {
-        for (const Step& step : recording.steps())
+    while (!closes_ && rounds() < max_rounds) {
+        for (const BoundLaunch& step : recording.steps())
             roles_.back().recast(steps_.emplace_back(step).bindings);
         roles_.push_back(roles_.back().then(recording.swaps()));
         closes_ = roles_.back().is_settled();

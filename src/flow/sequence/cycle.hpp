@@ -18,16 +18,18 @@ public:
     /// False if the circle was too long to keep. The swaps must then be made after the last round.
     [[nodiscard]] bool closes() const { return closes_; }
 
-    [[nodiscard]] std::span<const Step> steps() const { return steps_; }
-    [[nodiscard]] std::span<const Step> round(std::size_t index) const {
+    [[nodiscard]] std::span<const BoundLaunch> steps() const { return steps_; }
+    [[nodiscard]] std::span<const BoundLaunch> round(std::size_t index) const {
         return steps().subspan(index * steps_per_round_, steps_per_round_);
     }
-    [[nodiscard]] const Roles& roles_after(std::size_t rounds) const { return roles_[rounds]; }
+    [[nodiscard]] const PendingSwaps& roles_after(std::size_t rounds) const {
+        return roles_[rounds];
+    }
 
 private:
     std::size_t steps_per_round_;
-    std::vector<Step> steps_;
-    std::vector<Roles> roles_;
+    std::vector<BoundLaunch> steps_;
+    std::vector<PendingSwaps> roles_;
     bool closes_ = false;
 };
 

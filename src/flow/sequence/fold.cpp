@@ -9,8 +9,8 @@
 
 #include <yoke/error.hpp>
 
-#include "launch/scalar.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
+#include "support/scalar.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 /// So many calls of kernels that have no loop are over in milliseconds on any GPU.
 constexpr std::uint64_t safe_calls = std::uint64_t{1} << 24;
 /// Fewer items than this take a GPU no less time.
-constexpr std::uint64_t least_items = 4096;
+constexpr std::uint64_t min_items = 4096;
 
 bool is_cpu(const Core& core, std::size_t device) {
     return core.backends[device]->info().kind == DeviceKind::cpu;
@@ -31,9 +31,9 @@ bool are_all_cpus(const Core& core, const std::vector<bool>& devices) {
     return true;
 }
 
-Pace::Prior prior_for(const Core& core, Chain chain) {
-    const Survey& first = *chain.front().survey;
-    Pace::Prior prior{are_all_cpus(core, first.eligible)};
+FoldPolicy::Prior prior_for(const Core& core, Chain chain) {
+    const FoldFacts& first = *chain.front().survey;
+    FoldPolicy::Prior prior{are_all_cpus(core, first.eligible)};
     for (std::size_t d = 0; d < first.eligible.size(); ++d) {
         if (!first.eligible[d]) continue;
         const double each = core.backends[d]->behaviour().traits.launch_seconds;
@@ -46,7 +46,7 @@ Pace::Prior prior_for(const Core& core, Chain chain) {
             [](const KernelSummary& reading) { return !reading.loops.empty(); });
     };
     if (std::ranges::none_of(chain, has_loops)) {
-        const std::uint64_t items = std::max(product(first.grid.size), least_items);
+        const std::uint64_t items = std::max(product(first.grid.size), min_items);
         prior.safe_passes = std::max<std::uint64_t>(safe_calls / chain.size() / items, 1);
     }
     return prior;
@@ -54,7 +54,7 @@ Pace::Prior prior_for(const Core& core, Chain chain) {
 
 /// What a chain's time depends on, but for its data.
 std::string timing_key(Chain chain, const FoldShape& shape, bool repeats) {
-    const Survey& first = *chain.front().survey;
+    const FoldFacts& first = *chain.front().survey;
     std::string key = folded_kernel_text(shape, {1, repeats});
     key += fmt::format("{} {} {} ", first.grid.size[0], first.grid.size[1], first.grid.size[2]);
     for (const bool eligible : first.eligible) key += eligible ? '1' : '0';
@@ -80,10 +80,11 @@ Fold::Fold(std::shared_ptr<Core> core, Chain chain, bool repeats)
       cache_(FoldCache::of(*core_, *chain.front().step->kernel)),
       pacer_(cache_.pacer(timing_key(chain, shape_, repeats), prior_for(*core_, chain))) {}
 
-std::uint64_t Fold::launch(std::span<const Step> steps, std::uint64_t most, RunLedger& ledger) {
+std::uint64_t Fold::launch(std::span<const BoundLaunch> steps, std::uint64_t most,
+                           RunJobs& ledger) {
     const std::lock_guard lock(pacer_->mutex);
     learn();
-    if (pacer_->pace.advice() == Pace::Advice::compare) return compare(steps, most, ledger);
+    if (pacer_->pace.advice() == FoldPolicy::Advice::compare) return compare(steps, most, ledger);
     const std::optional<Launching> chosen = choose(most, ledger);
     if (!chosen) return 0;
     const auto [form, passes] = *chosen;
@@ -95,7 +96,7 @@ std::uint64_t Fold::launch(std::span<const Step> steps, std::uint64_t most, RunL
         return 0;
     }
     try {
-        const Step folded = bind(*entry->second, steps, form.loops ? passes : 1);
+        const BoundLaunch folded = bind(*entry->second, steps, form.loops ? passes : 1);
         JobPtr job = ledger.launch_folded(folded, passes * steps.size());
         if (!pacer_->watched && (form.loops || pacer_->pace.is_learning())) {
             pacer_->watched = std::move(job);
@@ -110,33 +111,36 @@ std::uint64_t Fold::launch(std::span<const Step> steps, std::uint64_t most, RunL
     }
 }
 
-std::optional<Fold::Launching> Fold::choose(std::uint64_t most, RunLedger& ledger) const {
+std::optional<Fold::Launching> Fold::choose(std::uint64_t most, RunJobs& ledger) const {
     const auto decline = [&](std::string_view why) {
         ledger.explain(why);
         return std::nullopt;
     };
-    const Pace& pace = pacer_->pace;
-    if (pace.advice() == Pace::Advice::slower) return decline("that was measured to be slower");
-    if (pace.advice() == Pace::Advice::too_long) return decline("the launches are long already");
+    const FoldPolicy& pace = pacer_->pace;
+    if (pace.advice() == FoldPolicy::Advice::slower)
+        return decline("that was measured to be slower");
+    if (pace.advice() == FoldPolicy::Advice::too_long)
+        return decline("the launches are long already");
     if (!repeats_) return Launching{};
 
     // A CPU's compiler vectorises across items only where there is no loop. Each number of copies
     // is a build, so there are just two.
     if (cpus_only_) {
-        for (const std::size_t calls : {most_calls, most_calls / 4}) {
+        for (const std::size_t calls : {max_calls, max_calls / 4}) {
             const std::size_t copies = calls / shape_.calls.size();
             if (copies > 1 && copies <= most) return Launching{{copies, false}, copies};
         }
     } else if (most > 1) {
-        if (pace.most_passes() == 1 && !pace.is_learning())
+        if (pace.max_passes() == 1 && !pace.is_learning())
             return decline("the launches are long already");
-        return Launching{{1, true}, divide_up(most, divide_up(most, pace.most_passes()))};
+        return Launching{{1, true}, divide_up(most, divide_up(most, pace.max_passes()))};
     }
     return decline("too few rounds were left");
 }
 
-Step Fold::bind(FoldedKernel& kernel, std::span<const Step> steps, std::uint64_t times) const {
-    Step folded{kernel.state(times), steps.front().range, {}, devices_};
+BoundLaunch Fold::bind(FoldedKernel& kernel, std::span<const BoundLaunch> steps,
+                       std::uint64_t times) const {
+    BoundLaunch folded{kernel.state(times), steps.front().range, {}, devices_};
     folded.bindings.reserve(shape_.slots.size() + own_parameters);
     for (std::size_t s = 0; s < shape_.slots.size(); ++s) {
         const auto [origin, written] = shape_.slots[s];
@@ -156,13 +160,14 @@ Step Fold::bind(FoldedKernel& kernel, std::span<const Step> steps, std::uint64_t
 }
 
 /// By the host's clock, since much of what small launches cost is outside their kernels.
-std::uint64_t Fold::compare(std::span<const Step> steps, std::uint64_t most, RunLedger& ledger) {
+std::uint64_t Fold::compare(std::span<const BoundLaunch> steps, std::uint64_t most,
+                            RunJobs& ledger) {
     ledger.explain("some were timed apart, to compare");
-    const std::uint64_t passes = std::min<std::uint64_t>(most, most_calls / steps.size());
+    const std::uint64_t passes = std::min<std::uint64_t>(most, max_calls / steps.size());
     std::vector<JobPtr> jobs;
     const auto start = std::chrono::steady_clock::now();
     for (std::uint64_t pass = 0; pass < passes; ++pass) {
-        for (const Step& step : steps) jobs.push_back(ledger.launch(step));
+        for (const BoundLaunch& step : steps) jobs.push_back(ledger.launch(step));
     }
     for (const JobPtr& job : jobs | std::views::reverse) core_->await(*job);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

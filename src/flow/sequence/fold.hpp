@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "flow/sequence/fold_cache.hpp"
-#include "flow/sequence/run_ledger.hpp"
+#include "flow/sequence/run_jobs.hpp"
 
 namespace yoke::detail {
 
@@ -22,7 +22,7 @@ public:
 
     /// Queues some passes, up to `most`, and gives how many. If it gives 0, it has told the ledger
     /// why. The steps are the chain's, with any scalars and arrays that leave its surveys true.
-    std::uint64_t launch(std::span<const Step> steps, std::uint64_t most, RunLedger& ledger);
+    std::uint64_t launch(std::span<const BoundLaunch> steps, std::uint64_t most, RunJobs& ledger);
 
 private:
     struct Launching {
@@ -32,10 +32,10 @@ private:
 
     void learn();
     [[nodiscard]] double seconds_of(const Job& job) const;
-    std::uint64_t compare(std::span<const Step> steps, std::uint64_t most, RunLedger& ledger);
-    [[nodiscard]] std::optional<Launching> choose(std::uint64_t most, RunLedger& ledger) const;
-    [[nodiscard]] Step bind(FoldedKernel& kernel, std::span<const Step> steps,
-                            std::uint64_t times) const;
+    std::uint64_t compare(std::span<const BoundLaunch> steps, std::uint64_t most, RunJobs& ledger);
+    [[nodiscard]] std::optional<Launching> choose(std::uint64_t most, RunJobs& ledger) const;
+    [[nodiscard]] BoundLaunch bind(FoldedKernel& kernel, std::span<const BoundLaunch> steps,
+                                   std::uint64_t times) const;
 
     const std::shared_ptr<Core> core_;
     const FoldShape shape_;
@@ -43,7 +43,7 @@ private:
     const std::vector<bool> devices_;
     const bool cpus_only_;
     FoldCache& cache_;
-    const std::shared_ptr<Pacer> pacer_;
+    const std::shared_ptr<FoldTimings> pacer_;
 
     // The pacer's mutex guards these too.
     std::map<std::size_t, std::shared_ptr<FoldedKernel>> kernels_;  ///< By FoldForm::copies.

@@ -7,12 +7,12 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::size_t most_entries = 64;
+constexpr std::size_t max_entries = 64;
 
 /// Drops what no sequence uses, once there is much of it.
 template <class Map>
 void make_room(Map& map) {
-    if (map.size() < most_entries) return;
+    if (map.size() < max_entries) return;
     std::erase_if(map, [](const auto& entry) { return entry.second.use_count() <= 1; });
 }
 
@@ -52,11 +52,12 @@ std::shared_ptr<FoldedKernel> FoldCache::kernel(const Core& core, const FoldShap
     return kernels_[std::move(key)] = kernel;
 }
 
-std::shared_ptr<Pacer> FoldCache::pacer(const std::string& key, const Pace::Prior& prior) {
+std::shared_ptr<FoldTimings> FoldCache::pacer(const std::string& key,
+                                              const FoldPolicy::Prior& prior) {
     const std::lock_guard lock(mutex_);
     if (const auto known = pacers_.find(key); known != pacers_.end()) return known->second;
     make_room(pacers_);
-    return pacers_[key] = std::make_shared<Pacer>(prior);
+    return pacers_[key] = std::make_shared<FoldTimings>(prior);
 }
 
 }  // namespace yoke::detail

@@ -6,18 +6,18 @@
 #include <mutex>
 #include <string>
 
+#include "exec/job.hpp"
+#include "flow/sequence/fold_policy.hpp"
 #include "flow/sequence/folded_kernel.hpp"
-#include "flow/sequence/pace.hpp"
-#include "runtime/job.hpp"
 
 namespace yoke::detail {
 
-/// A Pace, and the work that it is yet to learn from.
-struct Pacer {
-    explicit Pacer(const Pace::Prior& prior) : pace(prior) {}
+/// A FoldPolicy, and the work that it is yet to learn from.
+struct FoldTimings {
+    explicit FoldTimings(const FoldPolicy::Prior& prior) : pace(prior) {}
 
     std::mutex mutex;  ///< Guards the rest.
-    Pace pace;
+    FoldPolicy pace;
     JobPtr watched;  ///< A folded launch, or null.
     std::uint64_t watched_passes = 0;
 };
@@ -34,12 +34,13 @@ public:
                                                        FoldForm form);
 
     /// Chains with one key take about the same time.
-    [[nodiscard]] std::shared_ptr<Pacer> pacer(const std::string& key, const Pace::Prior& prior);
+    [[nodiscard]] std::shared_ptr<FoldTimings> pacer(const std::string& key,
+                                                     const FoldPolicy::Prior& prior);
 
 private:
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<FoldedKernel>> kernels_;
-    std::map<std::string, std::shared_ptr<Pacer>> pacers_;
+    std::map<std::string, std::shared_ptr<FoldTimings>> pacers_;
 };
 
 }  // namespace yoke::detail

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "launch/scalar.hpp"
 #include "program/signature.hpp"
+#include "support/scalar.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -43,13 +43,13 @@ bool is_indexed_by_id(Chain chain, const WrittenArray& array, Interval ids) {
            std::ranges::any_of(footprint.writes, is_all);
 }
 
-Cover cover_of_written(Chain chain, const WrittenArray& array, const Mention& mention,
+Cover cover_of_written(Chain chain, const WrittenArray& array, const ChainArgument& mention,
                        bool indexed_by_id) {
     if (chain[mention.link].survey->entangled) return Cover::pointer;
-    const Survey::Parameter& use = mention.use(chain);
+    const FoldFacts::Parameter& use = mention.use(chain);
     if (!use.reads()) return Cover::none;
     // Alone, a kernel cannot tell that two of its inputs are one.
-    const auto readers = std::ranges::count_if(array.mentions, [&](const Mention& other) {
+    const auto readers = std::ranges::count_if(array.mentions, [&](const ChainArgument& other) {
         return other.link == mention.link && other.use(chain).reads();
     });
     // Where nothing need be hidden, the store still lets a guarded step work in a register.
@@ -57,13 +57,13 @@ Cover cover_of_written(Chain chain, const WrittenArray& array, const Mention& me
     return use.hidden ? Cover::pointer : Cover::none;
 }
 
-bool reads_old(Chain chain, const WrittenArray& array, const Mention& mention) {
+bool reads_old(Chain chain, const WrittenArray& array, const ChainArgument& mention) {
     const Grid& grid = chain.front().survey->grid;
     const std::size_t cut = grid.dimensions - 1;
     Region old;
     for (const Pattern& read : mention.use(chain).by_cut[cut].reads)
         old |= read.region(grid.whole());
-    for (const Mention& earlier : array.mentions) {
+    for (const ChainArgument& earlier : array.mentions) {
         if (earlier.link >= mention.link) break;
         for (const Pattern& write : earlier.use(chain).by_cut[cut].overwrites)
             old -= write.region(grid.whole());
@@ -92,7 +92,7 @@ FoldShape shape_of(Chain chain, bool repeats) {
     }
     for (const WrittenArray& array : written) {
         const bool indexed_by_id = is_indexed_by_id(chain, array, ids);
-        for (const Mention& mention : array.mentions) {
+        for (const ChainArgument& mention : array.mentions) {
             shape.calls[mention.link].arguments[mention.parameter] = {
                 shape.slots.size(), cover_of_written(chain, array, mention, indexed_by_id),
                 reads_old(chain, array, mention)};
@@ -103,7 +103,7 @@ FoldShape shape_of(Chain chain, bool repeats) {
     for (std::size_t link = 0; link < chain.size(); ++link) {
         for (std::size_t i = 0; i < placed[link].size(); ++i) {
             if (placed[link][i]) continue;
-            const Mention mention{link, i};
+            const ChainArgument mention{link, i};
             // In a single pass, a parameter that serves one call is hidden already.
             Cover cover = takes_array(mention.declared(chain)) ? Cover::pointer : Cover::value;
             if (!repeats || !mention.use(chain).hidden) cover = Cover::none;

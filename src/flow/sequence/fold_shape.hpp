@@ -22,7 +22,7 @@ struct FoldShape {
 
     /// A parameter. An array that is written has one, and any other argument has its own.
     struct Slot {
-        Mention origin;  ///< Where its argument and its type come from.
+        ChainArgument origin;  ///< Where its argument and its type come from.
         bool written = false;
     };
 

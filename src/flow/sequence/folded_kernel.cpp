@@ -65,7 +65,7 @@ Requirements requirements_of_fold(const FoldShape& shape) {
         for (std::size_t d = 0; d < all.semantics.size(); ++d)
             all.semantics[d].add(own.semantics[d]);
         all.alignment = std::max(all.alignment, own.alignment);
-        all.private_bytes = std::max(all.private_bytes, most_calls * own.private_bytes);
+        all.private_bytes = std::max(all.private_bytes, max_calls * own.private_bytes);
     }
     return all;
 }

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "flow/sequence/fold_text.hpp"
-#include "launch/kernel_state.hpp"
+#include "prepare/kernel_state.hpp"
 
 namespace yoke::detail {
 

@@ -10,8 +10,8 @@ namespace yoke::detail {
 namespace {
 
 // The least that OpenCL lets a device offer.
-constexpr std::size_t most_parameter_bytes = 1024;
-constexpr std::size_t most_constant_arrays = 8;
+constexpr std::size_t max_parameter_bytes = 1024;
+constexpr std::size_t max_constant_arrays = 8;
 
 /// Kept back for the folded kernel's own parameters.
 constexpr std::size_t own_parameter_bytes = 32;
@@ -22,7 +22,7 @@ bool is_same(const Range& a, const Range& b) {
            a.rounds_up() == b.rounds_up();
 }
 
-std::string mismatch(const Step& first, const Step& other) {
+std::string mismatch(const BoundLaunch& first, const BoundLaunch& other) {
     if (&first.kernel->program != &other.kernel->program) return "are of different programs";
     return is_same(first.range, other.range) ? "" : "have different ranges";
 }
@@ -41,7 +41,7 @@ bool parameters_fit(Chain chain, const std::vector<WrittenArray>& written) {
         }
     }
     for (const WrittenArray& array : written) bytes -= (array.mentions.size() - 1) * array_bytes;
-    return bytes <= most_parameter_bytes && constants <= most_constant_arrays;
+    return bytes <= max_parameter_bytes && constants <= max_constant_arrays;
 }
 
 /// Two items differ in some id, so a cut between any two ids in each dimension parts them all.
@@ -68,16 +68,16 @@ bool are_fields(const Pattern& a, const Pattern& b) {
 /// Within one kernel, a compiler may reorder accesses that take the same bytes for unlike types.
 bool keeps_one_type(Chain chain, const WrittenArray& array) {
     const Parameter& first = array.mentions.front().declared(chain);
-    const auto is_alike = [&](const Mention& mention) {
+    const auto is_alike = [&](const ChainArgument& mention) {
         const Parameter& other = mention.declared(chain);
         return other.space == AddressSpace::global &&
                (first.type.scalar == Scalar::opaque ? first.type_name == other.type_name
                                                     : other.type.scalar != Scalar::opaque);
     };
     // A compiler may give the fourth lane any value, once it sees the next step read it.
-    const auto loses_a_lane = [&](const Mention& writer) {
+    const auto loses_a_lane = [&](const ChainArgument& writer) {
         const ElementType type = writer.declared(chain).type;
-        const auto differs = [&](const Mention& other) {
+        const auto differs = [&](const ChainArgument& other) {
             return other.declared(chain).type != type;
         };
         return type.width == 3 && writer.use(chain).writes() &&
@@ -99,8 +99,8 @@ bool keeps_one_type(Chain chain, const WrittenArray& array) {
 }
 
 std::string name_of(Chain chain, const WrittenArray& array) {
-    const Mention& writer = *std::ranges::find_if(
-        array.mentions, [&](const Mention& mention) { return mention.use(chain).writes(); });
+    const ChainArgument& writer = *std::ranges::find_if(
+        array.mentions, [&](const ChainArgument& mention) { return mention.use(chain).writes(); });
     return fmt::format("the array that kernel '{}' writes as '{}'",
                        chain[writer.link].step->kernel->name, writer.declared(chain).name);
 }
@@ -109,7 +109,7 @@ std::string name_of(Chain chain, const WrittenArray& array) {
 
 Footprint WrittenArray::footprint(Chain chain, std::size_t cut) const {
     Footprint all;
-    for (const Mention& mention : mentions) all.add(mention.use(chain).by_cut[cut]);
+    for (const ChainArgument& mention : mentions) all.add(mention.use(chain).by_cut[cut]);
     return all;
 }
 
@@ -117,7 +117,7 @@ std::vector<WrittenArray> written_arrays(Chain chain) {
     std::vector<const AnyArray*> names;
     std::vector<WrittenArray> arrays;
     for (std::size_t link = 0; link < chain.size(); ++link) {
-        const Step& step = *chain[link].step;
+        const BoundLaunch& step = *chain[link].step;
         for (std::size_t i = 0; i < step.bindings.size(); ++i) {
             const AnyArray* array = step.array(i);
             if (array == nullptr) continue;
@@ -132,16 +132,17 @@ std::vector<WrittenArray> written_arrays(Chain chain) {
         }
     }
     std::erase_if(arrays, [&](const WrittenArray& array) {
-        return std::ranges::none_of(
-            array.mentions, [&](const Mention& mention) { return mention.use(chain).writes(); });
+        return std::ranges::none_of(array.mentions, [&](const ChainArgument& mention) {
+            return mention.use(chain).writes();
+        });
     });
     return arrays;
 }
 
 std::string obstacle_to_folding(Chain chain) {
-    if (chain.size() > most_calls)
-        return fmt::format("one fold takes at most {} launches", most_calls);
-    const Step& first = *chain.front().step;
+    if (chain.size() > max_calls)
+        return fmt::format("one fold takes at most {} launches", max_calls);
+    const BoundLaunch& first = *chain.front().step;
     for (const Link& link : chain) {
         if (!link.survey->obstacle.empty()) return link.survey->obstacle;
         std::string why = mismatch(first, *link.step);

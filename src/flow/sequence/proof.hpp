@@ -5,26 +5,26 @@
 #include <string>
 #include <vector>
 
-#include "flow/sequence/survey.hpp"
+#include "flow/sequence/fold_facts.hpp"
 
 namespace yoke::detail {
 
 /// The most calls of kernels in a folded one. More would take long to compile, and gain little.
-inline constexpr std::size_t most_calls = 32;
+inline constexpr std::size_t max_calls = 32;
 
 /// A step that may become a call in a folded kernel.
 struct Link {
-    const Step* step;
-    const Survey* survey;
+    const BoundLaunch* step;
+    const FoldFacts* survey;
 };
 using Chain = std::span<const Link>;
 
 /// One argument of a chain.
-struct Mention {
+struct ChainArgument {
     std::size_t link = 0;
     std::size_t parameter = 0;
 
-    [[nodiscard]] const Survey::Parameter& use(Chain chain) const {
+    [[nodiscard]] const FoldFacts::Parameter& use(Chain chain) const {
         return chain[link].survey->parameters[parameter];
     }
     [[nodiscard]] const Parameter& declared(Chain chain) const {
@@ -34,7 +34,7 @@ struct Mention {
 
 /// An array that some step of a chain writes.
 struct WrittenArray {
-    std::vector<Mention> mentions;  ///< In order.
+    std::vector<ChainArgument> mentions;  ///< In order.
 
     /// Of all the mentions together.
     [[nodiscard]] Footprint footprint(Chain chain, std::size_t cut) const;

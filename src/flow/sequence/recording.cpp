@@ -8,12 +8,12 @@
 #include <yoke/error.hpp>
 
 #include "runtime/array_handle.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail {
 namespace {
 
-void refuse_plain_vectors(const Step& step) {
+void refuse_plain_vectors(const BoundLaunch& step) {
     for (std::size_t i = 0; i < step.bindings.size(); ++i) {
         const auto* array = std::get_if<ArrayArgument>(&step.bindings[i]);
         if (array == nullptr || std::holds_alternative<AnyArray>(array->memory)) continue;
@@ -42,7 +42,7 @@ void Recording::add(const Kernel& kernel, const Range& range, std::span<const Ar
     const KernelHandle& handle = *Internals::handle(kernel);
     require_runtime(handle.core, fmt::format("kernel '{}'", name));
 
-    Step step = Step::of(handle, range);
+    BoundLaunch step = BoundLaunch::of(handle, range);
     bind_arguments(*handle.core, *step.kernel, arguments, step.bindings);
     require_complete(*step.kernel, step.bindings);
     refuse_plain_vectors(step);
@@ -75,7 +75,7 @@ bool Recording::set(std::optional<std::size_t> step, std::string_view parameter,
     const Argument named = arg(std::string(parameter), value);
     std::vector<std::pair<Binding*, Binding>> changes;
     bool moves_footprints = false;
-    for (Step& changed : step ? std::span(steps_).subspan(*step, 1) : std::span(steps_)) {
+    for (BoundLaunch& changed : step ? std::span(steps_).subspan(*step, 1) : std::span(steps_)) {
         const KernelState& kernel = *changed.kernel;
         const auto found = std::ranges::find(kernel.parameters, parameter, &Parameter::name);
         if (found == kernel.parameters.end()) continue;

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "flow/sequence/roles.hpp"
-#include "launch/step.hpp"
+#include "flow/sequence/pending_swaps.hpp"
+#include "prepare/bound_launch.hpp"
 
 namespace yoke::detail {
 
@@ -25,19 +25,21 @@ public:
 
     /// Null while nothing is recorded.
     [[nodiscard]] const std::shared_ptr<Core>& core() const { return core_; }
-    [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+    [[nodiscard]] const std::vector<BoundLaunch>& steps() const { return steps_; }
 
     /// The swaps of a whole round.
-    [[nodiscard]] const Roles& swaps() const { return swaps_; }
-    [[nodiscard]] const Roles& swaps_before(std::size_t step) const { return swaps_before_[step]; }
+    [[nodiscard]] const PendingSwaps& swaps() const { return swaps_; }
+    [[nodiscard]] const PendingSwaps& swaps_before(std::size_t step) const {
+        return swaps_before_[step];
+    }
 
 private:
     void require_runtime(const std::shared_ptr<Core>& core, std::string_view what) const;
 
     std::shared_ptr<Core> core_;
-    std::vector<Step> steps_;
-    std::vector<Roles> swaps_before_;  ///< By step.
-    Roles swaps_;
+    std::vector<BoundLaunch> steps_;
+    std::vector<PendingSwaps> swaps_before_;  ///< By step.
+    PendingSwaps swaps_;
 };
 
 }  // namespace yoke::detail

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "runtime/array_handle.hpp"
-#include "runtime/internals.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail {
 
@@ -15,8 +15,8 @@ Schedule::Schedule(const Recording& recording, const Cycle& cycle, bool may_fold
     if (core.check) obstacle_ = "each launch is being checked";
     if (!may_fold) obstacle_ = "folding is turned off";
 
-    std::vector<Survey> surveys;
-    for (const Step& step : recording.steps()) {
+    std::vector<FoldFacts> surveys;
+    for (const BoundLaunch& step : recording.steps()) {
         const auto launch = prepare_launch(core, step.call());
         if (obstacle_.empty()) surveys.push_back(survey(step, *launch));
         account_.arguments = launch->arguments;
@@ -32,7 +32,7 @@ Schedule::Schedule(const Recording& recording, const Cycle& cycle, bool may_fold
 void Schedule::note_arrays(const Recording& recording) {
     const Lock lock(recording.core()->mutex);
     std::set<const ArrayHandle*> known;
-    for (const Step& step : recording.steps()) {
+    for (const BoundLaunch& step : recording.steps()) {
         for (std::size_t i = 0; i < step.bindings.size(); ++i) {
             const AnyArray* array = step.array(i);
             if (array == nullptr) continue;
@@ -45,14 +45,14 @@ void Schedule::note_arrays(const Recording& recording) {
 
 /// Swaps only rename like arrays, so what holds of the first round holds of each.
 void Schedule::find_folds(const Recording& recording, const Cycle& cycle,
-                          const std::vector<Survey>& surveys) {
+                          const std::vector<FoldFacts>& surveys) {
     std::vector<Link> links;
-    for (const Step& step : cycle.steps())
+    for (const BoundLaunch& step : cycle.steps())
         links.push_back({&step, &surveys[links.size() % surveys.size()]});
 
     const Chain round = Chain(links).first(surveys.size());
     for (std::size_t first = 0; first < round.size(); first += stretches_.back().count) {
-        Stretch stretch{first};
+        StepRange stretch{first};
         for (; first + stretch.count < round.size(); ++stretch.count) {
             const std::string why = obstacle_to_folding(round.subspan(first, stretch.count + 1));
             if (why.empty()) continue;

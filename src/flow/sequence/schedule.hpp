@@ -16,7 +16,7 @@ namespace yoke::detail {
 class Schedule {
 public:
     /// Consecutive steps of a round.
-    struct Stretch {
+    struct StepRange {
         std::size_t first = 0;
         std::size_t count = 1;
         std::unique_ptr<Fold> fold{};  ///< May be null.
@@ -29,13 +29,13 @@ public:
     [[nodiscard]] bool is_current() const;
     [[nodiscard]] bool has_views() const;
 
-    [[nodiscard]] const std::vector<Stretch>& stretches() const { return stretches_; }
+    [[nodiscard]] const std::vector<StepRange>& stretches() const { return stretches_; }
     /// Of whole cycles. Null if they do not fold.
     [[nodiscard]] Fold* repeat() const { return repeat_.get(); }
     /// Why they do not, or why there are several stretches.
     [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
     /// For a run's report, less the reason.
-    [[nodiscard]] const Account& account() const { return account_; }
+    [[nodiscard]] const LaunchReason& account() const { return account_; }
 
 private:
     struct Sized {
@@ -45,13 +45,13 @@ private:
 
     void note_arrays(const Recording& recording);
     void find_folds(const Recording& recording, const Cycle& cycle,
-                    const std::vector<Survey>& surveys);
+                    const std::vector<FoldFacts>& surveys);
 
     std::vector<Sized> arrays_;
-    std::vector<Stretch> stretches_;
+    std::vector<StepRange> stretches_;
     std::unique_ptr<Fold> repeat_;
     std::string obstacle_;
-    Account account_;
+    LaunchReason account_;
 };
 
 }  // namespace yoke::detail

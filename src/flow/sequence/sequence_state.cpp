@@ -11,14 +11,14 @@
 namespace yoke::detail {
 namespace {
 
-void refuse_live_views(Core& core, const Step& step) {
+void refuse_live_views(Core& core, const BoundLaunch& step) {
     const auto launch = prepare_launch(core, step.call());
     const Lock lock(core.mutex);
     for (std::size_t i = 0; i < launch->slots.size(); ++i) {
         const auto* pointer = std::get_if<Launch::Pointer>(&launch->slots[i]);
         if (pointer == nullptr) continue;
         const Launch::Use& use = launch->uses[pointer->use];
-        const Touch touch = use.footprint.touch(launch->grid.whole());
+        const AccessRegions touch = use.footprint.touch(launch->grid.whole());
         if (conflicts_with_view(*use.array, touch.needed, touch.written)) {
             refuse(*step.kernel, i,
                    "the launch conflicts with a live view of the array; let the view end first");
@@ -61,9 +61,9 @@ private:
     }
 
     void queue_round() {
-        const std::span<const Step> steps = cycle_.round(round_);
-        for (const Schedule::Stretch& stretch : schedule_.stretches()) {
-            const std::span<const Step> own = steps.subspan(stretch.first, stretch.count);
+        const std::span<const BoundLaunch> steps = cycle_.round(round_);
+        for (const Schedule::StepRange& stretch : schedule_.stretches()) {
+            const std::span<const BoundLaunch> own = steps.subspan(stretch.first, stretch.count);
             if (stretch.fold && stretch.fold->launch(own, 1, ledger_) > 0) continue;
             ledger_.explain("too few rounds were left");
             for (std::size_t s = stretch.first; s < stretch.first + stretch.count; ++s)
@@ -73,7 +73,7 @@ private:
 
     /// A check, or another thread's view, can still refuse it. The arrays are then left as a loop
     /// would leave them.
-    void queue_step(std::span<const Step> steps, std::size_t index) {
+    void queue_step(std::span<const BoundLaunch> steps, std::size_t index) {
         try {
             ledger_.launch(steps[index]);
         } catch (const Error&) {
@@ -82,14 +82,14 @@ private:
         }
     }
 
-    void settle(const Roles& roles) {
+    void settle(const PendingSwaps& roles) {
         for (const JobPtr& copy : roles.settle()) ledger_.absorb(copy);
     }
 
     const Recording& recording_;
     const Cycle& cycle_;
     const Schedule& schedule_;
-    RunLedger ledger_;
+    RunJobs ledger_;
     std::size_t round_ = 0;  ///< Of the cycle.
 };
 
@@ -131,7 +131,7 @@ SequenceState::Prepared SequenceState::prepare() const {
     }
     if (schedule->has_views()) {
         lock.unlock();
-        for (const Step& step : recording_.steps()) refuse_live_views(core, step);
+        for (const BoundLaunch& step : recording_.steps()) refuse_live_views(core, step);
     }
     return prepared_;
 }

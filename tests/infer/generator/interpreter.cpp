@@ -11,7 +11,7 @@ namespace {
 using enum Operation;
 using Kind = Statement::Kind;
 
-constexpr int most_iterations = 20000;
+constexpr int max_iterations = 20000;
 /// An index past this could wrap the address.
 constexpr Integer largest_index = Integer{1} << 56;
 
@@ -191,7 +191,7 @@ private:
     Jump loop(const Statement& s) {
         for (bool forced = s.kind == Kind::do_loop; forced || value(s.expression) != 0;
              forced = false) {
-            require(++iterations_ < most_iterations);
+            require(++iterations_ < max_iterations);
             const Jump jump = run(s.body);
             if (jump == Kind::leave_kernel) return jump;
             if (jump == Kind::leave_loop) break;

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "flow/pool/batch_entry.hpp"
+#include "plan/placer.hpp"
+#include "runtime/core.hpp"
+
+namespace yoke::detail {
+
+/// Tasks that go to one device together: a group, or just one.
+class TaskGroup {
+public:
+    /// The mutex must not be held. Throws ArgumentError if a task cannot run.
+    TaskGroup(std::span<const BatchTask> tasks, bool in_order, bool fetch);
+
+    [[nodiscard]] const PoolTask& errand() const { return errand_; }
+    void bind_to(std::size_t device);
+    /// By task.
+    [[nodiscard]] std::vector<JobPtr> jobs() const;
+
+    /// Tests footprints, if the runtime is to. The mutex must not be held.
+    void check(Core& core) const;
+
+    // These need the mutex.
+
+    /// Throws ArgumentError if a view, or the end of an array, is in its way.
+    void require_clear() const;
+    /// Gives the tasks their place in the order of things, but no device. Throws likewise.
+    void hold(Core& core);
+    [[nodiscard]] Residency residency(const Core& core) const;
+    void release(Core& core, std::size_t device);
+
+    struct Times {
+        double most = 0;  ///< That the device can have spent on it.
+        double kernels = 0;
+    };
+    /// Blocks until it has ended. The mutex must not be held.
+    Times await(Core& core) const;
+
+private:
+    struct Member {
+        const BatchTask* task = nullptr;  ///< Until it is held.
+        std::shared_ptr<Launch> launch;
+        std::vector<AccessRegions> touches{};  ///< By use.
+        JobPtr job = std::make_shared<Job>();
+        std::shared_ptr<Deferred> deferred{};
+    };
+
+    std::vector<Member> members_;
+    PoolTask errand_;
+};
+
+}  // namespace yoke::detail

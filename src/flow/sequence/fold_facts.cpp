@@ -1,0 +1,100 @@
+#include "flow/sequence/fold_facts.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "infer/inference.hpp"
+#include "prepare/argument_use.hpp"
+
+namespace yoke::detail {
+namespace {
+
+bool relaxes_floats(std::string_view flags) {
+    return std::ranges::any_of(
+        std::array<std::string_view, 3>{"-math", "-cl-mad-enable", "-cl-no-signed-zeros"},
+        [&](std::string_view word) { return flags.find(word) != std::string_view::npos; });
+}
+
+/// Completes "kernel 'k' ...".
+std::string obstacle_in(const KernelState& kernel) {
+    if (!kernel.analysis.failure.empty()) return "is not analysed, as " + kernel.analysis.failure;
+    if (kernel.usage.program_state) return "is in a program with a global variable";
+    if (kernel.usage.groups) return "uses work-groups";
+    for (const KernelSummary& reading : kernel.analysis.readings) {
+        if (reading.folding.floats && relaxes_floats(kernel.program.source().flags))
+            return "is built with flags that relax floats";
+        if (!reading.folding.obstacle.empty()) return "has " + reading.folding.obstacle;
+        for (const Access& access : reading.accesses) {
+            if (access.certain) continue;
+            return fmt::format("has a pointer that cannot be followed at {}",
+                               place_in_source(access));
+        }
+    }
+    return {};
+}
+
+std::vector<Actual> actuals_of(const BoundLaunch& step) {
+    std::vector<Actual> actuals(step.bindings.size());
+    for (std::size_t i = 0; i < actuals.size(); ++i) {
+        if (const AnyArray* array = step.array(i)) {
+            actuals[i].bytes = {0, array->size() * array->element_type().size};
+        } else {
+            const auto& value = std::get<Bytes>(std::get<KernelArgument>(step.bindings[i]));
+            actuals[i].value.assign(value.begin(), value.end());
+        }
+    }
+    return actuals;
+}
+
+Footprint typed(Footprint footprint, const KernelSummary& reading) {
+    for (std::vector<Pattern>* list : {&footprint.reads, &footprint.writes}) {
+        for (Pattern& pattern : *list) {
+            const Scalar scalar =
+                pattern.source > 0 ? reading.accesses[pattern.source - 1].scalar : Scalar::opaque;
+            pattern.source = static_cast<std::uint32_t>(alias_class(scalar));
+        }
+    }
+    return footprint;
+}
+
+}  // namespace
+
+Scalar alias_class(Scalar scalar) {
+    if (scalar == Scalar::i8 || scalar == Scalar::u8) return Scalar::opaque;
+    if (scalar == Scalar::i16) return Scalar::u16;
+    if (scalar == Scalar::i32) return Scalar::u32;
+    return scalar == Scalar::i64 ? Scalar::u64 : scalar;
+}
+
+FoldFacts survey(const BoundLaunch& step, const Launch& launch) {
+    const KernelState& kernel = *step.kernel;
+    const std::string obstacle =
+        product(launch.grid.size) == 0 ? "has an empty range" : obstacle_in(kernel);
+    if (!obstacle.empty()) return {fmt::format("kernel '{}' {}", kernel.name, obstacle)};
+
+    FoldFacts found{{},
+                    {launch.grid.dimensions, launch.grid.offset, launch.grid.size},
+                    launch.eligible,
+                    std::vector<FoldFacts::Parameter>(step.bindings.size())};
+    const std::vector<Actual> actuals = actuals_of(step);
+    for (const KernelSummary& reading : kernel.analysis.readings) {
+        const Inference inference = infer(reading, found.grid, actuals);
+        for (std::size_t i = 0; i < actuals.size(); ++i) {
+            for (std::size_t cut = 0; cut < 3; ++cut) {
+                Footprint& footprint = found.parameters[i].by_cut[cut];
+                footprint.add(typed(inference.parameters[i].by_cut[cut], reading));
+                if (kernel.analysis.readings.size() > 1) footprint.overwrites.clear();
+            }
+        }
+        for (const std::uint32_t i : reading.folding.hidden) found.parameters[i].hidden = true;
+        // A later step could make one of two results dead.
+        found.entangled |=
+            reading.folding.entangled ||
+            (reading.folding.floats &&
+             std::ranges::count_if(found.parameters, &FoldFacts::Parameter::writes) > 1);
+    }
+    return found;
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "flow/sequence/recording.hpp"
+#include "plan/footprint.hpp"
+
+namespace yoke::detail {
+
+/// What folding needs to know of one step. It holds for any arrays of the same sizes.
+struct FoldFacts {
+    struct Parameter {
+        /// As inferred, whatever is declared: a declaration speaks of rows and groups, not items.
+        std::array<Footprint, 3> by_cut{};
+        bool hidden = false;  ///< See Folding::hidden.
+
+        [[nodiscard]] bool reads() const { return !by_cut[0].reads.empty(); }
+        [[nodiscard]] bool writes() const { return !by_cut[0].writes.empty(); }
+    };
+
+    /// Why the step folds with no other, or empty. If it is set, the rest means nothing.
+    std::string obstacle;
+
+    Grid grid{};  ///< In groups of one item.
+    std::vector<bool> eligible{};
+    /// A pattern's source is the Scalar that its access takes the memory for.
+    std::vector<Parameter> parameters{};
+    bool entangled = false;  ///< See Folding::entangled.
+};
+
+/// `launch` is the step's, from prepare_launch().
+[[nodiscard]] FoldFacts survey(const BoundLaunch& step, const Launch& launch);
+
+/// Gives all the scalars that a compiler takes to alias one value, and opaque to those that may
+/// alias any.
+[[nodiscard]] Scalar alias_class(Scalar scalar);
+
+}  // namespace yoke::detail

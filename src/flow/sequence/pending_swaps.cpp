@@ -1,0 +1,138 @@
+#include "flow/sequence/pending_swaps.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <yoke/error.hpp>
+
+#include "runtime/array_handle.hpp"
+#include "support/internals.hpp"
+
+namespace yoke::detail {
+namespace {
+
+const ArrayState& state_of(const AnyArray& array) {
+    const ArrayHandle& handle = *Internals::handle(array);
+    if (handle.is_released()) throw ArgumentError("an array of a swap has been released");
+    return *handle.state();
+}
+
+void require_no_views(const AnyArray& array) {
+    if (state_of(array).views.empty()) return;
+    throw ArgumentError("a swap conflicts with a live view of the array; let the view end first");
+}
+
+/// Exchanges two arrays' memory, unless either must keep its own.
+bool trade_memory(const AnyArray& a, const AnyArray& b) {
+    const Lock lock(Internals::handle(a)->core()->mutex);
+    require_swappable(a, b);
+    require_no_views(a);
+    require_no_views(b);
+    const ArrayState& first = state_of(a);
+    const ArrayState& second = state_of(b);
+    if (first.kind != ArrayState::Kind::owned || second.kind != ArrayState::Kind::owned ||
+        first.zero_copy != second.zero_copy) {
+        return false;
+    }
+    Internals::handle(a)->swap(*Internals::handle(b));
+    return true;
+}
+
+AnyArray spare_like(const AnyArray& array) {
+    const std::shared_ptr<Core>& core = Internals::handle(array)->core();
+    const ElementType type = array.element_type();
+    return Internals::array(std::make_shared<ArrayHandle>(
+        core,
+        std::make_shared<ArrayState>(type, array_bytes(type, array.size()), core->devices.size())));
+}
+
+void exchange(const AnyArray& a, const AnyArray& b, std::vector<JobPtr>& copies) {
+    if (trade_memory(a, b)) return;
+    const AnyArray spare = spare_like(a);
+    copies.push_back(Internals::job(spare.copy_from(a)));
+    copies.push_back(Internals::job(a.copy_from(b)));
+    copies.push_back(Internals::job(b.copy_from(spare)));
+}
+
+}  // namespace
+
+bool is_same(const AnyArray& a, const AnyArray& b) {
+    return Internals::handle(a) == Internals::handle(b);
+}
+
+void require_swappable(const AnyArray& a, const AnyArray& b) {
+    const ArrayState& first = state_of(a);
+    const ArrayState& second = state_of(b);
+    if (first.type != second.type || first.size != second.size) {
+        throw ArgumentError(fmt::format(
+            "an array of {} {} cannot be swapped with one of {} {}; they need one type and size",
+            first.size / first.type.size, first.type.name(), second.size / second.type.size,
+            second.type.name()));
+    }
+    if (first.read_only || second.read_only) {
+        throw ArgumentError("an array that wraps const memory is read-only, and cannot be swapped");
+    }
+}
+
+AnyArray& PendingSwaps::entry(const AnyArray& array) {
+    for (Role& role : roles_) {
+        if (is_same(role.array, array)) return role.holder;
+    }
+    return roles_.emplace_back(Role{array, array}).holder;
+}
+
+AnyArray PendingSwaps::holder_of(const AnyArray& array) const {
+    for (const Role& role : roles_) {
+        if (is_same(role.array, array)) return role.holder;
+    }
+    return array;
+}
+
+void PendingSwaps::swap(const AnyArray& a, const AnyArray& b) {
+    AnyArray holder_of_a = holder_of(a);
+    AnyArray holder_of_b = std::exchange(entry(b), std::move(holder_of_a));
+    entry(a) = std::move(holder_of_b);
+}
+
+PendingSwaps PendingSwaps::then(const PendingSwaps& later) const {
+    PendingSwaps both = *this;
+    for (const Role& role : later.roles_) both.entry(role.array) = holder_of(role.holder);
+    return both;
+}
+
+void PendingSwaps::recast(std::vector<Binding>& bindings) const {
+    for (Binding& binding : bindings) {
+        if (auto* argument = std::get_if<ArrayArgument>(&binding))
+            argument->memory = holder_of(std::get<AnyArray>(argument->memory));
+    }
+}
+
+bool PendingSwaps::is_settled() const {
+    return std::ranges::all_of(roles_,
+                               [](const Role& role) { return is_same(role.array, role.holder); });
+}
+
+std::vector<JobPtr> PendingSwaps::settle() const {
+    std::vector<JobPtr> copies;
+    for (auto role = roles_.begin(); role != roles_.end(); ++role) {
+        // What an array that is already settled once held has gone on to that array's holder.
+        AnyArray holder = role->holder;
+        while (std::any_of(roles_.begin(), role,
+                           [&](const Role& settled) { return is_same(settled.array, holder); })) {
+            holder = holder_of(holder);
+        }
+        if (!is_same(role->array, holder)) exchange(role->array, holder, copies);
+    }
+    return copies;
+}
+
+void PendingSwaps::require_possible() const {
+    for (const Role& role : roles_) {
+        require_swappable(role.array, role.holder);
+        require_no_views(role.array);
+    }
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <yoke/array.hpp>
+
+#include "exec/job.hpp"
+#include "prepare/binding.hpp"
+
+namespace yoke::detail {
+
+/// Swaps that have been put off: which array holds the contents that another should have.
+/// Arrays that it does not name hold their own.
+class PendingSwaps {
+public:
+    /// The two exchange the contents that they should have.
+    void swap(const AnyArray& a, const AnyArray& b);
+
+    /// These swaps, and then those.
+    [[nodiscard]] PendingSwaps then(const PendingSwaps& later) const;
+
+    [[nodiscard]] AnyArray holder_of(const AnyArray& array) const;
+
+    /// Replaces each array by its holder.
+    void recast(std::vector<Binding>& bindings) const;
+
+    /// Whether every array holds its own contents.
+    [[nodiscard]] bool is_settled() const;
+
+    /// Gives each array its contents. Arrays that own their memory trade it, and others are copied:
+    /// gives those jobs. The mutex must not be held.
+    std::vector<JobPtr> settle() const;
+
+    /// Throws ArgumentError if the swaps cannot be made now. The mutex must be held.
+    void require_possible() const;
+
+private:
+    struct Role {
+        AnyArray array;
+        AnyArray holder;
+    };
+
+    AnyArray& entry(const AnyArray& array);
+
+    std::vector<Role> roles_;
+};
+
+[[nodiscard]] bool is_same(const AnyArray& a, const AnyArray& b);
+
+/// Throws ArgumentError if the two cannot be swapped, whatever views there are. They are of one
+/// runtime, whose mutex must be held.
+void require_swappable(const AnyArray& a, const AnyArray& b);
+
+}  // namespace yoke::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "exec/executor.hpp"
+#include "memory/host_storage.hpp"
+
+namespace yoke::detail {
+
+/// Pinned slots that ordinary memory passes through, one way, to or from one device. Several host
+/// threads fill or empty them while the device transfers others.
+class StagingRing {
+public:
+    struct Slot {
+        std::byte* data;
+        Lane* lane;    ///< Where the host's copy runs.
+        TaskPtr last;  ///< The slot is free once this is done.
+    };
+
+    /// `size` is one that size_within() gave.
+    StagingRing(const std::shared_ptr<Backend>& backend, Executor& executor, std::uint64_t size);
+
+    /// The size of the best ring that takes no more than this. Zero if none would be of use.
+    [[nodiscard]] static std::uint64_t size_within(std::uint64_t bytes);
+
+    /// How many host copies run at once.
+    [[nodiscard]] static std::size_t threads();
+
+    [[nodiscard]] std::uint64_t slot_size() const { return slot_size_; }
+
+    /// The slot that has gone longest without use.
+    [[nodiscard]] Slot& next() { return slots_[turn_++ % slots_.size()]; }
+
+private:
+    HostStorage storage_;
+    std::uint64_t slot_size_;
+    std::vector<Slot> slots_;
+    std::size_t turn_ = 0;
+};
+
+}  // namespace yoke::detail

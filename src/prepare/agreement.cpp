@@ -1,0 +1,100 @@
+#include "prepare/agreement.hpp"
+
+#include <algorithm>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "prepare/geometry.hpp"
+#include "runtime/core.hpp"
+
+namespace yoke::detail {
+namespace {
+
+constexpr std::string_view dissent_preface = "it could give other results there than on ";
+
+std::string sub_group_difference(const Core& core, const Launch& launch, std::size_t a,
+                                 std::size_t b) {
+    const std::uint64_t here = launch.kernel->sub_group_size(a, launch.grid);
+    const std::uint64_t there = launch.kernel->sub_group_size(b, launch.grid);
+    if (here != 0 && there != 0)
+        return here == there ? "" : fmt::format("its sub-group size is {}, not {}", here, there);
+    const bool are_alike = core.backends[a]->behaviour().driver_identity ==
+                           core.backends[b]->behaviour().driver_identity;
+    return are_alike ? "" : "a driver does not tell its sub-group size";
+}
+
+std::string difference_between(const Core& core, const Launch& launch, std::size_t a,
+                               std::size_t b) {
+    const auto& semantics = launch.kernel->requirements.semantics;
+    const std::string_view why = semantics[a].difference(semantics[b]);
+    return why.empty() && semantics[a].sub_groups ? sub_group_difference(core, launch, a, b)
+                                                  : std::string(why);
+}
+
+}  // namespace
+
+std::size_t preferred_device(const Core& core, const KernelState& kernel,
+                             const std::vector<std::size_t>& candidates,
+                             const std::function<bool(std::size_t, std::size_t)>& agree) {
+    struct Set {
+        std::size_t first = 0;
+        bool has_share = false;
+        bool is_more_exact = false;
+        double peak = 0;
+    };
+    std::vector<Set> sets;
+    for (const std::size_t d : candidates) {
+        auto set =
+            std::ranges::find_if(sets, [&](const Set& each) { return agree(each.first, d); });
+        if (set == sets.end()) set = sets.insert(set, {d});
+        const Backend& backend = *core.backends[d];
+        const bool gains_by_doubles =
+            kernel.program.prefers_doubles() || !kernel.requirements.semantics[d].doubles.empty();
+        set->has_share |= core.shares.empty() || core.shares[d] > 0;
+        set->is_more_exact |= gains_by_doubles && backend.info().has_double;
+        set->peak += backend.behaviour().traits.peak;
+    }
+    return std::ranges::max(sets, {},
+                            [](const Set& set) {
+                                return std::tuple(set.has_share, set.is_more_exact, set.peak);
+                            })
+        .first;
+}
+
+void keep_agreeing_devices(const Core& core, Launch& launch) {
+    std::vector<std::size_t> candidates;
+    for (std::size_t d = 0; d < launch.eligible.size(); ++d) {
+        if (launch.eligible[d]) candidates.push_back(d);
+    }
+    launch.dissenting.clear();
+    if (!launch.reference_device) {
+        launch.reference_device =
+            preferred_device(core, *launch.kernel, candidates, [&](std::size_t a, std::size_t b) {
+                return difference_between(core, launch, a, b).empty();
+            });
+    }
+    for (const std::size_t d : candidates) {
+        const std::string why = difference_between(core, launch, d, *launch.reference_device);
+        if (why.empty()) continue;
+        leave_out(core, launch, d,
+                  fmt::format("{}{}, as {}", dissent_preface,
+                              core.devices[*launch.reference_device].name(), why));
+        launch.dissenting.push_back(d);
+    }
+}
+
+bool turn_to_dissenting_devices(const Core& core, Launch& launch) {
+    if (launch.dissenting.empty()) return false;
+    for (const std::size_t d : launch.dissenting) launch.eligible[d] = true;
+    std::erase_if(launch.misfits, [](const std::string& misfit) {
+        return misfit.find(dissent_preface) != std::string::npos;
+    });
+    launch.reference_device.reset();
+    keep_agreeing_devices(core, launch);
+    return true;
+}
+
+}  // namespace yoke::detail

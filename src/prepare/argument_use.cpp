@@ -1,0 +1,261 @@
+#include "prepare/argument_use.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "infer/inference.hpp"
+#include "infer/violation.hpp"
+#include "prepare/declared.hpp"
+
+namespace yoke::detail {
+namespace {
+
+using Kind = Declaration::Kind;
+
+/// Sets one reading of the source beside one argument.
+class AccessValidator {
+public:
+    AccessValidator(const Launch& launch, const Evaluation& evaluation, const Inference& inference,
+                    std::size_t parameter)
+        : launch_(launch),
+          evaluation_(evaluation),
+          summary_(evaluation.kernel),
+          bytes_(evaluation.actuals[parameter].bytes),
+          found_(inference.parameters[parameter]),
+          index_(parameter),
+          parameter_(launch.kernel->parameters[parameter]) {}
+
+    [[nodiscard]] const ParameterInference& found() const { return found_; }
+
+    void refuse_overrun() const {
+        const std::uint64_t length = bytes_.size() / parameter_.type.size;
+        if (found_.overrun && found_.overrun->byte < 0)
+            refuse(describe(*found_.overrun) + ", before the array; guard the access");
+        if (found_.overrun) {
+            refuse(
+                fmt::format("{}, but the array has only {}; pass a longer one, or guard the access",
+                            describe(*found_.overrun), length));
+        }
+        if (!found_.always_outside) return;
+        const Access& access = summary_.accesses[*found_.always_outside];
+        refuse(
+            fmt::format("{} {} outside the array whatever the data, as it {}; pass a longer one, "
+                        "or guard the access",
+                        place_in_source(access), access.writes ? "writes" : "reads",
+                        length == 0 ? "is empty" : fmt::format("has only {}", length)));
+    }
+
+    void refuse_write() const {
+        const Access* write =
+            first([](const Access& access) { return access.writes && access.certain; });
+        if (write == nullptr) return;
+        refuse(
+            fmt::format("{} writes it, but the memory is const or a temporary; pass memory that "
+                        "can take the results",
+                        place_in_source(*write)));
+    }
+
+    /// How the source leaves a declared footprint unless data prevents it; or nothing.
+    [[nodiscard]] std::string violation_of(const Footprint& declared) const {
+        const auto violation = find_violation(evaluation_, index_, declared);
+        return violation ? describe({violation->access, violation->byte}) : "";
+    }
+
+    /// Tries the items at the edges of a unit, where a footprint that is too small shows.
+    void refuse_disproved(const Declaration& declaration, const Footprint& declared) const {
+        const Grid& grid = launch_.grid;
+        const std::size_t cut = declaration.stride.dimension.value_or(grid.dimensions - 1);
+        for (const std::uint64_t unit :
+             {grid.units(cut) / 2, std::uint64_t{0}, grid.units(cut) - 1}) {
+            const Piece piece = grid.piece(cut, {unit, unit + 1});
+            const AccessRegions touch = declared.touch(piece);
+            for (const std::uint64_t id : {piece[cut].begin, piece[cut].end - 1}) {
+                Sizes item;
+                for (std::size_t d = 0; d < 3; ++d)
+                    item[d] = d == cut ? id : piece[d].begin + piece[d].size() / 2;
+                for (const SureAccess& sure : sure_accesses(evaluation_, index_, item)) {
+                    const std::uint64_t byte = bytes_.begin + static_cast<std::uint64_t>(sure.byte);
+                    const Region allowed =
+                        summary_.accesses[sure.access].writes ? touch.written : touch.all();
+                    if (!(allowed & Interval{byte, byte + 1}).empty()) continue;
+                    refuse(
+                        fmt::format("for id {}, {}, outside the declared footprint; correct it, or "
+                                    "leave it out",
+                                    id, describe(sure)));
+                }
+            }
+        }
+    }
+
+    /// Whether the kernel may read what it is declared to overwrite. Throws if it plainly does.
+    [[nodiscard]] bool may_read_overwritten() const {
+        const Access* read =
+            first([](const Access& access) { return access.reads && access.certain; });
+        if (read == nullptr) return false;
+        // A read that follows a store in its own block is not in the summary.
+        const Access* other_write = first([&](const Access& access) {
+            return access.writes && (access.offset != read->offset || access.guard != read->guard);
+        });
+        if (other_write == nullptr && read->exact && summary_.loops.empty() &&
+            !launch_.kernel->usage.groups) {
+            refuse(fmt::format("it is declared as overwritten, but {} reads its old contents",
+                               place_in_source(*read)));
+        }
+        return true;
+    }
+
+    /// The one reduction that all of its accesses are.
+    [[nodiscard]] std::optional<SplitAnalysis::Reduce> reduction() const {
+        const Access* any = first([](const Access&) { return true; });
+        if (any == nullptr || !any->reduction || bytes_.size() % any->size != 0)
+            return std::nullopt;
+        const Access* unlike = first([&](const Access& access) {
+            return access.reduction != any->reduction || access.scalar != any->scalar ||
+                   !access.certain;
+        });
+        return unlike == nullptr
+                   ? std::optional(SplitAnalysis::Reduce{*any->reduction, any->scalar})
+                   : std::nullopt;
+    }
+
+private:
+    [[noreturn]] void refuse(std::string_view why) const {
+        detail::refuse(*launch_.kernel, index_, why);
+    }
+
+    template <class Test>
+    [[nodiscard]] const Access* first(Test test) const {
+        const auto found = std::ranges::find_if(
+            found_.accesses, [&](std::size_t a) { return test(summary_.accesses[a]); });
+        return found != found_.accesses.end() ? &summary_.accesses[*found] : nullptr;
+    }
+
+    [[nodiscard]] std::string describe(const SureAccess& sure) const {
+        const Access& access = summary_.accesses[sure.access];
+        return fmt::format("{} {} index {}", place_in_source(access),
+                           access.writes ? "writes" : "reads",
+                           floor_divide(sure.byte, parameter_.type.size));
+    }
+
+    const Launch& launch_;
+    Evaluation evaluation_;
+    const KernelSummary& summary_;
+    Interval bytes_;
+    const ParameterInference& found_;
+    std::size_t index_;
+    const Parameter& parameter_;
+};
+
+/// Holds a declared use to one reading of the source.
+void verify(ArgumentUse& use, const AccessValidator& evidence) {
+    const Kind kind = use.declaration.kind;
+    if (kind != Kind::whole && kind != Kind::reduce) {
+        evidence.refuse_disproved(use.declaration, use.by_cut[0]);
+        if (use.violation.empty()) use.violation = evidence.violation_of(use.by_cut[0]);
+    }
+    // The atomics say how their results combine, whatever was declared.
+    if (kind == Kind::reduce && evidence.reduction()) use.reduce = evidence.reduction();
+    if (!use.declaration.overwrite || !evidence.may_read_overwritten()) return;
+    for (Footprint& footprint : use.by_cut) footprint.overwrites.clear();
+}
+
+/// Adds one reading of the source to an inferred use.
+void learn(ArgumentUse& use, const Launch& launch, const AccessValidator& evidence, bool is_first) {
+    const ParameterInference& found = evidence.found();
+    const bool is_only = launch.kernel->analysis.readings.size() == 1;
+    for (std::size_t cut = 0; cut < 3; ++cut) {
+        Footprint& footprint = use.by_cut[cut];
+        if (is_first) footprint = {};
+        footprint.add(found.by_cut[cut]);
+        if (!is_only) footprint.overwrites.clear();
+        // A write that is only feared cannot be made to memory that must not change.
+        if (!use.writable) footprint.writes.clear();
+    }
+    use.reduce =
+        is_first || use.reduce == evidence.reduction() ? evidence.reduction() : std::nullopt;
+    use.inferred = true;
+    use.over_budget = use.over_budget || found.over_budget;
+    use.may_overrun = use.may_overrun || found.may_overrun;
+}
+
+}  // namespace
+
+std::vector<ArgumentUse> argument_uses(const Launch& launch, const Range& range,
+                                       const std::vector<Binding>& bindings,
+                                       std::span<const Actual> actuals) {
+    std::vector<ArgumentUse> uses;
+    for (std::size_t i = 0; i < bindings.size(); ++i) {
+        const auto* argument = std::get_if<ArrayArgument>(&bindings[i]);
+        if (argument == nullptr) continue;
+        ArgumentUse use{i, std::get<Launch::Pointer>(launch.slots[i]), argument->declaration};
+        use.writable = launch.kernel->may_write[i] && !is_read_only(launch, *argument, use.pointer);
+        use.by_cut.fill(declared_footprint(launch, range, i, use.declaration, use.writable));
+        if (use.declaration.kind == Kind::reduce) {
+            use.reduce = {use.declaration.reduction, launch.kernel->parameters[i].type.scalar};
+        }
+        uses.push_back(std::move(use));
+    }
+    if (product(launch.grid.size) == 0) return uses;
+
+    const std::vector<KernelSummary>& readings = launch.kernel->analysis.readings;
+    std::vector<Inference> inferences;
+    inferences.reserve(readings.size());
+    for (const KernelSummary& reading : readings)
+        inferences.push_back(infer(reading, launch.grid, actuals));
+    Budget budget;
+    for (ArgumentUse& use : uses) {
+        const auto evidence_of = [&](std::size_t r) {
+            return AccessValidator(launch, {readings[r], launch.grid, actuals, budget},
+                                   inferences[r], use.parameter);
+        };
+        for (std::size_t r = 0; r < readings.size(); ++r) {
+            const AccessValidator evidence = evidence_of(r);
+            if (!use.writable) evidence.refuse_write();
+            evidence.refuse_overrun();
+            if (use.declaration.kind != Kind::none) verify(use, evidence);
+        }
+        if (!use.violation.empty()) use.declaration = {};
+        for (std::size_t r = 0; r < readings.size() && use.declaration.kind == Kind::none; ++r)
+            learn(use, launch, evidence_of(r), r == 0);
+    }
+    return uses;
+}
+
+std::optional<std::uint64_t> supported_split(const Launch& launch, const Range& range,
+                                             std::span<const Actual> actuals,
+                                             const ArgumentUse& use) {
+    const std::size_t last = launch.grid.dimensions - 1;
+    const std::uint64_t ids = launch.grid.offset[last] + range.sizes()[last];
+    const std::uint64_t length =
+        use.pointer.bytes.size() / launch.kernel->parameters[use.parameter].type.size;
+    if (length == 0 || length % ids != 0) return std::nullopt;
+    const Declaration split{.kind = Kind::split, .elements = length / ids};
+    const Footprint footprint = declared_footprint(launch, range, use.parameter, split, true);
+    Budget budget;
+    const auto supports = [&](const KernelSummary& reading) {
+        // With one element each, items would have no use for an index from data.
+        return (length > ids || !scatters(reading, use.parameter)) &&
+               is_supported({reading, launch.grid, actuals, budget}, use.parameter, footprint);
+    };
+    return std::ranges::all_of(launch.kernel->analysis.readings, supports) ? split.elements
+                                                                           : std::nullopt;
+}
+
+bool is_read_only(const Launch& launch, const ArrayArgument& argument,
+                  const Launch::Pointer& pointer) {
+    const auto* memory = std::get_if<HostMemory>(&argument.memory);
+    return launch.uses[pointer.use].array->read_only || (memory != nullptr && memory->read_only);
+}
+
+const Access* source_of(const KernelState& kernel, const Pattern& pattern) {
+    const auto& readings = kernel.analysis.readings;
+    return readings.size() == 1 && pattern.source > 0 ? &readings[0].accesses[pattern.source - 1]
+                                                      : nullptr;
+}
+
+std::string place_in_source(const Access& access) {
+    return fmt::format("{}:{}", access.file, access.line);
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,222 @@
+#include "prepare/declared.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "prepare/geometry.hpp"
+#include "support/scalar.hpp"
+
+namespace yoke::detail {
+namespace {
+
+using Kind = Declaration::Kind;
+
+/// A product that stops at the largest value instead of wrapping.
+std::uint64_t times(std::uint64_t a, std::uint64_t b) {
+    std::uint64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? Interval::all().end : product;
+}
+
+/// ShapeSerialiser one pointer argument's declaration into a footprint.
+class Declared {
+public:
+    Declared(const Launch& launch, const Range& range, std::size_t index,
+             const Declaration& declaration)
+        : kernel_(*launch.kernel),
+          grid_(launch.grid),
+          range_(range),
+          index_(index),
+          parameter_(kernel_.parameters[index]),
+          declaration_(declaration),
+          bytes_(std::get<Launch::Pointer>(launch.slots[index]).bytes),
+          array_(*launch.uses[std::get<Launch::Pointer>(launch.slots[index]).use].array),
+          last_(declaration.stride.dimension.value_or(grid_.dimensions - 1)) {}
+
+    [[nodiscard]] Footprint footprint(bool writable) const {
+        check(writable);
+        if (product(grid_.size) == 0) return {};
+        Pattern own = Pattern::fixed(bytes_);
+        if (declaration_.kind == Kind::split || declaration_.kind == Kind::halo) own = by_id();
+        if (declaration_.kind == Kind::per_group) own = by_group();
+        if (declaration_.kind == Kind::strided) own = by_stride();
+
+        Footprint footprint;
+        if (writable) footprint.writes = {own};
+        if (declaration_.overwrite) {
+            // Gaps between ids travel with the elements around them, so they must be sent.
+            const bool has_gaps =
+                static_cast<std::uint64_t>(std::abs(own.axes[last_].step)) > own.width &&
+                declaration_.kind == Kind::strided;
+            if (!has_gaps) footprint.overwrites = {without_padding(own)};
+        } else {
+            footprint.reads = {with_margins(own)};
+        }
+        return footprint;
+    }
+
+private:
+    [[noreturn]] void refuse(std::string_view why) const { detail::refuse(kernel_, index_, why); }
+    [[nodiscard]] std::uint64_t length() const { return bytes_.size() / parameter_.type.size; }
+
+    void check(bool writable) const {
+        const std::size_t size = parameter_.type.size;
+        if (bytes_.size() % size != 0) {
+            refuse(fmt::format("the array's {} bytes are not a whole number of {}, which has {}",
+                               bytes_.size(), parameter_.type_name, size));
+        }
+        // A kernel may cast its pointers to its widest vector type.
+        const std::size_t alignment = kernel_.usage.alignment > 8 ? kernel_.usage.alignment : 1;
+        if (array_.granule() % size != 0 ||
+            (bytes_.begin != 0 &&
+             (!kernel_.can_rebase || bytes_.begin % std::lcm(size, alignment) != 0))) {
+            refuse(
+                "it lies inside a wrap or another argument, at an offset or with a type that this "
+                "kernel cannot be pointed at; pass the whole array and an offset");
+        }
+        if (!writable && (declaration_.overwrite || declaration_.kind == Kind::reduce)) {
+            refuse("it is declared as a result, but the pointer or the memory is const");
+        }
+        if (declaration_.kind == Kind::reduce && !is_number(parameter_.type.scalar)) {
+            refuse("reduce() needs integers, floats or doubles");
+        }
+        if (declaration_.kind == Kind::reduce && declaration_.reduction > Reduction::max &&
+            parameter_.type.scalar >= Scalar::f16) {
+            refuse("a bitwise reduce() needs integers");
+        }
+        if (last_ >= grid_.dimensions) {
+            refuse(fmt::format("its stride follows dimension {}, but the range has only 0 to {}",
+                               last_, grid_.dimensions - 1));
+        }
+    }
+
+    void require_length(std::uint64_t least, std::uint64_t touched, std::string_view by) const {
+        if (length() >= least) return;
+        refuse(fmt::format("the array is too short: it has {} elements, and {} touch {}", length(),
+                           by, touched));
+    }
+
+    [[nodiscard]] std::uint64_t elements() const {
+        if (declaration_.elements == 0) refuse("a footprint of 0 elements touches nothing");
+        if (declaration_.elements) return *declaration_.elements;
+        const std::uint64_t items = product(range_.sizes());
+        if (length() != items) {
+            refuse(fmt::format(
+                "the array has {} elements, and the range has {} items; where they differ, say how "
+                "many elements each id touches, as in split(a, K) or halo(a, R, K)",
+                length(), items));
+        }
+        return items / range_.sizes()[last_];
+    }
+
+    /// In bytes. A step past the array's end is as good as any longer one.
+    [[nodiscard]] std::int64_t step_of(std::uint64_t elements) const {
+        return static_cast<std::int64_t>(std::min(elements, length()) * parameter_.type.size);
+    }
+
+    [[nodiscard]] Pattern by_id() const {
+        const std::uint64_t each = elements();
+        const std::uint64_t ids = grid_.offset[last_] + range_.sizes()[last_];
+        // Only a last work-group that the caller knows of may hang over the end.
+        const std::uint64_t before_last_group = grid_.whole()[last_].end - grid_.group[last_];
+        const std::uint64_t least = has_given_group(kernel_, range_)
+                                        ? std::min(times(before_last_group, each), length()) + 1
+                                        : times(ids, each);
+        require_length(least, times(ids, each),
+                       fmt::format("ids up to {}, at {} each,", ids - 1, each));
+
+        Pattern pattern = Pattern::fixed(bytes_);
+        pattern.axes[last_].step = step_of(each);
+        pattern.width = static_cast<std::uint64_t>(step_of(each));
+        return pattern;
+    }
+
+    [[nodiscard]] Pattern by_group() const {
+        if (!has_given_group(kernel_, range_)) {
+            refuse("per_group needs a group size: give the range one");
+        }
+        const std::uint64_t each = elements();
+        const std::uint64_t groups = grid_.groups(0) * grid_.groups(1) * grid_.groups(2);
+        require_length(std::min(times(groups - 1, each), length()) + 1, times(groups, each),
+                       fmt::format("{} groups, at {} each,", groups, each));
+
+        Pattern pattern = Pattern::fixed(bytes_);
+        pattern.width = static_cast<std::uint64_t>(step_of(each));
+        std::int64_t step = step_of(each);
+        for (std::size_t d = 0; d < grid_.dimensions; ++d) {
+            pattern.axes[d] = {step, grid_.group[d], static_cast<std::int64_t>(grid_.offset[d])};
+            step *= static_cast<std::int64_t>(grid_.groups(d));
+        }
+        return pattern;
+    }
+
+    [[nodiscard]] Pattern by_stride() const {
+        const Stride& stride = declaration_.stride;
+        if (stride.extent == 0 || stride.rows == 0)
+            refuse("a footprint of 0 elements touches nothing");
+        if (stride.rows > Pattern::max_rows) {
+            refuse(
+                fmt::format("it has {} rows, and the limit is {}", stride.rows, Pattern::max_rows));
+        }
+        // As with split(), a last work-group that the caller knows of may hang over an end.
+        const Interval ids = grid_.whole()[last_];
+        const std::uint64_t last_id =
+            ids.end - (has_given_group(kernel_, range_) ? grid_.group[last_] : 1);
+        const Wide reach = Wide{stride.rows - 1} * stride.pitch + stride.extent - 1;
+        for (const std::uint64_t id : {ids.begin, last_id}) {
+            const Wide first = stride.offset + Wide{stride.stride} * id;
+            if (first >= 0 && first + reach < length()) continue;
+            refuse(fmt::format(
+                "the array is too short: it has {} elements, and id {} touches element {}",
+                length(), id, first < 0 ? first : first + reach));
+        }
+        const Wide size = parameter_.type.size;
+        const Wide offset = bytes_.begin + stride.offset * size;
+        if (std::max({offset, -offset, stride.stride * size, -size * stride.stride}) >> 62 != 0) {
+            refuse("its offset or stride is past the limit of 2^62 bytes");
+        }
+        Pattern pattern{
+            static_cast<std::int64_t>(offset), stride.extent * parameter_.type.size, {}, bytes_};
+        pattern.axes[last_].step = static_cast<std::int64_t>(stride.stride * size);
+        if (stride.rows == 1 || stride.pitch == 0) return pattern;
+        pattern.rows = stride.rows;
+        pattern.pitch = stride.pitch * parameter_.type.size;
+        // The items that pad a range would reach into the next row.
+        return without_padding(pattern);
+    }
+
+    [[nodiscard]] Pattern with_margins(Pattern pattern) const {
+        const std::uint64_t margin =
+            std::min(times(declaration_.radius, pattern.width), bytes_.size());
+        pattern.offset -= static_cast<std::int64_t>(margin);
+        pattern.width += 2 * margin;
+        return pattern;
+    }
+
+    /// The items that pad a range write nothing.
+    [[nodiscard]] Pattern without_padding(Pattern pattern) const {
+        pattern.axes[last_].ids.end = grid_.offset[last_] + range_.sizes()[last_];
+        return pattern;
+    }
+
+    const KernelState& kernel_;
+    const Grid& grid_;
+    const Range& range_;
+    std::size_t index_;
+    const Parameter& parameter_;
+    const Declaration& declaration_;
+    Interval bytes_;
+    const ArrayState& array_;
+    std::size_t last_;  ///< The dimension whose id it follows.
+};
+
+}  // namespace
+
+Footprint declared_footprint(const Launch& launch, const Range& range, std::size_t parameter,
+                             const Declaration& declaration, bool writable) {
+    return Declared(launch, range, parameter, declaration).footprint(writable);
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,138 @@
+#include "prepare/eligibility.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "plan/large_offsets.hpp"
+
+namespace yoke::detail {
+namespace {
+
+std::uint64_t items_on_stack(const KernelState& kernel, const DriverTraits& behaviour) {
+    const std::uint64_t each = kernel.requirements.private_bytes;
+    return each == 0 || behaviour.group_stack_bytes == 0 ? std::numeric_limits<std::uint64_t>::max()
+                                                         : behaviour.group_stack_bytes / each;
+}
+
+std::string stack_misfit(const Launch& launch, const DriverTraits& behaviour) {
+    const std::uint64_t most = items_on_stack(*launch.kernel, behaviour);
+    if (product(launch.grid.group) <= most) return {};
+    return fmt::format(
+        "each item has {} bytes of private memory, and a whole group's must fit in {} bytes of a "
+        "thread's stack; {}move the arrays to global memory, or raise the stack's limit (ulimit "
+        "-s)",
+        launch.kernel->requirements.private_bytes, behaviour.group_stack_bytes,
+        most > 0 ? fmt::format("use groups of at most {}, ", most) : "");
+}
+
+std::string range_misfit(const Launch& launch, const DriverTraits& behaviour) {
+    const Grid& grid = launch.grid;
+    const CommandLimits& limits = behaviour.command_limits;
+    if (limits.surely_admit(grid.size)) return {};
+    const std::vector<Tile> tiles = grid.tiles(grid.whole(), behaviour.compiles_per_group_size);
+    std::uint64_t commands = 0;
+    for (const Tile& tile : tiles) commands += limits.commands_for(tile);
+    const Usage& usage = launch.kernel->usage;
+    // A prelude takes another build, which has its own program-scope variables.
+    const bool can_be_cut =
+        !usage.uncorrectable_range && !(usage.program_state && usage.sees_range());
+    if (commands <= (can_be_cut ? max_commands : tiles.size())) return {};
+    return fmt::format(
+        "a range of {} in groups of {} takes {} of the driver's commands, and {}; use a smaller "
+        "range, with a loop in the kernel",
+        describe_sizes(grid.size, grid.dimensions), describe_sizes(grid.group, grid.dimensions),
+        commands,
+        can_be_cut ? fmt::format("the limit is {}", max_commands)
+                   : "this kernel could tell them from one");
+}
+
+/// Why the group cannot run on a device, or empty.
+std::string group_misfit(const Launch& launch, const DeviceInfo& info, const BuiltKernel& built) {
+    const Grid& grid = launch.grid;
+    if (built.required_group[0] != 0 && built.required_group != grid.group &&
+        product(grid.size) > 0) {
+        return fmt::format("the kernel requires a group size of {} there",
+                           describe_sizes(built.required_group, 1));
+    }
+    if (product(grid.group) > built.max_group_size) {
+        return fmt::format(
+            "a group size of {} is {} items, and the limit is {}; use smaller groups",
+            describe_sizes(grid.group, grid.dimensions), product(grid.group), built.max_group_size);
+    }
+    for (std::size_t d = 0; d < 3; ++d) {
+        if (grid.group[d] <= info.max_group_sizes[d]) continue;
+        return fmt::format("the group size is {} in dimension {}, and the limit there is {}",
+                           grid.group[d], d + 1, info.max_group_sizes[d]);
+    }
+    std::uint64_t in_arguments = 0;
+    for (const Launch::Slot& slot : launch.slots) {
+        const auto* local = std::get_if<LocalBytes>(std::get_if<KernelArgument>(&slot));
+        if (local != nullptr) in_arguments += local->size;
+    }
+    if (in_arguments + built.local_memory <= info.local_memory) return {};
+    return fmt::format(
+        "it asks for {} bytes of local memory ({} in arguments), and {} are available; use less, "
+        "or smaller groups",
+        in_arguments + built.local_memory, in_arguments, info.local_memory);
+}
+
+std::string offset_misfit(const Launch& launch, const DriverTraits& behaviour) {
+    const auto large_offsets = LargeOffsets::of(launch.grid, behaviour.max_global_offset);
+    const Usage& usage = launch.kernel->usage;
+    if (!large_offsets || (large_offsets->reaches(launch.grid) && behaviour.address_bits == 64 &&
+                           !usage.uncorrectable_ids && !usage.program_state))
+        return {};
+    return fmt::format(
+        "the range has ids up to {}, and the driver truncates offsets above {}, which yoke cannot "
+        "make up for in this launch; pass the base as an argument instead",
+        std::ranges::max(launch.grid.whole(), {}, &Interval::end).end - 1,
+        behaviour.max_global_offset);
+}
+
+std::string constant_misfit(const Launch& launch, const DeviceInfo& info) {
+    for (std::size_t i = 0; i < launch.slots.size(); ++i) {
+        const auto* pointer = std::get_if<Launch::Pointer>(&launch.slots[i]);
+        if (pointer == nullptr) continue;
+        const Parameter& parameter = launch.kernel->parameters[i];
+        const std::uint64_t size = launch.uses[pointer->use].array->size;
+        if (parameter.space == AddressSpace::constant && size > info.constant_memory) {
+            return fmt::format(
+                "the array of argument '{}' has {} bytes, and constant memory holds {}; make it "
+                "'global const'",
+                parameter.name, size, info.constant_memory);
+        }
+    }
+    return {};
+}
+
+}  // namespace
+
+std::uint64_t max_group_items(const KernelState& kernel, std::size_t device,
+                              const Backend& backend) {
+    return std::min(kernel.program.original(device, kernel.name).max_group_size,
+                    items_on_stack(kernel, backend.behaviour()));
+}
+
+std::string find_misfit(const Launch& launch, std::size_t device, const Backend& backend) {
+    const KernelState& kernel = *launch.kernel;
+    std::string why = kernel.exclusions[device];
+    if (why.empty()) why = stack_misfit(launch, backend.behaviour());
+    if (why.empty())
+        why = group_misfit(launch, backend.info(), kernel.program.original(device, kernel.name));
+    if (why.empty()) why = offset_misfit(launch, backend.behaviour());
+    if (why.empty()) why = range_misfit(launch, backend.behaviour());
+    if (why.empty()) why = constant_misfit(launch, backend.info());
+    return why;
+}
+
+std::string describe_sizes(const Sizes& sizes, std::size_t dimensions) {
+    std::string text = std::to_string(sizes[0]);
+    for (std::size_t d = 1; d < 3; ++d) {
+        if (d < dimensions || sizes[d] > 1) text += fmt::format(" x {}", sizes[d]);
+    }
+    return text;
+}
+
+}  // namespace yoke::detail

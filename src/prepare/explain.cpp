@@ -1,0 +1,201 @@
+#include "prepare/explain.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+
+namespace yoke::detail {
+namespace {
+
+using Kind = Declaration::Kind;
+
+constexpr std::size_t max_listed = 3;
+
+/// Such as "[64*id1 - 64, +192)", in elements where it has only whole ones.
+std::string describe(const Pattern& pattern, Interval argument, std::int64_t element) {
+    const std::int64_t offset = pattern.offset - static_cast<std::int64_t>(argument.begin);
+    const auto width = static_cast<std::int64_t>(pattern.width);
+    const auto pitch = static_cast<std::int64_t>(pattern.pitch);
+    const bool is_whole =
+        offset % element == 0 && width % element == 0 && pitch % element == 0 &&
+        std::ranges::all_of(pattern.axes, [&](const Axis& a) { return a.step % element == 0; });
+    const std::int64_t unit = is_whole ? element : 1;
+
+    std::vector<std::string> terms;
+    for (std::size_t d = 0; d < 3; ++d) {
+        const Axis& axis = pattern.axes[d];
+        if (axis.step == 0) continue;
+        const std::string id =
+            axis.grain == 1 ? fmt::format("id{}", d) : fmt::format("(id{}/{})", d, axis.grain);
+        terms.push_back(axis.step == unit ? id : fmt::format("{}*{}", axis.step / unit, id));
+    }
+    if (terms.empty() && pattern.bounds == argument && pattern.rows == 1 &&
+        pattern.width >= argument.size()) {
+        return "all of it";
+    }
+    std::string start = terms.empty() ? std::to_string(offset / unit) : join(terms, " + ");
+    if (!terms.empty() && offset != 0)
+        start += fmt::format(" {} {}", offset < 0 ? '-' : '+', std::abs(offset / unit));
+    std::string text =
+        width == unit && is_whole
+            ? fmt::format("[{}]", start)
+            : fmt::format("{} {} from [{}]", width / unit, is_whole ? "elements" : "bytes", start);
+    if (pattern.rows > 1) text += fmt::format(" in {} rows {} apart", pattern.rows, pitch / unit);
+    for (std::size_t d = 0; d < 3 && terms.empty(); ++d) {
+        const Interval ids = pattern.axes[d].ids;
+        if (ids.size() == 1) text += fmt::format(" where id{} is {}", d, ids.begin);
+    }
+    return text;
+}
+
+std::string describe(const std::vector<Pattern>& patterns, Interval argument, std::size_t element) {
+    std::vector<std::string> parts;
+    for (const Pattern& pattern : patterns) {
+        std::string part = describe(pattern, argument, static_cast<std::int64_t>(element));
+        if (std::ranges::find(parts, part) == parts.end()) parts.push_back(std::move(part));
+    }
+    const std::size_t count = parts.size();
+    parts.resize(std::min(count, max_listed));
+    if (count > max_listed) parts.push_back(fmt::format("{} more", count - max_listed));
+    return join(parts, " and ");
+}
+
+std::string quoted_name(const Launch& launch, const ArgumentUse& use) {
+    return fmt::format("'{}'", launch.kernel->parameters[use.parameter].name);
+}
+
+std::string explain_declared(const Launch& launch, const ArgumentUse& use) {
+    const std::string name = quoted_name(launch, use);
+    const Kind kind = use.declaration.kind;
+    const bool is_const = launch.kernel->parameters[use.parameter].is_const;
+    if (is_const && (kind == Kind::halo || kind == Kind::whole || kind == Kind::none)) {
+        return fmt::format(
+            "{} is const, but the kernel may cast that away and write; only index the pointer, or "
+            "pass const memory",
+            name);
+    }
+    switch (kind) {
+        case Kind::halo:
+            return fmt::format(
+                "{} may be written while neighbours read it; make the pointer const, and write to "
+                "another array",
+                name);
+        case Kind::reduce:
+            return fmt::format("{} is only a part of a wrap; reduce into a whole array", name);
+        case Kind::whole:
+            return fmt::format(
+                "any item may write any element of {}; if none does, make the pointer const", name);
+        case Kind::none:
+            return fmt::format(
+                "{} may be written and has no footprint; declare what each item touches or, if it "
+                "is "
+                "only read, make the pointer const",
+                name);
+        default:
+            return fmt::format("the footprint of {} gives some elements to more than one id", name);
+    }
+}
+
+std::string at(const Access* access) {
+    return access != nullptr ? " at " + place_in_source(*access) : "";
+}
+
+std::string explain_violation(const Launch& launch, const ArgumentUse& use) {
+    return fmt::format(
+        "the declaration of {} is set aside: unless data prevents it, {}, outside the footprint of "
+        "its work-group",
+        quoted_name(launch, use), use.violation);
+}
+
+/// A declaration is advised only where the source speaks for it.
+std::string explain_inferred(const Launch& launch, const Range& range,
+                             std::span<const Actual> actuals, const ArgumentUse& use,
+                             const std::pair<Pattern, Pattern>& conflict) {
+    const auto& [write, other] = conflict;
+    const std::string name = quoted_name(launch, use);
+    const Access* writer = source_of(*launch.kernel, write);
+    const Access* user = source_of(*launch.kernel, other);
+    if (use.over_budget)
+        return fmt::format("the indices and conditions of {} take too long to evaluate", name);
+    if (writer != nullptr && !writer->note.empty()) {
+        return fmt::format("{} may be written anywhere: {}{}; index it plainly there", name,
+                           writer->note, at(writer));
+    }
+    if (writer != nullptr && writer->reads) {
+        return fmt::format(
+            "{} is changed atomically{}, and items can see each other's changes; only one kind of "
+            "integer atomic, with its result unused and no other access, can be merged",
+            name, at(writer));
+    }
+    const auto with_advice = [&](std::string_view doubt, std::string_view otherwise) {
+        const std::string cause = fmt::format("{} is written{}, {}", name, at(writer), doubt);
+        const auto elements = supported_split(launch, range, actuals, use);
+        if (!elements) return cause + std::string(otherwise);
+        return fmt::format("{0}; if each id keeps to its own {1} elements, declare split({2}, {1})",
+                           cause, *elements, launch.kernel->parameters[use.parameter].name);
+    };
+    if (std::ranges::any_of(write.axes, &Axis::step) && other.source == write.source) {
+        const bool is_padded = launch.grid.size != range.sizes();
+        return with_advice("where neighbouring ids may overlap",
+                           is_padded ? "; guard against the items that pad the range" : "");
+    }
+    if (user != nullptr && !user->writes)
+        return with_advice("and another item may read that element" + at(user),
+                           "; read from a second array");
+    return with_advice("where yoke cannot tell that items keep apart", "");
+}
+
+}  // namespace
+
+ArgumentReport explain_footprint(const Launch& launch, const ArgumentUse& use, std::size_t cut,
+                                 bool reduces) {
+    const Parameter& parameter = launch.kernel->parameters[use.parameter];
+    ArgumentReport report{parameter.name, "", use.inferred};
+    if (reduces) {
+        constexpr std::array names{"sum", "min", "max", "and", "or", "xor"};
+        report.footprint =
+            fmt::format("reduced by {}", names.at(static_cast<std::size_t>(use.reduce->op)));
+        return report;
+    }
+    const Footprint footprint = use.by_cut[cut].merged();
+    std::vector<std::string> parts;
+    if (!footprint.reads.empty()) {
+        parts.push_back("reads " +
+                        describe(footprint.reads, use.pointer.bytes, parameter.type.size));
+    }
+    if (!footprint.writes.empty()) {
+        const Footprint writing{{}, footprint.writes, footprint.overwrites};
+        const bool all =
+            !footprint.overwrites.empty() && writing.touch(launch.grid.whole()).needed.empty();
+        parts.push_back((all ? "overwrites " : "may write ") +
+                        describe(footprint.writes, use.pointer.bytes, parameter.type.size));
+    }
+    if (!use.violation.empty()) parts.push_back("not as declared, since " + use.violation);
+    report.footprint = parts.empty() ? "untouched" : join(parts, "; ");
+    return report;
+}
+
+std::string explain_obstacle(const Launch& launch, const Range& range,
+                             std::span<const Actual> actuals,
+                             const std::vector<const ArgumentUse*>& uses,
+                             const Footprint& footprint, std::size_t cut) {
+    for (const ArgumentUse* use : uses) {
+        const auto conflict = use->by_cut[cut].conflict(launch.grid, cut);
+        if (!conflict) continue;
+        if (!use->inferred) return explain_declared(launch, *use);
+        if (!use->violation.empty()) return explain_violation(launch, *use);
+        return explain_inferred(launch, range, actuals, *use, *conflict);
+    }
+    std::vector<std::string> names;
+    names.reserve(uses.size());
+    for (const ArgumentUse* use : uses) names.push_back(quoted_name(launch, *use));
+    const auto conflict = footprint.conflict(launch.grid, cut);
+    return fmt::format(
+        "{} are the same memory, and one item may write{} what another uses; pass separate arrays",
+        join(names, " and "), at(conflict ? source_of(*launch.kernel, conflict->first) : nullptr));
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "prepare/argument_use.hpp"
+
+namespace yoke::detail {
+
+/// An argument's footprint, for people to read.
+[[nodiscard]] ArgumentReport explain_footprint(const Launch& launch, const ArgumentUse& use,
+                                               std::size_t cut, bool reduces);
+
+/// Why the arguments that name one array, with that footprint between them, allow no cut, and what
+/// would.
+[[nodiscard]] std::string explain_obstacle(const Launch& launch, const Range& range,
+                                           std::span<const Actual> actuals,
+                                           const std::vector<const ArgumentUse*>& uses,
+                                           const Footprint& footprint, std::size_t cut);
+
+}  // namespace yoke::detail

@@ -1,0 +1,31 @@
+#include "prepare/writable.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "infer/inference.hpp"
+#include "program/const_scan.hpp"
+
+namespace yoke::detail {
+
+std::vector<bool> writable_parameters(std::string_view text, std::string_view kernel,
+                                      const std::vector<Parameter>& parameters,
+                                      const KernelAnalysis& analysis) {
+    std::optional<ConstScan> scan;
+    const auto is_writable = [&](std::size_t i) {
+        if (parameters[i].space != AddressSpace::global) return false;
+        if (!parameters[i].is_const) return true;
+        if (!analysis.readings.empty()) {
+            return std::ranges::any_of(analysis.readings, [&](const KernelSummary& reading) {
+                return writes_through(reading, i);
+            });
+        }
+        if (!scan) scan.emplace(text);
+        return !scan->only_reads(kernel, parameters[i]);
+    };
+    std::vector<bool> writable(parameters.size());
+    for (std::size_t i = 0; i < parameters.size(); ++i) writable[i] = is_writable(i);
+    return writable;
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "support/worker.hpp"
+
+namespace yoke::detail {
+
+/// Has items consumed in order on another thread, while their producer makes the next.
+/// Its slots are used again and again, so an item's own storage is too.
+template <class Item>
+class SubmitRing {
+public:
+    /// `consume` is called with the mutex held, and must not throw.
+    SubmitRing(std::mutex& mutex, std::function<void(const Item&)> consume)
+        : mutex_(&mutex), consume_(std::move(consume)) {}
+
+    /// For one thread at a time, which must not hold the mutex. It spins while the slots are full,
+    /// for no longer than it would have taken to consume the item itself.
+    void push(const Item& item) {
+        if (slots_.empty()) {
+            worker_.post([] {});  // If no thread can be made, this throws with nothing taken.
+            slots_.assign(slot_count, item);
+        }
+        const std::uint64_t count = pushed_.load(std::memory_order_relaxed);
+        while (count - consumed_ == slot_count) std::this_thread::yield();
+        slots_[count % slot_count] = item;
+        pushed_ = count + 1;
+        if (!serving_ && !serving_.exchange(true)) worker_.post([this] { serve(); });
+    }
+
+    /// Consumes what is left, on this thread. The mutex must be held.
+    void catch_up() {
+        for (std::uint64_t next = consumed_; next < pushed_; ++next) {
+            consume_(slots_[next % slot_count]);
+            consumed_.store(next + 1, std::memory_order_release);
+        }
+    }
+
+private:
+    static constexpr std::size_t slot_count = 128;
+
+    void serve() {
+        do {
+            const std::lock_guard lock(*mutex_);
+            catch_up();
+            serving_ = false;
+        } while (consumed_ < pushed_ && !serving_.exchange(true));
+    }
+
+    std::mutex* mutex_;
+    std::function<void(const Item&)> consume_;
+    std::vector<Item> slots_;
+    std::atomic<std::uint64_t> pushed_ = 0;
+    std::atomic<std::uint64_t> consumed_ = 0;
+    std::atomic<bool> serving_ = false;
+    Worker worker_;
+};
+
+}  // namespace yoke::detail
