@@ -10,6 +10,7 @@ add_executable(yoke-bench)
 yoke_configure(yoke-bench)
 yoke_embed(yoke-bench
     kernels/accumulate.cl
+    kernels/apps.cl
     kernels/chain.cl
     kernels/logistic.cl
     kernels/mandelbrot.cl
@@ -34,6 +35,13 @@ target_compile_definitions(yoke-bench PRIVATE
 target_link_libraries(yoke-bench PRIVATE
     yoke CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL Threads::Threads
     ${CMAKE_DL_LIBS})
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+    target_link_libraries(yoke-bench PRIVATE OpenMP::OpenMP_CXX)
+else()
+    message(STATUS "The tuned baseline of yoke-bench apps copies on one thread: more need OpenMP")
+endif()
 
 if(TARGET yoke_analyser)
     add_dependencies(yoke-bench yoke_analyser)
@@ -73,7 +81,7 @@ if(CMAKE_CUDA_COMPILER)
     list(APPEND left_out contenders/cuda_graph_absent.cpp)
 endif()
 
-yoke_add_folders(yoke-bench . contenders harness jobs EXCEPT ${left_out})
+yoke_add_folders(yoke-bench . apps contenders harness jobs EXCEPT ${left_out})
 
 if(YOKE_BUILD_TESTS)
     if(NOT TARGET yoke_analyser)
@@ -82,7 +90,7 @@ if(YOKE_BUILD_TESTS)
     foreach(benchmark IN ITEMS stream balance memory infer)
         yoke_add_run(bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick ${footprints})
     endforeach()
-    foreach(benchmark IN ITEMS launch repeat outofcore pipeline pool typed)
+    foreach(benchmark IN ITEMS apps launch repeat outofcore pipeline pool typed)
         yoke_add_run(bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
     endforeach()
     if(TARGET yoke::fl)

@@ -15,6 +15,9 @@ struct Case {
     std::function<Result(const Machine&)> run;
 };
 
+/// Whole applications with default settings, against plain and tuned OpenCL on one device.
+[[nodiscard]] std::vector<Case> apps_cases();
+
 /// A light kernel whose time is all transfer.
 [[nodiscard]] std::vector<Case> stream_cases();
 

@@ -87,7 +87,7 @@ int run_cases(std::vector<Case> cases, const Request& request) {
         outcomes.push_back(run_case(test, machine));
         if (!request.json) print(to_text(outcomes.back()));
     }
-    if (request.json) print(to_json(machine, outcomes));
+    print(request.json ? to_json(machine, outcomes) : summary_text(outcomes));
     if (!request.chart.empty() && !(std::ofstream(request.chart) << to_chart(machine, outcomes))) {
         fmt::print(stderr, "yoke-bench: {} cannot be written\n", request.chart);
         return failure;
@@ -97,11 +97,12 @@ int run_cases(std::vector<Case> cases, const Request& request) {
 
 int run(int argc, char** argv) {
     std::map<std::string, std::vector<Case>> benchmarks{
-        {"stream", stream_cases()},       {"balance", balance_cases()},
-        {"memory", memory_cases()},       {"infer", infer_cases()},
-        {"launch", launch_cases()},       {"repeat", repeat_cases()},
-        {"outofcore", outofcore_cases()}, {"pipeline", pipeline_cases()},
-        {"pool", pool_cases()},           {"typed", typed_cases()}};
+        {"apps", apps_cases()},         {"stream", stream_cases()},
+        {"balance", balance_cases()},   {"memory", memory_cases()},
+        {"infer", infer_cases()},       {"launch", launch_cases()},
+        {"repeat", repeat_cases()},     {"outofcore", outofcore_cases()},
+        {"pipeline", pipeline_cases()}, {"pool", pool_cases()},
+        {"typed", typed_cases()}};
 #ifdef YOKE_BENCH_FL
     benchmarks["fl"] = fl_cases();
 #endif
@@ -116,7 +117,8 @@ int run(int argc, char** argv) {
 
     Request request;
     CLI::App app("Times yoke against plain OpenCL, and checks the answers.", "yoke-bench");
-    app.footer("YOKE_DEVICES picks the devices. With no GPU, the default is cpu/2.");
+    app.footer(
+        "YOKE_DEVICES picks the devices. With no GPU, the default is cpu/2, or cpu for apps.");
     app.add_option("benchmark", request.benchmark, "The benchmark to run")
         ->required()
         ->check(CLI::IsMember(benchmarks));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include <yoke/options.hpp>
 #include <yoke/runtime.hpp>
@@ -26,7 +27,7 @@ Devices choose_devices() {
     const Devices all = Devices::all();
     if (all.empty()) return Runtime().devices();  // Throws, and says what to install.
     if (const char* selector = environment("YOKE_DEVICES")) return all.select(selector);
-    return all.filter(is_gpu).empty() ? all.select("cpu/2") : all;
+    return all;
 }
 
 bool zero_copy_allowed() {
@@ -39,12 +40,21 @@ bool zero_copy_allowed() {
 
 Machine Machine::detect(bool quick) {
     Machine machine{.devices = choose_devices(), .zero_copy = zero_copy_allowed()};
+    machine.halves_cpu =
+        environment("YOKE_DEVICES") == nullptr && machine.devices.filter(is_gpu).empty();
+    if (machine.halves_cpu) machine.devices = machine.devices.select("cpu/2");
     const auto gpu = std::ranges::find_if(machine.devices, is_gpu, &Device::info);
     if (gpu != machine.devices.end()) {
         machine.lead = static_cast<std::size_t>(gpu - machine.devices.begin());
         if (gpu->info().global_memory >= large_gpu_memory) machine.scale = Scale::large;
     }
     if (quick) machine.scale = Scale::quick;
+    return machine;
+}
+
+Machine Machine::with_whole_cpu() const {
+    Machine machine = *this;
+    if (std::exchange(machine.halves_cpu, false)) machine.devices = Devices::all();
     return machine;
 }
 

@@ -20,9 +20,13 @@ struct Machine {
     Scale scale = Scale::small;
     bool zero_copy = true;  ///< Whether CPU devices work on host memory in place.
     Footprints footprints = Footprints::inferred;
+    bool halves_cpu = false;  ///< Whether detect() divided the CPU because there is no GPU.
 
     /// The devices of YOKE_DEVICES. Without it: all, or the two halves of the CPU if none is a GPU.
     [[nodiscard]] static Machine detect(bool quick);
+
+    /// This machine with the devices that a Runtime takes by default.
+    [[nodiscard]] Machine with_whole_cpu() const;
 
     /// The lead device alone, with memory of its own even if it is a CPU.
     [[nodiscard]] Machine gpu_only() const;

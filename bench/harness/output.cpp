@@ -1,6 +1,9 @@
 #include "harness/output.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -69,6 +72,25 @@ std::string rounds_table(const std::vector<Round>& rounds) {
     return text + '\n';
 }
 
+/// For each baseline that all of several cases have, the geometric mean of yoke's time over its.
+std::vector<std::pair<std::string, double>> mean_ratios(std::span<const Outcome> outcomes) {
+    std::vector<std::pair<std::string, double>> means;
+    if (outcomes.size() < 2) return means;
+    for (const Timing& baseline : outcomes.front().result.timings) {
+        const auto has_baseline = [&](const Outcome& outcome) {
+            return std::ranges::count(outcome.result.timings, baseline.name, &Timing::name) > 0;
+        };
+        if (baseline.name == "yoke" || !std::ranges::all_of(outcomes, has_baseline)) continue;
+        double logs = 0;
+        for (const Outcome& outcome : outcomes) {
+            const Result& result = outcome.result;
+            logs += std::log(result.seconds("yoke") / result.seconds(baseline.name));
+        }
+        means.emplace_back(baseline.name, std::exp(logs / static_cast<double>(outcomes.size())));
+    }
+    return means;
+}
+
 }  // namespace
 
 std::string to_json(const Machine& machine, std::span<const Outcome> outcomes) {
@@ -77,6 +99,9 @@ std::string to_json(const Machine& machine, std::span<const Outcome> outcomes) {
         json["devices"].push_back(device_json(device.info()));
     }
     for (const Outcome& outcome : outcomes) json["cases"].push_back(outcome_json(outcome));
+    for (const auto& [baseline, ratio] : mean_ratios(outcomes)) {
+        json["geometric_means"]["yoke / " + baseline] = ratio;
+    }
     // Drivers' names and build logs need not be UTF-8.
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -103,6 +128,15 @@ std::string to_text(const Outcome& outcome) {
                             fact.value().dump(-1, ' ', false, Json::error_handler_t::replace));
     }
     return text + rounds_table(result.rounds);
+}
+
+std::string summary_text(std::span<const Outcome> outcomes) {
+    std::string text;
+    for (const auto& [baseline, ratio] : mean_ratios(outcomes)) {
+        text += fmt::format("  yoke / {} is {:.3f}\n", baseline, ratio);
+    }
+    if (text.empty()) return text;
+    return fmt::format("\ngeometric means of {} cases\n{}", outcomes.size(), text);
 }
 
 }  // namespace yoke::bench

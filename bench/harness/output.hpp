@@ -15,4 +15,7 @@ namespace yoke::bench {
 [[nodiscard]] std::string to_text(const Machine& machine);
 [[nodiscard]] std::string to_text(const Outcome& outcome);
 
+/// The geometric means against the baselines that all cases have. Empty if there are none.
+[[nodiscard]] std::string summary_text(std::span<const Outcome> outcomes);
+
 }  // namespace yoke::bench
