@@ -3,8 +3,6 @@ if(NOT YOKE_DESCRIBE_DIR)
     return()
 endif()
 find_package(CLI11 2.1 REQUIRED)
-# Only headers are needed, and they are often installed without their CMake package.
-find_path(YOKE_BOOST_DIR boost/compute.hpp REQUIRED)
 
 add_executable(yoke-bench)
 yoke_configure(yoke-bench)
@@ -26,7 +24,7 @@ yoke_embed(yoke-bench
 # The host is the reference for kernels that round each operation.
 target_compile_options(yoke-bench PRIVATE -ffp-contract=off)
 target_include_directories(yoke-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(yoke-bench SYSTEM PRIVATE ${YOKE_OPENCL_HPP_DIR} ${YOKE_BOOST_DIR})
+target_include_directories(yoke-bench SYSTEM PRIVATE ${YOKE_OPENCL_HPP_DIR})
 target_compile_definitions(yoke-bench PRIVATE
     CL_TARGET_OPENCL_VERSION=120
     CL_HPP_TARGET_OPENCL_VERSION=120

@@ -1,6 +1,7 @@
-# Gives a target of this project its language level and warnings.
+# Gives a target of this project its language level, its warnings and Boost's headers.
 function(yoke_configure target)
     target_compile_features(${target} PUBLIC cxx_std_20)
+    target_include_directories(${target} SYSTEM PRIVATE ${YOKE_BOOST_DIR})
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion

@@ -69,18 +69,23 @@ install_for_analyser() {
     echo "This system has no LLVM from 16 to 19; going on without the kernel analyser." >&2
 }
 
+# Installs Boost's headers unless the given one is there. Debian 12's default, 1.74, lacks
+# Boost.PFR and Boost.Describe.
+install_boost_for() {
+    [[ ! -e /usr/include/boost/$1 ]] || return 0
+    install_missing "$(grep --quiet bookworm /etc/os-release && echo libboost1.81-dev || echo libboost-dev)"
+}
+
 install_for_demo() {
     install_missing "${demo_packages[@]}"
+    install_boost_for version.hpp
     install_for_analyser
 }
 
 install_for_everything() {
     install_missing "${demo_packages[@]}" libcli11-dev libgtest-dev libgmock-dev
     install_missing libopenmpi-dev:mpicxx openmpi-bin:mpirun
-    # Boost.Describe came with Boost 1.77, which is later than Debian 12's default.
-    if [[ ! -e /usr/include/boost/describe.hpp ]]; then
-        install_missing "$(grep --quiet bookworm /etc/os-release && echo libboost1.81-dev || echo libboost-dev)"
-    fi
+    install_boost_for describe.hpp
     install_for_analyser
 }
 

@@ -5,6 +5,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <boost/pfr/core.hpp>
+
 #include <yoke/error.hpp>
 
 #include "cluster/messages.hpp"
@@ -14,42 +16,6 @@ namespace {
 
 template <class T, class... Types>
 concept OneOf = (std::is_same_v<std::remove_const_t<T>, Types> || ...);
-
-/// A struct's members. Binding them all makes it a compile error to add one and not send it.
-template <class T>
-auto members(T& value) {
-    if constexpr (std::is_empty_v<T>) {
-        return std::tie();
-    } else if constexpr (OneOf<T, Stop>) {
-        auto& [a] = value;
-        return std::tie(a);
-    } else if constexpr (OneOf<T, Offer, Outlook, Partition, Ask, Request, Skipped, Timing>) {
-        auto& [a, b] = value;
-        return std::tie(a, b);
-    } else if constexpr (OneOf<T, Fault, Member, Answer, Fill>) {
-        auto& [a, b, c] = value;
-        return std::tie(a, b, c);
-    } else if constexpr (OneOf<T, MakeModule, Order, Progress, Run, Upload, Download>) {
-        auto& [a, b, c, d] = value;
-        return std::tie(a, b, c, d);
-    } else if constexpr (OneOf<T, RawParameter>) {
-        auto& [a, b, c, d, e] = value;
-        return std::tie(a, b, c, d, e);
-    } else if constexpr (OneOf<T, BuiltKernel>) {
-        auto& [a, b, c, d, e, f] = value;
-        return std::tie(a, b, c, d, e, f);
-    } else if constexpr (OneOf<T, Traits>) {
-        auto& [a, b, c, d, e, f, g] = value;
-        return std::tie(a, b, c, d, e, f, g);
-    } else if constexpr (OneOf<T, DriverTraits>) {
-        auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r] = value;
-        return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r);
-    } else {
-        static_assert(OneOf<T, DeviceInfo>);
-        auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t] = value;
-        return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t);
-    }
-}
 
 template <class T>
 concept Variant = requires(T variant) {
@@ -89,7 +55,7 @@ void write(std::string& out, const T& value) {
         write(out, value.size());
         for (const auto& element : value) write(out, element);
     } else {
-        std::apply([&](const auto&... member) { (write(out, member), ...); }, members(value));
+        boost::pfr::for_each_field(value, [&](const auto& field) { write(out, field); });
     }
 }
 
@@ -132,8 +98,8 @@ T read(std::string_view& in) {
         for (auto left = read<std::size_t>(in); left > 0; --left)
             value.push_back(read<typename T::value_type>(in));
     } else {
-        std::apply([&]<class... Each>(Each&... member) { ((member = read<Each>(in)), ...); },
-                   members(value));
+        boost::pfr::for_each_field(value,
+                                   [&]<class Field>(Field& field) { field = read<Field>(in); });
     }
     return value;
 }

@@ -1,6 +1,7 @@
 #include "io/npy_header.hpp"
 
 #include <fmt/format.h>
+#include <boost/locale/encoding_utf.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -127,13 +128,10 @@ NpyHeader parse_header(std::string_view text) {
     return {{stored.type, shape}, order == "True", stored.byte_swapped};
 }
 
+/// Each byte of Latin-1 is its own code point.
 std::string latin1_to_utf8(std::string_view text) {
-    std::string utf8;
-    for (const unsigned char c : text) {
-        if (c >= 0x80) utf8 += static_cast<char>(0xC0 | c >> 6);
-        utf8 += static_cast<char>(c >= 0x80 ? c & 0xBF : c);
-    }
-    return utf8;
+    const std::vector<unsigned char> bytes(text.begin(), text.end());
+    return boost::locale::conv::utf_to_utf<char>(std::u32string(bytes.begin(), bytes.end()));
 }
 
 /// The header's length is a little-endian number of this many bytes.

@@ -2,42 +2,36 @@
 
 #include <algorithm>
 #include <array>
+#include <locale>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 
 namespace yoke::detail {
 
 std::string_view trim(std::string_view text) {
-    constexpr std::string_view blank(" \t\r\n\0", 5);
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blank)));
-    return text.substr(0, text.find_last_not_of(blank) + 1);
+    // Drivers end some strings with a null.
+    static constexpr std::string_view blanks(" \t\r\n\0", 5);
+    return boost::trim_copy_if(text,
+                               [](char c) { return blanks.find(c) != std::string_view::npos; });
 }
 
 std::vector<std::string_view> split_commas(std::string_view text) {
     std::vector<std::string_view> parts;
-    for (std::size_t at = 0; at <= text.size();) {
-        const std::size_t comma = std::min(text.size(), text.find(',', at));
-        parts.push_back(trim(text.substr(at, comma - at)));
-        at = comma + 1;
-    }
+    boost::split(parts, text, [](char c) { return c == ','; });
+    std::ranges::transform(parts, parts.begin(), trim);
     return parts;
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-    std::string text;
-    for (const std::string& part : parts) {
-        if (&part != &parts.front()) text += separator;
-        text += part;
-    }
-    return text;
+    return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    return lower;
+    return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::string format_bytes(std::uint64_t bytes) {

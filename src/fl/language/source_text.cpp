@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <fmt/core.h>
+#include <boost/locale/utf.hpp>
 
 #include "fl/language/limits.hpp"
 #include "fl/language/words.hpp"
@@ -18,33 +19,16 @@ namespace fs = std::filesystem;
 constexpr std::string_view join_marker = "__";
 constexpr std::string_view argument_marker = "#type";
 
-/// The bytes of the UTF-8 character that the text starts with, or zero if it is none.
-std::size_t character_size(std::string_view text) {
-    const auto byte = [&](std::size_t at) {
-        return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U;
-    };
-    const unsigned lead = byte(0);
-    if (lead < 0x80) return 1;
-    if (lead < 0xC2 || lead > 0xF4) return 0;
-    const std::size_t size = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    for (std::size_t at = 1; at < size; ++at) {
-        if ((byte(at) & 0xC0U) != 0x80) return 0;
-    }
-    return size;
-}
-
 void require_utf8(const SourceFile& file) {
-    const std::string_view text = file.text;
-    for (std::size_t at = 0; at < text.size();) {
-        const std::size_t size = character_size(text.substr(at));
-        if (size == 0) {
-            throw BuildError(fmt::format(
-                "cannot read '{}': the byte 0x{:02X} on line {} is not UTF-8, so the file is "
-                "probably in an encoding such as Windows-1252; save it as UTF-8",
-                file.name, static_cast<unsigned char>(text[at]),
-                1 + std::ranges::count(text.substr(0, at), '\n')));
-        }
-        at += size;
+    namespace utf = boost::locale::utf;
+    for (auto next = file.text.begin(); next != file.text.end();) {
+        const auto start = next;
+        if (utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, file.text.end()))) continue;
+        throw BuildError(fmt::format(
+            "cannot read '{}': the byte 0x{:02X} on line {} is not UTF-8, so the file is "
+            "probably in an encoding such as Windows-1252; save it as UTF-8",
+            file.name, static_cast<unsigned char>(*start),
+            1 + std::count(file.text.begin(), start, '\n')));
     }
 }
 

@@ -104,6 +104,9 @@ TEST_F(Preprocessing, FilesParseAlikeHoweverTheyAreSaved) {
     }
     expect_faults("", {{"\xFF\xFEM\0a\0"s, "UTF-16"},
                        {"Main:\n# caf\xE9\n", "0xE9 on line 2 is not UTF-8"},
+                       {"Main:\n# overlong \xE0\x80\xAF\n", "0xE0 on line 2 is not UTF-8"},
+                       {"Main:\n# surrogate \xED\xA0\x80\n", "0xED on line 2 is not UTF-8"},
+                       {"Main:\n# too high \xF4\x90\x80\x80\n", "0xF4 on line 2 is not UTF-8"},
                        {"Main:\nFlip\xC2\xA0", "'Flip<no-break space>'"}});
 }
 
