@@ -255,9 +255,8 @@ std::string serialise(const Summary& summary) {
 }
 
 Summary parse_summary(std::string_view text) {
-    check_json_nesting(text, "the analyser's summary");
     try {
-        const Json json = Json::parse(text);
+        const Json json = parse_json(text, "the analyser's summary");
         if (const auto version = json.at("version").get<std::string>();
             version != summary_version) {
             throw Error("the analyser's summary has version " + version +

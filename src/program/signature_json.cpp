@@ -80,9 +80,8 @@ std::string serialise(const Signatures& signatures) {
 }
 
 Signatures parse_signatures(std::string_view line) {
-    check_json_nesting(line, "a signature");
     try {
-        const Json json = Json::parse(line);
+        const Json json = parse_json(line, "a signature");
         Signatures signatures;
         for (const auto& [name, signature] : json.get_ref<const Json::object_t&>()) {
             signatures.emplace(name, read_signature(signature));
