@@ -72,6 +72,10 @@ public:
     [[nodiscard]] const std::string& name() const;
     [[nodiscard]] const std::vector<Parameter>& parameters() const;
 
+    /// Whether it may write through the parameter at this index. `const` alone does not tell, since
+    /// a kernel can cast it away. Throws ArgumentError if there is no such parameter.
+    [[nodiscard]] bool may_write(Count parameter) const;
+
     /// Each device's fraction of this kernel's latest launch. All zero before the first.
     [[nodiscard]] std::vector<double> shares() const;
 

@@ -27,6 +27,10 @@ struct BuildOptions {
 
     /// OpenCL C that goes ahead of the source, such as a struct_source(). It moves no line numbers.
     std::string preamble{};
+
+    /// Whether `+`, `-`, `*`, `/` and `sqrt` round as on the host: a product is never fused with a
+    /// sum, and floats are divided, and their roots taken, exactly on each device that can.
+    bool exact_rounding = false;
 };
 
 /// OpenCL C source, built for every device of a Runtime that can build it.

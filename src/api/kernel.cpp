@@ -135,6 +135,15 @@ const std::vector<Parameter>& Kernel::parameters() const {
     return checked(handle_).state->parameters;
 }
 
+bool Kernel::may_write(Count parameter) const {
+    const std::size_t count = parameters().size();
+    if (parameter >= count) {
+        throw ArgumentError(fmt::format("kernel '{}' has {} parameters, so none has the index {}",
+                                        name(), count, std::uint64_t{parameter}));
+    }
+    return handle_->state->may_write[parameter];
+}
+
 std::vector<double> Kernel::shares() const {
     const ApiScope scope;
     const KernelHandle& handle = checked(handle_);

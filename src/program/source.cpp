@@ -17,6 +17,7 @@
 
 #include <yoke/error.hpp>
 
+#include "device/backend.hpp"
 #include "program/helpers.hpp"
 #include "program/lexer.hpp"
 #include "program/text_file.hpp"
@@ -217,7 +218,7 @@ public:
 
     /// `path` is empty for a program given as text.
     std::string flatten(std::string_view bytes, const fs::path& path) {
-        std::string lines;
+        std::string lines = options_.exact_rounding ? "#pragma OPENCL FP_CONTRACT OFF\n" : "";
         for (const auto& [name, value] : options_.defines) lines += define_line(name, value);
         const File defines(lines);
         if (!lines.empty()) inline_file(defines, "<defines>", {});
@@ -557,25 +558,30 @@ private:
     std::size_t inlined_files_ = 0;
 };
 
+std::string flags_of(const BuildOptions& options) {
+    if (!options.exact_rounding) return options.flags;
+    return fmt::format("{} {}", exact_rounding_flag, options.flags);
+}
+
 }  // namespace
 
 Source source_from_text(std::string_view text, const BuildOptions& options) {
     check_flags(options.flags);
     const std::string name = "<source>";
-    return {name, Flattener(name, options).flatten(text, {}), options.flags};
+    return {name, Flattener(name, options).flatten(text, {}), flags_of(options)};
 }
 
 Source source_from_file(const fs::path& path, const BuildOptions& options) {
     check_flags(options.flags);
     const std::string name = path.string();
-    return {name, Flattener(name, options).flatten(read_file(path), path), options.flags};
+    return {name, Flattener(name, options).flatten(read_file(path), path), flags_of(options)};
 }
 
 Source source_from_named_text(std::string_view text, const fs::path& path,
                               const BuildOptions& options) {
     check_flags(options.flags);
     const std::string name = path.string();
-    return {name, Flattener(name, options).flatten(text, path), options.flags};
+    return {name, Flattener(name, options).flatten(text, path), flags_of(options)};
 }
 
 }  // namespace yoke::detail

@@ -70,7 +70,7 @@ std::shared_ptr<const TracedKernel> TracedKernels::kernel_for(Core& core, const 
     require_same_on_all_paths(call, kernel->tape);
     // PoCL prints a count of its warnings, which are of no use here.
     const auto program = std::make_shared<ProgramState>(
-        source_from_text(kernel->text.source, {.flags = std::string(exact_rounding_flag) + " -w"}),
+        source_from_text(kernel->text.source, {.flags = "-w", .exact_rounding = true}),
         core.backends, core.compiler, core.analyst);
     kernel->state = {program, &program->kernel(kernel->text.name)};
     kernel->allowed.assign(core.devices.size(), true);

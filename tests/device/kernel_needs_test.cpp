@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <cmath>
+
 #include "memory/host_storage.hpp"
 #include "support/rig.hpp"
 #include "support/temp_dir.hpp"
@@ -142,6 +144,28 @@ TEST(Warnings, AreSeenOnTheProgramAndInTheLogWhenBuiltAndWhenLoaded) {
         EXPECT_THAT(log, HasSubstr("mind the gap"));
     }
     EXPECT_EQ(common_kernels(separate({1})).warnings(), "");
+}
+
+TEST(ExactRounding, GivesTheHostsBitsAndAKernelTellsWhatItMayWrite) {
+    const Runtime rt(cpu(), {.shares = {{1}}});
+    const Kernel kernel = rt.compile(R"(
+        kernel void residue(global const float* x, global const float* cast, global float* y) {
+            ((global float*)cast)[0] = sqrt(x[0]) / x[1];
+            y[0] = x[0] * x[0] - x[1];
+        })",
+                                     {.exact_rounding = true})
+                              .kernel("residue");
+    // The square is 1 + 2^-12 + 2^-26, whose last term only a fused operation keeps.
+    const Array<float> x = rt.array({1 + 0x1p-13F, 1 + 0x1p-12F});
+    const Array<float> quotient = rt.array<float>(1);
+    const Array<float> residue = rt.array<float>(1);
+    kernel(Range(1), x, quotient, residue);
+    EXPECT_EQ(residue.read()[0], 0);
+    EXPECT_EQ(quotient.read()[0], std::sqrt(1 + 0x1p-13F) / (1 + 0x1p-12F));
+
+    EXPECT_TRUE(kernel.may_write(1));
+    EXPECT_TRUE(kernel.may_write(2));
+    EXPECT_THAT([&] { (void)kernel.may_write(3); }, refuses("3 parameters", "index 3"));
 }
 
 TEST(HostPages, AnArrayStartsOnAPageOfAnySizeAndKeepsAllOfItsBytes) {
