@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "memory/device_memory.hpp"
+#include "support/page_buffer.hpp"
 
 namespace yoke::detail {
 
@@ -72,15 +74,12 @@ private:
         bool pin_refused = false;
     };
 
+    std::optional<PageBuffer> pages_;
     std::byte* data_ = nullptr;
     std::uint64_t size_;
     bool owned_ = true;
     std::vector<Attachment> devices_;
 };
-
-/// Zeros that cost nothing until they are touched, for munmap() to free. Null if there is no room.
-/// `page_size` is a multiple of the system's.
-[[nodiscard]] std::byte* map_staggered(std::size_t size, std::size_t page_size);
 
 /// The machine's memory, in bytes.
 [[nodiscard]] std::uint64_t host_memory_size();

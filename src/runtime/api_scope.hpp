@@ -1,8 +1,8 @@
 #pragma once
 
 #include "runtime/exit_drain.hpp"
-#include "runtime/fork.hpp"
 #include "support/float_mode.hpp"
+#include "support/fork.hpp"
 
 namespace yoke::detail {
 

@@ -7,8 +7,8 @@
 
 #include "device/compiler_lifetime.hpp"
 #include "runtime/core.hpp"
-#include "runtime/fork.hpp"
 #include "support/float_mode.hpp"
+#include "support/fork.hpp"
 
 namespace yoke::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "memory/host_storage.hpp"
+#include "support/page_buffer.hpp"
 #include "support/rig.hpp"
 #include "support/temp_dir.hpp"
 

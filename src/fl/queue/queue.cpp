@@ -4,7 +4,7 @@
 #include <system_error>
 #include <utility>
 
-#include "runtime/fork.hpp"
+#include "support/fork.hpp"
 
 namespace yoke::fl {
 namespace {

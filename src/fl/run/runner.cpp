@@ -11,8 +11,8 @@
 #include "fl/language/kernel_files.hpp"
 #include "fl/run/interpreter.hpp"
 #include "fl/run/outcome.hpp"
-#include "runtime/fork.hpp"
 #include "support/float_mode.hpp"
+#include "support/fork.hpp"
 #include "support/text.hpp"
 
 namespace yoke::fl {

@@ -1,4 +1,4 @@
-#include "runtime/fork.hpp"
+#include "support/fork.hpp"
 
 #include <pthread.h>
 

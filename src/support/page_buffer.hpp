@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+
+namespace yoke::detail {
+
+/// Host memory of zeros that starts on a page, and is padded to a multiple of `alignment`.
+class PageBuffer {
+public:
+    static constexpr std::size_t alignment = 4096;
+
+    /// Throws Error if the host has no room.
+    explicit PageBuffer(std::size_t size);
+    PageBuffer(const PageBuffer&) = delete;
+    PageBuffer& operator=(const PageBuffer&) = delete;
+    ~PageBuffer();
+
+    [[nodiscard]] std::byte* data() const { return data_; }
+
+private:
+    std::byte* data_;
+    std::size_t size_;
+};
+
+/// Zeros that cost nothing until they are touched, for munmap() to free. Null if there is no room.
+/// `page_size` is a multiple of the system's.
+[[nodiscard]] std::byte* map_staggered(std::size_t size, std::size_t page_size);
+
+[[nodiscard]] std::size_t system_page_size();
+
+}  // namespace yoke::detail
