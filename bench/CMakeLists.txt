@@ -17,7 +17,7 @@ yoke_embed(yoke-bench
     kernels/saxpy.cl
     kernels/stencil.cl
     kernels/stream.cl
-    kernels/toil.cl
+    kernels/busy_loop.cl
     kernels/typed.cl
     kernels/wave.cl
     ../examples/reel.cl)

@@ -61,7 +61,7 @@ public:
     const Answer& answer() const { return answer_; }
 
     /// Each round checks its answer, and the first also checks that of the first run.
-    PlayRound rounds(const Answer& reference, float tolerance = 0) {
+    RunRound rounds(const Answer& reference, float tolerance = 0) {
         return [this, &reference, tolerance, is_first = true](Check) mutable {
             if (std::exchange(is_first, false)) check_answer(answer_, reference, tolerance);
             const double seconds = run();

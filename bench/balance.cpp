@@ -9,8 +9,8 @@ namespace yoke::bench {
 namespace {
 
 Result compare(const Machine& machine, const KernelCall& call, const Subject& subject,
-               const PlayDivided& play) {
-    Result result = race_fixed_shares(machine, subject, call.bands(), play);
+               const RunDivided& run_round) {
+    Result result = race_fixed_shares(machine, subject, call.bands(), run_round);
     result.facts["range"] = call.sizes;
     result.expect_within(1.05, "best_single");
     result.expect_within(1.10, "best_split");
@@ -21,7 +21,7 @@ Result compare_rows(const Machine& machine, const RowJob& job) {
     YokeOnWraps yoke(make_runtime(machine), job, machine.footprints);
     PlainRows plain(machine, job, {1, 4, 16});
     Result result = compare(machine, job.call, yoke.subject(),
-                            std::bind_front(&PlainRows::play_divided, &plain));
+                            std::bind_front(&PlainRows::run_divided, &plain));
     result.facts["pipeline"] = plain.describe_pipeline();
     return result;
 }
@@ -52,7 +52,7 @@ Result stencil(const Machine& machine) {
     YokeStencil yoke(make_runtime(machine), job, machine.footprints);
     PlainStencil plain(machine, job);
     Result result = compare(machine, job.call(), yoke.subject(),
-                            std::bind_front(&PlainStencil::play_divided, &plain));
+                            std::bind_front(&PlainStencil::run_divided, &plain));
     result.facts["steps_per_round"] = job.steps();
     return result;
 }

@@ -43,9 +43,9 @@ Result compare(const Machine& machine, const std::string& job, std::size_t size,
     Result result;
     // Beside eight ranks, one is slow and has no target, so it takes few of the turns.
     result.timings =
-        race(machine, std::bind_front(&JobProcess::play, &together),
-             {{"one_rank", std::bind_front(&JobProcess::play, &one_rank), ranks == 2 ? 1 : 7},
-              {"independent", [&](Check check) { return independent.play(check) * to_even; }}},
+        race(machine, std::bind_front(&JobProcess::run_round, &together),
+             {{"one_rank", std::bind_front(&JobProcess::run_round, &one_rank), ranks == 2 ? 1 : 7},
+              {"independent", [&](Check check) { return independent.run_round(check) * to_even; }}},
              {.turns = 21});
     result.facts["ranks"] = ranks;
     result.facts["size"] = size;

@@ -54,7 +54,7 @@ public:
         runtime_.wait();
     }
 
-    double play(const fl::Script& script) {
+    double run_round(const fl::Script& script) {
         result_.reset();
         return seconds_of([&] {
             result_ = runner_.run(script, size_, input_);
@@ -86,13 +86,13 @@ Result race_script(const Machine& machine, const char* text, fl::Size size, int 
     const PerInstruction plain(machine.lead_device(), script, input);
 
     Result result;
-    result.rounds.push_back({yoke.play(script), {}});
-    std::ignore = plain.play();
+    result.rounds.push_back({yoke.run_round(script), {}});
+    std::ignore = plain.run_round();
     std::vector<double> ours;
     std::vector<double> theirs;
     for (int turn = 0; turn < turns; ++turn) {
-        result.rounds.push_back({ours.emplace_back(yoke.play(script)), {}});
-        theirs.push_back(plain.play());
+        result.rounds.push_back({ours.emplace_back(yoke.run_round(script)), {}});
+        theirs.push_back(plain.run_round());
     }
     require_same(yoke.result(), plain.result());
 
@@ -102,7 +102,7 @@ Result race_script(const Machine& machine, const char* text, fl::Size size, int 
     return result;
 }
 
-/// With no GPU, the lead device plays its part on a smaller image, and has no target.
+/// With no GPU, the lead device takes its role on a smaller image, and has no target.
 Result on_gpu(const Machine& machine, const char* text, double speed_up) {
     Result result = race_script(machine.gpu_only(), text, machine.pick(tiny, {1024, 1024}, full),
                                 machine.pick(1, 3, 11));
@@ -147,7 +147,7 @@ Result peak_memory(const Machine& machine) {
     const Runtime runtime = make_runtime(lead);
     const fl::Image input = picture(size);
     // So that the compiler's memory is not counted: a longer loop needs no other kernels.
-    ResidentRunner(runtime, input).play(long_script(steps));
+    ResidentRunner(runtime, input).run_round(long_script(steps));
 
     Result result;
     result.timings.push_back({"yoke"});
@@ -158,7 +158,7 @@ Result peak_memory(const Machine& machine) {
         const auto before = static_cast<double>(gauge());
         const auto added_by = [&](int count) {
             const std::size_t peak = peak_bytes(
-                gauge, [&] { result.timings[0].seconds = yoke.play(long_script(count)); });
+                gauge, [&] { result.timings[0].seconds = yoke.run_round(long_script(count)); });
             return (static_cast<double>(peak) - before) / bytes_per_mebibyte;
         };
         const double shorter = added_by(steps);

@@ -13,7 +13,7 @@ Result compare(const Machine& machine, const Job&... job) {
     Contender inferred(make_runtime(machine), job..., Footprints::inferred);
     Contender declared(make_runtime(machine), job..., Footprints::declared);
     const Subject subject = inferred.subject();
-    Result result = race(machine, subject, {{"declared", declared.subject().play}});
+    Result result = race(machine, subject, {{"declared", declared.subject().run_round}});
     result.expect_within(1.05, "declared");
 
     // Without the analyser, the ratio would say nothing of inference.

@@ -12,15 +12,15 @@ namespace {
 
 Result small_launches(const Machine& machine) {
     const ResidentJob job = accumulate_job(1024, machine.pick<std::size_t>(50, 2000, 10'000));
-    const ResidentReferee referee(machine.lead_device(), job);
+    const ResidentChecker checker(machine.lead_device(), job);
     YokeLoop yoke(make_runtime(machine), job);
-    PlainResident raw(referee.program(), job);
+    PlainResident raw(checker.program(), job);
     const std::unique_ptr<ResidentContender> boost = make_boost_loop(machine.lead_device(), job);
 
     Result result =
-        race(machine, yoke.subject(referee),
-             {{"raw", referee.rounds_of(raw)},
-              {.name = "boost_compute", .play = referee.rounds_of(*boost), .period = 4}});
+        race(machine, yoke.subject(checker),
+             {{"raw", checker.rounds_of(raw)},
+              {.name = "boost_compute", .run_round = checker.rounds_of(*boost), .period = 4}});
     result.facts["launches"] = job.rounds;
     result.expect_within(1.15, "raw");
     return result;
@@ -53,14 +53,14 @@ Result independent_kernels(const Machine& machine) {
     const Machine gpu = machine.gpu_only();
     // A GPU takes about 4 ns for an iteration, so the largest of these makes kernels of 1 ms.
     const ResidentJob job = independent_job(kernels, gpu.pick(100, 10'000, 240'000));
-    const ResidentReferee referee(gpu.lead_device(), job);
+    const ResidentChecker checker(gpu.lead_device(), job);
     YokeLoop yoke(make_runtime(gpu), job);
-    PlainResident one_queue(referee.program(), job);
-    PlainResident sixteen_queues(referee.program(), job, kernels);
+    PlainResident one_queue(checker.program(), job);
+    PlainResident sixteen_queues(checker.program(), job, kernels);
 
-    Result result = race(gpu, yoke.subject(referee),
-                         {{"one_queue", referee.rounds_of(one_queue)},
-                          {"sixteen_queues", referee.rounds_of(sixteen_queues)}});
+    Result result = race(gpu, yoke.subject(checker),
+                         {{"one_queue", checker.rounds_of(one_queue)},
+                          {"sixteen_queues", checker.rounds_of(sixteen_queues)}});
     if (gpu.has_gpu()) result.expect_faster(8, "one_queue");
     return result;
 }

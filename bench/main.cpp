@@ -13,7 +13,7 @@
 #include <CLI/CLI.hpp>
 
 #include "benchmarks.hpp"
-#include "cluster/player.hpp"
+#include "cluster/rank_main.hpp"
 #include "harness/chart.hpp"
 #include "harness/output.hpp"
 #include "harness/timing.hpp"
@@ -129,7 +129,7 @@ int run(int argc, char** argv) {
     app.add_flag("--declared", request.declared, "Declare footprints in place of inferring them");
 #ifdef YOKE_BENCH_CLUSTER
     std::string part;
-    app.add_option("--play", part, "Be a rank of a job of the cluster benchmark")->group("");
+    app.add_option("--rank", part, "Be a rank of a job of the cluster benchmark")->group("");
 #endif
     try {
         app.parse(argc, argv);
@@ -138,7 +138,7 @@ int run(int argc, char** argv) {
     }
 #ifdef YOKE_BENCH_CLUSTER
     if (!part.empty()) {
-        play_cluster_part(part);
+        run_cluster_rank(part);
         return success;
     }
 #endif

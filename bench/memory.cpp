@@ -18,8 +18,8 @@ Usage measure(const Runtime& runtime, std::size_t mebibytes_each, Footprints foo
     std::vector<double> times(5);
     const std::size_t peak = peak_bytes(resident_bytes, [&] {
         Contender yoke(runtime, stream_job(mebibytes_each), footprints);
-        for (double& seconds : times) seconds = yoke.play(Check::light);
-        yoke.play(Check::thorough);
+        for (double& seconds : times) seconds = yoke.run_round(Check::light);
+        yoke.run_round(Check::thorough);
     });
     return {.arrays = 2 * static_cast<double>(mebibytes_each),
             .peak = static_cast<double>(peak) / bytes_per_mebibyte,

@@ -21,7 +21,7 @@ struct CardUsage {
 };
 
 void warm_up(RowContender& contender) {
-    for (int round = 0; round < 3; ++round) contender.play(Check::light);
+    for (int round = 0; round < 3; ++round) contender.run_round(Check::light);
 }
 
 /// Warms up a contender that has yet to touch its card, and watches the card if that can be done.
@@ -46,9 +46,10 @@ Result through_a_limit(const Machine& machine) {
     const std::optional<CardUsage> usage = warm_up_and_watch(yoke, gpu.lead_device());
 
     PlainRows in_core(gpu, stream_job(limit_mebibytes / 2), stream_chunk_counts());
-    Result result = race(gpu, yoke.subject(),
-                         {{"in_core", [&](Check check) { return excess * in_core.play(check); }}},
-                         {.settling_rounds = 1, .turns = 5});
+    Result result =
+        race(gpu, yoke.subject(),
+             {{"in_core", [&](Check check) { return excess * in_core.run_round(check); }}},
+             {.settling_rounds = 1, .turns = 5});
 
     result.facts["data_mib"] = excess * limit_mebibytes;
     result.facts["limit_mib"] = limit_mebibytes;

@@ -23,14 +23,14 @@ public:
     PipedFilm(const Machine& machine, const Film& film)
         : film_(film), runtime_(make_runtime(machine)) {}
 
-    [[nodiscard]] Subject subject(PlayRound play) const {
-        return {std::move(play), runtime_, program_.kernel("finish")};
+    [[nodiscard]] Subject subject(RunRound run_round) const {
+        return {std::move(run_round), runtime_, program_.kernel("finish")};
     }
     [[nodiscard]] PipelineReport report() const { return line_.report(); }
 
     void rewind() const { program_.kernel("grey_out")(Range(film_.bytes() / 4), trail_).wait(); }
 
-    void play(std::size_t frames, const Show& show) {
+    void run_round(std::size_t frames, const Show& show) {
         std::size_t shown = 0;
         for (std::size_t frame = 0; frame < frames; ++frame) {
             Pipeline::Item item = line_.item();
@@ -91,7 +91,7 @@ public:
     Answers(const Film& film, PlainFilm& plain) : film_(film) {
         plain.rewind();
         for (std::size_t frame = 0; frame < film.frames; ++frame) {
-            const auto result = plain.play(frame);
+            const auto result = plain.run_round(frame);
             digests_.push_back({film.digest(result, frame, Check::light),
                                 film.digest(result, frame, Check::thorough)});
         }
@@ -123,7 +123,7 @@ Result six_stages(const Machine& machine) {
 
     const auto piped = [&](Check check) {
         yoke.rewind();
-        return seconds_of([&] { yoke.play(film.frames, answers.checker(check)); }) /
+        return seconds_of([&] { yoke.run_round(film.frames, answers.checker(check)); }) /
                static_cast<double>(film.frames);
     };
     const auto serial = [&](Check check) {
@@ -131,7 +131,7 @@ Result six_stages(const Machine& machine) {
         plain.rewind();
         return seconds_of([&] {
                    for (std::size_t frame = 0; frame < frames; ++frame)
-                       answers.checker(check)(frame, plain.play(frame));
+                       answers.checker(check)(frame, plain.run_round(frame));
                }) /
                frames;
     };
@@ -179,7 +179,7 @@ Result level_memory(const Machine& machine) {
     std::array<double, 2> late{};
     digests.reserve(frames);
     const double seconds = seconds_of([&] {
-        yoke.play(frames, [&](std::size_t frame, std::span<const Byte> result) {
+        yoke.run_round(frames, [&](std::size_t frame, std::span<const Byte> result) {
             digests.push_back(film.digest(result, frame, Check::light));
             if (frame >= period + 100 && digests[frame] != digests[frame - period])
                 throw std::runtime_error(fmt::format("frame {} is wrong", frame));

@@ -8,45 +8,45 @@
 #include <yoke/yoke.hpp>
 
 #include "benchmarks.hpp"
-#include "contenders/plain_chores.hpp"
+#include "contenders/plain_tasks.hpp"
 
 namespace yoke::bench {
 namespace {
 
-std::vector<std::uint32_t> host_memory_for(const Chores& chores) {
+std::vector<std::uint32_t> host_memory_for(const TaskList& tasks) {
     std::size_t items = 0;
-    for (const Chores::Chore& chore : chores.list) items += chore.items;
-    return std::vector<std::uint32_t>(chores.streams ? items : 0);
+    for (const TaskList::Task& task : tasks.list) items += task.items;
+    return std::vector<std::uint32_t>(tasks.streams ? items : 0);
 }
 
-class PooledChores final : public ChoreRunner {
+class PooledTasks final : public TaskRunner {
 public:
-    PooledChores(const Machine& machine, const Chores& chores)
-        : chores_(&chores),
-          host_(host_memory_for(chores)),
+    PooledTasks(const Machine& machine, const TaskList& tasks)
+        : tasks_(&tasks),
+          host_(host_memory_for(tasks)),
           runtime_(make_runtime(machine)),
-          kernel_(runtime_.compile(toil_source()).kernel("toil_in_place")),
-          pool_(runtime_, {.fetch = chores.streams}) {
+          kernel_(runtime_.compile(busy_loop_source()).kernel("busy_loop_in_place")),
+          pool_(runtime_, {.fetch = tasks.streams}) {
         std::span<std::uint32_t> rest = host_;
-        for (const Chores::Chore& chore : chores.list) {
-            arrays_.push_back(chores.streams ? runtime_.wrap(rest.first(chore.items))
-                                             : runtime_.array<std::uint32_t>(chore.items));
-            if (chores.streams) rest = rest.subspan(chore.items);
+        for (const TaskList::Task& task : tasks.list) {
+            arrays_.push_back(tasks.streams ? runtime_.wrap(rest.first(task.items))
+                                            : runtime_.array<std::uint32_t>(task.items));
+            if (tasks.streams) rest = rest.subspan(task.items);
         }
     }
 
     [[nodiscard]] Subject subject() {
-        return {rounds_of(*chores_, *this, arrays_.size()), runtime_, kernel_};
+        return {rounds_of(*tasks_, *this, arrays_.size()), runtime_, kernel_};
     }
 
     /// Each device's fraction of the items, in one more round.
     [[nodiscard]] std::vector<double> shares() {
         const Report before = runtime_.report();
-        subject().play(Check::light);
+        subject().run_round(Check::light);
         const Report after = runtime_.report();
         double all = 0;
-        for (const Chores::Chore& chore : chores_->list)
-            all += static_cast<double>(chore.items * chores_->waves);
+        for (const TaskList::Task& task : tasks_->list)
+            all += static_cast<double>(task.items * tasks_->waves);
         std::vector<double> shares(after.devices.size());
         for (std::size_t d = 0; d < shares.size(); ++d)
             shares[d] = static_cast<double>(after.devices[d].items - before.devices[d].items) / all;
@@ -54,21 +54,21 @@ public:
     }
 
     /// A view of all of it leaves every device's copy stale.
-    void put(std::size_t chore, std::size_t index, std::uint32_t value) override {
-        (chores_->streams ? arrays_[chore].write()[index] : arrays_[chore].overwrite(index, 1)[0]) =
+    void put(std::size_t task, std::size_t index, std::uint32_t value) override {
+        (tasks_->streams ? arrays_[task].write()[index] : arrays_[task].overwrite(index, 1)[0]) =
             value;
     }
-    std::uint32_t get(std::size_t chore, std::size_t index) override {
-        return arrays_[chore].read(index, 1)[0];
+    std::uint32_t get(std::size_t task, std::size_t index) override {
+        return arrays_[task].read(index, 1)[0];
     }
     void run(std::size_t count) override {
         for (std::size_t c = 0; c < count; ++c)
-            pool_.run(kernel_, Range(chores_->list[c].items), arrays_[c], chores_->list[c].rounds);
+            pool_.run(kernel_, Range(tasks_->list[c].items), arrays_[c], tasks_->list[c].rounds);
         pool_.wait();
     }
 
 private:
-    const Chores* chores_;
+    const TaskList* tasks_;
     std::vector<std::uint32_t> host_;
     Runtime runtime_;
     Kernel kernel_;
@@ -79,16 +79,17 @@ private:
 /// The fastest device, with its fastest use of queues.
 class BestSingle {
 public:
-    BestSingle(const Machine& machine, const Chores& chores) : host_(host_memory_for(chores)) {
-        const auto time = [&](ChoreRunner& runner, std::size_t part) {
-            const PlayRound play = rounds_of(chores, runner, 1 + (chores.list.size() - 1) / part);
-            return std::min(play(Check::light), play(Check::light)) * static_cast<double>(part);
+    BestSingle(const Machine& machine, const TaskList& tasks) : host_(host_memory_for(tasks)) {
+        const auto time = [&](TaskRunner& runner, std::size_t part) {
+            const RunRound run_round = rounds_of(tasks, runner, 1 + (tasks.list.size() - 1) / part);
+            return std::min(run_round(Check::light), run_round(Check::light)) *
+                   static_cast<double>(part);
         };
         double best = std::numeric_limits<double>::infinity();
         for (std::size_t i = 0; i < machine.devices.size(); ++i) {
             const std::size_t device = (machine.lead + i) % machine.devices.size();
-            auto runner = std::make_shared<PlainChores>(machine, device, chores, host_);
-            if (time(*runner, chores.streams ? 50 : 400) > 8 * best) continue;
+            auto runner = std::make_shared<PlainTasks>(machine, device, tasks, host_);
+            if (time(*runner, tasks.streams ? 50 : 400) > 8 * best) continue;
             for (const std::size_t queues : {0, 1, 4, 16}) {
                 if (queues == 0 && !runner->transfers()) continue;
                 runner->use_queues(queues);
@@ -105,25 +106,25 @@ public:
         runner_->use_queues(queues_);
     }
 
-    [[nodiscard]] ChoreRunner& runner() const { return *runner_; }
+    [[nodiscard]] TaskRunner& runner() const { return *runner_; }
     [[nodiscard]] const std::string& description() const { return description_; }
 
 private:
     std::vector<std::uint32_t> host_;
-    std::shared_ptr<PlainChores> runner_;
+    std::shared_ptr<PlainTasks> runner_;
     std::size_t queues_ = 1;
     std::string description_;
 };
 
-Result race_chores(const Machine& machine, const Chores& chores) {
-    PooledChores yoke(machine, chores);
-    const BestSingle single(machine, chores);
+Result race_tasks(const Machine& machine, const TaskList& tasks) {
+    PooledTasks yoke(machine, tasks);
+    const BestSingle single(machine, tasks);
     Result result = race(machine, yoke.subject(),
-                         {{"best_single", rounds_of(chores, single.runner(), chores.list.size())}},
+                         {{"best_single", rounds_of(tasks, single.runner(), tasks.list.size())}},
                          {.settling_rounds = 3, .turns = 5});
     for (Round& round : result.rounds) round.shares.clear();  // Those are of one task.
     result.facts["shares"] = yoke.shares();
-    result.facts["tasks"] = chores.list.size() * chores.waves;
+    result.facts["tasks"] = tasks.list.size() * tasks.waves;
     result.facts["best_single"] = single.description();
     return result;
 }
@@ -133,10 +134,9 @@ std::size_t task_count(const Machine& machine) {
 }
 
 Result resident_tasks(const Machine& machine) {
-    Result result =
-        race_chores(machine, resident_chores(task_count(machine),
-                                             machine.pick<std::size_t>(1024, 8192, 262'144),
-                                             machine.pick(10, 100, 4000)));
+    Result result = race_tasks(
+        machine, resident_tasks(task_count(machine), machine.pick<std::size_t>(1024, 8192, 262'144),
+                                machine.pick(10, 100, 4000)));
     if (machine.has_gpu()) result.expect_within(1.05, "best_single");
     if (!machine.has_gpu() && machine.devices.size() == 2) result.expect_faster(1.8, "best_single");
     return result;
@@ -145,8 +145,8 @@ Result resident_tasks(const Machine& machine) {
 Result streaming_tasks(const Machine& machine) {
     const auto waves = machine.pick<std::size_t>(2, 8, 8);
     Result result =
-        race_chores(machine, streaming_chores(task_count(machine) / waves, waves,
-                                              machine.pick<std::size_t>(4096, 1 << 18, 3 << 20)));
+        race_tasks(machine, streaming_tasks(task_count(machine) / waves, waves,
+                                            machine.pick<std::size_t>(4096, 1 << 18, 3 << 20)));
     if (machine.devices.size() > 1) result.expect_within(1, "best_single");
     return result;
 }
@@ -184,7 +184,7 @@ private:
     void verify(const Pipeline::Result& result) const {
         const std::size_t id = result.index() * 7919 % length;
         const auto value = static_cast<std::uint32_t>(result.index());
-        if (result.read(out_)[id] != toil(toil(value, id, rounds_), id, rounds_))
+        if (result.read(out_)[id] != busy_loop(busy_loop(value, id, rounds_), id, rounds_))
             throw std::runtime_error(fmt::format("item {} has a wrong answer", result.index()));
     }
 
@@ -202,7 +202,7 @@ Result two_stages(const Machine& machine) {
     if (machine.has_gpu() || machine.devices.size() != 2)
         halves.devices = Devices::all().select("cpu/2");
     const Runtime runtime = make_runtime(halves, {.shares = std::vector<double>()});
-    const Kernel kernel = runtime.compile(toil_source()).kernel("toil");
+    const Kernel kernel = runtime.compile(busy_loop_source()).kernel("busy_loop");
     Result result = race(halves, {TwoStages(runtime, kernel, machine, false), runtime, kernel},
                          {{"serial", TwoStages(runtime, kernel, machine, true)}},
                          {.settling_rounds = 2, .turns = 5});

@@ -15,17 +15,17 @@ Result logistic_map(const Machine& machine) {
     const Machine gpu = machine.gpu_only();
     const ResidentJob job = logistic_job(gpu.pick<std::size_t>(4096, 65'536, 65'536),
                                          gpu.pick<std::size_t>(50, 500, 10'000));
-    const ResidentReferee referee(gpu.lead_device(), job);
+    const ResidentChecker checker(gpu.lead_device(), job);
     YokeSequence yoke(make_runtime(gpu), job);
-    PlainResident blocking(referee.program(), job, 1, PlainResident::Wait::after_each_launch);
+    PlainResident blocking(checker.program(), job, 1, PlainResident::Wait::after_each_launch);
     const std::unique_ptr<ResidentContender> graph =
         make_cuda_graph(gpu.lead_device().name(), job.initial_values(0), logistic_rate, job.rounds);
 
     std::vector<Baseline> baselines{
-        {.name = "blocking", .play = referee.rounds_of(blocking), .period = 4}};
-    if (graph) baselines.push_back({"cuda_graph", referee.rounds_of(*graph)});
+        {.name = "blocking", .run_round = checker.rounds_of(blocking), .period = 4}};
+    if (graph) baselines.push_back({"cuda_graph", checker.rounds_of(*graph)});
 
-    Result result = race(gpu, yoke.subject(referee), baselines);
+    Result result = race(gpu, yoke.subject(checker), baselines);
     result.facts["repeats"] = job.rounds;
     if (gpu.has_gpu()) result.expect_faster(100, "blocking");
     if (graph) {
@@ -40,11 +40,11 @@ Result ping_pong_stencil(const Machine& machine) {
     // An odd number of rounds leaves the arrays exchanged from one run to the next.
     const ResidentJob job =
         wave_job(machine.pick<std::size_t>(64, 256, 256), machine.pick<std::size_t>(15, 501, 3001));
-    const ResidentReferee referee(machine.lead_device(), job);
+    const ResidentChecker checker(machine.lead_device(), job);
     YokeSequence yoke(make_runtime(machine), job);
-    PlainResident raw(referee.program(), job);
+    PlainResident raw(checker.program(), job);
 
-    Result result = race(machine, yoke.subject(referee), {{"raw", referee.rounds_of(raw)}});
+    Result result = race(machine, yoke.subject(checker), {{"raw", checker.rounds_of(raw)}});
     result.facts["repeats"] = job.rounds;
     result.expect_within(1.15, "raw");
     return result;
@@ -53,11 +53,11 @@ Result ping_pong_stencil(const Machine& machine) {
 Result element_wise_chain(const Machine& machine) {
     const Machine gpu = machine.gpu_only();
     const ResidentJob job = chain_job(gpu.pick<std::size_t>(1, 64, 1024));
-    const ResidentReferee referee(gpu.lead_device(), job);
+    const ResidentChecker checker(gpu.lead_device(), job);
     YokeSequence yoke(make_runtime(gpu), job);
     YokeSequence unfolded(make_runtime(gpu), job, YokeSequence::Folding::off);
 
-    Result result = race(gpu, yoke.subject(referee), {{"unfolded", referee.rounds_of(unfolded)}});
+    Result result = race(gpu, yoke.subject(checker), {{"unfolded", checker.rounds_of(unfolded)}});
     result.facts["bytes"] = job.items() * sizeof(float);
     if (gpu.has_gpu()) result.expect_faster(5, "unfolded");
     return result;

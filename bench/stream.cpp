@@ -27,15 +27,15 @@ std::uint64_t bytes_each_way(const RowJob& job) {
 Baseline boost_baseline(const Machine& machine, const RowJob& job) {
     const std::shared_ptr<RowContender> boost = make_boost_stream(machine.lead_device(), job);
     return {.name = "boost_compute",
-            .play = [boost](Check check) { return boost->play(check); },
+            .run_round = [boost](Check check) { return boost->run_round(check); },
             .period = 4};
 }
 
 /// Makes a round on one device fail unless yoke's counters show `bytes` going each way.
 Subject with_counted_transfers(const Subject& subject, std::uint64_t bytes) {
-    const auto play = [subject, bytes](Check check) {
+    const auto run_round = [subject, bytes](Check check) {
         const DeviceReport before = subject.runtime.report().devices.front();
-        const double seconds = subject.play(check);
+        const double seconds = subject.run_round(check);
         const DeviceReport after = subject.runtime.report().devices.front();
         const std::uint64_t uploaded = after.uploaded - before.uploaded;
         const std::uint64_t downloaded = after.downloaded - before.downloaded;
@@ -46,7 +46,7 @@ Subject with_counted_transfers(const Subject& subject, std::uint64_t bytes) {
         }
         return seconds;
     };
-    return {play, subject.runtime, subject.kernel};
+    return {run_round, subject.runtime, subject.kernel};
 }
 
 Result wrapped_on_gpu(const Machine& machine) {
@@ -55,9 +55,9 @@ Result wrapped_on_gpu(const Machine& machine) {
     YokeOnWraps yoke(make_runtime(gpu), job, gpu.footprints);
     PlainRows tuned(gpu, job, stream_chunk_counts());
 
-    Result result =
-        race(gpu, with_counted_transfers(yoke.subject(), bytes_each_way(job)),
-             {{"tuned", [&](Check check) { return tuned.play(check); }}, boost_baseline(gpu, job)});
+    Result result = race(
+        gpu, with_counted_transfers(yoke.subject(), bytes_each_way(job)),
+        {{"tuned", [&](Check check) { return tuned.run_round(check); }}, boost_baseline(gpu, job)});
     result.facts["bytes_each_way"] = bytes_each_way(job);
     result.facts["pipeline"] = tuned.describe_pipeline();
     result.expect_within(tolerated_ratio, "tuned");
@@ -71,7 +71,7 @@ Result wrapped_on_all(const Machine& machine) {
     PlainRows plain(machine, job, stream_chunk_counts());
 
     Result result = race_fixed_shares(machine, yoke.subject(), job.call.bands(),
-                                      std::bind_front(&PlainRows::play_divided, &plain));
+                                      std::bind_front(&PlainRows::run_divided, &plain));
     result.facts["bytes_each_way"] = bytes_each_way(job);
     result.facts["pipeline"] = plain.describe_pipeline();
     result.expect_within(tolerated_ratio, "best_split");

@@ -38,9 +38,9 @@ public:
     }
 
     /// Times `calls` calls, and has the host do the same with `step`.
-    PlayRound rounds(const Runtime& runtime, int calls,
-                     const std::function<void(const Array<T>&)>& call,
-                     const std::function<void(T&)>& step) {
+    RunRound rounds(const Runtime& runtime, int calls,
+                    const std::function<void(const Array<T>&)>& call,
+                    const std::function<void(T&)>& step) {
         return [=, this](Check) {
             const double seconds = seconds_of([&] {
                 for (int i = 0; i < calls; ++i) call(array);
@@ -75,7 +75,7 @@ struct Duel {
                                double bound) const {
         Tracked<T> a(runtime, count, first);
         Tracked<T> b(runtime, count, first);
-        const PlayRound baseline = b.rounds(runtime, calls, by_hand, on_host);
+        const RunRound baseline = b.rounds(runtime, calls, by_hand, on_host);
         for (int round = 0; round < 4; ++round) baseline(Check::light);  // It is balanced too.
         Result result = race(machine, {a.rounds(runtime, calls, traced, on_host), runtime, kernel},
                              {{"written", baseline}}, {.settling_rounds = 5});

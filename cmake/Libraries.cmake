@@ -34,7 +34,7 @@ function(yoke_publish archive name)
     target_link_options(${target} PRIVATE LINKER:--version-script=${map})
     set_property(TARGET ${target} PROPERTY LINK_DEPENDS ${map})
     if(NOT archive STREQUAL "yoke")
-        # It takes its own copy of the core's helpers that it uses. They share no state with it.
-        target_link_libraries(${target} PRIVATE yoke)
+        # The core exports no helpers, so it takes its own copy. They share no state with the core's.
+        target_link_libraries(${target} PRIVATE yoke_support)
     endif()
 endfunction()

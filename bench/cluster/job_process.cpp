@@ -18,7 +18,7 @@ JobProcess::JobProcess(std::size_t ranks, const nlohmann::json& part) {
     std::vector<std::string> words{YOKE_MPIRUN_WORDS};
     words.insert(words.end(), {"-n", std::to_string(ranks),
                                std::filesystem::read_symlink("/proc/self/exe").string(), "cluster",
-                               "--play", part.dump()});
+                               "--rank", part.dump()});
     std::vector<char*> arguments;
     arguments.reserve(words.size() + 1);
     for (std::string& word : words) arguments.push_back(word.data());
@@ -47,9 +47,9 @@ JobProcess::~JobProcess() {
     close(socket_);
 }
 
-double JobProcess::play(Check check) {
-    const std::string order = std::to_string(static_cast<int>(check)) + "\n";
-    send(socket_, order.data(), order.size(), MSG_NOSIGNAL);
+double JobProcess::run_round(Check check) {
+    const std::string request = std::to_string(static_cast<int>(check)) + "\n";
+    send(socket_, request.data(), request.size(), MSG_NOSIGNAL);
     std::string line;
     for (char c = 0; c != '\n'; line += c) {
         if (read(socket_, &c, 1) != 1) throw std::runtime_error("its MPI job failed");

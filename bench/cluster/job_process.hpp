@@ -10,7 +10,7 @@
 
 namespace yoke::bench {
 
-/// An MPI job of this program's players (see player.hpp), which sleeps between its rounds.
+/// An MPI job of this program's ranks (see rank_main.hpp), which sleeps between its rounds.
 class JobProcess {
 public:
     JobProcess(std::size_t ranks, const nlohmann::json& part);
@@ -18,10 +18,10 @@ public:
     JobProcess& operator=(const JobProcess&) = delete;
     ~JobProcess();
 
-    /// A PlayRound.
-    double play(Check check);
+    /// A RunRound.
+    double run_round(Check check);
 
-    /// What the player said of its latest light round.
+    /// What rank 0 said of its latest light round.
     [[nodiscard]] const nlohmann::json& latest() const { return latest_; }
 
 private:

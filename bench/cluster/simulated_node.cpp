@@ -77,11 +77,11 @@ public:
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
                  Tracking watch) override {
         (void)cluster::encode(cluster::Request{
-            {}, cluster::Order{queue, command, {after.begin(), after.end()}, watch}});
+            {}, cluster::RemoteCommand{queue, command, {after.begin(), after.end()}, watch}});
         const std::lock_guard lock(mutex_);
-        Queue& line = queues_[queue];
-        line.seconds.push_back(std::visit([&](const auto& c) { return seconds(c); }, command));
-        return {queue, line.collected + line.seconds.size()};
+        Queue& own = queues_[queue];
+        own.seconds.push_back(std::visit([&](const auto& c) { return seconds(c); }, command));
+        return {queue, own.collected + own.seconds.size()};
     }
     void flush(Fence /*fence*/) noexcept override {}
     bool poll(Fence /*fence*/) noexcept override { return true; }
@@ -89,9 +89,9 @@ public:
     detail::Timing collect(Fence fence) override {
         const std::lock_guard lock(mutex_);
         detail::Timing timing;
-        for (Queue& line = queues_[fence.queue]; line.collected < fence.position;
-             ++line.collected, line.seconds.pop_front())
-            timing.seconds = line.seconds.front();
+        for (Queue& own = queues_[fence.queue]; own.collected < fence.position;
+             ++own.collected, own.seconds.pop_front())
+            timing.seconds = own.seconds.front();
         return timing;
     }
 

@@ -37,7 +37,7 @@ PerInstruction::PerInstruction(const Device& device, const fl::Script& script, f
     result_ = add_function("Main", named_.at("in"));
 }
 
-double PerInstruction::play() const {
+double PerInstruction::run_round() const {
     for (const auto& [name, texture] : named_) {
         if (name == "in")
             queue_.enqueueCopyBuffer(input_, texture, 0, 0, size_.bytes());

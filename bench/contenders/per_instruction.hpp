@@ -21,7 +21,7 @@ public:
     PerInstruction(const Device& device, const fl::Script& script, fl::Image input);
 
     /// Runs the script, and returns the seconds that it took once its input was in place.
-    [[nodiscard]] double play() const;
+    [[nodiscard]] double run_round() const;
 
     [[nodiscard]] fl::Image result() const;
     [[nodiscard]] std::size_t launches() const { return launches_; }

@@ -48,7 +48,7 @@ void PlainFilm::enqueue_kernels(std::size_t frame) {
     }
 }
 
-std::span<const std::uint8_t> PlainFilm::play(std::size_t frame) {
+std::span<const std::uint8_t> PlainFilm::run_round(std::size_t frame) {
     film_.stamp(picture_, frame);
     queue_.enqueueWriteBuffer(buffers_.front(), CL_FALSE, 0, picture_.size(), picture_.data());
     enqueue_kernels(frame);

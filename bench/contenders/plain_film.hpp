@@ -19,7 +19,7 @@ public:
     /// Starts the film again.
     void rewind();
     /// Uploads a frame from ordinary memory, runs the stages, and downloads the result.
-    [[nodiscard]] std::span<const std::uint8_t> play(std::size_t frame);
+    [[nodiscard]] std::span<const std::uint8_t> run_round(std::size_t frame);
 
     /// For a frame: the kernels back to back, on resident data.
     [[nodiscard]] double kernel_seconds();

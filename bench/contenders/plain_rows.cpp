@@ -16,12 +16,12 @@ PlainRows::PlainRows(const Machine& machine, const RowJob& job,
     if (!devices_[machine.lead].in_place()) tune(chunk_counts);
 }
 
-double PlainRows::play_divided(const Division& division, Check check) {
+double PlainRows::run_divided(const Division& division, Check check) {
     division_ = division;
     if (check == Check::thorough) {
         for (PlainDevice& device : devices_) device.poison(job().output());
     }
-    return play(check);
+    return run_round(check);
 }
 
 std::string PlainRows::describe_pipeline() const {
@@ -39,7 +39,7 @@ void PlainRows::tune(const std::vector<std::size_t>& chunk_counts) {
             if (chunks == 1 && queue_use == QueueUse::by_stage) continue;
             pipeline_ = {chunks, queue_use};
             const double seconds =
-                median({play(Check::light), play(Check::light), play(Check::light)});
+                median({run_round(Check::light), run_round(Check::light), run_round(Check::light)});
             if (seconds < best_seconds) {
                 best_seconds = seconds;
                 best = pipeline_;

@@ -22,11 +22,11 @@ namespace yoke::bench {
 class PlainRows final : public RowContender {
 public:
     /// Times the lead device with each count of chunks and each use of the queues, and keeps the
-    /// best. The whole job stays on that device until another division is played.
+    /// best. The whole job stays on that device until another division is run.
     PlainRows(const Machine& machine, const RowJob& job,
               const std::vector<std::size_t>& chunk_counts);
 
-    double play_divided(const Division& division, Check check);
+    double run_divided(const Division& division, Check check);
 
     /// The pipeline that was kept, in words.
     [[nodiscard]] std::string describe_pipeline() const;

@@ -18,9 +18,9 @@ PlainStencil::PlainStencil(const Machine& machine, StencilJob job)
     }
 }
 
-double PlainStencil::play_divided(const Division& division, Check check) {
+double PlainStencil::run_divided(const Division& division, Check check) {
     if (division != division_) divide(division);
-    return job_.play(
+    return job_.run_round(
         check, [&] { run_steps(); },
         [&](const StencilJob::Inspect& look) {
             gather();

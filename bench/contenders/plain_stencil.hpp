@@ -18,7 +18,7 @@ public:
     PlainStencil(const Machine& machine, StencilJob job);
 
     /// Moving the grid to a new division is not timed.
-    double play_divided(const Division& division, Check check);
+    double run_divided(const Division& division, Check check);
 
 private:
     /// A device with work to do.

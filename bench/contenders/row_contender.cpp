@@ -17,7 +17,7 @@ RowContender::RowContender(RowJob job) : job_(std::move(job)) {
     }
 }
 
-double RowContender::play(Check check) {
+double RowContender::run_round(Check check) {
     ++round_;
     if (check == Check::thorough) {
         for (std::size_t array = 0; array < vectors_.size(); ++array) {

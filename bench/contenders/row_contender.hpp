@@ -20,7 +20,7 @@ public:
     virtual ~RowContender() = default;
 
     /// Poisons the output; times changing some of the inputs and computing; checks the output.
-    double play(Check check);
+    double run_round(Check check);
 
     [[nodiscard]] const RowJob& job() const { return job_; }
 

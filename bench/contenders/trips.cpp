@@ -19,7 +19,7 @@ constexpr const char* trip_source =
 #include "stream.cl.inc"
     ;
 
-double play_trips(const Trip& trip, std::size_t count, std::uint64_t seed) {
+double run_trips(const Trip& trip, std::size_t count, std::uint64_t seed) {
     std::vector<float> inputs(count * trip_size);
     std::vector<float> outputs(inputs.size());
     for (std::size_t index = 0; index < inputs.size(); ++index) {
@@ -89,9 +89,9 @@ Trip plain_trip(const Device& device) {
     };
 }
 
-PlayRound rounds_of_trips(Trip trip, std::size_t count) {
+RunRound rounds_of_trips(Trip trip, std::size_t count) {
     return [trip = std::move(trip), count, round = std::make_shared<std::uint64_t>(0)](Check) {
-        return play_trips(trip, count, ++*round);
+        return run_trips(trip, count, ++*round);
     };
 }
 

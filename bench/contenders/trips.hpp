@@ -29,6 +29,6 @@ using Trip = std::function<void(std::span<const float> in, std::span<float> out)
 [[nodiscard]] Trip plain_trip(const Device& device);
 
 /// Rounds of `count` trips, each with new input. Every round checks every element.
-[[nodiscard]] PlayRound rounds_of_trips(Trip trip, std::size_t count);
+[[nodiscard]] RunRound rounds_of_trips(Trip trip, std::size_t count);
 
 }  // namespace yoke::bench

@@ -32,8 +32,8 @@ std::vector<float> YokeLoop::fetch(std::size_t array) {
     return arrays_[array].to_vector();
 }
 
-Subject YokeLoop::subject(const ResidentReferee& referee) {
-    return {referee.rounds_of(*this), runtime_, kernels_.front()};
+Subject YokeLoop::subject(const ResidentChecker& checker) {
+    return {checker.rounds_of(*this), runtime_, kernels_.front()};
 }
 
 Sequence YokeLoop::record() const {

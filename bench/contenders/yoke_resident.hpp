@@ -6,8 +6,8 @@
 
 #include <yoke/yoke.hpp>
 
+#include "contenders/resident_checker.hpp"
 #include "contenders/resident_contender.hpp"
-#include "contenders/resident_referee.hpp"
 #include "harness/race.hpp"
 #include "jobs/resident_job.hpp"
 
@@ -21,8 +21,8 @@ public:
     void run() override;
     [[nodiscard]] std::vector<float> fetch(std::size_t array) override;
 
-    /// It refers to this object and to the referee.
-    [[nodiscard]] Subject subject(const ResidentReferee& referee);
+    /// It refers to this object and to the checker.
+    [[nodiscard]] Subject subject(const ResidentChecker& checker);
 
 protected:
     /// One round of the loop.

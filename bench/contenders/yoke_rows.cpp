@@ -6,7 +6,7 @@ YokeOnVectors::YokeOnVectors(const Runtime& runtime, const RowJob& job, Footprin
     : RowContender(job), runtime_(runtime), call_(runtime_, job.call), footprints_(footprints) {}
 
 Subject YokeOnVectors::subject() {
-    return {[this](Check check) { return play(check); }, runtime_, call_.kernel()};
+    return {[this](Check check) { return run_round(check); }, runtime_, call_.kernel()};
 }
 
 void YokeOnVectors::compute() {

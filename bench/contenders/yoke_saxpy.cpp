@@ -37,11 +37,11 @@ YokeSaxpy::YokeSaxpy(const Runtime& runtime, std::size_t items, std::size_t laun
       y_(runtime_.array<float>(items)) {}
 
 Subject YokeSaxpy::subject() {
-    return {[this](Check check) { return play(check); }, runtime_, kernel_};
+    return {[this](Check check) { return run_round(check); }, runtime_, kernel_};
 }
 
 /// Only a thorough round is checked, as looking at the sums moves them. They hold every round.
-double YokeSaxpy::play(Check check) {
+double YokeSaxpy::run_round(Check check) {
     const double seconds = seconds_of([&] { run_batch(); });
     ++batches_;
     if (check == Check::thorough) verify();

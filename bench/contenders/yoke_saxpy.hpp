@@ -18,7 +18,7 @@ public:
     [[nodiscard]] Subject subject();
 
 private:
-    double play(Check check);
+    double run_round(Check check);
     void run_batch() const;
     void verify() const;
 

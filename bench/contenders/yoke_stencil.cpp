@@ -13,11 +13,11 @@ YokeStencil::YokeStencil(const Runtime& runtime, StencilJob job, Footprints foot
       next_(runtime_.array(job_.poisoned_grid())) {}
 
 Subject YokeStencil::subject() {
-    return {[this](Check check) { return play(check); }, runtime_, call_.kernel()};
+    return {[this](Check check) { return run_round(check); }, runtime_, call_.kernel()};
 }
 
-double YokeStencil::play(Check check) {
-    return job_.play(
+double YokeStencil::run_round(Check check) {
+    return job_.run_round(
         check, [&] { run_steps(); },
         [&](const StencilJob::Inspect& look) { look(current_.read()); });
 }

@@ -15,7 +15,7 @@ public:
     [[nodiscard]] Subject subject();
 
 private:
-    double play(Check check);
+    double run_round(Check check);
     void run_steps();
 
     Runtime runtime_;

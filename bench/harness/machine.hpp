@@ -13,7 +13,7 @@ enum class Scale : std::uint8_t { quick, small, large };
 /// Whether yoke is left to infer what kernels touch, or is told.
 enum class Footprints : std::uint8_t { inferred, declared };
 
-/// The devices that a benchmark runs on, and the parts that they play.
+/// The devices that a benchmark runs on, and the roles that they have.
 struct Machine {
     Devices devices;
     std::size_t lead = 0;  ///< The device in the GPU's role: the first GPU, else the first device.

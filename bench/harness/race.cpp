@@ -9,28 +9,28 @@
 namespace yoke::bench {
 namespace {
 
-struct Entrant {
+struct TimedContender {
     Baseline contender;
     std::vector<double> times{};
 
     /// As the contender's own, but a failure says whose it is.
-    double play(Check check) const {
+    double run_round(Check check) const {
         try {
-            return contender.play(check);
+            return contender.run_round(check);
         } catch (const std::exception&) {
             std::throw_with_nested(std::runtime_error(contender.name));
         }
     }
 };
 
-void take_turns(std::vector<Entrant>& entrants, int turns) {
-    std::vector<std::reference_wrapper<Entrant>> order(entrants.begin(), entrants.end());
+void take_turns(std::vector<TimedContender>& contenders, int turns) {
+    std::vector<std::reference_wrapper<TimedContender>> order(contenders.begin(), contenders.end());
     std::mt19937 random;  // The same orders in every run.
     for (int turn = 0; turn < turns; ++turn) {
         std::ranges::shuffle(order, random);
-        for (Entrant& entrant : order) {
-            if (turn % entrant.contender.period == 0) {
-                entrant.times.push_back(entrant.play(Check::light));
+        for (TimedContender& timed : order) {
+            if (turn % timed.contender.period == 0) {
+                timed.times.push_back(timed.run_round(Check::light));
             }
         }
     }
@@ -45,21 +45,22 @@ Runtime make_runtime(const Machine& machine, Options options) {
     return Runtime(machine.devices, options);
 }
 
-std::vector<Timing> race(const Machine& machine, const PlayRound& yoke,
+std::vector<Timing> race(const Machine& machine, const RunRound& yoke,
                          const std::vector<Baseline>& baselines, Schedule schedule) {
-    std::vector<Entrant> entrants{{{"yoke", yoke}}};
-    for (const Baseline& baseline : baselines) entrants.push_back({baseline});
+    std::vector<TimedContender> contenders{{{"yoke", yoke}}};
+    for (const Baseline& baseline : baselines) contenders.push_back({baseline});
 
     for (int round = 1; round < schedule.settling_rounds; ++round) {
-        entrants.front().play(Check::light);
+        contenders.front().run_round(Check::light);
     }
-    for (const Entrant& entrant : entrants) entrant.play(Check::light);
-    take_turns(entrants, machine.pick(std::min(3, schedule.turns), schedule.turns, schedule.turns));
+    for (const TimedContender& timed : contenders) timed.run_round(Check::light);
+    take_turns(contenders,
+               machine.pick(std::min(3, schedule.turns), schedule.turns, schedule.turns));
 
     std::vector<Timing> timings;
-    for (const Entrant& entrant : entrants) {
-        entrant.play(Check::thorough);
-        timings.push_back({entrant.contender.name, median(entrant.times)});
+    for (const TimedContender& timed : contenders) {
+        timed.run_round(Check::thorough);
+        timings.push_back({timed.contender.name, median(timed.times)});
     }
     return timings;
 }
@@ -67,16 +68,16 @@ std::vector<Timing> race(const Machine& machine, const PlayRound& yoke,
 Result race(const Machine& machine, const Subject& subject, const std::vector<Baseline>& baselines,
             Schedule schedule) {
     Result result;
-    const auto play_and_log = [&](Check check) {
+    const auto run_and_log = [&](Check check) {
         if (check == Check::thorough) {
             result.facts["shares"] = subject.kernel.shares();
             result.facts["reason"] = subject.runtime.report().reason;
         }
-        const double seconds = subject.play(check);
+        const double seconds = subject.run_round(check);
         if (check == Check::light) result.rounds.push_back({seconds, subject.kernel.shares()});
         return seconds;
     };
-    result.timings = race(machine, play_and_log, baselines, schedule);
+    result.timings = race(machine, run_and_log, baselines, schedule);
     return result;
 }
 

@@ -15,11 +15,11 @@
 namespace yoke::bench {
 
 /// Does a job once, and returns the seconds of its timed part. Throws if the answer is wrong.
-using PlayRound = std::function<double(Check)>;
+using RunRound = std::function<double(Check)>;
 
 /// yoke's way to do a job, and where to ask how it was divided.
 struct Subject {
-    PlayRound play;
+    RunRound run_round;
     Runtime runtime;
     Kernel kernel;
 };
@@ -27,7 +27,7 @@ struct Subject {
 /// Another way to do the same job.
 struct Baseline {
     std::string name;
-    PlayRound play;
+    RunRound run_round;
     int period = 1;  ///< A slow baseline may take part in only every so many turns.
 };
 
@@ -46,7 +46,7 @@ struct Schedule {
                           const std::vector<Baseline>& baselines, Schedule schedule = {});
 
 /// The same where yoke runs in another process, so that only times are known.
-[[nodiscard]] std::vector<Timing> race(const Machine& machine, const PlayRound& yoke,
+[[nodiscard]] std::vector<Timing> race(const Machine& machine, const RunRound& yoke,
                                        const std::vector<Baseline>& baselines,
                                        Schedule schedule = {});
 

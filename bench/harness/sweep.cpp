@@ -35,8 +35,8 @@ bool is_single(const Division& division) {
 class Sweep {
 public:
     /// Starts from the lead device alone, and brings the others in one at a time.
-    Sweep(const Machine& machine, std::size_t bands, PlayDivided play)
-        : bands_(bands), play_(std::move(play)) {
+    Sweep(const Machine& machine, std::size_t bands, RunDivided run_round)
+        : bands_(bands), run_round_(std::move(run_round)) {
         const std::size_t devices = machine.devices.size();
         hopeless_seconds_ = hopeless_factor * time(all_on(machine.lead, devices, bands));
         for (std::size_t helper = 0; helper < devices; ++helper) {
@@ -60,7 +60,7 @@ public:
 
         for (int turn = 0; turn < final_turns; ++turn) {
             for (auto& [division, times] : finalists) {
-                times.push_back(play_(division, Check::light));
+                times.push_back(run_round_(division, Check::light));
             }
         }
         const auto median_time = [](const auto& finalist) { return median(finalist.second); };
@@ -90,10 +90,10 @@ private:
     /// The first round may wait for a compiler.
     double time(const Division& division) {
         if (const auto known = times_.find(division); known != times_.end()) return known->second;
-        double best = play_(division, Check::light);
-        best = std::min(best, play_(division, Check::light));
+        double best = run_round_(division, Check::light);
+        best = std::min(best, run_round_(division, Check::light));
         if (times_.empty() || best <= 3 * hopeless_seconds_) {
-            best = std::min(best, play_(division, Check::light));
+            best = std::min(best, run_round_(division, Check::light));
         }
         return times_[division] = best;
     }
@@ -144,7 +144,7 @@ private:
     }
 
     std::size_t bands_;
-    PlayDivided play_;
+    RunDivided run_round_;
     double hopeless_seconds_ = 0;
     std::map<Division, double> times_;
 };
@@ -152,13 +152,13 @@ private:
 }  // namespace
 
 Result race_fixed_shares(const Machine& machine, const Subject& subject, std::size_t bands,
-                         const PlayDivided& play) {
-    const Sweep sweep(machine, bands, play);
+                         const RunDivided& run_round) {
+    const Sweep sweep(machine, bands, run_round);
     const Division single = sweep.best_single();
     const Division shared = sweep.best_shared();
 
-    std::vector<Baseline> baselines{{"best_single", std::bind_front(play, single)}};
-    if (shared != single) baselines.push_back({"best_split", std::bind_front(play, shared)});
+    std::vector<Baseline> baselines{{"best_single", std::bind_front(run_round, single)}};
+    if (shared != single) baselines.push_back({"best_split", std::bind_front(run_round, shared)});
     Result result = race(machine, subject, baselines);
 
     // One device alone is a division too, so `best_split` is never the slower of the two.

@@ -8,12 +8,12 @@
 
 namespace yoke::bench {
 
-/// A PlayRound with fixed shares.
-using PlayDivided = std::function<double(const Division&, Check)>;
+/// A RunRound with fixed shares.
+using RunDivided = std::function<double(const Division&, Check)>;
 
 /// Sweeps fixed divisions of a job of `bands` bands, then races yoke against the winners:
 /// `best_single`, the fastest device alone, and `best_split`, the fastest division of all.
 [[nodiscard]] Result race_fixed_shares(const Machine& machine, const Subject& subject,
-                                       std::size_t bands, const PlayDivided& play);
+                                       std::size_t bands, const RunDivided& run_round);
 
 }  // namespace yoke::bench

@@ -53,8 +53,8 @@ std::vector<Argument> StencilJob::declare(const Argument& in, const Argument& ou
     return {halo(in, 1, side()), overwrite(split(out, side()))};
 }
 
-double StencilJob::play(Check check, const std::function<void()>& run_steps,
-                        const std::function<void(const Inspect&)>& show_grid) const {
+double StencilJob::run_round(Check check, const std::function<void()>& run_steps,
+                             const std::function<void(const Inspect&)>& show_grid) const {
     if (check == Check::light) return seconds_of(run_steps);
 
     std::vector<float> expected;

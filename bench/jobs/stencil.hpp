@@ -33,8 +33,8 @@ public:
     using Inspect = std::function<void(std::span<const float>)>;
 
     /// Times `run_steps`. Only a thorough round is checked, as looking at the grid moves it.
-    double play(Check check, const std::function<void()>& run_steps,
-                const std::function<void(const Inspect&)>& show_grid) const;
+    double run_round(Check check, const std::function<void()>& run_steps,
+                     const std::function<void(const Inspect&)>& show_grid) const;
 
 private:
     [[nodiscard]] std::vector<float> predict_middle_column(std::span<const float> grid) const;

@@ -61,15 +61,15 @@ template <class... Structs>
 #define YOKE_DESCRIBE(Struct, ...)                                                         \
     BOOST_DESCRIBE_STRUCT(Struct, (), (__VA_ARGS__))                                       \
     template <class YokeFields>                                                            \
-    auto yoke_stand_in(Struct*, YokeFields yoke_fields) {                                  \
+    auto yoke_proxy(Struct*, YokeFields yoke_fields) {                                     \
         using YokeRest = typename YokeFields::template Rest<                               \
             Struct, BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_COUNT, Struct, __VA_ARGS__) 0>; \
-        struct StandIn {                                                                   \
+        struct Proxy {                                                                     \
             BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_FIELD, Struct, __VA_ARGS__)             \
             YokeRest yoke_rest{};                                                          \
         };                                                                                 \
-        return StandIn{BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_NEXT, Struct, __VA_ARGS__)   \
-                           YokeRest(yoke_fields.place)};                                   \
+        return Proxy{BOOST_DESCRIBE_PP_FOR_EACH(YOKE_DETAIL_NEXT, Struct, __VA_ARGS__)     \
+                         YokeRest(yoke_fields.place)};                                     \
     }
 #define YOKE_DETAIL_COUNT(Struct, field) 1 +
 #define YOKE_DETAIL_FIELD(Struct, field)                              \

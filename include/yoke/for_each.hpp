@@ -13,7 +13,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <yoke/detail/stand_in.hpp>
+#include <yoke/detail/proxy.hpp>
 #include <yoke/runtime.hpp>
 
 namespace yoke {
@@ -130,20 +130,20 @@ auto parameter_for(const std::remove_reference_t<A>& given, std::size_t number) 
     } else if constexpr (List<A>) {
         using Item = std::remove_const_t<Element<A>>;
         using Held =
-            std::conditional_t<std::is_const_v<Element<A>>, const StandIn<Item>, StandIn<Item>>;
+            std::conditional_t<std::is_const_v<Element<A>>, const Proxy<Item>, Proxy<Item>>;
         return hold(std::type_identity<Held>(), [&] {
-            return stand_in_at<Item>(record_place(Action::element, place_type<Item>(), {}, number));
+            return proxy_at<Item>(record_place(Action::element, place_type<Item>(), {}, number));
         });
     } else {
-        return hold(std::type_identity<const StandIn<T>>(), [&] {
-            return stand_in_at<T>(record_place(Action::argument, place_type<T>(), {}, number));
+        return hold(std::type_identity<const Proxy<T>>(), [&] {
+            return proxy_at<T>(record_place(Action::argument, place_type<T>(), {}, number));
         });
     }
 }
 
-/// Calls the lambda on stand-ins for the arguments from `Next` on, after those that it has.
+/// Calls the lambda on proxies for the arguments from `Next` on, after those that it has.
 template <std::size_t Next, class Arguments, class Finish, class... Given>
-auto call_on_stand_ins(Arguments& arguments, const Finish& finish, Given&... given) {
+auto call_on_proxies(Arguments& arguments, const Finish& finish, Given&... given) {
     if constexpr (Next + 1 == std::tuple_size_v<Arguments>) {
         auto& lambda = std::get<Next>(arguments);
         static_assert(std::is_invocable_v<decltype(lambda), Given&...>,
@@ -153,7 +153,7 @@ auto call_on_stand_ins(Arguments& arguments, const Finish& finish, Given&... giv
     } else {
         auto holder =
             parameter_for<std::tuple_element_t<Next, Arguments>>(std::get<Next>(arguments), Next);
-        return call_on_stand_ins<Next + 1>(arguments, finish, given..., holder.value);
+        return call_on_proxies<Next + 1>(arguments, finish, given..., holder.value);
     }
 }
 
@@ -168,7 +168,7 @@ auto with_traced_call(const Use& use, Arguments&&... arguments) {
     (std::make_index_sequence<sizeof...(Arguments) - 1>());
 
     auto trace = [&] {
-        return call_on_stand_ins<0>(all, [](const auto& call) {
+        return call_on_proxies<0>(all, [](const auto& call) {
             using Returned = decltype(call());
             if constexpr (Reduces) {
                 static_assert(Computable<Returned>,

@@ -119,12 +119,12 @@ Message decode(std::string_view& bytes) {
 }
 
 template std::string encode(const Request&);
-template std::string encode(const Reply&);
+template std::string encode(const Response&);
 template std::string encode(const Member&);
-template std::string encode(const Outlook&);
+template std::string encode(const HostResources&);
 template Request decode(std::string_view&);
-template Reply decode(std::string_view&);
+template Response decode(std::string_view&);
 template Member decode(std::string_view&);
-template Outlook decode(std::string_view&);
+template HostResources decode(std::string_view&);
 
 }  // namespace yoke::detail::cluster

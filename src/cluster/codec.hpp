@@ -1,7 +1,7 @@
 #pragma once
 
 // Messages as bytes. All ranks run one version of yoke with one byte order, so plain data goes as
-// it lies in memory. Each is there for Request, Reply, Member and Outlook.
+// it lies in memory. Each is there for Request, Response, Member and HostResources.
 
 #include <string>
 #include <string_view>

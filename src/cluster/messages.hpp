@@ -37,20 +37,20 @@ struct Fault {
 };
 
 /// A device that a rank can open, by its place in that rank's list.
-struct Offer {
+struct DeviceOffer {
     std::size_t source = 0;
     DeviceInfo info{};
 };
 
-/// What a rank brings to a cluster.
+/// A rank's host and devices.
 struct Member {
     std::string host{};
-    std::vector<Offer> offers{};
+    std::vector<DeviceOffer> offers{};
     std::vector<Skipped> skipped{};
 };
 
 /// The hardware of its host that a rank may use.
-struct Outlook {
+struct HostResources {
     std::vector<std::string> cards{};
     std::vector<std::string> cores{};
 };
@@ -61,7 +61,7 @@ struct Sent {
     std::uint64_t batches = 0;
 };
 
-// Questions, each with the Result that it gets.
+// Queries, each with the Result that it gets.
 
 struct Open {  // DriverTraits
     std::size_t source = 0;
@@ -94,17 +94,17 @@ struct Probe {           // Nothing, once so many bytes have arrived
     std::uint64_t bytes = 0;
 };
 
-using Question = std::variant<Open, Partition, MakeModule, FetchBinary, CountTraffic, Probe,
-                              FetchLog, FetchSubGroupSize>;
+using QueryBody = std::variant<Open, Partition, MakeModule, FetchBinary, CountTraffic, Probe,
+                               FetchLog, FetchSubGroupSize>;
 using Result =
-    std::variant<std::monostate, DriverTraits, std::vector<Offer>, std::vector<BuiltKernel>,
+    std::variant<std::monostate, DriverTraits, std::vector<DeviceOffer>, std::vector<BuiltKernel>,
                  std::string, std::vector<Sent>, std::uint64_t>;
 
 // From rank 0.
 
-struct Ask {
+struct Query {
     std::uint64_t call = 0;
-    Question question{};
+    QueryBody body{};
 };
 /// If it fails, so does each command that uses the buffer.
 struct Allocate {
@@ -117,8 +117,8 @@ struct Release {
 struct DropModule {
     ModuleId module{};
 };
-/// As Backend::submit(), but never an Upload or a Download: those are handovers with rank 0.
-struct Order {
+/// As Backend::submit(), but never an Upload or a Download: those are transfers with rank 0.
+struct RemoteCommand {
     std::size_t queue = 0;
     Command command{};
     std::vector<Fence> after{};
@@ -133,12 +133,12 @@ struct Stop {
 
 struct Request {
     DeviceId device{};
-    std::variant<Ask, Allocate, Release, DropModule, Order, Abandon, Close, Stop> what{};
+    std::variant<Query, Allocate, Release, DropModule, RemoteCommand, Abandon, Close, Stop> what{};
 };
 
 // To rank 0.
 
-struct Answer {
+struct Reply {
     std::uint64_t call = 0;
     Fault fault{};
     Result result{};
@@ -151,6 +151,6 @@ struct Progress {
     Fault fault{};
 };
 
-using Reply = std::variant<Answer, Progress>;
+using Response = std::variant<Reply, Progress>;
 
 }  // namespace yoke::detail::cluster

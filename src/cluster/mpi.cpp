@@ -41,16 +41,16 @@ class World {
 public:
     explicit World(std::string_view selector) {
         start_mpi();
-        roster_ = muster(MPI_COMM_WORLD, selector);
-        if (roster_.rank != 0) {
-            (void)serve(roster_);
+        membership_ = form_cluster(MPI_COMM_WORLD, selector);
+        if (membership_.rank != 0) {
+            (void)serve(membership_);
             MPI_Finalize();
             std::exit(EXIT_SUCCESS);
         }
-        hub_ = std::make_shared<Hub>(roster_);
-        pump_ = std::thread([hub = hub_] { hub->pump(); });
+        coordinator_ = std::make_shared<Coordinator>(membership_);
+        poller_ = std::thread([coordinator = coordinator_] { coordinator->poll(); });
         end_with_mpi();
-        session_ = std::make_shared<Session>(hub_, roster_);
+        session_ = std::make_shared<Session>(coordinator_, membership_);
     }
 
     [[nodiscard]] Cluster cluster() const { return Cluster(session_); }
@@ -74,8 +74,8 @@ private:
     void end_with_mpi() {
         const auto end = [](MPI_Comm, int, void* attribute, void*) {
             World& world = *static_cast<World*>(attribute);
-            world.hub_->close({});
-            world.pump_.join();
+            world.coordinator_->close({});
+            world.poller_.join();
             return MPI_SUCCESS;
         };
         int key = MPI_KEYVAL_INVALID;
@@ -83,30 +83,31 @@ private:
         MPI_Comm_set_attr(MPI_COMM_SELF, key, this);
     }
 
-    Roster roster_;
-    std::shared_ptr<Hub> hub_;
-    std::thread pump_;
+    Membership membership_;
+    std::shared_ptr<Coordinator> coordinator_;
+    std::thread poller_;
     std::shared_ptr<Session> session_;
 };
 
-/// Runs the program on rank 0, beside the pump. Gives what it threw.
-std::exception_ptr lead(const Roster& roster, const std::function<void(const Cluster&)>& program,
-                        bool any_thread_may_pump) {
-    const auto hub = std::make_shared<Hub>(roster);
+/// Runs the program on rank 0, beside the polling thread. Gives what it threw.
+std::exception_ptr run_on_rank_0(const Membership& membership,
+                                 const std::function<void(const Cluster&)>& program,
+                                 bool any_thread_may_poll) {
+    const auto coordinator = std::make_shared<Coordinator>(membership);
     std::exception_ptr error;
-    const std::function<void()> pump = [&] { hub->pump(); };
+    const std::function<void()> poll = [&] { coordinator->poll(); };
     const std::function<void()> work = [&] {
         Fault fault;
         try {
-            program(Cluster(std::make_shared<Session>(hub, roster)));
+            program(Cluster(std::make_shared<Session>(coordinator, membership)));
         } catch (...) {
             error = std::current_exception();
             fault = Fault::caught();
         }
-        hub->close(fault);
+        coordinator->close(fault);
     };
-    std::thread other(any_thread_may_pump ? pump : work);
-    (any_thread_may_pump ? work : pump)();
+    std::thread other(any_thread_may_poll ? poll : work);
+    (any_thread_may_poll ? work : poll)();
     other.join();
     return error;
 }
@@ -127,8 +128,8 @@ std::vector<Skipped> Cluster::skipped() const {
 
 std::vector<Traffic> Cluster::traffic() const {
     std::vector<Traffic> all;
-    for (std::size_t from = 0; from < session_->hub->ranks(); ++from) {
-        for (std::size_t to = 0; const Sent& sent : session_->hub->sent_by(from)) {
+    for (std::size_t from = 0; from < session_->coordinator->ranks(); ++from) {
+        for (std::size_t to = 0; const Sent& sent : session_->coordinator->sent_by(from)) {
             if (sent.array_bytes > 0 || sent.batches > 0)
                 all.push_back({from, to, sent.array_bytes, sent.command_bytes, sent.batches});
             ++to;
@@ -148,11 +149,12 @@ void run(MPI_Comm communicator, const std::function<void(const Cluster&)>& progr
     const int level = thread_level();
     if (communicator == MPI_COMM_NULL)
         throw ArgumentError("the communicator is null; only its own ranks call yoke::mpi::run()");
-    Roster roster = muster(communicator, selector);
-    const Fault fault = roster.rank == 0 ? Fault() : serve(roster);
+    Membership membership = form_cluster(communicator, selector);
+    const Fault fault = membership.rank == 0 ? Fault() : serve(membership);
     const std::exception_ptr error =
-        roster.rank == 0 ? lead(roster, program, level >= MPI_THREAD_SERIALIZED) : nullptr;
-    MPI_Comm_free(&roster.communicator);
+        membership.rank == 0 ? run_on_rank_0(membership, program, level >= MPI_THREAD_SERIALIZED)
+                             : nullptr;
+    MPI_Comm_free(&membership.communicator);
     if (error) std::rethrow_exception(error);
     if (fault) throw Error("the program failed on rank 0: " + fault.message);
 }

@@ -14,16 +14,17 @@ namespace {
 
 /// An open device of another rank.
 struct Address {
-    Hub* hub;
+    Coordinator* coordinator;
     std::size_t rank;
     DeviceId device;
 
     template <class Wanted>
-    [[nodiscard]] Wanted ask(Question question) const {
-        return std::get<Wanted>(hub->ask(rank, device, std::move(question)));
+    [[nodiscard]] Wanted query(QueryBody body) const {
+        return std::get<Wanted>(coordinator->query(rank, device, std::move(body)));
     }
-    void tell(decltype(Request::what) what, Wire::Haste haste = Wire::Haste::soon) const {
-        hub->tell(rank, {device, std::move(what)}, haste);
+    void send(decltype(Request::what) what,
+              Transport::Urgency urgency = Transport::Urgency::soon) const {
+        coordinator->send(rank, {device, std::move(what)}, urgency);
     }
 };
 
@@ -31,18 +32,18 @@ class RemoteModule final : public Module {
 public:
     RemoteModule(Address address, bool is_binary, std::string_view text, std::string_view flags)
         : address_(address),
-          id_(address.hub->fresh<ModuleId>()),
-          kernels_(address.ask<std::vector<BuiltKernel>>(
+          id_(address.coordinator->fresh<ModuleId>()),
+          kernels_(address.query<std::vector<BuiltKernel>>(
               MakeModule{id_, is_binary, std::string(text), std::string(flags)})) {}
     // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
-    ~RemoteModule() override { address_.tell(DropModule{id_}); }
+    ~RemoteModule() override { address_.send(DropModule{id_}); }
 
     const std::vector<BuiltKernel>& kernels() const override { return kernels_; }
-    std::string binary() const override { return address_.ask<std::string>(FetchBinary{id_}); }
-    std::string log() const override { return address_.ask<std::string>(FetchLog{id_}); }
+    std::string binary() const override { return address_.query<std::string>(FetchBinary{id_}); }
+    std::string log() const override { return address_.query<std::string>(FetchLog{id_}); }
     std::uint64_t sub_group_size(KernelId kernel, std::size_t dimensions,
                                  const Sizes& group) const override {
-        return address_.ask<std::uint64_t>(FetchSubGroupSize{id_, kernel, dimensions, group});
+        return address_.query<std::uint64_t>(FetchSubGroupSize{id_, kernel, dimensions, group});
     }
 
 private:
@@ -52,8 +53,8 @@ private:
 };
 
 /// As it looks from rank 0, whose memory it cannot reach.
-DriverTraits from_afar(DriverTraits behaviour, const Node& node) {
-    behaviour.network = node.hub.get();
+DriverTraits as_remote(DriverTraits behaviour, const Node& node) {
+    behaviour.network = node.coordinator.get();
     behaviour.wants_pinning = false;
     behaviour.in_place_alignment = 0;
     Traits& traits = behaviour.traits;
@@ -65,17 +66,17 @@ DriverTraits from_afar(DriverTraits behaviour, const Node& node) {
 
 class RemoteBackend final : public Backend {
 public:
-    RemoteBackend(const Node& node, const Offer& offer)
-        : hub_(node.hub),
-          address_{hub_.get(), node.rank, hub_->fresh<DeviceId>()},
+    RemoteBackend(const Node& node, const DeviceOffer& offer)
+        : coordinator_(node.coordinator),
+          address_{coordinator_.get(), node.rank, coordinator_->fresh<DeviceId>()},
           info_(offer.info),
-          behaviour_(from_afar(address_.ask<DriverTraits>(Open{offer.source}), node)) {
-        hub_->ledger().open(address_.device);
+          behaviour_(as_remote(address_.query<DriverTraits>(Open{offer.source}), node)) {
+        coordinator_->progress().open(address_.device);
     }
     // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
     ~RemoteBackend() override {
-        hub_->ledger().close(address_.device);
-        address_.tell(Close{});
+        coordinator_->progress().close(address_.device);
+        address_.send(Close{});
     }
 
     const DeviceInfo& info() const override { return info_; }
@@ -89,33 +90,38 @@ public:
     }
 
     BufferId allocate(std::uint64_t bytes) override {
-        const auto buffer = hub_->fresh<BufferId>();
-        address_.tell(Allocate{buffer, bytes});
+        const auto buffer = coordinator_->fresh<BufferId>();
+        address_.send(Allocate{buffer, bytes});
         return buffer;
     }
     BufferId adopt(std::span<std::byte> /*memory*/) override { refuse_host_memory(); }
     BufferId pin(std::span<std::byte> /*memory*/) override { refuse_host_memory(); }
     // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
-    void release(BufferId buffer) noexcept override { address_.tell(Release{buffer}); }
+    void release(BufferId buffer) noexcept override { address_.send(Release{buffer}); }
 
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
                  Tracking watch) override {
-        const Fence fence = hub_->ledger().enter(address_.device, queue, command, after);
-        address_.tell(Order{queue, start_here(command, fence), {after.begin(), after.end()}, watch},
-                      watch < Tracking::end ? Wire::Haste::soon : Wire::Haste::now);
+        const Fence fence = coordinator_->progress().enter(address_.device, queue, command, after);
+        address_.send(
+            RemoteCommand{queue, start_here(command, fence), {after.begin(), after.end()}, watch},
+            watch < Tracking::end ? Transport::Urgency::soon : Transport::Urgency::now);
         return fence;
     }
-    /// A rank reports of itself whenever a queue runs dry.
+    /// A rank reports unasked whenever a queue becomes empty.
     void flush(Fence /*fence*/) noexcept override {}
-    bool poll(Fence fence) noexcept override { return hub_->ledger().poll(address_.device, fence); }
-    void wait(Fence fence) noexcept override { hub_->ledger().wait(address_.device, fence); }
+    bool poll(Fence fence) noexcept override {
+        return coordinator_->progress().poll(address_.device, fence);
+    }
+    void wait(Fence fence) noexcept override {
+        coordinator_->progress().wait(address_.device, fence);
+    }
     Timing collect(Fence fence) override {
-        const Progress outcome = hub_->ledger().collect(address_.device, fence);
-        if (outcome.fault) outcome.fault.raise(hub_->place_of(address_.rank));
+        const Progress outcome = coordinator_->progress().collect(address_.device, fence);
+        if (outcome.fault) outcome.fault.raise(coordinator_->rank_location(address_.rank));
         return outcome.timing;
     }
     // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
-    void abandon() noexcept override { address_.tell(Abandon{}, Wire::Haste::now); }
+    void abandon() noexcept override { address_.send(Abandon{}, Transport::Urgency::now); }
 
 private:
     [[noreturn]] void refuse_host_memory() const {
@@ -126,22 +132,25 @@ private:
 
     /// Starts rank 0's end of a transfer, and gives what the other rank must do.
     Command start_here(const Command& command, Fence fence) {
-        const auto start = [&](Passage::Way way, const std::byte* data, const Box& box) {
-            const std::uint64_t ticket = hub_->fresh_ticket();
-            // An outward passage only reads.
-            hub_->hand_over(
-                {way, address_.rank, ticket}, const_cast<std::byte*>(data), box,
-                [to = address_, fence] { to.hub->ledger().note_carried(to.device, fence); });
+        const auto start = [&](TransferEnd::Direction direction, const std::byte* data,
+                               const Box& box) {
+            const std::uint64_t ticket = coordinator_->fresh_ticket();
+            // The sending end only reads.
+            coordinator_->transfer({direction, address_.rank, ticket}, const_cast<std::byte*>(data),
+                                   box, [to = address_, fence] {
+                                       to.coordinator->progress().note_transferred(to.device,
+                                                                                   fence);
+                                   });
             return ticket;
         };
         if (const auto* up = std::get_if<Upload>(&command))
-            return Receive{up->buffer, up->box, 0, start(Passage::out, up->from, up->box)};
+            return Receive{up->buffer, up->box, 0, start(TransferEnd::out, up->from, up->box)};
         if (const auto* down = std::get_if<Download>(&command))
-            return Send{down->buffer, down->box, 0, start(Passage::in, down->to, down->box)};
+            return Send{down->buffer, down->box, 0, start(TransferEnd::in, down->to, down->box)};
         return command;
     }
 
-    std::shared_ptr<Hub> hub_;
+    std::shared_ptr<Coordinator> coordinator_;
     Address address_;
     DeviceInfo info_;
     DriverTraits behaviour_;
@@ -149,9 +158,9 @@ private:
 
 class RemoteSource final : public DeviceSource {
 public:
-    RemoteSource(Node node, Offer offer) : node_(std::move(node)), offer_(std::move(offer)) {
+    RemoteSource(Node node, DeviceOffer offer) : node_(std::move(node)), offer_(std::move(offer)) {
         DeviceInfo& info = offer_.info;
-        info.name += " on " + node_.hub->place_of(node_.rank);
+        info.name += " on " + node_.coordinator->rank_location(node_.rank);
         info.rank = node_.rank;
         info.shares_host_memory = false;
     }
@@ -166,8 +175,9 @@ public:
         const std::lock_guard lock(mutex_);
         auto& parts = partitions_[compute_units];
         if (!parts.empty()) return parts;
-        const Address rank{node_.hub.get(), node_.rank, DeviceId::none};
-        for (Offer& part : rank.ask<std::vector<Offer>>(Partition{offer_.source, compute_units})) {
+        const Address rank{node_.coordinator.get(), node_.rank, DeviceId::none};
+        for (DeviceOffer& part :
+             rank.query<std::vector<DeviceOffer>>(Partition{offer_.source, compute_units})) {
             part.info.global_memory = info().global_memory;
             part.info.max_allocation = info().max_allocation;
             parts.push_back(remote_device(node_, std::move(part)));
@@ -177,7 +187,7 @@ public:
 
 private:
     Node node_;
-    Offer offer_;
+    DeviceOffer offer_;
     mutable std::mutex mutex_;
     mutable std::map<std::vector<std::size_t>, std::vector<std::shared_ptr<const DeviceSource>>>
         partitions_;
@@ -185,7 +195,7 @@ private:
 
 }  // namespace
 
-std::shared_ptr<const DeviceSource> remote_device(Node node, Offer offer) {
+std::shared_ptr<const DeviceSource> remote_device(Node node, DeviceOffer offer) {
     return std::make_shared<RemoteSource>(std::move(node), std::move(offer));
 }
 

@@ -7,14 +7,14 @@
 
 namespace yoke::detail::cluster {
 
-ServedDevice::ServedDevice(DeviceId id, std::shared_ptr<Backend> backend, Wire& wire)
+ServedDevice::ServedDevice(DeviceId id, std::shared_ptr<Backend> backend, Transport& transport)
     : works_in_place_(backend->info().kind == DeviceKind::cpu &&
                       backend->behaviour().in_place_alignment != 0 &&
                       with_environment({}).zero_copy.value_or(true)) {
-    yard_.id = id;
-    yard_.backend = std::move(backend);
-    yard_.wire = &wire;
-    while (queues_.size() < Backend::max_queues) queues_.emplace_back(yard_, queues_.size());
+    shared_.id = id;
+    shared_.backend = std::move(backend);
+    shared_.transport = &transport;
+    while (queues_.size() < Backend::max_queues) queues_.emplace_back(shared_, queues_.size());
 }
 
 ServedDevice::~ServedDevice() {
@@ -26,10 +26,10 @@ void ServedDevice::take(const Allocate& allocate) {
     Buffer& buffer = buffers_[allocate.buffer];
     try {
         if (works_in_place_) buffer.memory = std::make_unique<HostStorage>(allocate.bytes, 0);
-        const std::size_t multiple = yard_.backend->behaviour().in_place_size_multiple;
+        const std::size_t multiple = shared_.backend->behaviour().in_place_size_multiple;
         const std::size_t padded = divide_up(allocate.bytes, multiple) * multiple;
-        buffer.own = works_in_place_ ? yard_.backend->adopt({buffer.memory->data(), padded})
-                                     : yard_.backend->allocate(allocate.bytes);
+        buffer.own = works_in_place_ ? shared_.backend->adopt({buffer.memory->data(), padded})
+                                     : shared_.backend->allocate(allocate.bytes);
     } catch (...) {
         buffer = {.fault = Fault::caught()};
     }
@@ -37,7 +37,7 @@ void ServedDevice::take(const Allocate& allocate) {
 
 void ServedDevice::take(const Release& release) {
     const auto entry = buffers_.extract(release.buffer);
-    if (!entry.mapped().fault) yard_.backend->release(entry.mapped().own);
+    if (!entry.mapped().fault) shared_.backend->release(entry.mapped().own);
 }
 
 void ServedDevice::take(const DropModule& drop) {
@@ -53,7 +53,7 @@ std::byte* ServedDevice::translate(BufferId& buffer, Fault& fault) const {
     return entry.memory ? entry.memory->data() : nullptr;
 }
 
-void ServedDevice::take(Order order) {
+void ServedDevice::take(RemoteCommand remote) {
     Fault fault;
     std::byte* memory = nullptr;
     std::visit(
@@ -69,15 +69,15 @@ void ServedDevice::take(Order order) {
                 memory = translate(command.buffer, fault);
             }
         },
-        order.command);
-    ServedQueue& queue = queues_.at(order.queue);
-    queue.accept(std::move(order), memory, std::move(fault));
+        remote.command);
+    ServedQueue& queue = queues_.at(remote.queue);
+    queue.accept(std::move(remote), memory, std::move(fault));
 }
 
-Result ServedDevice::answer(const MakeModule& make) {
+Result ServedDevice::reply_to(const MakeModule& make) {
     const std::shared_ptr<Module> module = make.is_binary
-                                               ? yard_.backend->load(make.text, make.flags)
-                                               : yard_.backend->build(make.text, make.flags);
+                                               ? shared_.backend->load(make.text, make.flags)
+                                               : shared_.backend->build(make.text, make.flags);
     const std::lock_guard lock(modules_mutex_);
     modules_[make.module] = module;
     return module->kernels();
@@ -88,15 +88,15 @@ std::shared_ptr<Module> ServedDevice::find_module(ModuleId id) {
     return modules_.at(id);
 }
 
-Result ServedDevice::answer(const FetchBinary& fetch) {
+Result ServedDevice::reply_to(const FetchBinary& fetch) {
     return find_module(fetch.module)->binary();
 }
 
-Result ServedDevice::answer(const FetchLog& fetch) {
+Result ServedDevice::reply_to(const FetchLog& fetch) {
     return find_module(fetch.module)->log();
 }
 
-Result ServedDevice::answer(const FetchSubGroupSize& fetch) {
+Result ServedDevice::reply_to(const FetchSubGroupSize& fetch) {
     return find_module(fetch.module)->sub_group_size(fetch.kernel, fetch.dimensions, fetch.group);
 }
 

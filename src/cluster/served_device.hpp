@@ -12,7 +12,7 @@ namespace yoke::detail::cluster {
 /// A device that is open for rank 0, and all that rank 0 has made on it.
 class ServedDevice {
 public:
-    ServedDevice(DeviceId id, std::shared_ptr<Backend> backend, Wire& wire);
+    ServedDevice(DeviceId id, std::shared_ptr<Backend> backend, Transport& transport);
     ServedDevice(const ServedDevice&) = delete;
     ServedDevice& operator=(const ServedDevice&) = delete;
     ~ServedDevice();
@@ -21,14 +21,14 @@ public:
     void take(const Allocate& allocate);
     void take(const Release& release);
     void take(const DropModule& drop);
-    void take(Order order);
-    void take(Abandon /*abandon*/) { yard_.abandoned = true; }
+    void take(RemoteCommand remote);
+    void take(Abandon /*abandon*/) { shared_.abandoned = true; }
 
     // For any thread. They may take seconds.
-    [[nodiscard]] Result answer(const MakeModule& make);
-    [[nodiscard]] Result answer(const FetchBinary& fetch);
-    [[nodiscard]] Result answer(const FetchLog& fetch);
-    [[nodiscard]] Result answer(const FetchSubGroupSize& fetch);
+    [[nodiscard]] Result reply_to(const MakeModule& make);
+    [[nodiscard]] Result reply_to(const FetchBinary& fetch);
+    [[nodiscard]] Result reply_to(const FetchLog& fetch);
+    [[nodiscard]] Result reply_to(const FetchSubGroupSize& fetch);
 
 private:
     struct Buffer {
@@ -42,9 +42,9 @@ private:
 
     [[nodiscard]] std::shared_ptr<Module> find_module(ModuleId id);
 
-    ServedQueue::Yard yard_;
-    /// A CPU works on the memory that the wire reads and writes, so a halo is not copied again, and
-    /// never waits for a core that a kernel has.
+    ServedQueue::SharedQueueState shared_;
+    /// A CPU works on the memory that the transport reads and writes, so a halo is not copied
+    /// again, and never waits for a core that a kernel has.
     bool works_in_place_;
     std::map<BufferId, Buffer> buffers_;  ///< By rank 0's numbers.
     std::mutex modules_mutex_;

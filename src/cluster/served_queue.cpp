@@ -5,13 +5,13 @@
 #include <utility>
 
 #include "cluster/codec.hpp"
-#include "cluster/parcels.hpp"
+#include "cluster/message_chunks.hpp"
 
 namespace yoke::detail::cluster {
 namespace {
 
 /// Rank 0, or another queue, may be waiting for one of a long run of unwatched commands.
-constexpr std::uint64_t max_unsettled = 256;
+constexpr std::uint64_t max_unreported = 256;
 /// A smaller transfer gains nothing by a pin.
 constexpr std::uint64_t min_pinned_bytes = std::uint64_t{256} << 10;
 
@@ -19,12 +19,13 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::future<void> carry_packed(Wire& wire, Passage passage, std::byte* data, const Box& parcel) {
-    return wire.carry(passage, data, {0, parcel.size()});
+std::future<void> transfer_packed(Transport& transport, TransferEnd end, std::byte* data,
+                                  const Box& chunk) {
+    return transport.transfer(end, data, {0, chunk.size()});
 }
 
 bool is_small(const Box& box) {
-    return box.size() < Wire::min_greeted_bytes;
+    return box.size() < Transport::min_handshake_bytes;
 }
 
 void copy_rows(const Box& box, std::byte* to, std::uint64_t to_pitch, const std::byte* from,
@@ -35,76 +36,76 @@ void copy_rows(const Box& box, std::byte* to, std::uint64_t to_pitch, const std:
 
 }  // namespace
 
-void ServedQueue::accept(Order order, std::byte* memory, Fault fault) {
-    Errand errand{std::move(order), memory, std::move(fault)};
-    const auto* const inward = std::get_if<Receive>(&errand.order.command);
+void ServedQueue::accept(RemoteCommand remote, std::byte* memory, Fault fault) {
+    PendingCommand pending{std::move(remote), memory, std::move(fault)};
+    const auto* const inward = std::get_if<Receive>(&pending.remote.command);
     if (inward != nullptr && is_small(inward->box)) {
-        errand.packet =
+        pending.packet =
             std::make_shared<Packet>(Packet{std::vector<std::byte>(inward->box.size())});
-        errand.packet->arrival =
-            carry_packed(*yard_->wire, {Passage::in, inward->from, inward->ticket},
-                         errand.packet->bytes.data(), inward->box);
+        pending.packet->arrival =
+            transfer_packed(*shared_->transport, {TransferEnd::in, inward->from, inward->ticket},
+                            pending.packet->bytes.data(), inward->box);
     }
     ++accepted_;
-    worker_.post([this, errand = std::move(errand)]() mutable { run(std::move(errand)); });
+    worker_.post([this, pending = std::move(pending)]() mutable { run(std::move(pending)); });
 }
 
-void ServedQueue::run(Errand errand) {
+void ServedQueue::run(PendingCommand pending) {
     ++position_;
-    const Order& order = errand.order;
-    const bool is_handover = std::holds_alternative<Send>(order.command) ||
-                             std::holds_alternative<Receive>(order.command);
-    if (is_handover || !order.after.empty()) settle(position_ - 1);
-    for (const Fence fence : order.after) {
-        std::unique_lock lock(yard_->mutex);
-        yard_->progress.wait(lock, [&] { return yard_->ended[fence.queue] >= fence.position; });
+    const RemoteCommand& remote = pending.remote;
+    const bool is_transfer = std::holds_alternative<Send>(remote.command) ||
+                             std::holds_alternative<Receive>(remote.command);
+    if (is_transfer || !remote.after.empty()) await_and_report(position_ - 1);
+    for (const Fence fence : remote.after) {
+        std::unique_lock lock(shared_->mutex);
+        shared_->progress.wait(lock, [&] { return shared_->ended[fence.queue] >= fence.position; });
     }
-    if (!errand.fault && yard_->abandoned)
-        errand.fault = {Fault::Kind::other, "the work was abandoned"};
-    if (!is_handover) return start(order, std::move(errand.fault), errand.accepted);
-    const double seconds = hand_over(errand);
-    report(position_, {seconds_since(errand.accepted) - seconds, seconds}, errand.fault);
+    if (!pending.fault && shared_->abandoned)
+        pending.fault = {Fault::Kind::other, "the work was abandoned"};
+    if (!is_transfer) return start(remote, std::move(pending.fault), pending.accepted);
+    const double seconds = transfer(pending);
+    report(position_, {seconds_since(pending.accepted) - seconds, seconds}, pending.fault);
 }
 
-double ServedQueue::hand_over(Errand& errand) {
-    std::byte* const memory = errand.memory;
-    if (const auto* const outward = std::get_if<Send>(&errand.order.command)) {
-        const Passage passage{Passage::out, outward->to, outward->ticket};
-        if (is_small(outward->box)) return send_small(passage, *outward, memory, errand.fault);
-        return memory != nullptr ? carry(passage, memory, outward->box)
-                                 : send(passage, *outward, errand.fault);
+double ServedQueue::transfer(PendingCommand& pending) {
+    std::byte* const memory = pending.memory;
+    if (const auto* const outward = std::get_if<Send>(&pending.remote.command)) {
+        const TransferEnd end{TransferEnd::out, outward->to, outward->ticket};
+        if (is_small(outward->box)) return send_small(end, *outward, memory, pending.fault);
+        return memory != nullptr ? transfer_in_place(end, memory, outward->box)
+                                 : send(end, *outward, pending.fault);
     }
-    const auto& inward = std::get<Receive>(errand.order.command);
-    const Passage passage{Passage::in, inward.from, inward.ticket};
-    if (errand.packet) return receive_small(inward, *errand.packet, memory, errand.fault);
-    return memory != nullptr ? carry(passage, memory, inward.box)
-                             : receive(passage, inward, errand.fault);
+    const auto& inward = std::get<Receive>(pending.remote.command);
+    const TransferEnd end{TransferEnd::in, inward.from, inward.ticket};
+    if (pending.packet) return receive_small(inward, *pending.packet, memory, pending.fault);
+    return memory != nullptr ? transfer_in_place(end, memory, inward.box)
+                             : receive(end, inward, pending.fault);
 }
 
-void ServedQueue::start(const Order& order, Fault fault, Clock::time_point accepted) {
+void ServedQueue::start(const RemoteCommand& remote, Fault fault, Clock::time_point accepted) {
     const double delay = seconds_since(accepted);
     try {
-        if (!fault) latest_ = yard_->backend->submit(number_, order.command, {}, order.watch);
+        if (!fault) latest_ = shared_->backend->submit(number_, remote.command, {}, remote.watch);
     } catch (...) {
         fault = Fault::caught();
     }
     if (fault) {
-        settle(position_ - 1);
+        await_and_report(position_ - 1);
         report(position_, {}, fault);
-    } else if (++unsettled_ == max_unsettled || order.watch >= Tracking::end ||
+    } else if (++unreported_ == max_unreported || remote.watch >= Tracking::end ||
                position_ == accepted_) {
-        settle(position_, delay);
+        await_and_report(position_, delay);
     }
 }
 
 /// Waits for what the backend has, which goes up to this position, and reports it.
-void ServedQueue::settle(std::uint64_t position, double delay) {
-    if (std::exchange(unsettled_, 0) == 0) return;
-    yard_->backend->wait(latest_);
+void ServedQueue::await_and_report(std::uint64_t position, double delay) {
+    if (std::exchange(unreported_, 0) == 0) return;
+    shared_->backend->wait(latest_);
     Timing timing;
     Fault fault;
     try {
-        timing = yard_->backend->collect(latest_);
+        timing = shared_->backend->collect(latest_);
     } catch (...) {
         fault = Fault::caught();
     }
@@ -112,38 +113,39 @@ void ServedQueue::settle(std::uint64_t position, double delay) {
 }
 
 void ServedQueue::report(std::uint64_t position, Timing timing, const Fault& fault) {
-    yard_->wire->post(0, encode<Reply>(Progress{yard_->id, {number_, position}, timing, fault}));
+    shared_->transport->post(
+        0, encode<Response>(Progress{shared_->id, {number_, position}, timing, fault}));
     {
-        const std::lock_guard lock(yard_->mutex);
-        yard_->ended[number_] = position;
+        const std::lock_guard lock(shared_->mutex);
+        shared_->ended[number_] = position;
     }
-    yard_->progress.notify_all();
+    shared_->progress.notify_all();
 }
 
-std::byte* ServedQueue::slot(std::uint64_t parcel, const Box& box) {
-    constexpr std::uint64_t size = 2 * Parcels::max_bytes;
+std::byte* ServedQueue::slot(std::uint64_t chunk, const Box& box) {
+    constexpr std::uint64_t size = 2 * MessageChunks::max_bytes;
     if (!slots_) slots_ = std::make_unique<HostStorage>(size, 1);
-    if (parcel == 0 && box.size() >= min_pinned_bytes &&
-        yard_->backend->behaviour().wants_pinning) {
-        slots_->try_to_pin(0, *std::make_shared<DeviceMemory>(yard_->backend, size, size));
+    if (chunk == 0 && box.size() >= min_pinned_bytes &&
+        shared_->backend->behaviour().wants_pinning) {
+        slots_->try_to_pin(0, *std::make_shared<DeviceMemory>(shared_->backend, size, size));
     }
-    return slots_->data() + parcel % 2 * Parcels::max_bytes;
+    return slots_->data() + chunk % 2 * MessageChunks::max_bytes;
 }
 
 double ServedQueue::copy(const Command& command, Fault& fault) {
     const Clock::time_point begun = Clock::now();
     try {
         if (fault) return 0;
-        const Fence fence = yard_->backend->submit(number_, command, {}, Tracking::end);
-        yard_->backend->wait(fence);
-        yard_->backend->collect(fence);
+        const Fence fence = shared_->backend->submit(number_, command, {}, Tracking::end);
+        shared_->backend->wait(fence);
+        shared_->backend->collect(fence);
     } catch (...) {
         fault = Fault::caught();
     }
     return seconds_since(begun);
 }
 
-double ServedQueue::send_small(Passage passage, const Send& send, std::byte* memory, Fault& fault) {
+double ServedQueue::send_small(TransferEnd end, const Send& send, std::byte* memory, Fault& fault) {
     const Box& box = send.box;
     const auto bytes = std::make_shared<std::vector<std::byte>>(box.size());
     double seconds = 0;
@@ -152,7 +154,7 @@ double ServedQueue::send_small(Passage passage, const Send& send, std::byte* mem
     } else {
         seconds = copy(Download{send.buffer, box, bytes->data(), true}, fault);
     }
-    yard_->wire->carry(passage, bytes->data(), {0, box.size()}, [bytes] {});
+    shared_->transport->transfer(end, bytes->data(), {0, box.size()}, [bytes] {});
     return seconds;
 }
 
@@ -166,41 +168,41 @@ double ServedQueue::receive_small(const Receive& receive, Packet& packet, std::b
     return 0;
 }
 
-double ServedQueue::carry(Passage passage, std::byte* memory, const Box& box) {
-    yard_->wire->greet(passage).wait();
+double ServedQueue::transfer_in_place(TransferEnd end, std::byte* memory, const Box& box) {
+    shared_->transport->handshake(end).wait();
     const Clock::time_point begun = Clock::now();
-    yard_->wire->carry(passage, memory + box.begin, box).wait();
+    shared_->transport->transfer(end, memory + box.begin, box).wait();
     return seconds_since(begun);
 }
 
-double ServedQueue::send(Passage passage, const Send& send, Fault& fault) {
-    yard_->wire->greet(passage).wait();
+double ServedQueue::send(TransferEnd end, const Send& send, Fault& fault) {
+    shared_->transport->handshake(end).wait();
     const Clock::time_point begun = Clock::now();
-    const Parcels parcels(send.box);
+    const MessageChunks chunks(send.box);
     std::array<std::future<void>, 2> leaving;
-    for (std::uint64_t i = 0; i < parcels.size(); ++i) {
+    for (std::uint64_t i = 0; i < chunks.size(); ++i) {
         if (leaving[i % 2].valid()) leaving[i % 2].get();
         std::byte* const data = slot(i, send.box);
-        copy(Download{send.buffer, parcels[i], data, true}, fault);
-        leaving[i % 2] = carry_packed(*yard_->wire, passage, data, parcels[i]);
+        copy(Download{send.buffer, chunks[i], data, true}, fault);
+        leaving[i % 2] = transfer_packed(*shared_->transport, end, data, chunks[i]);
     }
-    for (const std::future<void>& parcel : leaving) {
-        if (parcel.valid()) parcel.wait();
+    for (const std::future<void>& chunk : leaving) {
+        if (chunk.valid()) chunk.wait();
     }
     return seconds_since(begun);
 }
 
-double ServedQueue::receive(Passage passage, const Receive& receive, Fault& fault) {
-    yard_->wire->greet(passage).wait();
+double ServedQueue::receive(TransferEnd end, const Receive& receive, Fault& fault) {
+    shared_->transport->handshake(end).wait();
     const Clock::time_point begun = Clock::now();
-    const Parcels parcels(receive.box);
+    const MessageChunks chunks(receive.box);
     const auto expect = [&](std::uint64_t i) {
-        return carry_packed(*yard_->wire, passage, slot(i, receive.box), parcels[i]);
+        return transfer_packed(*shared_->transport, end, slot(i, receive.box), chunks[i]);
     };
     std::future<void> coming = expect(0);
-    for (std::uint64_t i = 0; i < parcels.size(); ++i) {
-        std::exchange(coming, i + 1 < parcels.size() ? expect(i + 1) : std::future<void>()).wait();
-        copy(Upload{receive.buffer, parcels[i], slot(i, receive.box), true}, fault);
+    for (std::uint64_t i = 0; i < chunks.size(); ++i) {
+        std::exchange(coming, i + 1 < chunks.size() ? expect(i + 1) : std::future<void>()).wait();
+        copy(Upload{receive.buffer, chunks[i], slot(i, receive.box), true}, fault);
     }
     return seconds_since(begun);
 }

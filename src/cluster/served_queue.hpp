@@ -11,21 +11,22 @@
 #include <mutex>
 #include <vector>
 
-#include "cluster/wire.hpp"
+#include "cluster/transport.hpp"
 #include "memory/host_storage.hpp"
 #include "support/worker.hpp"
 
 namespace yoke::detail::cluster {
 
 /// One of a device's queues, run for rank 0 by a thread of its own, as a driver would run it: in
-/// order, and whatever became of earlier commands. Which failures spoil what is rank 0's affair.
+/// order, and whatever became of earlier commands. Rank 0 decides which results a failure
+/// invalidates.
 class ServedQueue {
 public:
     /// What the queues of a device share.
-    struct Yard {
+    struct SharedQueueState {
         DeviceId id{};
         std::shared_ptr<Backend> backend;
-        Wire* wire = nullptr;
+        Transport* transport = nullptr;
         std::atomic<bool> abandoned = false;
 
         std::mutex mutex;  ///< Guards what follows.
@@ -33,53 +34,53 @@ public:
         std::condition_variable progress;
     };
 
-    ServedQueue(Yard& yard, std::size_t number) : yard_(&yard), number_(number) {}
+    ServedQueue(SharedQueueState& shared, std::size_t number) : shared_(&shared), number_(number) {}
 
-    /// The order's buffers are the backend's own. With a fault it fails, but a handover still takes
-    /// place, as the other end waits for it. `memory` is that of a handover's buffer, if it is
-    /// this process's own.
-    void accept(Order order, std::byte* memory, Fault fault);
+    /// The command's buffers are the backend's own. With a fault it fails, but a transfer still
+    /// takes place, as the other end waits for it. `memory` is that of a transfer's buffer, if it
+    /// is this process's own.
+    void accept(RemoteCommand remote, std::byte* memory, Fault fault);
 
 private:
     using Clock = std::chrono::steady_clock;
 
-    /// The bytes of a small handover, which travel while the queue does other work.
+    /// The bytes of a small transfer, which travel while the queue does other work.
     struct Packet {
         std::vector<std::byte> bytes;
         std::future<void> arrival{};
     };
-    struct Errand {
-        Order order;
+    struct PendingCommand {
+        RemoteCommand remote;
         std::byte* memory = nullptr;
         Fault fault;
         Clock::time_point accepted = Clock::now();
         std::shared_ptr<Packet> packet{};
     };
 
-    void run(Errand errand);
-    double hand_over(Errand& errand);
-    void start(const Order& order, Fault fault, Clock::time_point accepted);
-    void settle(std::uint64_t position, double delay = 0);
+    void run(PendingCommand pending);
+    double transfer(PendingCommand& pending);
+    void start(const RemoteCommand& remote, Fault fault, Clock::time_point accepted);
+    void await_and_report(std::uint64_t position, double delay = 0);
     void report(std::uint64_t position, Timing timing, const Fault& fault);
 
     // These give the seconds that the bytes took, less any wait for the other end.
-    double send_small(Passage passage, const Send& send, std::byte* memory, Fault& fault);
+    double send_small(TransferEnd end, const Send& send, std::byte* memory, Fault& fault);
     double receive_small(const Receive& receive, Packet& packet, std::byte* memory, Fault& fault);
-    double carry(Passage passage, std::byte* memory, const Box& box);
-    double send(Passage passage, const Send& send, Fault& fault);
-    double receive(Passage passage, const Receive& receive, Fault& fault);
+    double transfer_in_place(TransferEnd end, std::byte* memory, const Box& box);
+    double send(TransferEnd end, const Send& send, Fault& fault);
+    double receive(TransferEnd end, const Receive& receive, Fault& fault);
     double copy(const Command& command, Fault& fault);
-    [[nodiscard]] std::byte* slot(std::uint64_t parcel, const Box& box);
+    [[nodiscard]] std::byte* slot(std::uint64_t chunk, const Box& box);
 
-    Yard* yard_;
+    SharedQueueState* shared_;
     std::size_t number_;
     std::atomic<std::uint64_t> accepted_ = 0;
 
     // The worker's.
     std::uint64_t position_ = 0;
-    std::uint64_t unsettled_ = 0;  ///< Commands that the backend has, and rank 0 has no report of.
-    Fence latest_;                 ///< The backend's, of the last of those.
-    std::unique_ptr<HostStorage> slots_;  ///< Two parcels: one travels while the other is copied.
+    std::uint64_t unreported_ = 0;  ///< Commands that the backend has, and rank 0 has no report of.
+    Fence latest_;                  ///< The backend's, of the last of those.
+    std::unique_ptr<HostStorage> slots_;  ///< Two chunks: one travels while the other is copied.
     Worker worker_;
 };
 

@@ -12,18 +12,19 @@
 namespace yoke::detail::cluster {
 namespace {
 
-/// Requests are taken in order on the pump's thread. Questions may take long, so they go to other
+/// Requests are taken in order on the polling thread. Queries may take long, so they go to other
 /// threads: one for each device, and one for the rank.
 class Server {
 public:
-    explicit Server(const Roster& roster) : own_(roster.own), wire_(roster.communicator) {
+    explicit Server(const Membership& membership)
+        : own_(membership.own), transport_(membership.communicator) {
         for (const Device& device : own_) sources_.push_back(&Internals::source(device));
     }
 
     Fault run() {
-        wire_.pump([this](std::string_view letters) {
-            while (!letters.empty()) {
-                auto request = decode<Request>(letters);
+        transport_.poll([this](std::string_view messages) {
+            while (!messages.empty()) {
+                auto request = decode<Request>(messages);
                 std::visit([&](auto& what) { take(request.device, std::move(what)); },
                            request.what);
             }
@@ -51,32 +52,32 @@ private:
     }
 
     void take(DeviceId id, Close /*close*/) {
-        clerks_.erase(id);
+        query_workers_.erase(id);
         const std::lock_guard lock(mutex_);
         devices_.erase(id);
     }
 
     void take(DeviceId /*id*/, Stop stop) {
         fault_ = std::move(stop.fault);
-        wire_.stop();
+        transport_.stop();
     }
 
-    void take(DeviceId id, Ask ask) {
-        clerks_[id].post([this, id, ask = std::move(ask)] {
-            Answer reply{ask.call};
+    void take(DeviceId id, Query query) {
+        query_workers_[id].post([this, id, query = std::move(query)] {
+            Reply reply{query.call};
             try {
                 reply.result =
-                    std::visit([&](const auto& what) { return answer(id, what); }, ask.question);
+                    std::visit([&](const auto& what) { return reply_to(id, what); }, query.body);
             } catch (...) {
                 reply.fault = Fault::caught();
             }
-            wire_.post(0, encode<Reply>(std::move(reply)));
+            transport_.post(0, encode<Response>(std::move(reply)));
         });
     }
 
     template <class What>
-    Result answer(DeviceId id, const What& what) {
-        return device(id).answer(what);
+    Result reply_to(DeviceId id, const What& what) {
+        return device(id).reply_to(what);
     }
 
     const DeviceSource& source(std::size_t index) {
@@ -84,15 +85,15 @@ private:
         return *sources_.at(index);
     }
 
-    Result answer(DeviceId id, const Open& open) {
+    Result reply_to(DeviceId id, const Open& open) {
         const std::shared_ptr<Backend> backend = source(open.source).open();
         const std::lock_guard lock(mutex_);
-        devices_[id] = std::make_unique<ServedDevice>(id, backend, wire_);
+        devices_[id] = std::make_unique<ServedDevice>(id, backend, transport_);
         return backend->behaviour();
     }
 
-    Result answer(DeviceId /*id*/, const Partition& partition) {
-        std::vector<Offer> offers;
+    Result reply_to(DeviceId /*id*/, const Partition& partition) {
+        std::vector<DeviceOffer> offers;
         for (const auto& part : source(partition.source).partition(partition.compute_units)) {
             const std::lock_guard lock(mutex_);
             offers.push_back({sources_.size(), part->info()});
@@ -101,19 +102,19 @@ private:
         return offers;
     }
 
-    Result answer(DeviceId /*id*/, CountTraffic /*count*/) { return wire_.sent(); }
+    Result reply_to(DeviceId /*id*/, CountTraffic /*count*/) { return transport_.sent(); }
 
-    Result answer(DeviceId /*id*/, const Probe& probe) {
+    Result reply_to(DeviceId /*id*/, const Probe& probe) {
         if (probe.bytes == 0) return {};
         probed_.resize(probe.bytes);
-        const Passage passage{Passage::in, 0, probe.ticket};
-        wire_.greet(passage).wait();
-        wire_.carry(passage, probed_.data(), {0, probe.bytes}).wait();
+        const TransferEnd end{TransferEnd::in, 0, probe.ticket};
+        transport_.handshake(end).wait();
+        transport_.transfer(end, probed_.data(), {0, probe.bytes}).wait();
         return {};
     }
 
     Devices own_;  ///< They own the sources, parts included.
-    Wire wire_;
+    Transport transport_;
     Fault fault_;
     std::vector<std::byte> probed_;
 
@@ -121,13 +122,13 @@ private:
     std::vector<const DeviceSource*> sources_;
     std::map<DeviceId, std::unique_ptr<ServedDevice>> devices_;
 
-    std::map<DeviceId, Worker> clerks_;  ///< Last, so that they end first.
+    std::map<DeviceId, Worker> query_workers_;  ///< Last, so that they end first.
 };
 
 }  // namespace
 
-Fault serve(const Roster& roster) {
-    return Server(roster).run();
+Fault serve(const Membership& membership) {
+    return Server(membership).run();
 }
 
 }  // namespace yoke::detail::cluster

@@ -19,27 +19,28 @@ std::vector<std::string> card_names(const std::vector<DeviceInfo>& cards) {
     return names;
 }
 
-std::vector<std::vector<std::size_t>> share_out(const std::vector<std::vector<std::string>>& seen) {
+std::vector<std::vector<std::size_t>> distribute(
+    const std::vector<std::vector<std::string>>& seen) {
     struct Claim {
-        std::size_t who;
+        std::size_t rank;
         std::size_t place;
     };
-    std::vector<std::vector<Claim>> things;
+    std::vector<std::vector<Claim>> resources;
     std::map<std::string_view, std::size_t> numbers;
-    for (std::size_t who = 0; who < seen.size(); ++who) {
-        for (std::size_t place = 0; place < seen[who].size(); ++place) {
-            const auto [entry, is_new] = numbers.try_emplace(seen[who][place], things.size());
-            if (is_new) things.emplace_back();
-            things[entry->second].push_back({who, place});
+    for (std::size_t rank = 0; rank < seen.size(); ++rank) {
+        for (std::size_t place = 0; place < seen[rank].size(); ++place) {
+            const auto [entry, is_new] = numbers.try_emplace(seen[rank][place], resources.size());
+            if (is_new) resources.emplace_back();
+            resources[entry->second].push_back({rank, place});
         }
     }
-    // What few can see goes first, so that the rest can even things out.
-    std::ranges::stable_sort(things, {}, &std::vector<Claim>::size);
+    // What few ranks see goes first, so that the rest can even the shares out.
+    std::ranges::stable_sort(resources, {}, &std::vector<Claim>::size);
     std::vector<std::vector<std::size_t>> shares(seen.size());
-    for (const std::vector<Claim>& claims : things) {
-        const Claim poorest =
-            std::ranges::min(claims, {}, [&](Claim claim) { return shares[claim.who].size(); });
-        shares[poorest.who].push_back(poorest.place);
+    for (const std::vector<Claim>& claims : resources) {
+        const Claim smallest =
+            std::ranges::min(claims, {}, [&](Claim claim) { return shares[claim.rank].size(); });
+        shares[smallest.rank].push_back(smallest.place);
     }
     for (std::vector<std::size_t>& share : shares) std::ranges::sort(share);
     return shares;

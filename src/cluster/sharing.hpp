@@ -12,9 +12,9 @@ namespace yoke::detail::cluster {
 /// Cards with no UUID and no PCI address are told apart only by their order.
 [[nodiscard]] std::vector<std::string> card_names(const std::vector<DeviceInfo>& cards);
 
-/// Deals out things, each to one of those who can see it, as evenly as it can. It takes what each
+/// Gives each resource to one of the ranks that see it, as evenly as it can. It takes what each
 /// sees, by name, and gives the places in those lists of what each gets.
-[[nodiscard]] std::vector<std::vector<std::size_t>> share_out(
+[[nodiscard]] std::vector<std::vector<std::size_t>> distribute(
     const std::vector<std::vector<std::string>>& seen);
 
 }  // namespace yoke::detail::cluster

@@ -34,39 +34,40 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     const fs::file_status old = fs::status(target_, error);
     if (fs::is_directory(old) || !target_.has_filename()) fail("it is a folder");
 
-    open_unnamed_draft();
+    open_unnamed_temporary();
     if (!stream_) {
-        const fs::path name = new_draft_name();
-        named_draft_.emplace(name, [&] {
+        const fs::path name = new_temporary_name();
+        named_temporary_.emplace(name, [&] {
             stream_.reset(std::fopen(name.c_str(), "wbxe"));
             if (!stream_) fail(errno == ENOENT ? "its folder does not exist" : last_error());
         });
     }
-    if (fs::exists(old)) fs::permissions(draft_path(), old.permissions(), error);
+    if (fs::exists(old)) fs::permissions(temporary_path(), old.permissions(), error);
 }
 
 /// It leaves `stream_` null if it cannot.
-void OutputFile::open_unnamed_draft() {
+void OutputFile::open_unnamed_temporary() {
     const fs::path folder = target_.has_parent_path() ? target_.parent_path() : ".";
     const int descriptor = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0) return;
-    unnamed_draft_.reset(::fdopen(descriptor, "wb"));
-    if (!unnamed_draft_) {
+    unnamed_temporary_.reset(::fdopen(descriptor, "wb"));
+    if (!unnamed_temporary_) {
         ::close(descriptor);
         return;
     }
-    // This shows too that /proc is there, without which the draft could never get a name.
-    stream_.reset(std::fopen(draft_path().c_str(), "wbe"));
-    if (!stream_) unnamed_draft_.reset();
+    // This shows too that /proc is there, without which the temporary file could never get a name.
+    stream_.reset(std::fopen(temporary_path().c_str(), "wbe"));
+    if (!stream_) unnamed_temporary_.reset();
 }
 
-fs::path OutputFile::new_draft_name() const {
+fs::path OutputFile::new_temporary_name() const {
     return target_.parent_path() / fmt::format(".yoke-{:08x}.tmp", std::random_device()());
 }
 
-fs::path OutputFile::draft_path() const {
-    if (unnamed_draft_) return fmt::format("/proc/self/fd/{}", ::fileno(unnamed_draft_.get()));
-    return named_draft_ ? named_draft_->path() : path_;
+fs::path OutputFile::temporary_path() const {
+    if (unnamed_temporary_)
+        return fmt::format("/proc/self/fd/{}", ::fileno(unnamed_temporary_.get()));
+    return named_temporary_ ? named_temporary_->path() : path_;
 }
 
 void OutputFile::check_writable(const fs::path& path) {
@@ -86,25 +87,25 @@ void OutputFile::close() {
 
 void OutputFile::commit() {
     close();
-    if (unnamed_draft_) {
+    if (unnamed_temporary_) {
         const auto link_as = [&](const fs::path& name) {
-            return ::linkat(AT_FDCWD, draft_path().c_str(), AT_FDCWD, name.c_str(),
+            return ::linkat(AT_FDCWD, temporary_path().c_str(), AT_FDCWD, name.c_str(),
                             AT_SYMLINK_FOLLOW) == 0;
         };
         // Only a rename can replace a file.
         if (!link_as(target_)) {
-            const fs::path name = new_draft_name();
-            named_draft_.emplace(name, [&] {
+            const fs::path name = new_temporary_name();
+            named_temporary_.emplace(name, [&] {
                 if (!link_as(name)) fail(last_error());
             });
         }
-        unnamed_draft_.reset();
+        unnamed_temporary_.reset();
     }
-    if (!named_draft_) return;
+    if (!named_temporary_) return;
     std::error_code error;
-    fs::rename(named_draft_->path(), target_, error);
+    fs::rename(named_temporary_->path(), target_, error);
     if (error) fail(error.message());
-    named_draft_.reset();
+    named_temporary_.reset();
 }
 
 void OutputFile::fail(const std::string& reason) const {

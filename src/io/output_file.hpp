@@ -11,10 +11,10 @@
 
 namespace yoke::io {
 
-/// A file that appears whole or not at all. Until commit() it is a draft with no name, of which not
-/// even SIGKILL leaves anything; or, on a file system that has no such files, a TemporaryPath.
-/// A symbolic link is followed, and a replaced file's permissions are kept. A device or a pipe
-/// cannot be replaced, so it is written directly. Failures throw FileError.
+/// A file that appears whole or not at all. Until commit() it is a temporary file with no name, of
+/// which not even SIGKILL leaves anything; or, on a file system that has no such files, a
+/// TemporaryPath. A symbolic link is followed, and a replaced file's permissions are kept. A device
+/// or a pipe cannot be replaced, so it is written directly. Failures throw FileError.
 class OutputFile {
 public:
     explicit OutputFile(std::filesystem::path path);
@@ -38,19 +38,19 @@ public:
     void commit();
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-    /// A path by which this process can open the draft.
-    [[nodiscard]] std::filesystem::path draft_path() const;
+    /// A path by which this process can open the temporary file.
+    [[nodiscard]] std::filesystem::path temporary_path() const;
     [[nodiscard]] std::FILE* stream() const { return stream_.get(); }
 
 private:
-    void open_unnamed_draft();
-    [[nodiscard]] std::filesystem::path new_draft_name() const;
+    void open_unnamed_temporary();
+    [[nodiscard]] std::filesystem::path new_temporary_name() const;
     [[noreturn]] void fail(const std::string& reason) const;
 
     std::filesystem::path path_;
     std::filesystem::path target_;  ///< The path with its links resolved.
-    Stream unnamed_draft_;          ///< Keeps it in being once `stream_` is closed.
-    std::optional<TemporaryPath> named_draft_;
+    Stream unnamed_temporary_;      ///< Keeps it alive once `stream_` is closed.
+    std::optional<TemporaryPath> named_temporary_;
     Stream stream_;
 };
 

@@ -36,7 +36,7 @@ void isolate_child() {
 }
 
 /// Takes and overwrites blocks of one size, until so many in a row have been neighbours. By then
-/// the allocator has no smaller stretch of free memory left for them.
+/// the allocator has no smaller run of free memory left for them.
 void occupy_blocks(std::size_t bytes, std::size_t neighbours) {
     constexpr std::size_t max_occupied_bytes = std::size_t{128} << 20;
     Word previous = 0;
@@ -94,7 +94,7 @@ HostEffect attribute_in_child(const TracedCall& call,
     std::map<Word, MemoryWatch::Change> words;
     for (const MemoryWatch::Change& change : changes)
         words.try_emplace(change.address, change).first->second.after = change.after;
-    std::vector<MemoryRange> suspects;
+    std::vector<MemoryRange> candidates;
     for (const auto& [address, change] : words) {
         const MemoryRange word = MemoryRange::of(address, sizeof(Word));
         Word now = 0;
@@ -102,13 +102,13 @@ HostEffect attribute_in_child(const TracedCall& call,
         const auto holds_it = [&](const MemoryRange& range) { return range.contains(word.begin); };
         if (now == change.after && !is_marked_dead(address) &&
             std::ranges::none_of(counters, holds_it))
-            suspects.push_back(word);
+            candidates.push_back(word);
     }
-    if (suspects.empty()) return HostEffect::none;
+    if (candidates.empty()) return HostEffect::none;
 
     // With one number, Traced values have the same bytes in each trace.
     const std::uint32_t number = Recorder::new_number();
-    MemoryWatch watch(suspects);
+    MemoryWatch watch(candidates);
     const auto changes_conditionally = [&] {
         ConditionalChanges observer(watch);
         watch.start();
@@ -122,7 +122,7 @@ HostEffect attribute_in_child(const TracedCall& call,
     if (watch.look()) return HostEffect::cumulative;
 
     // A flag that is set already shows no change, so the old values are put back.
-    for (const MemoryRange& word : suspects) write_memory(word.begin, words[word.begin].before);
+    for (const MemoryRange& word : candidates) write_memory(word.begin, words[word.begin].before);
     return changes_conditionally() ? HostEffect::conditional : HostEffect::none;
 }
 

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include <yoke/detail/stand_in.hpp>
+#include <yoke/detail/proxy.hpp>
 #include <yoke/error.hpp>
 
 namespace yoke::detail {

@@ -52,19 +52,19 @@ public:
         std::vector<std::pair<std::size_t, std::size_t>> open;  // Bodies, and their depths.
         for (const Tape::Record& record : tape.records) {
             if (!open.empty() && record.depth == open.back().second) {
-                straight_[open.back().first].next = straight_.size();
+                default_path_[open.back().first].next = default_path_.size();
                 open.pop_back();
             }
             if (!starts_body(record.op)) continue;
-            open.emplace_back(straight_.size(), record.depth);
-            if (record.op == Action::loop) loops_.push_back(straight_.size());
-            straight_.emplace_back();
+            open.emplace_back(default_path_.size(), record.depth);
+            if (record.op == Action::loop) loops_.push_back(default_path_.size());
+            default_path_.emplace_back();
         }
     }
 
     /// The likeliest paths come first, since a long tape may not get them all.
     void run() {
-        const std::size_t bodies = straight_.size();
+        const std::size_t bodies = default_path_.size();
         if (bodies == 0) return;
         try_path([](std::size_t) { return 0; });
         for (const std::size_t loop : loops_) repeat(loop, 2);
@@ -81,7 +81,7 @@ public:
 
 private:
     void sample_paths() {
-        for (std::size_t k = 0; k < straight_.size(); ++k) {
+        for (std::size_t k = 0; k < default_path_.size(); ++k) {
             try_path([&](std::size_t body) { return body != k ? 1 : 0; });
             try_path([&](std::size_t body) { return body <= k ? 1 : 0; });
         }
@@ -99,7 +99,7 @@ private:
         const std::size_t cost = passes * tape_.records.size();
         if (cost > budget_) return;
         budget_ -= cost;
-        Path path = straight_;
+        Path path = default_path_;
         for (std::size_t body = 0; body < path.size(); ++body) path[body].times = times_of(body);
         Recorder recorder(path);
         recorder.run(call_);
@@ -108,7 +108,7 @@ private:
 
     const TracedCall& call_;
     const Tape& tape_;
-    Path straight_;  ///< Each body once.
+    Path default_path_;  ///< Each body once.
     std::vector<std::size_t> loops_;
     std::size_t budget_ = max_checked_records;
 };

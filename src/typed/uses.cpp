@@ -38,7 +38,8 @@ TapeUses::TapeUses(const Tape& tape, std::span<const Operand> operands)
         // With no statement between, nothing that it reads can have changed.
         const Value& user = values_[value.user];
         value.is_inline = value.uses == 1 && !value.assigned && !is_aggregate(record.op) &&
-                          user.stretch == value.stretch && user.nesting < max_nesting;
+                          user.statements_before == value.statements_before &&
+                          user.nesting < max_nesting;
         value.nesting = value.is_inline ? user.nesting + 1 : 0;
         if (record.op == Action::store) {
             value.is_conditional = values_[root_of(record.a)].is_conditional;
@@ -67,7 +68,8 @@ TapeUses::TapeUses(const Tape& tape, std::span<const Operand> operands)
 void TapeUses::mark_blocks() {
     const auto count = static_cast<std::uint32_t>(records_.size());
     for (std::uint32_t r = 1; r < count; ++r)
-        values_[r].stretch = values_[r - 1].stretch + (is_statement(records_[r - 1].op) ? 1 : 0);
+        values_[r].statements_before =
+            values_[r - 1].statements_before + (is_statement(records_[r - 1].op) ? 1 : 0);
     std::vector<std::uint32_t> ends{count};
     for (std::uint32_t r = count; --r > 0;) {
         ends.resize(records_[r].depth + 1, r + 1);

@@ -37,7 +37,7 @@ public:
 
 private:
     struct Value {
-        std::uint32_t stretch = 0;  ///< The statements before it.
+        std::uint32_t statements_before = 0;
         std::uint32_t block_end = 0;
         std::uint32_t uses = 0;
         std::uint32_t user = 0;

@@ -89,16 +89,16 @@ private:
 [[gnu::noinline]] void trace_and_watch(const TracedCall& call, Recorder& recorder) {
     LambdaHistory& history = *call.identity;
     // One that was refused has left its flags set, and would pass until they are cleared.
-    const bool is_doubtful = !history.accepted || history.refused;
-    if (!is_doubtful && (call.closure.empty() || history.false_alarms >= max_false_alarms))
+    const bool needs_full_check = !history.accepted || history.refused;
+    if (!needs_full_check && (call.closure.empty() || history.false_alarms >= max_false_alarms))
         return recorder.run(call);
 
     CaptureWatch watch(call, recorder, reinterpret_cast<Word>(__builtin_frame_address(0)));
-    if (is_doubtful) watch.start(/*is_thorough=*/true);
+    if (needs_full_check) watch.start(/*is_thorough=*/true);
     recorder.run(call, &watch);
     const HostEffect effect = watch.finish();
     if (effect == HostEffect::none) {
-        if (is_doubtful) history.accepted = true;
+        if (needs_full_check) history.accepted = true;
         return;
     }
     history.refused = true;

@@ -126,9 +126,9 @@ TEST_F(Cluster, CommandsTravelInBatches) {
     if (ranks < 2) GTEST_SKIP() << "it takes two ranks";
     constexpr std::uint32_t launches = 2000;
     // Only short launches are held back, and on a busy machine none would be measured as one.
-    const auto hasty = std::make_shared<Spy>();
-    hasty->seconds = 1e-6;
-    const Runtime remote(spied(last, hasty), {.shares = std::vector<double>()});
+    const auto fast = std::make_shared<Spy>();
+    fast->seconds = 1e-6;
+    const Runtime remote(spied(last, fast), {.shares = std::vector<double>()});
     const Array<std::uint32_t> ones = remote.array(Words(64, 1));
     const Array<std::uint32_t> y = remote.array<std::uint32_t>(64);
     const Kernel axpy = common_kernels(remote).kernel("axpy");

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "cluster/muster.hpp"
+#include "cluster/membership.hpp"
 #include "cluster/world.hpp"
 #include "support/process.hpp"
 #include "support/rig.hpp"
@@ -96,7 +96,8 @@ TEST(Collective, AnotherVersionIsRefusedOnEveryRank) {
     const std::string own = detail::cluster::build_stamp();
     EXPECT_THAT(
         [&] {
-            (void)detail::cluster::muster(MPI_COMM_WORLD, "", own_rank() == 2 ? "yoke 0" : own);
+            (void)detail::cluster::form_cluster(MPI_COMM_WORLD, "",
+                                                own_rank() == 2 ? "yoke 0" : own);
         },
         refuses<Error>(own, "rank 2 has yoke 0"));
 }

@@ -8,8 +8,8 @@
 #include <yoke/error.hpp>
 
 #include "cluster/codec.hpp"
-#include "cluster/ledger.hpp"
-#include "cluster/parcels.hpp"
+#include "cluster/message_chunks.hpp"
+#include "cluster/remote_progress.hpp"
 #include "cluster/sharing.hpp"
 
 namespace yoke::detail::cluster {
@@ -18,12 +18,12 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-TEST(Sharing, EachThingGoesToOneWhoSeesIt) {
+TEST(Sharing, EachResourceGoesToOneRankThatSeesIt) {
     const std::vector<std::string> four{"a", "b", "c", "d"};
-    EXPECT_THAT(share_out({four, four}), ElementsAre(ElementsAre(0, 2), ElementsAre(1, 3)));
-    EXPECT_THAT(share_out({{"a"}, {"a"}, {}}), ElementsAre(ElementsAre(0), IsEmpty(), IsEmpty()));
-    EXPECT_THAT(share_out({{"a"}, {"b"}}), ElementsAre(ElementsAre(0), ElementsAre(0)));
-    EXPECT_THAT(share_out({{"a", "b"}, {"a"}}), ElementsAre(ElementsAre(1), ElementsAre(0)));
+    EXPECT_THAT(distribute({four, four}), ElementsAre(ElementsAre(0, 2), ElementsAre(1, 3)));
+    EXPECT_THAT(distribute({{"a"}, {"a"}, {}}), ElementsAre(ElementsAre(0), IsEmpty(), IsEmpty()));
+    EXPECT_THAT(distribute({{"a"}, {"b"}}), ElementsAre(ElementsAre(0), ElementsAre(0)));
+    EXPECT_THAT(distribute({{"a", "b"}, {"a"}}), ElementsAre(ElementsAre(1), ElementsAre(0)));
 }
 
 TEST(Sharing, CardsWithNoUuidAreToldApartByTheirAddresses) {
@@ -32,42 +32,43 @@ TEST(Sharing, CardsWithNoUuidAreToldApartByTheirAddresses) {
         card.pci_address = address;
         return card_names({card});
     };
-    EXPECT_THAT(share_out({sees("0000:03:00.0"), sees("0000:04:00.0"), sees("0000:03:00.0")}),
+    EXPECT_THAT(distribute({sees("0000:03:00.0"), sees("0000:04:00.0"), sees("0000:03:00.0")}),
                 ElementsAre(ElementsAre(0), ElementsAre(0), IsEmpty()));
 }
 
-TEST(Parcels, CoverABoxOnceInTheSameCutsWhateverItsPitch) {
+TEST(MessageChunks, CoverABoxOnceInTheSameCutsWhateverItsPitch) {
     std::mt19937_64 random(1);
     for (int round = 0; round < 200; ++round) {
         const std::uint64_t width = 1 + random() % (std::uint64_t{1} << (10 + round % 16));
         const Box box{random() % 100, width, 1 + random() % 40, width + 1 + random() % 100};
-        const Parcels parcels(box);
-        const Parcels packed({0, box.width, box.rows, box.width});
-        ASSERT_EQ(parcels.size(), packed.size());
+        const MessageChunks chunks(box);
+        const MessageChunks packed({0, box.width, box.rows, box.width});
+        ASSERT_EQ(chunks.size(), packed.size());
         Region left(box);
         std::uint64_t total = 0;
-        for (std::uint64_t i = 0; i < parcels.size(); ++i) {
-            ASSERT_LE(parcels[i].size(), Parcels::max_bytes);
-            ASSERT_EQ(parcels[i].size(), packed[i].size());
-            left -= Region(parcels[i]);
-            total += parcels[i].size();
+        for (std::uint64_t i = 0; i < chunks.size(); ++i) {
+            ASSERT_LE(chunks[i].size(), MessageChunks::max_bytes);
+            ASSERT_EQ(chunks[i].size(), packed[i].size());
+            left -= Region(chunks[i]);
+            total += chunks[i].size();
         }
         ASSERT_TRUE(left.empty());
         ASSERT_EQ(total, box.size());
     }
 }
 
-TEST(Codec, AnOrderArrivesAsItWasAndAShortOneIsRefused) {
+TEST(Codec, ACommandArrivesAsItWasAndAShortOneIsRefused) {
     const detail::Run run{KernelId{7}, 2, {}, {BufferId{3}, LocalBytes{64}, Bytes(40)}};
-    const std::string bytes = encode(Request{DeviceId{9}, Order{4, run, {{1, 5}}, Tracking::end}});
+    const std::string bytes =
+        encode(Request{DeviceId{9}, RemoteCommand{4, run, {{1, 5}}, Tracking::end}});
     std::string_view rest = bytes;
     const auto request = decode<Request>(rest);
     EXPECT_TRUE(rest.empty());
     EXPECT_EQ(request.device, DeviceId{9});
-    const auto& order = std::get<Order>(request.what);
-    EXPECT_EQ(order.queue, 4);
-    EXPECT_EQ(order.after.at(0).position, 5);
-    EXPECT_TRUE(std::get<detail::Run>(order.command).arguments == run.arguments);
+    const auto& remote = std::get<RemoteCommand>(request.what);
+    EXPECT_EQ(remote.queue, 4);
+    EXPECT_EQ(remote.after.at(0).position, 5);
+    EXPECT_TRUE(std::get<detail::Run>(remote.command).arguments == run.arguments);
 
     for (std::size_t size = 0; size < bytes.size(); ++size) {
         std::string_view start = std::string_view(bytes).substr(0, size);
@@ -91,7 +92,7 @@ void expect_next_value_refused(const Message& other, const Message& last) {
 }
 
 TEST(Codec, AByteThatIsNoValueOfItsBoolOrEnumIsRefused) {
-    const Member plain{.offers = {Offer{}}};
+    const Member plain{.offers = {DeviceOffer{}}};
     Member with_double = plain;
     with_double.offers[0].info.has_double = true;
     expect_next_value_refused(plain, with_double);
@@ -101,25 +102,25 @@ TEST(Codec, AByteThatIsNoValueOfItsBoolOrEnumIsRefused) {
 
     DriverTraits remote;
     remote.traits.is_remote = true;
-    expect_next_value_refused<Reply>(Answer{.result = DriverTraits{}}, Answer{.result = remote});
-    expect_next_value_refused<Reply>(Answer{}, Answer{.fault = {Fault::Kind::other}});
-    expect_next_value_refused(Request{.what = Order{.watch = Tracking::end}},
-                              Request{.what = Order{}});
+    expect_next_value_refused<Response>(Reply{.result = DriverTraits{}}, Reply{.result = remote});
+    expect_next_value_refused<Response>(Reply{}, Reply{.fault = {Fault::Kind::other}});
+    expect_next_value_refused(Request{.what = RemoteCommand{.watch = Tracking::end}},
+                              Request{.what = RemoteCommand{}});
 }
 
-TEST(Ledger, AReceiveDoesNotEndBeforeItsSendWhicheverIsReportedFirst) {
-    constexpr DeviceId giver{1};
-    constexpr DeviceId taker{2};
-    Ledger ledger;
-    ledger.open(giver);
-    ledger.open(taker);
-    const Fence sent = ledger.enter(giver, 0, Send{.box = {}, .ticket = 8}, {});
-    const Fence received = ledger.enter(taker, 3, Receive{.box = {}, .ticket = 8}, {});
-    ledger.note({taker, received});
-    EXPECT_FALSE(ledger.poll(taker, received));
-    ledger.note({giver, sent, {}, {Fault::Kind::device, "spoiled", -5}});
-    EXPECT_TRUE(ledger.poll(taker, received));
-    EXPECT_EQ(ledger.collect(giver, sent).fault.message, "spoiled");
+TEST(RemoteProgress, AReceiveDoesNotEndBeforeItsSendWhicheverIsReportedFirst) {
+    constexpr DeviceId sender{1};
+    constexpr DeviceId receiver{2};
+    RemoteProgress progress;
+    progress.open(sender);
+    progress.open(receiver);
+    const Fence sent = progress.enter(sender, 0, Send{.box = {}, .ticket = 8}, {});
+    const Fence received = progress.enter(receiver, 3, Receive{.box = {}, .ticket = 8}, {});
+    progress.note({receiver, received});
+    EXPECT_FALSE(progress.poll(receiver, received));
+    progress.note({sender, sent, {}, {Fault::Kind::device, "spoiled", -5}});
+    EXPECT_TRUE(progress.poll(receiver, received));
+    EXPECT_EQ(progress.collect(sender, sent).fault.message, "spoiled");
 }
 
 }  // namespace

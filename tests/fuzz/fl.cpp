@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "fl/assets/assets.hpp"
-#include "fl/language/fake_vocabulary.hpp"
+#include "fl/language/fake_kernel_table.hpp"
 #include "fl/language/kernel_preprocessor.hpp"
 #include "fl/language/limits.hpp"
 #include "fl/language/loader.hpp"
@@ -47,7 +47,7 @@ std::string entry_of(std::string_view input) {
 
 void script(std::string_view input) {
     const auto entry = parse_program(entry_of(input), "entry");
-    const std::vector<Diagnostic> diagnostics = check_program(*entry, FakeVocabulary());
+    const std::vector<Diagnostic> diagnostics = check_program(*entry, FakeKernelTable());
     require(diagnostics.size() <= 2 * (limits::diagnostics + 1));
     for (const Diagnostic& diagnostic : diagnostics) require(!diagnostic.text().empty());
     if (!std::ranges::all_of(diagnostics, &Diagnostic::is_warning)) return;

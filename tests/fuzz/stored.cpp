@@ -69,9 +69,9 @@ const Parsers parsers{{'s', signatures},
                       {'a', summary},
                       {'c', cache_entry},
                       {'q', message<cluster::Request>},
-                      {'r', message<cluster::Reply>},
+                      {'r', message<cluster::Response>},
                       {'m', message<cluster::Member>},
-                      {'o', message<cluster::Outlook>},
+                      {'o', message<cluster::HostResources>},
                       {'n', mangled_name}};
 
 }  // namespace yoke::fuzz

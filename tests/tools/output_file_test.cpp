@@ -41,7 +41,7 @@ TEST(OutputFile, WithoutACommitNothingChanges) {
     EXPECT_THAT(names_in(folder.path()), ElementsAre("out"));
 }
 
-// Drafts are such paths on a file system that has no unnamed files.
+// Uncommitted outputs are such paths on a file system that has no unnamed files.
 TEST(TemporaryPath, IsRemovedByASignalThatEndsTheProcess) {
     const TempDir folder;
     const auto make_and_raise = [&] {

@@ -19,10 +19,10 @@ constexpr std::uint64_t max_choices = std::uint64_t{1} << 25;
 constexpr std::uint64_t max_work = std::uint64_t{1} << 30;
 constexpr std::uint64_t choices_per_cell = 32;
 
-void require_within(const char* name, int value, int least, int most) {
-    if (value >= least && value <= most) return;
+void require_within(const char* name, int value, int min, int max) {
+    if (value >= min && value <= max) return;
     throw ArgumentError(
-        fmt::format("wfc: {} is {}, but must be from {} to {}", name, value, least, most));
+        fmt::format("wfc: {} is {}, but must be from {} to {}", name, value, min, max));
 }
 
 CellGrid checked_grid(const WaveSettings& settings) {
@@ -37,7 +37,8 @@ CellGrid checked_grid(const WaveSettings& settings) {
 }
 
 /// Gives each pixel the mean of the patterns that cover it. Decided ones all agree.
-void paint(Image& image, const Wave& wave, const PatternSet& set, CellGrid grid, std::size_t n) {
+void change_texture(Image& image, const Wave& wave, const PatternSet& set, CellGrid grid,
+                    std::size_t n) {
     using Sum = std::array<std::uint64_t, 4>;  // Red, green, blue and how many.
     const std::size_t width = image.size.width;
     const std::size_t height = image.size.height;
@@ -93,7 +94,7 @@ Image collapse_wave(const Image& sample, const WaveSettings& settings, Stream st
     for (std::uint64_t attempt = 0; attempt < attempts; ++attempt) {
         Wave wave = start;
         wave.collapse(settings.limit, [&] { return stream.word(drawn++); });
-        if (!wave.is_contradicted()) paint(image, wave, set, grid, settings.n);
+        if (!wave.is_contradicted()) change_texture(image, wave, set, grid, settings.n);
         if (!wave.is_contradicted() || !settings.retries) return image;
     }
     throw Error(

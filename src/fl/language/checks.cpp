@@ -10,14 +10,14 @@
 #include "fl/language/diagnostics.hpp"
 #include "fl/language/loader.hpp"
 #include "fl/language/names.hpp"
-#include "fl/language/verbs.hpp"
+#include "fl/language/opcodes.hpp"
 #include "support/text.hpp"
 
 namespace yoke::fl::detail {
 namespace {
 
 using Kind = Operand::Kind;
-using Verb = Instruction::Verb;
+using Opcode = Instruction::Opcode;
 using Form = std::vector<Slot>;
 using Operands = std::span<const Operand>;
 
@@ -72,8 +72,8 @@ bool is_odd_name(std::string_view word) {
 /// Validates the instructions of one script.
 class Checker {
 public:
-    Checker(const Program& program, const Vocabulary& vocabulary, Diagnostics& diagnostics)
-        : program_(program), vocabulary_(vocabulary), diagnostics_(diagnostics) {}
+    Checker(const Program& program, const KernelTable& kernel_table, Diagnostics& diagnostics)
+        : program_(program), vocabulary_(kernel_table), diagnostics_(diagnostics) {}
 
     void check() {
         for (const Function& function : program_.functions) {
@@ -84,7 +84,7 @@ public:
             for (const Instruction& instruction : function.body) {
                 if (diagnostics_.has_enough_errors()) return;
                 instruction_ = &instruction;
-                instruction.verb == Verb::kernel ? check_kernel() : check_control();
+                instruction.opcode == Opcode::kernel ? check_kernel() : check_control();
             }
         }
     }
@@ -96,7 +96,8 @@ private:
     };
 
     void note_variable(const Instruction& instruction) {
-        const bool defines = instruction.verb == Verb::def || instruction.verb == Verb::gdef;
+        const bool defines =
+            instruction.opcode == Opcode::def || instruction.opcode == Opcode::gdef;
         if (defines && !instruction.operands.empty()) {
             variables_.insert(instruction.operands[0].word);
         }
@@ -115,10 +116,10 @@ private:
     }
 
     /// At the first argument that is too many, if there is one.
-    void wrong_count(std::string_view takes, std::size_t most) {
+    void wrong_count(std::string_view takes, std::size_t max) {
         const Operands operands = instruction_->operands;
         diagnostics_.error(
-            operands.size() > most ? instruction_->place_of(operands[most]) : instruction_->place,
+            operands.size() > max ? instruction_->place_of(operands[max]) : instruction_->place,
             fmt::format("{} takes {}, but has {}", cited(instruction_->name), takes,
                         operands.size()));
     }
@@ -199,12 +200,12 @@ private:
 
     /// `whole` is what a literal comes to.
     void require_integer(const Operand& operand, std::int64_t whole, std::string_view noun,
-                         std::int64_t least, std::int64_t most) {
+                         std::int64_t min, std::int64_t max) {
         require_number(operand);
-        if (operand.kind != Kind::literal || (whole >= least && whole <= most)) return;
+        if (operand.kind != Kind::literal || (whole >= min && whole <= max)) return;
         error(operand,
               fmt::format("{} needs {} from {} to {} here, but {} is out of that range",
-                          cited(instruction_->name), noun, least, most, operand.number.text()));
+                          cited(instruction_->name), noun, min, max, operand.number.text()));
     }
 
     void require_channels(Operands operands) {
@@ -231,9 +232,9 @@ private:
         if (operand.kind != Kind::texture && operand.kind != Kind::array) return;
         if (!modifiers_of(operand).readonly) return;
         error(operand,
-              fmt::format("{} is 'readonly', so {} cannot {}", describe(operand),
-                          cited(instruction_->name),
-                          instruction_->verb == Verb::setactive ? "make it active" : "change it"));
+              fmt::format(
+                  "{} is 'readonly', so {} cannot {}", describe(operand), cited(instruction_->name),
+                  instruction_->opcode == Opcode::setactive ? "make it active" : "change it"));
     }
 
     // Instructions.
@@ -241,45 +242,45 @@ private:
     void check_control() {
         const Control& control = *find_control(instruction_->name);
         const Operands operands = instruction_->operands;
-        if (operands.size() < control.least || operands.size() > control.most) {
-            return wrong_count(fmt::format("the arguments '{}'", control.arguments), control.most);
+        if (operands.size() < control.min || operands.size() > control.max) {
+            return wrong_count(fmt::format("the arguments '{}'", control.arguments), control.max);
         }
-        switch (control.verb) {
-            case Verb::setactive:
+        switch (control.opcode) {
+            case Opcode::setactive:
                 return check_setactive(operands);
-            case Verb::jmp:
-            case Verb::blt:
-            case Verb::ble:
-            case Verb::bgt:
-            case Verb::bge:
+            case Opcode::jmp:
+            case Opcode::blt:
+            case Opcode::ble:
+            case Opcode::bgt:
+            case Opcode::bge:
                 for (const Operand& operand : operands.first(operands.size() - 1)) {
                     require_number(operand, true);
                 }
                 return require_target(operands.back());
-            case Verb::def:
-            case Verb::gdef:
-            case Verb::inc:
-            case Verb::dec:
-            case Verb::multiply:
-            case Verb::divide:
+            case Opcode::def:
+            case Opcode::gdef:
+            case Opcode::inc:
+            case Opcode::dec:
+            case Opcode::multiply:
+            case Opcode::divide:
                 if (operands[0].kind != Kind::variable) {
                     wrong_kind(operands[0], "the name of a variable");
                 }
                 warn_if_unknown(operands[0], false);
                 for (const Operand& operand : operands.subspan(1)) require_number(operand);
                 return;
-            case Verb::arrset:
+            case Opcode::arrset:
                 return check_arrset(operands[0], operands[1], operands[2]);
-            case Verb::rnd:
-            case Verb::urnd:
+            case Opcode::rnd:
+            case Opcode::urnd:
                 if (!operands.empty() && require(operands[0], a_texture)) {
                     refuse_readonly(operands[0]);
                 }
                 return;
-            case Verb::arrange:
+            case Opcode::arrange:
                 return require_channels(operands);
-            case Verb::print:
-            case Verb::kernel:
+            case Opcode::print:
+            case Opcode::kernel:
                 return;
         }
     }
@@ -377,8 +378,8 @@ private:
             case Slot::Kind::real:
                 return require_number(operand);
             case Slot::Kind::integer:
-                return require_integer(operand, operand.number.rounded(), "an integer", slot.least,
-                                       slot.most);
+                return require_integer(operand, operand.number.rounded(), "an integer", slot.min,
+                                       slot.max);
             case Slot::Kind::buffer:
                 return require_argument(operand, a_buffer);
             case Slot::Kind::array:
@@ -387,7 +388,7 @@ private:
     }
 
     const Program& program_;
-    const Vocabulary& vocabulary_;
+    const KernelTable& vocabulary_;
     Diagnostics& diagnostics_;
     std::unordered_set<std::string_view> variables_;  ///< All that some `def` or `gdef` names.
     std::unordered_map<std::string_view, Kernel> kernels_;
@@ -398,7 +399,7 @@ private:
 
 }  // namespace
 
-std::vector<Diagnostic> check_program(const Program& program, const Vocabulary& kernels) {
+std::vector<Diagnostic> check_program(const Program& program, const KernelTable& kernels) {
     Diagnostics diagnostics;
     for (const Diagnostic& diagnostic : program.diagnostics) diagnostics.add(diagnostic);
     if (program.is_whole && !diagnostics.has_enough_errors()) {

@@ -15,19 +15,19 @@ namespace yoke::fl::detail {
 struct Slot {
     enum class Kind : std::uint8_t {
         real,
-        integer,  ///< The nearest, which must be from `least` to `most`.
+        integer,  ///< The nearest, which must be from `min` to `max`.
         buffer,   ///< A texture, a function, a script or an array.
         array,
     };
     Kind kind = Kind::real;
-    std::int64_t least = 0;
-    std::int64_t most = 0;
+    std::int64_t min = 0;
+    std::int64_t max = 0;
 };
 
 /// The kernels that scripts can name, built in or custom.
-class Vocabulary {
+class KernelTable {
 public:
-    virtual ~Vocabulary() = default;
+    virtual ~KernelTable() = default;
 
     /// Each list of arguments that it takes; none if there is no such kernel. Throws Error if there
     /// is, but it cannot be used.
@@ -39,7 +39,7 @@ public:
 /// The program's own diagnostics, and those of validating it and its external scripts, in the order
 /// of their places. With no error among them, every instruction has operands of the right kinds.
 [[nodiscard]] std::vector<Diagnostic> check_program(const Program& program,
-                                                    const Vocabulary& kernels);
+                                                    const KernelTable& kernels);
 
 /// The instructions of control, each with its arguments for people to read.
 [[nodiscard]] std::vector<std::pair<std::string_view, std::string_view>> control_instructions();

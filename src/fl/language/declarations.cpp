@@ -167,12 +167,12 @@ private:
         return false;
     }
 
-    int integer(std::size_t index, std::string_view what, int least, int most) {
+    int integer(std::size_t index, std::string_view what, int min, int max) {
         const std::optional<int> number = yoke::detail::parse_number<int>(tail_[index]);
-        if (number && *number >= least && *number <= most) return *number;
-        error(tail_[index], fmt::format("{} must be an integer from {} to {}, not {}", what, least,
-                                        most, cited(tail_[index])));
-        return least;
+        if (number && *number >= min && *number <= max) return *number;
+        error(tail_[index], fmt::format("{} must be an integer from {} to {}, not {}", what, min,
+                                        max, cited(tail_[index])));
+        return min;
     }
 
     bool flag(std::size_t index, std::string_view what) {

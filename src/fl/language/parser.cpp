@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "fl/language/names.hpp"
-#include "fl/language/verbs.hpp"
+#include "fl/language/opcodes.hpp"
 #include "fl/language/words.hpp"
 
 namespace yoke::fl::detail {
@@ -27,7 +27,7 @@ bool is_older_kernel(std::string_view name) {
 /// Its operands are only words so far.
 Instruction parse_instruction(const SourceLine& line, const Words& words) {
     const Control* control = find_control(words[0]);
-    Instruction instruction{control != nullptr ? control->verb : Instruction::Verb::kernel,
+    Instruction instruction{control != nullptr ? control->opcode : Instruction::Opcode::kernel,
                             std::string(words[0]),
                             {},
                             line.place_of(words[0])};

@@ -45,7 +45,7 @@ struct Operand {
 
 struct Instruction {
     /// One for each instruction of control. Any other name is a kernel's.
-    enum class Verb : std::uint8_t {
+    enum class Opcode : std::uint8_t {
         kernel,
         setactive,
         jmp,
@@ -66,7 +66,7 @@ struct Instruction {
         print,
     };
 
-    Verb verb = Verb::kernel;
+    Opcode opcode = Opcode::kernel;
     std::string name;
     std::vector<Operand> operands;
     Place place;

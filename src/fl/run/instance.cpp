@@ -9,18 +9,18 @@ namespace {
 
 using Source = Define::Source;
 
-Texture fill_texture(const Define& define, Stream stream, Painter& painter) {
-    Studio& studio = painter.studio();
+Texture fill_texture(const Define& define, Stream stream, GraphBuilder& builder) {
+    KernelRunner& kernel_runner = builder.kernel_runner();
     if (define.source == Source::image)
-        return texture_on(studio.picture(define.path, painter.size()), rgba);
+        return texture_on(kernel_runner.picture(define.path, builder.size()), rgba);
     if (define.source == Source::wave) {
         const Image image =
-            resized(collapse_wave(Image::load(define.path), define.wave, stream), painter.size());
-        return texture_on(studio.upload(image.rgba), rgba);
+            resized(collapse_wave(Image::load(define.path), define.wave, stream), builder.size());
+        return texture_on(kernel_runner.upload(image.rgba), rgba);
     }
     Texture texture = blank_texture();
     if (define.source != Source::empty)
-        painter.fill_randomly(texture, Mask().set(), define.source == Source::urnd, stream.key);
+        builder.fill_randomly(texture, Mask().set(), define.source == Source::urnd, stream.key);
     return texture;
 }
 
@@ -74,12 +74,12 @@ Instance::Instance(const Program& program, TexturePtr input, Streams& streams,
     }
 }
 
-const TexturePtr& Instance::texture(std::size_t define, Painter* painter) {
+const TexturePtr& Instance::texture(std::size_t define, GraphBuilder* builder) {
     const Define& what = program_->defines[define];
     DefineState& state = defines_[define];
     if (!state.texture) {
         state.texture = std::make_shared<Texture>(at_place_of(what, [&] {
-            return painter != nullptr ? fill_texture(what, state.stream, *painter) : Texture();
+            return builder != nullptr ? fill_texture(what, state.stream, *builder) : Texture();
         }));
     }
     return state.texture;

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "fl/assets/random.hpp"
+#include "fl/graph/graph_builder.hpp"
 #include "fl/language/program.hpp"
-#include "fl/paint/painter.hpp"
 
 namespace yoke::fl::detail {
 
@@ -39,14 +39,14 @@ public:
     [[nodiscard]] const TexturePtr& input() const { return input_; }
 
     // These fill a define at its first use, and throw ScriptError at its place if they cannot.
-    /// With no painter it is left blank.
-    [[nodiscard]] const TexturePtr& texture(std::size_t define, Painter* painter);
+    /// With no builder it is left blank.
+    [[nodiscard]] const TexturePtr& texture(std::size_t define, GraphBuilder* builder);
     [[nodiscard]] const ByteString& array(std::size_t define);
     /// Bytes that no other entry shares, and that stay where they are.
     [[nodiscard]] ByteString& own_array(std::size_t define);
     [[nodiscard]] std::size_t length(std::size_t define);
 
-    /// For a rehearsal, which skips a kernel that may have written to the array.
+    /// For a dry run, which skips a kernel that may have written to the array.
     void forget_elements(std::size_t define) { defines_[define].is_known = false; }
     [[nodiscard]] bool knows_elements(std::size_t define) const {
         return defines_[define].is_known;

@@ -14,21 +14,21 @@ constexpr std::size_t max_depth = 100'000;
 constexpr std::uint64_t max_instructions = 10'000'000;
 
 using Kind = Operand::Kind;
-using Verb = Instruction::Verb;
+using Opcode = Instruction::Opcode;
 
 /// Loops are recursion, so calls are kept on a stack of its own.
 class Interpreter {
 public:
-    /// With no painter it rehearses: it follows the control flow, and makes no picture.
-    Interpreter(const Kernels& kernels, Painter* painter, std::uint32_t seed,
+    /// With no builder it is a dry run: it follows the control flow, and makes no picture.
+    Interpreter(const Kernels& kernels, GraphBuilder* builder, std::uint32_t seed,
                 std::shared_ptr<ArrayFiles> files, std::function<void(std::string_view)> print)
         : kernels_(kernels),
-          painter_(painter),
+          builder_(builder),
           streams_(seed),
           files_(std::move(files)),
           print_(std::move(print)) {}
 
-    Ending run(const Program& program, Texture input) {
+    RunStatus run(const Program& program, Texture input) {
         active_ = std::make_shared<Texture>(std::move(input));
         const auto instance = std::make_shared<Instance>(program, active_, streams_, files_);
         begin_call(instance, *program.main);
@@ -60,7 +60,7 @@ private:
 
     void begin_call(std::shared_ptr<Instance> instance, std::size_t function) {
         const bool loops = instance->open_calls(function)++ > 0;
-        if (loops && painter_ != nullptr) painter_->begin_turn();
+        if (loops && builder_ != nullptr) builder_->begin_iteration();
         frames_.push_back({std::move(instance), function});
     }
 
@@ -88,7 +88,7 @@ private:
             return true;
         }
         TexturePtr before = std::exchange(
-            active_, std::make_shared<Texture>(painter_ != nullptr ? blank_texture() : Texture()));
+            active_, std::make_shared<Texture>(builder_ != nullptr ? blank_texture() : Texture()));
         enter(caller, scope, callable);
         Frame& callee = frames_.back();
         callee.callers_active = std::move(before);
@@ -121,11 +121,11 @@ private:
             } else if (operand.is_number()) {
                 frame.arguments.emplace_back(scope.number(operand));
             } else if (operand.kind == Kind::array) {
-                // A rehearsal runs no kernel, so it need not fill the array.
+                // A dry run runs no kernel, so it need not fill the array.
                 frame.arguments.emplace_back(
-                    painter_ != nullptr ? &instance.own_array(operand.index) : nullptr);
+                    builder_ != nullptr ? &instance.own_array(operand.index) : nullptr);
             } else if (operand.kind == Kind::texture) {
-                frame.arguments.emplace_back(instance.texture(operand.index, painter_));
+                frame.arguments.emplace_back(instance.texture(operand.index, builder_));
             } else {
                 frame.arguments.emplace_back(operand.kind == Kind::input ? instance.input()
                                                                          : active_);
@@ -136,65 +136,66 @@ private:
 
     void step(Frame& frame, const Instruction& instruction) {
         const Scope scope(*frame.instance, frame.function, instruction);
-        const Verb verb = instruction.verb;
-        const bool paints = verb == Verb::kernel || verb == Verb::setactive || verb == Verb::rnd ||
-                            verb == Verb::urnd || verb == Verb::arrange;
-        if (paints && !evaluate_arguments(frame, scope, instruction)) return;
+        const Opcode opcode = instruction.opcode;
+        const bool changes_texture = opcode == Opcode::kernel || opcode == Opcode::setactive ||
+                                     opcode == Opcode::rnd || opcode == Opcode::urnd ||
+                                     opcode == Opcode::arrange;
+        if (changes_texture && !evaluate_arguments(frame, scope, instruction)) return;
         if (++executed_ > max_instructions) {
             fail_at(instruction.place,
                     fmt::format("the script has run {} instructions, which is the limit",
                                 max_instructions));
         }
         ++frame.next;
-        switch (verb) {
-            case Verb::jmp:
+        switch (opcode) {
+            case Opcode::jmp:
                 return enter(frame, scope, instruction.operands[0]);
-            case Verb::blt:
-            case Verb::ble:
-            case Verb::bgt:
-            case Verb::bge:
+            case Opcode::blt:
+            case Opcode::ble:
+            case Opcode::bgt:
+            case Opcode::bge:
                 if (scope.branches()) enter(frame, scope, instruction.operands[2]);
                 return;
-            case Verb::def:
-            case Verb::gdef:
+            case Opcode::def:
+            case Opcode::gdef:
                 return scope.define();
-            case Verb::inc:
-            case Verb::dec:
-            case Verb::multiply:
-            case Verb::divide:
+            case Opcode::inc:
+            case Opcode::dec:
+            case Opcode::multiply:
+            case Opcode::divide:
                 return scope.update();
-            case Verb::arrset:
+            case Opcode::arrset:
                 return scope.arrset();
-            case Verb::print:
+            case Opcode::print:
                 if (const std::string line = scope.print(); print_) print_(line);
                 return;
             default:
-                paint(scope, instruction, std::exchange(frame.arguments, {}));
+                change_texture(scope, instruction, std::exchange(frame.arguments, {}));
         }
     }
 
-    void paint(const Scope& scope, const Instruction& instruction,
-               const std::vector<Value>& arguments) try {
+    void change_texture(const Scope& scope, const Instruction& instruction,
+                        const std::vector<Value>& arguments) try {
         const TexturePtr* const named =
             arguments.empty() ? nullptr : std::get_if<TexturePtr>(arguments.data());
         const auto channel = [&](std::size_t a) {
             return scope.channel(instruction.operands[a], std::get<Decimal>(arguments[a]));
         };
-        if (instruction.verb == Verb::kernel) {
+        if (instruction.opcode == Opcode::kernel) {
             run_kernel(scope, instruction, arguments);
-        } else if (instruction.verb == Verb::setactive) {
+        } else if (instruction.opcode == Opcode::setactive) {
             if (named != nullptr) active_ = *named;
             mask_.reset();
             for (std::size_t a = named != nullptr ? 1 : 0; a < arguments.size(); ++a)
                 mask_.set(channel(a));
-        } else if (instruction.verb == Verb::arrange) {
+        } else if (instruction.opcode == Opcode::arrange) {
             const Texture old = *active_;
             for (std::size_t a = 0; a < arguments.size(); ++a)
                 active_->channels[a] = old.channels[channel(a)];
-            if (painter_ != nullptr) painter_->settle(*active_);
-        } else if (const Stream stream = streams_.next(); painter_ != nullptr) {
-            painter_->fill_randomly(named != nullptr ? **named : *active_, mask_,
-                                    instruction.verb == Verb::urnd, stream.key);
+            if (builder_ != nullptr) builder_->compute_if_due(*active_);
+        } else if (const Stream stream = streams_.next(); builder_ != nullptr) {
+            builder_->fill_randomly(named != nullptr ? **named : *active_, mask_,
+                                    instruction.opcode == Opcode::urnd, stream.key);
         }
     } catch (const ArgumentError& error) {
         fail_at(instruction.place, error.what());
@@ -210,23 +211,23 @@ private:
         if (slots.size() != arguments.size())
             fail_at(instruction.place, "another thread replaced this kernel during the run");
         for (std::size_t s = 0; s < slots.size(); ++s) {
-            if (painter_ == nullptr && custom && custom->may_write(s) &&
+            if (builder_ == nullptr && custom && custom->may_write(s) &&
                 std::holds_alternative<ByteString*>(arguments[s]))
                 scope.instance().forget_elements(instruction.operands[s].index);
             if (slots[s].kind != Slot::Kind::integer) continue;
             const std::int64_t value = std::get<Decimal>(arguments[s]).rounded();
-            if (value >= slots[s].least && value <= slots[s].most) continue;
+            if (value >= slots[s].min && value <= slots[s].max) continue;
             scope.fail(instruction.operands[s],
                        fmt::format("{} is out of range: '{}' takes {} to {} here", value,
-                                   instruction.name, slots[s].least, slots[s].most));
+                                   instruction.name, slots[s].min, slots[s].max));
         }
-        if (painter_ == nullptr) return;
-        if (custom) return custom->run(*painter_, *active_, mask_, arguments);
-        painter_->apply(*builtin, *active_, mask_, arguments);
+        if (builder_ == nullptr) return;
+        if (custom) return custom->run(*builder_, *active_, mask_, arguments);
+        builder_->apply(*builtin, *active_, mask_, arguments);
     }
 
     const Kernels& kernels_;
-    Painter* painter_;
+    GraphBuilder* builder_;
     Streams streams_;
     std::shared_ptr<ArrayFiles> files_;
     std::function<void(std::string_view)> print_;
@@ -238,20 +239,23 @@ private:
 
 }  // namespace
 
-Ending interpret(const Program& program, const Kernels& kernels, Painter& painter, Texture input,
-                 std::uint32_t seed, const std::function<void(std::string_view)>& print) {
+RunStatus interpret(const Program& program, const Kernels& kernels, GraphBuilder& builder,
+                    Texture input, std::uint32_t seed,
+                    const std::function<void(std::string_view)>& print) {
     const auto files = std::make_shared<ArrayFiles>();
-    // No pixel steers a script, so a rehearsal finds runaway recursion before any device has work.
+    // No pixel affects a script's control flow, so a dry run finds runaway recursion before any
+    // device has work.
     try {
         (void)Interpreter(kernels, nullptr, seed, files, {}).run(program, {});
     } catch (const UnknownElement&) {
-        // What a custom kernel wrote may steer the rest, so the run itself must find its faults.
+        // What a custom kernel wrote may affect the control flow, so the run itself must find its
+        // faults.
     } catch (const ScriptError&) {
         // Its lines are what a user would debug it by.
         if (print) (void)Interpreter(kernels, nullptr, seed, files, print).run(program, {});
         throw;
     }
-    return Interpreter(kernels, &painter, seed, files, print).run(program, std::move(input));
+    return Interpreter(kernels, &builder, seed, files, print).run(program, std::move(input));
 }
 
 }  // namespace yoke::fl::detail

@@ -56,10 +56,10 @@ Slot slot_for(const Kernel& kernel, const Parameter& parameter) {
         if constexpr (std::is_floating_point_v<T>) {
             return Slot{};
         } else {
-            constexpr std::uint64_t most = std::min<std::uint64_t>(
+            constexpr std::uint64_t max = std::min<std::uint64_t>(
                 std::numeric_limits<T>::max(), std::numeric_limits<std::int64_t>::max());
             return Slot{Slot::Kind::integer, std::numeric_limits<T>::min(),
-                        static_cast<std::int64_t>(most)};
+                        static_cast<std::int64_t>(max)};
         }
     });
 }
@@ -86,7 +86,7 @@ bool CustomKernel::may_write(std::size_t slot) const {
            yoke::detail::Internals::handle(kernel_)->state->may_write[supplied + slot];
 }
 
-void CustomKernel::run(Painter& painter, Texture& active, Mask mask,
+void CustomKernel::run(GraphBuilder& builder, Texture& active, Mask mask,
                        std::span<const Value> arguments) const {
     // Each texture is given memory once, so that one which is named twice is one array.
     std::map<Texture*, bool> is_changed{{&active, true}};
@@ -99,13 +99,13 @@ void CustomKernel::run(Painter& painter, Texture& active, Mask mask,
     std::map<Texture*, Array<std::uint8_t>> memory;
     const auto memory_of = [&](Texture& texture) {
         if (!memory.contains(&texture))
-            memory[&texture] = painter.memory_of(texture, is_changed[&texture]);
+            memory[&texture] = builder.memory_of(texture, is_changed[&texture]);
         return memory[&texture];
     };
 
-    const Size size = painter.size();
+    const Size size = builder.size();
     const auto enabled =
-        painter.studio().runtime().array<std::uint8_t>({mask[0], mask[1], mask[2], mask[3]});
+        builder.kernel_runner().runtime().array<std::uint8_t>({mask[0], mask[1], mask[2], mask[3]});
     std::vector<Argument> all{memory_of(active),
                               int3{static_cast<int>(size.width), static_cast<int>(size.height), 1},
                               4, 255, enabled};

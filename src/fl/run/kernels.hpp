@@ -9,7 +9,7 @@
 
 #include <yoke/library.hpp>
 
-#include "fl/paint/painter.hpp"
+#include "fl/graph/graph_builder.hpp"
 
 namespace yoke::fl::detail {
 
@@ -22,7 +22,8 @@ public:
     [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
     [[nodiscard]] bool may_write(std::size_t slot) const;
 
-    void run(Painter& painter, Texture& active, Mask mask, std::span<const Value> arguments) const;
+    void run(GraphBuilder& builder, Texture& active, Mask mask,
+             std::span<const Value> arguments) const;
 
 private:
     Kernel kernel_;
@@ -30,7 +31,7 @@ private:
 };
 
 /// A runner's kernels, built in and custom. Any thread may use it.
-class Kernels final : public Vocabulary {
+class Kernels final : public KernelTable {
 public:
     explicit Kernels(const Runtime& runtime) : library_(runtime, exact_build_options()) {}
 

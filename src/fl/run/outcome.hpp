@@ -9,14 +9,14 @@ namespace yoke::fl::detail {
 
 /// What a Result is a handle to.
 struct Outcome {
-    Outcome(std::shared_ptr<const Program> script, Painter own)
-        : program(std::move(script)), painter(std::move(own)) {}
+    Outcome(std::shared_ptr<const Program> script, GraphBuilder own)
+        : program(std::move(script)), builder(std::move(own)) {}
 
     const std::shared_ptr<const Program> program;
     Array<std::uint8_t> pixels;
 
     std::mutex mutex;  ///< Guards what follows, once the run has ended.
-    Painter painter;
+    GraphBuilder builder;
     std::shared_ptr<Instance> instance;
 };
 

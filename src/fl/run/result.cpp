@@ -18,7 +18,7 @@ std::size_t index_of(const detail::Program& program, Define::Kind kind, std::str
 }  // namespace
 
 Size Result::size() const {
-    return outcome_->painter.size();
+    return outcome_->builder.size();
 }
 
 Image Result::image() const {
@@ -40,12 +40,13 @@ std::vector<std::string> Result::array_names() const {
 Image Result::texture(std::string_view name) const {
     const std::lock_guard lock(outcome_->mutex);
     detail::Instance& instance = *outcome_->instance;
-    detail::Painter& painter = outcome_->painter;
+    detail::GraphBuilder& builder = outcome_->builder;
     const detail::TexturePtr& texture =
         name == "in"
             ? instance.input()
-            : instance.texture(index_of(*outcome_->program, Define::Kind::texture, name), &painter);
-    return {size(), painter.studio().compute(*texture, detail::rgba, size())->bytes.to_vector()};
+            : instance.texture(index_of(*outcome_->program, Define::Kind::texture, name), &builder);
+    return {size(),
+            builder.kernel_runner().compute(*texture, detail::rgba, size())->bytes.to_vector()};
 }
 
 std::vector<std::uint8_t> Result::array(std::string_view name) const {

@@ -28,25 +28,26 @@ public:
 
     RunnerState(const Runtime& runtime, RunnerOptions given)
         : options(std::move(given)),
-          studio(std::make_shared<Studio>(runtime, options.on_kernel)),
+          kernel_runner(std::make_shared<KernelRunner>(runtime, options.on_kernel)),
           kernels(runtime) {}
 
     [[nodiscard]] std::shared_ptr<Outcome> run(const std::shared_ptr<const Program>& program,
                                                Size size, Texture input, std::uint32_t seed,
-                                               bool is_input_lent = false) const {
-        auto outcome = std::make_shared<Outcome>(program, Painter(studio, size, options.fuse));
-        const Ending ending =
-            interpret(*program, kernels, outcome->painter, std::move(input), seed, options.print);
-        outcome->instance = ending.instance;
-        const StoragePtr pixels = studio->compute(*ending.active, rgba, size);
+                                               bool is_input_borrowed = false) const {
+        auto outcome =
+            std::make_shared<Outcome>(program, GraphBuilder(kernel_runner, size, options.fuse));
+        const RunStatus status =
+            interpret(*program, kernels, outcome->builder, std::move(input), seed, options.print);
+        outcome->instance = status.instance;
+        const StoragePtr pixels = kernel_runner->compute(*status.active, rgba, size);
         outcome->pixels = pixels->bytes;
         // Most scripts then have nothing left that is computed from the input.
-        if (is_input_lent) *ending.active = texture_on(pixels, rgba);
+        if (is_input_borrowed) *status.active = texture_on(pixels, rgba);
         return outcome;
     }
 
     const RunnerOptions options;
-    const std::shared_ptr<Studio> studio;
+    const std::shared_ptr<KernelRunner> kernel_runner;
     Kernels kernels;
 
     std::mutex mutex;               ///< Guards the checks.
@@ -160,9 +161,9 @@ Result Runner::run(const Script& script, const Image& input, std::uint32_t seed)
     const yoke::detail::DefaultFloatMode floats;
     detail::require_runnable(check(script), *script.program_, input.size);
     detail::require_bytes(input.rgba.size(), input.size);
-    return Result(state_->run(script.program_, input.size,
-                              detail::texture_on(state_->studio->upload(input.rgba), detail::rgba),
-                              seed));
+    return Result(state_->run(
+        script.program_, input.size,
+        detail::texture_on(state_->kernel_runner->upload(input.rgba), detail::rgba), seed));
 }
 
 Result Runner::run(const Script& script, Size size, const Array<std::uint8_t>& input,
@@ -176,7 +177,7 @@ Result Runner::run(const Script& script, Size size, const Array<std::uint8_t>& i
         state_->run(script.program_, size, detail::texture_on(storage, detail::rgba), seed, true));
     // Named textures are computed when they are asked for, and the caller may change the input
     // first.
-    if (storage.use_count() > 1) storage->bytes = state_->studio->copy_of(input);
+    if (storage.use_count() > 1) storage->bytes = state_->kernel_runner->copy_of(input);
     return result;
 }
 

@@ -9,7 +9,7 @@ namespace yoke::fl::detail {
 namespace {
 
 using Kind = Operand::Kind;
-using Verb = Instruction::Verb;
+using Opcode = Instruction::Opcode;
 
 }  // namespace
 
@@ -67,30 +67,30 @@ std::uint8_t Scope::channel(const Operand& operand, Decimal value) const {
 bool Scope::branches() const {
     const Decimal a = number_if_any(instruction_->operands[0]).value_or(Decimal());
     const Decimal b = number_if_any(instruction_->operands[1]).value_or(Decimal());
-    const Verb verb = instruction_->verb;
-    return verb == Verb::blt   ? a < b
-           : verb == Verb::ble ? a <= b
-           : verb == Verb::bgt ? a > b
-                               : a >= b;
+    const Opcode opcode = instruction_->opcode;
+    return opcode == Opcode::blt   ? a < b
+           : opcode == Opcode::ble ? a <= b
+           : opcode == Opcode::bgt ? a > b
+                                   : a >= b;
 }
 
 void Scope::define() const {
     const std::string& name = instruction_->operands[0].word;
     const Decimal value = number(instruction_->operands[1]);
-    (instruction_->verb == Verb::def ? instance_->local(function_, name)
-                                     : instance_->global(name)) = value;
+    (instruction_->opcode == Opcode::def ? instance_->local(function_, name)
+                                         : instance_->global(name)) = value;
 }
 
 void Scope::update() const {
-    const Verb verb = instruction_->verb;
+    const Opcode opcode = instruction_->opcode;
     const Operand& target = instruction_->operands[0];
     Decimal value = number(target);
     const auto apply = [&](const Operand& operand, Decimal amount) {
-        const auto operation = verb == Verb::inc        ? &Decimal::plus
-                               : verb == Verb::dec      ? &Decimal::minus
-                               : verb == Verb::multiply ? &Decimal::times
-                                                        : &Decimal::over;
-        if (verb == Verb::divide && amount == Decimal()) fail(operand, "this divides by zero");
+        const auto operation = opcode == Opcode::inc        ? &Decimal::plus
+                               : opcode == Opcode::dec      ? &Decimal::minus
+                               : opcode == Opcode::multiply ? &Decimal::times
+                                                            : &Decimal::over;
+        if (opcode == Opcode::divide && amount == Decimal()) fail(operand, "this divides by zero");
         const std::optional<Decimal> result = (value.*operation)(amount);
         if (!result)
             fail(operand,

@@ -10,7 +10,7 @@
 
 namespace yoke::fl::detail {
 
-/// Thrown where a rehearsal reads an element that only a real run can know.
+/// Thrown where a dry run reads an element that only a real run can know.
 struct UnknownElement : std::exception {};
 
 /// The numbers that one instruction sees, and what it does to them. Faults throw ScriptError at the

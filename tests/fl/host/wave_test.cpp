@@ -220,7 +220,7 @@ TEST(Wave, EveryWindowOfALargeResultIsInTheSample) {
     EXPECT_NE(collapse(rooms, settings, 1), image);
 }
 
-TEST(Wave, RetriesMendAContradiction) {
+TEST(Wave, RetriesResolveAContradiction) {
     WaveSettings settings{2, 9, 9, true, true, 1};
     std::uint32_t seed = 0;
     while (seed < 100 && !is_blank(collapse(tangle, settings, seed))) ++seed;

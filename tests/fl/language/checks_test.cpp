@@ -90,8 +90,8 @@ TEST_F(Checks, AllFaultsAreReportedInTheOrderOfTheirPlaces) {
 
 TEST_F(Checks, ASoundScriptLooksEachKernelUpOnceAndListsNone) {
     EXPECT_THAT(problems("Main:\n" + repeated("Flip\nMul_v 2\n", 100)), IsEmpty());
-    EXPECT_EQ(vocabulary.lookups, 2);
-    EXPECT_EQ(vocabulary.listings, 0);
+    EXPECT_EQ(kernel_table.lookups, 2);
+    EXPECT_EQ(kernel_table.listings, 0);
 }
 
 }  // namespace

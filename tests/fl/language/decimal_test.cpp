@@ -37,14 +37,14 @@ TEST(Decimals, ResultsAreRoundedToTheNearestAndTiesToEven) {
 }
 
 TEST(Decimals, OverflowAndDivisionByZeroGiveNothing) {
-    const Decimal most = number("9223372036.854775807");
+    const Decimal max = number("9223372036.854775807");
     EXPECT_FALSE(Decimal::parse("9223372036.854775808"));
     EXPECT_FALSE(Decimal::parse(std::string(100, '9')));
-    EXPECT_FALSE(most.plus(number("0.000000001")));
-    EXPECT_FALSE(number("-1").minus(most));
-    EXPECT_FALSE(most.times(most));
-    EXPECT_FALSE(most.over(number("0.5")));
-    EXPECT_FALSE(most.over(Decimal()));
+    EXPECT_FALSE(max.plus(number("0.000000001")));
+    EXPECT_FALSE(number("-1").minus(max));
+    EXPECT_FALSE(max.times(max));
+    EXPECT_FALSE(max.over(number("0.5")));
+    EXPECT_FALSE(max.over(Decimal()));
 }
 
 TEST(Decimals, AFloatIsRoundedOnlyOnce) {

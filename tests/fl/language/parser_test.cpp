@@ -147,7 +147,7 @@ TEST_F(Parsing, AScriptMayUseItselfIfOnlyTheEntryDoes) {
 }
 
 TEST_F(Parsing, AFileThatCannotBeReadHasOnlyThatError) {
-    const auto found = check_program(*load_program(folder.path() / "no.fl"), vocabulary);
+    const auto found = check_program(*load_program(folder.path() / "no.fl"), kernel_table);
     ASSERT_EQ(found.size(), 1);
     EXPECT_THAT(found[0].message, HasSubstr("No such file"));
 }

@@ -60,7 +60,7 @@ TEST_F(Preprocessing, TheHighestIndexOfAnArgumentIsTriedFirst) {
 
 TEST_F(Preprocessing, PlacesAreTrueThroughIncludesArgumentsAndJoins) {
     folder.write("part.fl", "\n\tMix_tv #type0 __ \n   in\n");
-    const auto found = check_program(*parse("Main:\n~includeinl part.fl 12345678"), vocabulary);
+    const auto found = check_program(*parse("Main:\n~includeinl part.fl 12345678"), kernel_table);
     ASSERT_EQ(found.size(), 2);
     EXPECT_EQ(without_folder(found[0].text()),
               "part.fl:2:9: error: 'Mix_tv' needs a buffer here, not the number '12345678'\n"

@@ -9,7 +9,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "fl/language/fake_vocabulary.hpp"
+#include "fl/language/fake_kernel_table.hpp"
 #include "fl/language/loader.hpp"
 #include "support/temp_dir.hpp"
 
@@ -40,7 +40,7 @@ protected:
     /// The first line of each diagnostic.
     [[nodiscard]] std::vector<std::string> problems(std::string_view text) const {
         std::vector<std::string> lines;
-        for (const Diagnostic& diagnostic : check_program(*parse(text), vocabulary)) {
+        for (const Diagnostic& diagnostic : check_program(*parse(text), kernel_table)) {
             const std::string all = without_folder(diagnostic.text());
             lines.push_back(all.substr(0, all.find('\n')));
         }
@@ -80,7 +80,7 @@ protected:
     }
 
     test::TempDir folder;
-    FakeVocabulary vocabulary;
+    FakeKernelTable kernel_table;
 };
 
 }  // namespace yoke::fl::detail

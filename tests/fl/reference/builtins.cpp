@@ -250,7 +250,7 @@ int worley(S s) {
     const auto coordinate = [&](std::int64_t j) {
         return j < std::ssize(bytes) ? real(bytes[j]) / 255 : 0;
     };
-    float least = s.real(2);
+    float min_distance = s.real(2);
     // Every point from the array's end on is the origin.
     for (std::int64_t j = 0; j < std::min<std::int64_t>(s.integer(1), std::ssize(bytes) + 1); ++j) {
         const float x = coordinate(j) - s.u();
@@ -259,9 +259,9 @@ int worley(S s) {
         for (const float ex : {-1.F, 0.F, 1.F})
             for (const float ey : {-1.F, 0.F, 1.F})
                 for (const float ez : {-1.F, 0.F, 1.F})
-                    least = std::min(least, length(x + ex, y + ey, z + ez));
+                    min_distance = std::min(min_distance, length(x + ex, y + ey, z + ez));
     }
-    return sat(least / s.real(2) * 255);
+    return sat(min_distance / s.real(2) * 255);
 }
 
 struct HashNoise {

@@ -4,8 +4,8 @@
 
 #include <gtest/gtest.h>
 
-#include "contestant.hpp"
 #include "generator.hpp"
+#include "runner_under_test.hpp"
 
 namespace yoke::fl::reference {
 namespace {
@@ -37,7 +37,7 @@ std::string script_of(std::span<const std::string> trials) {
 
 void try_builtins(bool older, Way way) {
     constexpr std::size_t trials_in_a_script = 32;
-    const Contestant yoke(way);
+    const RunnerUnderTest yoke(way);
     for (std::uint32_t seed = 0; seed < 12 * rounds() && !testing::Test::HasFailure(); ++seed) {
         Dice dice(seed);
         const Image input = dice.image({23, 16});
@@ -69,7 +69,7 @@ TEST(Builtins, TheReferenceHasAllThatTheRunnerListsAndNoMore) {
                                 "arrset",    "rnd",  "urnd", "arrange", "gpu_arrange", "print"};
     for (const Builtin& builtin : builtins()) known.insert(builtin.name);
     std::set<std::string> listed;
-    for (const InstructionInfo& info : Contestant({}).runner().instructions())
+    for (const InstructionInfo& info : RunnerUnderTest({}).runner().instructions())
         listed.insert(info.name);
     EXPECT_EQ(listed, known);
 }

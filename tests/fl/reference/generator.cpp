@@ -13,8 +13,8 @@ namespace {
 /// Each draw is ordered by a `<<` or a statement, so that every compiler makes the same script.
 class Author {
 public:
-    Author(const Vocabulary& vocabulary, Dice& shape, Dice& literals, std::size_t functions)
-        : vocabulary_(&vocabulary), shape_(&shape), literals_(&literals) {
+    Author(const KernelTable& kernel_table, Dice& shape, Dice& literals, std::size_t functions)
+        : vocabulary_(&kernel_table), shape_(&shape), literals_(&literals) {
         for (std::size_t f = 0; f < functions; ++f) {
             const std::string name = std::string("F").append(std::to_string(f));
             const std::size_t roll = shape.below(6);
@@ -135,7 +135,7 @@ private:
                               "print at x y points[k]"});
     }
 
-    const Vocabulary* vocabulary_;
+    const KernelTable* vocabulary_;
     Dice* shape_;
     Dice* literals_;
     std::vector<Callee> callees_;  ///< Those that the function being written may use.
@@ -164,33 +164,34 @@ Image Dice::image(Size size) {
     return image;
 }
 
-Vocabulary Vocabulary::whole() {
-    Vocabulary vocabulary{{},
-                          {"0 1 2 3", "0 1 2 3", "0 1 2", "3 1", "0", "1", "k", "2.5 0.5", "3", ""},
-                          {"2 1 0", "1 1", "3 2 1 0", "k 0 0 1", "3"}};
+KernelTable KernelTable::whole() {
+    KernelTable kernel_table{
+        {},
+        {"0 1 2 3", "0 1 2 3", "0 1 2", "3 1", "0", "1", "k", "2.5 0.5", "3", ""},
+        {"2 1 0", "1 1", "3 2 1 0", "k 0 0 1", "3"}};
     for (const Builtin& builtin : reference::builtins())
-        vocabulary.builtins.push_back(builtin.name);
+        kernel_table.builtins.push_back(builtin.name);
     // These end a fused run, and would otherwise be rare.
     for (int copy = 0; copy < 4; ++copy)
         for (const char* name : {"blur_x", "blur_xy", "crop", "smooth", "perlin", "worley"})
-            vocabulary.builtins.emplace_back(name);
-    return vocabulary;
+            kernel_table.builtins.emplace_back(name);
+    return kernel_table;
 }
 
-Vocabulary Vocabulary::small() {
+KernelTable KernelTable::small() {
     return {{"Add_t", "Add_t", "Mul_v", "Mul_v", "Mix_tv", "blur_xy", "perlin"},
             {"0 1 2 3", "k 1"},
             {"k 0 0 1"}};
 }
 
-std::string random_script(const Vocabulary& vocabulary, const Recipe& recipe,
+std::string random_script(const KernelTable& kernel_table, const Recipe& recipe,
                           const std::filesystem::path& folder) {
     Dice shape(recipe.shape);
     Dice literals(recipe.literals);
-    Author author(vocabulary, shape, literals, 3);
+    Author author(kernel_table, shape, literals, 3);
     if (shape.one_in(3)) {
         const std::filesystem::path path = folder / "outside.fl";
-        std::ofstream(path) << Author(vocabulary, shape, literals, 1).write(recipe.size, 3);
+        std::ofstream(path) << Author(kernel_table, shape, literals, 1).write(recipe.size, 3);
         author.name_script(path);
     }
     return author.write(recipe.size, 8 + shape.below(12));

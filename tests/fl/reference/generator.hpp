@@ -29,13 +29,13 @@ private:
 };
 
 /// What scripts are made of. Unfused, each built-in under each mask is a kernel to build.
-struct Vocabulary {
+struct KernelTable {
     std::vector<std::string> builtins;
     std::vector<std::string> masks;
     std::vector<std::string> arrangements;
 
-    [[nodiscard]] static Vocabulary whole();
-    [[nodiscard]] static Vocabulary small();
+    [[nodiscard]] static KernelTable whole();
+    [[nodiscard]] static KernelTable small();
 };
 
 /// Scripts of one shape differ only in the literals that kernels take, so they share kernels.
@@ -46,7 +46,7 @@ struct Recipe {
 };
 
 /// A valid script that ends. An external script that it names is written into `folder`.
-[[nodiscard]] std::string random_script(const Vocabulary& vocabulary, const Recipe& recipe,
+[[nodiscard]] std::string random_script(const KernelTable& kernel_table, const Recipe& recipe,
                                         const std::filesystem::path& folder);
 
 }  // namespace yoke::fl::reference

@@ -233,17 +233,17 @@ private:
         for (const std::string& word : operands) state.mask |= 1U << channel(word);
     }
 
-    void update(const std::string& verb, Operands operands) {
+    void update(const std::string& opcode, Operands operands) {
         std::vector<Number> amounts;
         for (const std::string& word : operands.subspan(1)) amounts.push_back(number(word));
         if (amounts.empty()) amounts.push_back(one);
         if (is_undefined(operands[0])) throw std::logic_error(operands[0] + " is undefined");
         Number& value = *variable(operands[0]);
         for (const Number amount : amounts) {
-            if (verb == "inc") value += amount;
-            if (verb == "dec") value -= amount;
-            if (verb == "multiply") value = std::round(value * amount / one);
-            if (verb == "divide") value = std::round(value * one / amount);
+            if (opcode == "inc") value += amount;
+            if (opcode == "dec") value -= amount;
+            if (opcode == "multiply") value = std::round(value * amount / one);
+            if (opcode == "divide") value = std::round(value * one / amount);
         }
     }
 
@@ -296,15 +296,15 @@ private:
 
 }  // namespace
 
-Ending interpret(const std::string& text, const Image& input, std::uint32_t seed) {
+RunStatus interpret(const std::string& text, const Image& input, std::uint32_t seed) {
     Run run{input.size, seed};
     State state{std::make_shared<Bytes>(with_red_and_blue_swapped(input.rgba))};
     std::istringstream stream(text);
     Instance script(run, stream, state.active);
     script.enter("Main", state);
 
-    Ending ending{.result = {input.size, with_red_and_blue_swapped(*state.active)},
-                  .printed = run.printed};
+    RunStatus ending{.result = {input.size, with_red_and_blue_swapped(*state.active)},
+                     .printed = run.printed};
     for (const auto& [name, bytes] : script.textures())
         ending.textures[name] = {input.size, with_red_and_blue_swapped(*bytes)};
     for (const auto& [name, bytes] : script.arrays()) ending.arrays[name] = *bytes;

@@ -12,7 +12,7 @@
 namespace yoke::fl::reference {
 
 /// All that a host can see of a run.
-struct Ending {
+struct RunStatus {
     Image result;
     std::map<std::string, Image> textures{};
     std::map<std::string, Bytes> arrays{};
@@ -22,6 +22,6 @@ struct Ending {
 /// Runs a script on the host, one instruction and one byte at a time. It reads the text itself, so
 /// it checks the library's parser too, but it takes only valid scripts with no comments,
 /// directives, buffer modifiers or custom kernels, and whose only files are external scripts.
-[[nodiscard]] Ending interpret(const std::string& text, const Image& input, std::uint32_t seed);
+[[nodiscard]] RunStatus interpret(const std::string& text, const Image& input, std::uint32_t seed);
 
 }  // namespace yoke::fl::reference

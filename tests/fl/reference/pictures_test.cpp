@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "contestant.hpp"
+#include "runner_under_test.hpp"
 
 namespace yoke::fl::reference {
 namespace {
@@ -24,7 +24,7 @@ void try_cases(Way way) {
     if (chosen == nullptr && !fs::exists(folder))
         GTEST_SKIP() << folder << " is missing: set YOKE_FL_CASES to the folder of cases";
 
-    const Contestant yoke(way);
+    const RunnerUnderTest yoke(way);
     yoke.runner().add_kernels(folder / "kernels");
     const Image input = Image::load(folder / "input.png");
     for (const fs::path& script : scripts_in(folder)) {
@@ -53,7 +53,7 @@ TEST(OpenFlCases, MatchUnfusedOnThreeDevices) {
 
 TEST(Gallery, EachScriptStillGivesItsPicture) {
     const fs::path pictures = YOKE_SOURCE_DIR "/docs/gallery";
-    const Contestant yoke({});
+    const RunnerUnderTest yoke({});
     const std::vector<fs::path> scripts = scripts_in(YOKE_SOURCE_DIR "/examples/fl");
     ASSERT_FALSE(scripts.empty());
     for (const fs::path& path : scripts) {

@@ -50,7 +50,7 @@ TEST_F(FlCustom, AWriteThroughAConstPointerChangesNoCopyEither) {
     EXPECT_EQ(pixel(result.texture("b")), Pixel(4, 2));
 }
 
-TEST_F(FlCustom, WhatAKernelWritesToAnArrayMaySteerTheScript) {
+TEST_F(FlCustom, WhatAKernelWritesToAnArrayMayAffectControlFlow) {
     const fl::Result result = run(
         "--define array a: empty 1\nMain:\n measure a\n blt a[0] 18 Again\nAgain:\n jmp Again\n");
     EXPECT_EQ(result.array("a"), Pixel{18});

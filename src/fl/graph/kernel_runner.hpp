@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <tuple>
+
+#include <yoke/fl/runner.hpp>
+
+#include "fl/graph/fused_kernel.hpp"
+#include "support/lru_cache.hpp"
+
+namespace yoke::fl::detail {
+
+/// How all of FL's kernels are built, so that each operation is rounded as the host rounds it.
+[[nodiscard]] BuildOptions exact_build_options();
+
+/// Runs FL's own kernels, and keeps what one run can leave to the next: kernels, spare arrays and
+/// pictures. Any thread may use it.
+class KernelRunner {
+public:
+    /// A window from `low` up to `high` beside each pixel.
+    struct Window {
+        int low = 0;
+        int high = 1;
+    };
+
+    KernelRunner(const Runtime& runtime, std::function<void(std::string_view)> on_kernel);
+
+    [[nodiscard]] const Runtime& runtime() const { return runtime_; }
+
+    [[nodiscard]] StoragePtr compute(const Texture& texture, Order order, Size size);
+    [[nodiscard]] StoragePtr blur(const Storage& source, Size size, Window across, Window down,
+                                  float divisor);
+    [[nodiscard]] StoragePtr upload(std::span<const std::uint8_t> bytes);
+    /// The copy is queued, as a launch is.
+    [[nodiscard]] Array<std::uint8_t> copy_of(const Array<std::uint8_t>& source);
+
+    /// An image file at that size, as RGBA.
+    [[nodiscard]] StoragePtr picture(const std::filesystem::path& path, Size size);
+
+    /// Whether nothing but the storage has a handle to its array.
+    [[nodiscard]] static bool owns_its_array(const Storage& storage);
+
+private:
+    using PictureKey =
+        std::tuple<std::filesystem::path, std::filesystem::file_time_type, std::uintmax_t, Size>;
+
+    struct Words {
+        Array<std::uint32_t> array;
+        Event user;
+    };
+
+    /// On CPUs its rows are padded, so kernels must do nothing past the image's width.
+    [[nodiscard]] Range range(std::size_t across, std::size_t down) const;
+
+    // These need the mutex.
+    [[nodiscard]] Array<std::uint8_t> take(std::size_t bytes);
+    [[nodiscard]] yoke::Program build(std::string_view helpers, std::string_view text) const;
+    [[nodiscard]] Words& send(std::span<const std::uint32_t> words);
+
+    const Runtime runtime_;
+    const std::function<void(std::string_view)> on_kernel_;
+    const std::size_t span_;  ///< The pixels of one item.
+
+    std::mutex mutex_;  ///< Guards what follows.
+    yoke::detail::LruCache<std::string, Kernel, 256> kernels_;
+    std::optional<yoke::Program> blurs_;
+    Array<std::uint32_t> sums_;               ///< Between a blur's two kernels.
+    std::deque<Array<std::uint8_t>> arrays_;  ///< In use or spare, the latest taken last.
+    std::deque<Words> words_;                 ///< Oldest first.
+    yoke::detail::LruCache<PictureKey, StoragePtr, 8> pictures_;
+};
+
+}  // namespace yoke::fl::detail
