@@ -14,8 +14,8 @@
 #include <yoke/runtime.hpp>
 
 #include "cluster/codec.hpp"
+#include "cluster/environment.hpp"
 #include "cluster/sharing.hpp"
-#include "runtime/settings.hpp"
 #include "support/process.hpp"
 
 namespace yoke::detail::cluster {
@@ -112,7 +112,9 @@ Devices selected(std::string_view selector, Member& member) {
         const Devices all = Devices::all();
         member.skipped = Devices::skipped();
         if (all.empty()) throw Error("no OpenCL device was found");
-        const auto chosen = selector.empty() ? with_environment({}).devices : std::string(selector);
+        const auto chosen = selector.empty()
+                                ? options_from_variable("devices", "YOKE_DEVICES").devices
+                                : std::string(selector);
         return chosen ? all.select(*chosen) : all;
     } catch (const Error& error) {
         member.skipped.push_back({"", error.what()});

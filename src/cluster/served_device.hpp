@@ -33,7 +33,7 @@ public:
 private:
     struct Buffer {
         BufferId own{};  ///< The backend's number for it.
-        std::unique_ptr<HostStorage> memory{};
+        std::unique_ptr<PageBuffer> memory{};
         Fault fault{};  ///< Why there is none.
     };
 

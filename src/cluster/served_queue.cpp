@@ -123,13 +123,9 @@ void ServedQueue::report(std::uint64_t position, Timing timing, const Fault& fau
 }
 
 std::byte* ServedQueue::slot(std::uint64_t chunk, const Box& box) {
-    constexpr std::uint64_t size = 2 * MessageChunks::max_bytes;
-    if (!slots_) slots_ = std::make_unique<HostStorage>(size, 1);
-    if (chunk == 0 && box.size() >= min_pinned_bytes &&
-        shared_->backend->behaviour().wants_pinning) {
-        slots_->try_to_pin(0, *std::make_shared<DeviceMemory>(shared_->backend, size, size));
-    }
-    return slots_->data() + chunk % 2 * MessageChunks::max_bytes;
+    if (!slots_) slots_.emplace(*shared_->backend);
+    if (chunk == 0 && box.size() >= min_pinned_bytes) slots_->try_to_pin();
+    return slots_->of_chunk(chunk);
 }
 
 double ServedQueue::copy(const Command& command, Fault& fault) {

@@ -9,10 +9,11 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
+#include "cluster/staging_slots.hpp"
 #include "cluster/transport.hpp"
-#include "memory/host_storage.hpp"
 #include "support/worker.hpp"
 
 namespace yoke::detail::cluster {
@@ -80,7 +81,7 @@ private:
     std::uint64_t position_ = 0;
     std::uint64_t unreported_ = 0;  ///< Commands that the backend has, and rank 0 has no report of.
     Fence latest_;                  ///< The backend's, of the last of those.
-    std::unique_ptr<HostStorage> slots_;  ///< Two chunks: one travels while the other is copied.
+    std::optional<StagingSlots> slots_;
     Worker worker_;
 };
 
