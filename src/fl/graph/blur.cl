@@ -14,7 +14,8 @@ kernel void blur_rows(global const uchar4* in, global uint4* sums, int w, int lo
 }
 
 kernel void blur_columns(global const uint4* sums, global uchar4* out, int w, int h, int low,
-                         int high, float divisor, int top) {
+                         int high, global const uint* words, int top) {
+    const float divisor = as_float(words[0]);
     const int x = get_global_id(0), first = top + get_global_id(1) * RUN;
     if (FL_SPAN > 1 && x >= w) return;
     ulong4 sum = 0;

@@ -13,7 +13,7 @@ namespace {
 
 class Fuser {
 public:
-    FusedKernel fuse(const Texture& texture, Order order) && {
+    FusedKernel fuse(const Texture& texture, Order order, const StoragePtr& copied) && {
         std::string steps;
         for (const Node* node : nodes_of(texture)) {
             const bool is_gather = node->kind == Node::Kind::gather;
@@ -30,6 +30,11 @@ public:
             kernel_.words.insert(kernel_.words.end(), numbers->array.begin(), numbers->array.end());
         }
 
+        if (copied) {
+            steps += fmt::format("        ((global uint*)copy)[i] = pixel{};\n",
+                                 source(*load_of(copied, 0)));
+        }
+
         std::string parameters;
         std::string loads;
         for (std::size_t s = 0; s < kernel_.sources.size(); ++s) {
@@ -38,6 +43,7 @@ public:
                 loads += fmt::format(
                     "        const uint pixel{0} = ((global const uint*)in{0})[i];\n", s);
         }
+        if (copied) parameters += ", global uchar4* copy";
         std::array<std::string, 4> bytes;
         for (std::size_t c = 0; c < 4; ++c) bytes[order[c]] = name(texture.channels[c]);
         kernel_.text = fmt::format(
@@ -148,8 +154,8 @@ private:
 
 }  // namespace
 
-FusedKernel fuse(const Texture& texture, Order order) {
-    return Fuser().fuse(texture, order);
+FusedKernel fuse(const Texture& texture, Order order, const StoragePtr& copied) {
+    return Fuser().fuse(texture, order, copied);
 }
 
 }  // namespace yoke::fl::detail

@@ -9,7 +9,8 @@
 namespace yoke::fl::detail {
 
 /// A kernel that computes all of a texture, with an item for each FL_SPAN pixels of a row.
-/// It takes the output, the words, the width, the height, and then the sources.
+/// It takes the output, the words, the width, the height, and then the sources. If it copies a
+/// source, the array for the copy comes last.
 struct FusedKernel {
     struct Source {
         StoragePtr storage;
@@ -21,6 +22,7 @@ struct FusedKernel {
     std::vector<Source> sources;
 };
 
-[[nodiscard]] FusedKernel fuse(const Texture& texture, Order order);
+/// `copied` is null, or a storage to copy as well.
+[[nodiscard]] FusedKernel fuse(const Texture& texture, Order order, const StoragePtr& copied);
 
 }  // namespace yoke::fl::detail

@@ -283,8 +283,7 @@ void GraphBuilder::blur(const Builtin& builtin, Texture& active, Mask mask, Text
 
 Array<std::uint8_t> GraphBuilder::memory_of(Texture& texture, bool is_changed) {
     const StoragePtr& storage = texture.channels[0]->storage;
-    bool serves = storage && (!is_changed ||
-                              (storage.use_count() == 4 && KernelRunner::owns_its_array(*storage)));
+    bool serves = storage && (!is_changed || (storage.use_count() == 4 && !storage->is_borrowed));
     for (std::size_t c = 0; c < 4 && serves; ++c) {
         const NodePtr& node = texture.channels[c];
         serves = node->kind == Node::Kind::load && node->storage == storage && node->byte == c &&

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <deque>
 #include <filesystem>
@@ -17,11 +16,8 @@
 
 namespace yoke::fl::detail {
 
-/// How all of FL's kernels are built, so that each operation is rounded as the host rounds it.
-[[nodiscard]] BuildOptions exact_build_options();
-
-/// Runs FL's own kernels, and keeps what one run can leave to the next: kernels, spare arrays and
-/// pictures. Any thread may use it.
+/// Runs FL's own kernels, and keeps what one run can leave to the next: kernels and pictures. Any
+/// thread may use it.
 class KernelRunner {
 public:
     /// A window from `low` up to `high` beside each pixel.
@@ -34,18 +30,16 @@ public:
 
     [[nodiscard]] const Runtime& runtime() const { return runtime_; }
 
-    [[nodiscard]] StoragePtr compute(const Texture& texture, Order order, Size size);
+    /// With `to_detach`, the same kernel copies that storage's array, and the storage is given the
+    /// copy in its place. That costs far less than a pass of its own.
+    [[nodiscard]] StoragePtr compute(const Texture& texture, Order order, Size size,
+                                     const std::shared_ptr<Storage>& to_detach = nullptr);
     [[nodiscard]] StoragePtr blur(const Storage& source, Size size, Window across, Window down,
                                   float divisor);
-    [[nodiscard]] StoragePtr upload(std::span<const std::uint8_t> bytes);
-    /// The copy is queued, as a launch is.
-    [[nodiscard]] Array<std::uint8_t> copy_of(const Array<std::uint8_t>& source);
+    [[nodiscard]] StoragePtr upload(std::span<const std::uint8_t> bytes) const;
 
     /// An image file at that size, as RGBA.
     [[nodiscard]] StoragePtr picture(const std::filesystem::path& path, Size size);
-
-    /// Whether nothing but the storage has a handle to its array.
-    [[nodiscard]] static bool owns_its_array(const Storage& storage);
 
 private:
     using PictureKey =
@@ -60,8 +54,8 @@ private:
     [[nodiscard]] Range range(std::size_t across, std::size_t down) const;
 
     // These need the mutex.
-    [[nodiscard]] Array<std::uint8_t> take(std::size_t bytes);
     [[nodiscard]] yoke::Program build(std::string_view helpers, std::string_view text) const;
+    /// Puts a kernel's numbers in an array, and waits if too many kernels are queued.
     [[nodiscard]] Words& send(std::span<const std::uint32_t> words);
 
     const Runtime runtime_;
@@ -71,9 +65,8 @@ private:
     std::mutex mutex_;  ///< Guards what follows.
     yoke::detail::LruCache<std::string, Kernel, 256> kernels_;
     std::optional<yoke::Program> blurs_;
-    Array<std::uint32_t> sums_;               ///< Between a blur's two kernels.
-    std::deque<Array<std::uint8_t>> arrays_;  ///< In use or spare, the latest taken last.
-    std::deque<Words> words_;                 ///< Oldest first.
+    std::optional<Array<std::uint32_t>> sums_;  ///< Between a blur's two kernels.
+    std::deque<Words> words_;                   ///< Oldest first.
     yoke::detail::LruCache<PictureKey, StoragePtr, 8> pictures_;
 };
 

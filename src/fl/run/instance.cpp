@@ -74,6 +74,14 @@ Instance::Instance(const Program& program, TexturePtr input, Streams& streams,
     }
 }
 
+std::vector<TexturePtr> Instance::textures() const {
+    std::vector<TexturePtr> all{input_};
+    for (const DefineState& state : defines_) {
+        if (state.texture) all.push_back(state.texture);
+    }
+    return all;
+}
+
 const TexturePtr& Instance::texture(std::size_t define, GraphBuilder* builder) {
     const Define& what = program_->defines[define];
     DefineState& state = defines_[define];

@@ -37,6 +37,8 @@ public:
 
     [[nodiscard]] const Program& program() const { return *program_; }
     [[nodiscard]] const TexturePtr& input() const { return input_; }
+    /// The input, and the defines' textures that have been filled.
+    [[nodiscard]] std::vector<TexturePtr> textures() const;
 
     // These fill a define at its first use, and throw ScriptError at its place if they cannot.
     /// With no builder it is left blank.

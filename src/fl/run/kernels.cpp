@@ -8,8 +8,6 @@
 
 #include <yoke/vector.hpp>
 
-#include "runtime/kernel_handle.hpp"
-#include "support/internals.hpp"
 #include "support/scalar.hpp"
 
 namespace yoke::fl::detail {
@@ -82,8 +80,7 @@ CustomKernel::CustomKernel(Kernel kernel) : kernel_(std::move(kernel)) {
 }
 
 bool CustomKernel::may_write(std::size_t slot) const {
-    return is_pointer(kernel_.parameters()[supplied + slot]) &&
-           yoke::detail::Internals::handle(kernel_)->state->may_write[supplied + slot];
+    return is_pointer(kernel_.parameters()[supplied + slot]) && kernel_.may_write(supplied + slot);
 }
 
 void CustomKernel::run(GraphBuilder& builder, Texture& active, Mask mask,

@@ -33,7 +33,7 @@ private:
 /// A runner's kernels, built in and custom. Any thread may use it.
 class Kernels final : public KernelTable {
 public:
-    explicit Kernels(const Runtime& runtime) : library_(runtime, exact_build_options()) {}
+    explicit Kernels(const Runtime& runtime) : library_(runtime, {.exact_rounding = true}) {}
 
     /// Has `load` add to the custom ones.
     void add(const std::function<void(Library&)>& load);

@@ -31,18 +31,28 @@ public:
           kernel_runner(std::make_shared<KernelRunner>(runtime, options.on_kernel)),
           kernels(runtime) {}
 
-    [[nodiscard]] std::shared_ptr<Outcome> run(const std::shared_ptr<const Program>& program,
-                                               Size size, Texture input, std::uint32_t seed,
-                                               bool is_input_borrowed = false) const {
+    /// `borrowed` is the input's storage if that is on the caller's array. The outcome keeps no
+    /// handle to that array, since the caller may change it before asking for a named texture.
+    [[nodiscard]] std::shared_ptr<Outcome> run(
+        const std::shared_ptr<const Program>& program, Size size, Texture input, std::uint32_t seed,
+        const std::shared_ptr<Storage>& borrowed = {}) const {
         auto outcome =
             std::make_shared<Outcome>(program, GraphBuilder(kernel_runner, size, options.fuse));
         const RunStatus status =
             interpret(*program, kernels, outcome->builder, std::move(input), seed, options.print);
         outcome->instance = status.instance;
-        const StoragePtr pixels = kernel_runner->compute(*status.active, rgba, size);
+
+        const auto needs_input = [&](const TexturePtr& texture) {
+            return texture != status.active &&
+                   std::ranges::count(nodes_of(*texture), borrowed, &Node::storage) > 0;
+        };
+        const bool keeps_input =
+            borrowed && std::ranges::any_of(status.instance->textures(), needs_input);
+        const StoragePtr pixels =
+            kernel_runner->compute(*status.active, rgba, size, keeps_input ? borrowed : nullptr);
         outcome->pixels = pixels->bytes;
-        // Most scripts then have nothing left that is computed from the input.
-        if (is_input_borrowed) *status.active = texture_on(pixels, rgba);
+        if (borrowed) *status.active = texture_on(pixels, rgba);
+        if (borrowed && !keeps_input) borrowed->bytes = {};
         return outcome;
     }
 
@@ -173,12 +183,8 @@ Result Runner::run(const Script& script, Size size, const Array<std::uint8_t>& i
     detail::require_runnable(check(script), *script.program_, size);
     detail::require_bytes(input.size(), size);
     const auto storage = std::make_shared<detail::Storage>(detail::Storage{input, true});
-    const Result result(
-        state_->run(script.program_, size, detail::texture_on(storage, detail::rgba), seed, true));
-    // Named textures are computed when they are asked for, and the caller may change the input
-    // first.
-    if (storage.use_count() > 1) storage->bytes = state_->kernel_runner->copy_of(input);
-    return result;
+    return Result(state_->run(script.program_, size, detail::texture_on(storage, detail::rgba),
+                              seed, storage));
 }
 
 }  // namespace yoke::fl

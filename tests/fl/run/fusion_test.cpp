@@ -168,5 +168,16 @@ TEST_F(FlRun, TheCallerMayChangeTheInputOnceARunHasReturned) {
     EXPECT_EQ(pixel(kept.texture("a")), Pixel(4, 10));
 }
 
+TEST_F(FlRun, AnInputThatANamedTextureNeedsIsCopiedByTheLastKernel) {
+    const Pixel bytes = iota<std::uint8_t>(4 * 8 * 4);
+    const auto input = runtime.array(bytes);
+    const fl::Result result = runner.run(
+        fl::Script::parse("--define texture a: empty\nMain:\n setactive a 0 1 2 3\n add in\n"),
+        {8, 4}, input);
+    EXPECT_EQ(launches(), 1);
+    input.release();
+    EXPECT_EQ(result.texture("in").rgba, bytes);
+}
+
 }  // namespace
 }  // namespace yoke::test
