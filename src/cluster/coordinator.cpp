@@ -70,9 +70,9 @@ void Coordinator::send(std::size_t rank, const Request& request, Transport::Urge
 
 void Coordinator::transfer(TransferEnd end, std::byte* data, const Box& box, Transport::Done done) {
     const auto start = [this, end, data, box, done = std::move(done)] {
-        transport_.transfer(end, data, box, done);
+        transport_.transfer(end, data, MessageChunks(box), done);
     };
-    box.size() >= Transport::min_handshake_bytes ? transport_.handshake(end, start) : start();
+    MessageChunks::is_small(box) ? start() : transport_.handshake(end, start);
 }
 
 std::vector<Sent> Coordinator::sent_by(std::size_t rank) {

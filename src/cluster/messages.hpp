@@ -16,7 +16,7 @@
 namespace yoke::detail::cluster {
 
 /// Change it with any of the types that travel.
-inline constexpr int protocol_version = 4;
+inline constexpr int protocol_version = 5;
 
 enum class DeviceId : std::uint64_t { none };
 enum class ModuleId : std::uint64_t { none };

@@ -42,7 +42,7 @@ private:
 
     [[nodiscard]] std::shared_ptr<Module> find_module(ModuleId id);
 
-    ServedQueue::SharedQueueState shared_;
+    SharedQueueState shared_;
     /// A CPU works on the memory that the transport reads and writes, so a halo is not copied
     /// again, and never waits for a core that a kernel has.
     bool works_in_place_;

@@ -1,5 +1,6 @@
 #include "cluster/served_queue.hpp"
 
+#include <array>
 #include <cstring>
 #include <future>
 #include <utility>
@@ -19,13 +20,9 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::future<void> transfer_packed(Transport& transport, TransferEnd end, std::byte* data,
-                                  const Box& chunk) {
-    return transport.transfer(end, data, {0, chunk.size()});
-}
-
-bool is_small(const Box& box) {
-    return box.size() < Transport::min_handshake_bytes;
+/// A box with its rows side by side, which is cut into the same chunks.
+MessageChunks packed_chunks(const Box& box) {
+    return MessageChunks({0, box.width, box.rows, box.width});
 }
 
 void copy_rows(const Box& box, std::byte* to, std::uint64_t to_pitch, const std::byte* from,
@@ -39,14 +36,17 @@ void copy_rows(const Box& box, std::byte* to, std::uint64_t to_pitch, const std:
 void ServedQueue::accept(RemoteCommand remote, std::byte* memory, Fault fault) {
     PendingCommand pending{std::move(remote), memory, std::move(fault)};
     const auto* const inward = std::get_if<Receive>(&pending.remote.command);
-    if (inward != nullptr && is_small(inward->box)) {
+    if (inward != nullptr && MessageChunks::is_small(inward->box)) {
         pending.packet =
             std::make_shared<Packet>(Packet{std::vector<std::byte>(inward->box.size())});
         pending.packet->arrival =
-            transfer_packed(*shared_->transport, {TransferEnd::in, inward->from, inward->ticket},
-                            pending.packet->bytes.data(), inward->box);
+            shared_->transport->transfer({TransferEnd::in, inward->from, inward->ticket},
+                            pending.packet->bytes.data(), packed_chunks(inward->box));
     }
-    ++accepted_;
+    const Fence fence{number_, ++accepted_};
+    const auto* const outward = std::get_if<Send>(&pending.remote.command);
+    if (outward != nullptr && MessageChunks::is_small(outward->box))
+        shared_->progress.note_small_send(fence, pending.remote.after);
     worker_.post([this, pending = std::move(pending)]() mutable { run(std::move(pending)); });
 }
 
@@ -56,9 +56,10 @@ void ServedQueue::run(PendingCommand pending) {
     const bool is_transfer = std::holds_alternative<Send>(remote.command) ||
                              std::holds_alternative<Receive>(remote.command);
     if (is_transfer || !remote.after.empty()) await_and_report(position_ - 1);
-    for (const Fence fence : remote.after) {
-        std::unique_lock lock(shared_->mutex);
-        shared_->progress.wait(lock, [&] { return shared_->ended[fence.queue] >= fence.position; });
+    if (is_transfer) {
+        shared_->progress.wait(remote.after);
+    } else {
+        wait_to_start(remote);
     }
     if (!pending.fault && shared_->abandoned)
         pending.fault = {Fault::Kind::other, "the work was abandoned"};
@@ -67,11 +68,23 @@ void ServedQueue::run(PendingCommand pending) {
     report(position_, {seconds_since(pending.accepted) - seconds, seconds}, pending.fault);
 }
 
+void ServedQueue::wait_to_start(const RemoteCommand& remote) {
+    if (!shared_->progress.have_ended(remote.after)) {
+        const Transport::Stall stall(*shared_->transport);
+        shared_->progress.wait(remote.after);
+    }
+    // Once a CPU's kernel has every core, each thread that handles a halo may wait milliseconds for
+    // one, and the rank that needs the halo waits with it.
+    if (shared_->backend->info().kind == DeviceKind::cpu &&
+        shared_->progress.wait_for_ready_sends())
+        shared_->transport->flush();
+}
+
 double ServedQueue::transfer(PendingCommand& pending) {
     std::byte* const memory = pending.memory;
     if (const auto* const outward = std::get_if<Send>(&pending.remote.command)) {
         const TransferEnd end{TransferEnd::out, outward->to, outward->ticket};
-        if (is_small(outward->box)) return send_small(end, *outward, memory, pending.fault);
+        if (MessageChunks::is_small(outward->box)) return send_small(end, *outward, memory, pending.fault);
         return memory != nullptr ? transfer_in_place(end, memory, outward->box)
                                  : send(end, *outward, pending.fault);
     }
@@ -115,11 +128,7 @@ void ServedQueue::await_and_report(std::uint64_t position, double delay) {
 void ServedQueue::report(std::uint64_t position, Timing timing, const Fault& fault) {
     shared_->transport->post(
         0, encode<Response>(Progress{shared_->id, {number_, position}, timing, fault}));
-    {
-        const std::lock_guard lock(shared_->mutex);
-        shared_->ended[number_] = position;
-    }
-    shared_->progress.notify_all();
+    shared_->progress.note_ended({number_, position});
 }
 
 std::byte* ServedQueue::slot(std::uint64_t chunk, const Box& box) {
@@ -150,7 +159,7 @@ double ServedQueue::send_small(TransferEnd end, const Send& send, std::byte* mem
     } else {
         seconds = copy(Download{send.buffer, box, bytes->data(), true}, fault);
     }
-    shared_->transport->transfer(end, bytes->data(), {0, box.size()}, [bytes] {});
+    shared_->transport->transfer(end, bytes->data(), packed_chunks(box), [bytes] {});
     return seconds;
 }
 
@@ -167,7 +176,7 @@ double ServedQueue::receive_small(const Receive& receive, Packet& packet, std::b
 double ServedQueue::transfer_in_place(TransferEnd end, std::byte* memory, const Box& box) {
     shared_->transport->handshake(end).wait();
     const Clock::time_point begun = Clock::now();
-    shared_->transport->transfer(end, memory + box.begin, box).wait();
+    shared_->transport->transfer(end, memory + box.begin, MessageChunks(box)).wait();
     return seconds_since(begun);
 }
 
@@ -180,7 +189,7 @@ double ServedQueue::send(TransferEnd end, const Send& send, Fault& fault) {
         if (leaving[i % 2].valid()) leaving[i % 2].get();
         std::byte* const data = slot(i, send.box);
         copy(Download{send.buffer, chunks[i], data, true}, fault);
-        leaving[i % 2] = transfer_packed(*shared_->transport, end, data, chunks[i]);
+        leaving[i % 2] = shared_->transport->transfer(end, data, MessageChunks::single(chunks[i].size()));
     }
     for (const std::future<void>& chunk : leaving) {
         if (chunk.valid()) chunk.wait();
@@ -193,7 +202,7 @@ double ServedQueue::receive(TransferEnd end, const Receive& receive, Fault& faul
     const Clock::time_point begun = Clock::now();
     const MessageChunks chunks(receive.box);
     const auto expect = [&](std::uint64_t i) {
-        return transfer_packed(*shared_->transport, end, slot(i, receive.box), chunks[i]);
+        return shared_->transport->transfer(end, slot(i, receive.box), MessageChunks::single(chunks[i].size()));
     };
     std::future<void> coming = expect(0);
     for (std::uint64_t i = 0; i < chunks.size(); ++i) {

@@ -1,19 +1,16 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <future>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "cluster/shared_queue_state.hpp"
 #include "cluster/staging_slots.hpp"
-#include "cluster/transport.hpp"
 #include "support/worker.hpp"
 
 namespace yoke::detail::cluster {
@@ -23,18 +20,6 @@ namespace yoke::detail::cluster {
 /// invalidates.
 class ServedQueue {
 public:
-    /// What the queues of a device share.
-    struct SharedQueueState {
-        DeviceId id{};
-        std::shared_ptr<Backend> backend;
-        Transport* transport = nullptr;
-        std::atomic<bool> abandoned = false;
-
-        std::mutex mutex;  ///< Guards what follows.
-        std::array<std::uint64_t, Backend::max_queues> ended{};
-        std::condition_variable progress;
-    };
-
     ServedQueue(SharedQueueState& shared, std::size_t number) : shared_(&shared), number_(number) {}
 
     /// The command's buffers are the backend's own. With a fault it fails, but a transfer still
@@ -59,6 +44,7 @@ private:
     };
 
     void run(PendingCommand pending);
+    void wait_to_start(const RemoteCommand& remote);
     double transfer(PendingCommand& pending);
     void start(const RemoteCommand& remote, Fault fault, Clock::time_point accepted);
     void await_and_report(std::uint64_t position, double delay = 0);

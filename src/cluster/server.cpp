@@ -109,7 +109,7 @@ private:
         probed_.resize(probe.bytes);
         const TransferEnd end{TransferEnd::in, 0, probe.ticket};
         transport_.handshake(end).wait();
-        transport_.transfer(end, probed_.data(), {0, probe.bytes}).wait();
+        transport_.transfer(end, probed_.data(), MessageChunks({0, probe.bytes})).wait();
         return {};
     }
 

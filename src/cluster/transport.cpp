@@ -3,18 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "cluster/message_chunks.hpp"
-
 namespace yoke::detail::cluster {
 namespace {
 
 using namespace std::chrono_literals;
 
 constexpr int message_tag = 0;
-constexpr std::uint64_t chunks_in_flight = 2;
 
 /// A sleep is this part of the idle time before it, so it adds little to any wait.
 constexpr int sleep_divisor = 4;
+constexpr int stalled_sleep_divisor = 16;
 constexpr auto min_sleep = 50us;
 constexpr auto max_sleep_in_use = 1ms;
 constexpr auto max_sleep = 10ms;
@@ -49,6 +47,9 @@ struct Transport::Stream {
 Transport::Transport(MPI_Comm communicator) : communicator_(communicator) {
     int ranks = 0;
     MPI_Comm_size(communicator, &ranks);
+    int rank = 0;
+    MPI_Comm_rank(communicator, &rank);
+    is_rank_0_ = rank == 0;
     outboxes_.resize(ranks);
     sent_.resize(ranks);
     int* max_tag = nullptr;
@@ -103,15 +104,14 @@ void Transport::handshake(TransferEnd end, Done done) {
     });
 }
 
-void Transport::transfer(TransferEnd end, std::byte* data, Box box, Done done) {
+void Transport::transfer(TransferEnd end, std::byte* data, const MessageChunks& chunks, Done done) {
     if (end.direction == TransferEnd::out) {
         const std::lock_guard lock(mutex_);
-        sent_[end.peer].array_bytes += box.size();
+        sent_[end.peer].array_bytes += chunks.box().size();
     }
-    box.begin = 0;
     defer([this, stream = std::make_shared<Stream>(
-                     Stream{end, data, MessageChunks(box), std::move(done)})] {
-        while (stream->posted < std::min(chunks_in_flight, stream->chunks.size()))
+                     Stream{end, data, chunks, std::move(done)})] {
+        while (stream->posted < stream->chunks.window())
             post_chunk(stream);
     });
 }
@@ -120,14 +120,18 @@ std::future<void> Transport::handshake(TransferEnd end) {
     return when_done([&](Done done) { handshake(end, std::move(done)); });
 }
 
-std::future<void> Transport::transfer(TransferEnd end, std::byte* data, Box box) {
-    return when_done([&](Done done) { transfer(end, data, box, std::move(done)); });
+std::future<void> Transport::transfer(TransferEnd end, std::byte* data, const MessageChunks& chunks) {
+    return when_done([&](Done done) { transfer(end, data, chunks, std::move(done)); });
+}
+
+void Transport::flush() {
+    when_done([&](Done done) { defer(std::move(done)); }).wait();
 }
 
 /// MPI matches messages with one tag in the order in which they were posted.
 void Transport::post_chunk(const std::shared_ptr<Stream>& stream) {
     const Box chunk = stream->chunks[stream->posted++];
-    const std::size_t large = chunk.size() >= min_handshake_bytes ? 1 : 0;
+    const std::size_t large = MessageChunks::is_small(chunk) ? 0 : 1;
     large_chunks_ += large;
     MPI_Request* const request = expect([this, stream, large] {
         large_chunks_ -= large;
@@ -143,7 +147,7 @@ void Transport::post_chunk(const std::shared_ptr<Stream>& stream) {
         MPI_Type_commit(&type);
     }
     const TransferEnd& end = stream->end;
-    std::byte* const data = stream->data + chunk.begin;
+    std::byte* const data = stream->data + (chunk.begin - stream->chunks.box().begin);
     if (end.direction == TransferEnd::out) {
         MPI_Isend(data, count, type, number(end.peer), tag_of(end), communicator_, request);
     } else {
@@ -207,7 +211,7 @@ bool Transport::complete() {
 
 Transport::Clock::duration Transport::sleep_after(Clock::duration idle) const {
     if (large_chunks_ > 0) return idle < max_spin ? 0us : min_sleep;
-    return std::clamp<Clock::duration>(idle / sleep_divisor, min_sleep,
+    return std::clamp<Clock::duration>(idle / (stalls_ > 0 ? stalled_sleep_divisor : sleep_divisor), min_sleep,
                                        idle < time_to_unused ? max_sleep_in_use : max_sleep);
 }
 
@@ -215,10 +219,11 @@ void Transport::poll(const std::function<void(std::string_view)>& deliver) {
     for (Clock::time_point active = Clock::now();;) {
         const bool sent = dispatch();
         const bool received = receive(deliver);
-        if (complete() || received || sent) {
-            active = Clock::now();
-            continue;
-        }
+        const bool completed = complete();
+        // A command is often followed by more, but a report is not. If reports counted, those of
+        // many ranks would keep rank 0 polling at its fastest, beside its own device's kernels.
+        if (sent || completed || (received && !is_rank_0_)) active = Clock::now();
+        if (sent || completed || received) continue;
         const Clock::duration sleep = sleep_after(Clock::now() - active);
         std::unique_lock lock(mutex_);
         if (!steps_.empty() || !destinations_.empty()) continue;

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
@@ -14,6 +15,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cluster/message_chunks.hpp"
 #include "cluster/messages.hpp"
 
 namespace yoke::detail::cluster {
@@ -36,8 +38,17 @@ public:
     using Done = std::function<void()>;
     enum class Urgency : std::uint8_t { now, soon };
 
-    /// Both ends of a transfer this large do a handshake() first.
-    static constexpr std::uint64_t min_handshake_bytes = std::uint64_t{64} << 10;
+    /// While one lives, a device is idle for want of bytes, so polls are more frequent.
+    class Stall {
+    public:
+        explicit Stall(Transport& transport) : transport_(&transport) { ++transport_->stalls_; }
+        Stall(const Stall&) = delete;
+        Stall& operator=(const Stall&) = delete;
+        ~Stall() { --transport_->stalls_; }
+
+    private:
+        Transport* transport_;
+    };
 
     /// The communicator is for it alone.
     explicit Transport(MPI_Comm communicator);
@@ -45,15 +56,19 @@ public:
     /// Messages to a rank arrive in order. Those that are waiting go as one batch.
     void post(std::size_t rank, std::string_view message, Urgency urgency = Urgency::now);
 
-    /// Ends when the other end has come too. What follows can then be timed, and is worth a spin.
+    /// Comes before a transfer that is not small, and ends when the other end has come too. What
+    /// follows can then be timed, and is worth a spin.
     void handshake(TransferEnd end, Done done);
 
     /// Moves a box of memory, which starts at `data` whatever its `begin`.
-    void transfer(TransferEnd end, std::byte* data, Box box, Done done);
+    void transfer(TransferEnd end, std::byte* data, const MessageChunks& chunks, Done done);
 
     // The same two, for a thread that will wait.
     [[nodiscard]] std::future<void> handshake(TransferEnd end);
-    [[nodiscard]] std::future<void> transfer(TransferEnd end, std::byte* data, Box box);
+    [[nodiscard]] std::future<void> transfer(TransferEnd end, std::byte* data, const MessageChunks& chunks);
+
+    /// Waits until MPI has been given all that was handed over before.
+    void flush();
 
     /// Runs until it has been stopped, and has nothing more to send.
     void poll(const std::function<void(std::string_view messages)>& deliver);
@@ -80,6 +95,8 @@ private:
 
     MPI_Comm communicator_;
     std::uint64_t tags_ = 0;
+    bool is_rank_0_ = false;
+    std::atomic<std::size_t> stalls_ = 0;
 
     // The polling thread's.
     std::vector<MPI_Request> requests_;

@@ -159,6 +159,28 @@ TEST_F(Cluster, ColumnsTravelAsRectangles) {
     EXPECT_TRUE(grid.to_vector() == expected);
 }
 
+TEST_F(Cluster, ABoxOfAnyShapeArrivesWholeAtEitherSideOfTheSmallLimit) {
+    if (ranks < 2) GTEST_SKIP() << "it takes two ranks";
+    const auto backend = detail::Internals::source(last).open();
+    const auto run = [&](const detail::Command& command) {
+        const detail::Fence fence = backend->submit(0, command, {}, detail::Tracking::end);
+        backend->wait(fence);
+        backend->collect(fence);
+    };
+    const detail::BufferId buffer = backend->allocate(5 << 20);
+    // The last ends in a chunk that is small by itself.
+    for (const detail::Box& box : std::vector<detail::Box>{{8, 4001}, {8, 65535}, {8, 65536}, {8, 12, 1000, 20}, {8, 9000, 7, 9100}, {8, (4 << 20) + 9000}}) {
+        std::vector<std::byte> bytes((box.rows - 1) * box.pitch + box.width);
+        for (std::uint64_t i = 0; i < box.size(); ++i)
+            bytes[i / box.width * box.pitch + i % box.width] = std::byte(1 + i % 251);
+        std::vector<std::byte> back(bytes.size());
+        run(detail::Upload{buffer, box, bytes.data()});
+        run(detail::Download{buffer, box, back.data()});
+        EXPECT_TRUE(back == bytes) << box.width << " by " << box.rows;
+    }
+    backend->release(buffer);
+}
+
 TEST_F(Cluster, ARemoteBuildLogAndARemoteErrorNameTheHost) {
     if (ranks < 2) GTEST_SKIP() << "it takes two ranks";
     const std::string place = detail::host_name() + ", rank " + std::to_string(ranks - 1);

@@ -1,7 +1,9 @@
 // The parts of a cluster that need no second process.
 
 #include <algorithm>
+#include <atomic>
 #include <random>
+#include <thread>
 
 #include <gmock/gmock.h>
 
@@ -10,6 +12,7 @@
 #include "cluster/codec.hpp"
 #include "cluster/message_chunks.hpp"
 #include "cluster/remote_progress.hpp"
+#include "cluster/shared_queue_state.hpp"
 #include "cluster/sharing.hpp"
 
 namespace yoke::detail::cluster {
@@ -47,7 +50,7 @@ TEST(MessageChunks, CoverABoxOnceInTheSameCutsWhateverItsPitch) {
         Region left(box);
         std::uint64_t total = 0;
         for (std::uint64_t i = 0; i < chunks.size(); ++i) {
-            ASSERT_LE(chunks[i].size(), MessageChunks::max_bytes);
+            ASSERT_LE(chunks[i].size(), box.size() < 65536 ? 4000 : 4 << 20);
             ASSERT_EQ(chunks[i].size(), packed[i].size());
             left -= Region(chunks[i]);
             total += chunks[i].size();
@@ -106,6 +109,24 @@ TEST(Codec, AByteThatIsNoValueOfItsBoolOrEnumIsRefused) {
     expect_next_value_refused<Response>(Reply{}, Reply{.fault = {Fault::Kind::other}});
     expect_next_value_refused(Request{.what = RemoteCommand{.watch = Tracking::end}},
                               Request{.what = RemoteCommand{}});
+}
+
+TEST(QueueProgress, AKernelWaitsOnlyForSmallSendsThatCanGo) {
+    QueueProgress progress;
+    progress.note_small_send({1, 1}, {{0, 1}});
+    progress.note_small_send({1, 2}, {{0, 1}});
+    progress.note_small_send({1, 3}, {{0, 2}});
+    progress.note_small_send({2, 2}, {});  // Behind another command.
+    EXPECT_FALSE(progress.wait_for_ready_sends());
+
+    progress.note_ended({0, 1});
+    std::atomic<std::uint64_t> sent = 0;
+    const std::jthread sender([&] {
+        while (sent < 2) progress.note_ended({1, ++sent});
+    });
+    EXPECT_TRUE(progress.wait_for_ready_sends());
+    EXPECT_EQ(sent, 2);
+    EXPECT_FALSE(progress.wait_for_ready_sends());
 }
 
 TEST(RemoteProgress, AReceiveDoesNotEndBeforeItsSendWhicheverIsReportedFirst) {
