@@ -15,7 +15,8 @@ public:
     static constexpr std::uint64_t max_bytes = std::uint64_t{4} << 20;
 
     /// A box of fewer bytes is small. It goes at once, in messages that MPI libraries send eagerly.
-    /// A longer one would wait for the receiver's answer, and then again for the sender's next poll.
+    /// A longer one would wait for the receiver's answer, and then again for the sender's next
+    /// poll.
     static constexpr std::uint64_t min_large_bytes = std::uint64_t{64} << 10;
     /// With its header, it fits the 4 KiB of Open MPI's shared memory transport.
     static constexpr std::uint64_t max_eager_bytes = 4000;
@@ -27,7 +28,9 @@ public:
         : MessageChunks(box, is_small(box) ? max_eager_bytes : max_bytes) {}
 
     /// One chunk of a large box, packed.
-    [[nodiscard]] static MessageChunks single(std::uint64_t bytes) { return {{0, bytes}, max_bytes}; }
+    [[nodiscard]] static MessageChunks single(std::uint64_t bytes) {
+        return {{0, bytes}, max_bytes};
+    }
 
     [[nodiscard]] const Box& box() const { return box_; }
     /// How many chunks to have in flight.

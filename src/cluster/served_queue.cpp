@@ -41,7 +41,7 @@ void ServedQueue::accept(RemoteCommand remote, std::byte* memory, Fault fault) {
             std::make_shared<Packet>(Packet{std::vector<std::byte>(inward->box.size())});
         pending.packet->arrival =
             shared_->transport->transfer({TransferEnd::in, inward->from, inward->ticket},
-                            pending.packet->bytes.data(), packed_chunks(inward->box));
+                                         pending.packet->bytes.data(), packed_chunks(inward->box));
     }
     const Fence fence{number_, ++accepted_};
     const auto* const outward = std::get_if<Send>(&pending.remote.command);
@@ -84,7 +84,8 @@ double ServedQueue::transfer(PendingCommand& pending) {
     std::byte* const memory = pending.memory;
     if (const auto* const outward = std::get_if<Send>(&pending.remote.command)) {
         const TransferEnd end{TransferEnd::out, outward->to, outward->ticket};
-        if (MessageChunks::is_small(outward->box)) return send_small(end, *outward, memory, pending.fault);
+        if (MessageChunks::is_small(outward->box))
+            return send_small(end, *outward, memory, pending.fault);
         return memory != nullptr ? transfer_in_place(end, memory, outward->box)
                                  : send(end, *outward, pending.fault);
     }
@@ -189,7 +190,8 @@ double ServedQueue::send(TransferEnd end, const Send& send, Fault& fault) {
         if (leaving[i % 2].valid()) leaving[i % 2].get();
         std::byte* const data = slot(i, send.box);
         copy(Download{send.buffer, chunks[i], data, true}, fault);
-        leaving[i % 2] = shared_->transport->transfer(end, data, MessageChunks::single(chunks[i].size()));
+        leaving[i % 2] =
+            shared_->transport->transfer(end, data, MessageChunks::single(chunks[i].size()));
     }
     for (const std::future<void>& chunk : leaving) {
         if (chunk.valid()) chunk.wait();
@@ -202,7 +204,8 @@ double ServedQueue::receive(TransferEnd end, const Receive& receive, Fault& faul
     const Clock::time_point begun = Clock::now();
     const MessageChunks chunks(receive.box);
     const auto expect = [&](std::uint64_t i) {
-        return shared_->transport->transfer(end, slot(i, receive.box), MessageChunks::single(chunks[i].size()));
+        return shared_->transport->transfer(end, slot(i, receive.box),
+                                            MessageChunks::single(chunks[i].size()));
     };
     std::future<void> coming = expect(0);
     for (std::uint64_t i = 0; i < chunks.size(); ++i) {

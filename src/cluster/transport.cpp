@@ -109,10 +109,8 @@ void Transport::transfer(TransferEnd end, std::byte* data, const MessageChunks& 
         const std::lock_guard lock(mutex_);
         sent_[end.peer].array_bytes += chunks.box().size();
     }
-    defer([this, stream = std::make_shared<Stream>(
-                     Stream{end, data, chunks, std::move(done)})] {
-        while (stream->posted < stream->chunks.window())
-            post_chunk(stream);
+    defer([this, stream = std::make_shared<Stream>(Stream{end, data, chunks, std::move(done)})] {
+        while (stream->posted < stream->chunks.window()) post_chunk(stream);
     });
 }
 
@@ -120,7 +118,8 @@ std::future<void> Transport::handshake(TransferEnd end) {
     return when_done([&](Done done) { handshake(end, std::move(done)); });
 }
 
-std::future<void> Transport::transfer(TransferEnd end, std::byte* data, const MessageChunks& chunks) {
+std::future<void> Transport::transfer(TransferEnd end, std::byte* data,
+                                      const MessageChunks& chunks) {
     return when_done([&](Done done) { transfer(end, data, chunks, std::move(done)); });
 }
 
@@ -211,7 +210,8 @@ bool Transport::complete() {
 
 Transport::Clock::duration Transport::sleep_after(Clock::duration idle) const {
     if (large_chunks_ > 0) return idle < max_spin ? 0us : min_sleep;
-    return std::clamp<Clock::duration>(idle / (stalls_ > 0 ? stalled_sleep_divisor : sleep_divisor), min_sleep,
+    return std::clamp<Clock::duration>(idle / (stalls_ > 0 ? stalled_sleep_divisor : sleep_divisor),
+                                       min_sleep,
                                        idle < time_to_unused ? max_sleep_in_use : max_sleep);
 }
 

@@ -65,7 +65,8 @@ public:
 
     // The same two, for a thread that will wait.
     [[nodiscard]] std::future<void> handshake(TransferEnd end);
-    [[nodiscard]] std::future<void> transfer(TransferEnd end, std::byte* data, const MessageChunks& chunks);
+    [[nodiscard]] std::future<void> transfer(TransferEnd end, std::byte* data,
+                                             const MessageChunks& chunks);
 
     /// Waits until MPI has been given all that was handed over before.
     void flush();

@@ -169,7 +169,12 @@ TEST_F(Cluster, ABoxOfAnyShapeArrivesWholeAtEitherSideOfTheSmallLimit) {
     };
     const detail::BufferId buffer = backend->allocate(5 << 20);
     // The last ends in a chunk that is small by itself.
-    for (const detail::Box& box : std::vector<detail::Box>{{8, 4001}, {8, 65535}, {8, 65536}, {8, 12, 1000, 20}, {8, 9000, 7, 9100}, {8, (4 << 20) + 9000}}) {
+    for (const detail::Box& box : std::vector<detail::Box>{{8, 4001},
+                                                           {8, 65535},
+                                                           {8, 65536},
+                                                           {8, 12, 1000, 20},
+                                                           {8, 9000, 7, 9100},
+                                                           {8, (4 << 20) + 9000}}) {
         std::vector<std::byte> bytes((box.rows - 1) * box.pitch + box.width);
         for (std::uint64_t i = 0; i < box.size(); ++i)
             bytes[i / box.width * box.pitch + i % box.width] = std::byte(1 + i % 251);

@@ -128,14 +128,16 @@ TEST_F(FlRun, WithoutALoopSharedStepsCostNoLaunch) {
     EXPECT_EQ(launches(), 4);
 }
 
-TEST_F(FlRun, ALoopOfBlursReusesItsMemory) {
+TEST_F(FlRun, ALoopOfBlursKeepsMemoryLevel) {
     const std::string body = " Mix_tv Haze 0.1";
     const std::string haze = "Haze:\n Set_t noise\n blur_x current 2\n";
     const fl::Size size{256, 256};
     // It is not read, as the staging buffers of a card would count too.
     const fl::Result result = run(loop(300, body) + haze, size);
     runtime.wait();
-    EXPECT_LE(spy->peak_bytes, 11 * size.bytes());
+    // The live textures and a blur's sums take 11 at most, and each of four queued kernels one
+    // more.
+    EXPECT_LE(spy->peak_bytes, (11 + 4) * size.bytes());
 }
 
 TEST_F(FlRun, AResultIsUntouchedByLaterRunsAndSoIsItsInput) {
