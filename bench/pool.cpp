@@ -133,7 +133,7 @@ std::size_t task_count(const Machine& machine) {
     return machine.pick<std::size_t>(20, 2000, 2000);
 }
 
-Result resident_tasks(const Machine& machine) {
+Result resident_case(const Machine& machine) {
     Result result = race_tasks(
         machine, resident_tasks(task_count(machine), machine.pick<std::size_t>(1024, 8192, 262'144),
                                 machine.pick(10, 100, 4000)));
@@ -142,7 +142,7 @@ Result resident_tasks(const Machine& machine) {
     return result;
 }
 
-Result streaming_tasks(const Machine& machine) {
+Result streaming_case(const Machine& machine) {
     const auto waves = machine.pick<std::size_t>(2, 8, 8);
     Result result =
         race_tasks(machine, streaming_tasks(task_count(machine) / waves, waves,
@@ -214,8 +214,8 @@ Result two_stages(const Machine& machine) {
 }  // namespace
 
 std::vector<Case> pool_cases() {
-    return {{"uneven tasks on resident data", resident_tasks},
-            {"uneven tasks that stream host data", streaming_tasks},
+    return {{"uneven tasks on resident data", resident_case},
+            {"uneven tasks that stream host data", streaming_case},
             {"two stages on the halves of the CPU", two_stages}};
 }
 

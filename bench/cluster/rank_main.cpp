@@ -73,9 +73,9 @@ void run_together(const mpi::Cluster& cluster, const Subject& subject) {
 /// Rank 0's, on every rank. A blocking broadcast would spin during other contenders' turns.
 int shared_request(int rank) {
     int request = rank == 0 ? next_request() : 0;
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Ibcast(&request, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
-    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;)
+    MPI_Request broadcast = MPI_REQUEST_NULL;
+    MPI_Ibcast(&request, 1, MPI_INT, 0, MPI_COMM_WORLD, &broadcast);
+    for (int done = 0; MPI_Test(&broadcast, &done, MPI_STATUS_IGNORE), done == 0;)
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     MPI_Barrier(MPI_COMM_WORLD);
     return request;
