@@ -36,7 +36,7 @@ void with_draft_trace(Options options, const std::function<void(const Options&)>
     if (!options.trace || options.trace->empty()) return command(options);
 
     io::OutputFile trace(*options.trace);
-    options.trace = trace.draft_path();
+    options.trace = trace.temporary_path();
     const auto commit = [&] {
         // It is empty if the command made no runtime.
         std::error_code ignored;
