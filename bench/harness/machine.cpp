@@ -24,7 +24,7 @@ const char* environment(const char* name) {
 }
 
 Devices choose_devices() {
-    const Devices all = Devices::all();
+    Devices all = Devices::all();
     if (all.empty()) return Runtime().devices();  // Throws, and says what to install.
     if (const char* selector = environment("YOKE_DEVICES")) return all.select(selector);
     return all;
