@@ -16,7 +16,7 @@
 namespace yoke::detail {
 
 /// Change this with the format, or with anything that the analyser concludes.
-inline constexpr std::string_view summary_version = "3";
+inline constexpr std::string_view summary_version = "4";
 
 // In one kernel. The library recurses over nodes, so these bound its time and its stack.
 inline constexpr std::size_t max_summary_nodes = 20'000;
@@ -147,6 +147,9 @@ struct KernelSummary {
     std::vector<Node> nodes;
     std::vector<Loop> loops;  ///< Parents first.
     std::vector<Access> accesses;
+    /// Whether it may do more that outlasts a work-group than `accesses` says: print, trap, or
+    /// write to an image, to a pipe or through a pointer that comes from no parameter.
+    bool other_effects = true;
     Folding folding;
     std::uint32_t parameter_count = 0;
     MemoryNeeds memory;

@@ -229,6 +229,7 @@ KernelSummary read_kernel(const Json& json) {
     for (const Json& access : list(json, "accesses")) {
         kernel.accesses.push_back(read_access(access, kernel));
     }
+    json.at("other_effects").get_to(kernel.other_effects);
     kernel.folding = read_folding(json.at("folding"), kernel);
     return kernel;
 }
@@ -241,6 +242,7 @@ std::string serialise(const Summary& summary) {
         kernels[name] = {{"nodes", write(kernel.nodes)},
                          {"loops", write(kernel.loops)},
                          {"accesses", write(kernel.accesses)},
+                         {"other_effects", kernel.other_effects},
                          {"folding", write(kernel.folding)},
                          {"parameter_count", kernel.parameter_count},
                          {"alignment", kernel.memory.alignment},

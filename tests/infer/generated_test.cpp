@@ -15,6 +15,7 @@
 #include "infer/generator/generator.hpp"
 #include "infer/generator/printer.hpp"
 #include "infer/inference.hpp"
+#include "infer/launch_bounds.hpp"
 #include "infer/violation.hpp"
 #include "support/setting.hpp"
 
@@ -66,6 +67,11 @@ public:
             }
         }
         return {Region(std::move(read)), Region(std::move(written))};
+    }
+
+    [[nodiscard]] bool is_written_outside(const Piece& piece) const {
+        return std::ranges::any_of(
+            uses_, [&](const Use& use) { return use.writes && !holds(piece, use.item); });
     }
 
     /// Whether an item touches an element that a footprint does not give its work-group.
@@ -190,6 +196,26 @@ std::vector<Actual> actuals_of(const RandomKernel& kernel, const RandomLaunch& l
     return actuals;
 }
 
+LaunchBounds::Result evaluate(const LaunchBounds& bounds, const Grid& grid,
+                              const std::vector<Actual>& actuals) {
+    std::vector<ArgumentBounds> arguments;
+    arguments.reserve(actuals.size());
+    for (const Actual& actual : actuals)
+        arguments.push_back({actual.value.data(), actual.value.size() + actual.bytes.size()});
+    return bounds.evaluate(grid, arguments);
+}
+
+bool is_refused(const ParameterInference& inferred) {
+    return inferred.overrun || inferred.always_outside;
+}
+
+Fault check_bounds(const LaunchBounds::Result& bounds, const ParameterInference& inferred,
+                   const Truth& truth) {
+    if (is_refused(inferred) && !bounds.may_be_refused) return "the bounds miss a refusal";
+    if (truth.is_written_outside(bounds.active)) return "an item that is not active writes";
+    return std::nullopt;
+}
+
 std::string describe(const RandomKernel& kernel, const RandomLaunch& launch,
                      const std::vector<Truth>& arrays) {
     std::string text = source_of(kernel);
@@ -231,26 +257,31 @@ protected:
     int proved_ = 0;
     int overruns_ = 0;
     int overruns_found_ = 0;
+    int correct_ = 0;
+    int doubted_ = 0;                  ///< Of the correct launches, by their bounds.
+    int narrowed_ = 0;                 ///< Launches with items that are not active.
     std::array<int, 2> splits_{};      ///< True ones, and false ones whose addresses have no data.
     std::array<int, 2> distrusted_{};  ///< Of those.
 
 private:
     void check_kernel(const RandomKernel& kernel, const KernelSummary& summary, Dice& dice) {
         ASSERT_EQ(summary.failure, "") << source_of(kernel);
+        const LaunchBounds bounds({{summary}, {}});
         int checked = 0;
         for (int i = 0; i < tries_per_kernel && checked < launches_per_kernel; ++i) {
             const RandomLaunch launch = random_launch(kernel, dice);
             std::optional<Trace> trace = interpret(kernel, launch);
             if (!trace) continue;
             ++checked;
-            if (!check_launch(kernel, summary, launch, *std::move(trace), dice)) break;
+            if (!check_launch(kernel, summary, bounds, launch, *std::move(trace), dice)) break;
         }
         launches_ += checked;
         kernels_ += checked > 0;
     }
 
     bool check_launch(const RandomKernel& kernel, const KernelSummary& summary,
-                      const RandomLaunch& launch, Trace trace, Dice& dice) {
+                      const LaunchBounds& bounds, const RandomLaunch& launch, Trace trace,
+                      Dice& dice) {
         std::vector<Truth> arrays;
         arrays.reserve(trace.size());
         for (std::size_t i = 0; i < trace.size(); ++i) {
@@ -258,6 +289,7 @@ private:
         }
         std::vector<Actual> actuals = actuals_of(kernel, launch, arrays);
         const Inference inference = infer(summary, launch.grid, actuals);
+        const LaunchBounds::Result bounded = evaluate(bounds, launch.grid, actuals);
         tally_splits(summary, actuals, arrays, launch.grid);
         for (std::size_t i = 0; i < actuals.size(); ++i) {
             if (!steers(summary, i)) actuals[i].value.clear();
@@ -266,6 +298,7 @@ private:
         for (std::size_t i = 0; i < arrays.size(); ++i) {
             Fault fault = check_array(inference.parameters[i], arrays[i], launch.grid, dice);
             if (!fault) fault = check_array(for_any.parameters[i], arrays[i], launch.grid, dice);
+            if (!fault) fault = check_bounds(bounded, inference.parameters[i], arrays[i]);
             if (fault) {
                 ++failures_;
                 ADD_FAILURE() << kernel.name << ", `" << kernel.arrays[i].name << "`: " << *fault
@@ -275,6 +308,10 @@ private:
             }
         }
         tally(inference, arrays, launch.grid);
+        const bool is_correct = std::ranges::none_of(arrays, &Truth::overruns);
+        correct_ += is_correct;
+        doubted_ += is_correct && bounded.may_be_refused;
+        narrowed_ += bounded.active != launch.grid.whole();
         return true;
     }
 
@@ -295,9 +332,7 @@ private:
     void tally(const Inference& inference, const std::vector<Truth>& arrays, const Grid& grid) {
         if (std::ranges::any_of(arrays, &Truth::overruns)) {
             ++overruns_;
-            overruns_found_ += std::ranges::any_of(inference.parameters, [](const auto& parameter) {
-                return parameter.overrun || parameter.always_outside;
-            });
+            overruns_found_ += std::ranges::any_of(inference.parameters, is_refused);
             return;
         }
         bool divisible = false;
@@ -328,8 +363,13 @@ TEST_F(Generated, NoFootprintIsUnsound) {
         launches_, kernels_, proved_, divisible_, overruns_found_, overruns_);
     std::cout << fmt::format("distrusted {} of {} false splits, and {} of {} true ones\n",
                              distrusted_[1], splits_[1], distrusted_[0], splits_[0]);
+    std::cout << fmt::format(
+        "bounds doubted {} of {} correct launches, and found idle items in {}\n", doubted_,
+        correct_, narrowed_);
     // Soundness is cheap for an analysis that proves nothing.
     if (wanted >= kernels_per_batch) {
+        EXPECT_LT(4 * doubted_, correct_);
+        EXPECT_GT(10 * narrowed_, launches_);
         EXPECT_GT(2 * proved_, divisible_);
         EXPECT_GT(100 * distrusted_[1], 97 * splits_[1]);
         EXPECT_LT(10 * distrusted_[0], splits_[0]);

@@ -12,6 +12,7 @@
 #include "folding.hpp"
 #include "limits.hpp"
 #include "memory_needs.hpp"
+#include "other_effects.hpp"
 
 namespace yoke::analyser {
 namespace {
@@ -93,6 +94,7 @@ detail::KernelSummary summarise_flattened(llvm::Function& kernel) {
     detail::KernelSummary summary;
 
     const std::vector<Site> sites = find_accesses(flow, pointers, translator, nodes);
+    summary.other_effects = has_other_effects(flow, pointers);
     summary.folding = folding_of(flow, pointers, sites);
     const Stores stores = group_stores(sites);
     for (const Site& site : sites) {

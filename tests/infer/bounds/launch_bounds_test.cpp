@@ -1,0 +1,252 @@
+// LaunchBounds against infer(), on kernels as people write them. No device is used.
+
+#include "infer/launch_bounds.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+
+#include "infer/analyser.hpp"
+#include "infer/bounds/launches.hpp"
+#include "infer/generator/generator.hpp"
+#include "infer/generator/printer.hpp"
+#include "infer/inference.hpp"
+#include "support/setting.hpp"
+
+namespace yoke::test {
+namespace {
+
+using namespace detail;
+
+Summary summary_of(const std::string& source) {
+    Summary summary = run_analyser(YOKE_ANALYSER_PATH, source, "", std::chrono::minutes(2));
+    EXPECT_EQ(summary.failure, "");
+    return summary;
+}
+
+std::string text_of(const std::filesystem::path& file) {
+    std::ostringstream text;
+    text << std::ifstream(std::filesystem::path(YOKE_INFER_TESTS) / file).rdbuf();
+    return text.str();
+}
+
+/// A kernel, for launches whose arguments are Numbers.
+class BoundedKernel {
+public:
+    explicit BoundedKernel(const std::vector<KernelSummary>& readings)
+        : summary_(readings[0]), bounds_({readings, {}}) {}
+
+    [[nodiscard]] LaunchBounds::Result evaluate(const SampleLaunch& launch) const {
+        const std::vector<Actual> actuals = actuals_of(launch);
+        std::vector<ArgumentBounds> arguments;
+        for (const Actual& actual : actuals) {
+            const bool is_value = !actual.value.empty();
+            arguments.push_back({is_value ? actual.value.data() : nullptr,
+                                 is_value ? actual.value.size() : actual.bytes.size()});
+        }
+        return bounds_.evaluate(launch.grid, arguments);
+    }
+
+    [[nodiscard]] bool is_refused(const SampleLaunch& launch) const {
+        return std::ranges::any_of(
+            infer(summary_, launch.grid, actuals_of(launch)).parameters,
+            [](const ParameterInference& found) { return found.overrun || found.always_outside; });
+    }
+
+    [[nodiscard]] std::size_t parameter_count() const { return summary_.parameter_count; }
+
+private:
+    [[nodiscard]] std::vector<Actual> actuals_of(const SampleLaunch& launch) const {
+        std::vector<Actual> actuals(summary_.parameter_count);
+        for (std::size_t i = 0; i < actuals.size(); ++i) {
+            const Number number = launch.arguments.at(i);
+            if (depends_on(summary_, i)) {
+                actuals[i].value.resize(sizeof number);
+                std::memcpy(actuals[i].value.data(), &number, sizeof number);
+            } else {
+                actuals[i].bytes.end = static_cast<std::uint64_t>(4 * std::max<Number>(number, 0));
+            }
+        }
+        return actuals;
+    }
+
+    KernelSummary summary_;
+    LaunchBounds bounds_;
+};
+
+using BoundedKernels = std::map<std::string, BoundedKernel>;
+
+BoundedKernels kernels_in(const std::string& source) {
+    BoundedKernels kernels;
+    for (const auto& [name, summary] : summary_of(source).kernels) {
+        if (summary.failure.empty()) kernels.emplace(name, std::vector{summary});
+    }
+    return kernels;
+}
+
+const BoundedKernel& sample(const std::string& name) {
+    static const BoundedKernels kernels =
+        kernels_in(text_of("bounds/apps.cl") + text_of("bounds/ordinary.cl"));
+    return kernels.at(name);
+}
+
+std::vector<SampleLaunch> all_samples() {
+    std::vector<SampleLaunch> launches = application_launches();
+    std::ranges::move(ordinary_launches(), std::back_inserter(launches));
+    return launches;
+}
+
+std::string text_of(const SampleLaunch& launch) {
+    return fmt::format("{}({}) on {} in groups of {} from {}", launch.kernel,
+                       fmt::join(launch.arguments, ", "), launch.grid.size, launch.grid.group,
+                       launch.grid.offset);
+}
+
+Piece active_items(const SampleLaunch& launch) {
+    return sample(launch.kernel).evaluate(launch).active;
+}
+
+/// Gives whether infer() refuses the launch.
+bool expect_no_missed_refusal(const BoundedKernel& kernel, const SampleLaunch& launch) {
+    const bool is_refused = kernel.is_refused(launch);
+    EXPECT_TRUE(!is_refused || kernel.evaluate(launch).may_be_refused) << text_of(launch);
+    return is_refused;
+}
+
+TEST(LaunchBounds, ClearsCorrectLaunches) {
+    for (const SampleLaunch& launch : all_samples())
+        EXPECT_FALSE(sample(launch.kernel).evaluate(launch).may_be_refused) << text_of(launch);
+}
+
+TEST(LaunchBounds, MissesNoRefusalOfALaunchThatIsSlightlyWrong) {
+    const std::vector<SampleLaunch> launches = all_samples();
+    const std::size_t tries = setting("YOKE_BOUNDS_LAUNCHES", 1000);
+    std::size_t refused = 0;
+    Dice dice(1);
+    for (std::size_t i = 0; i < tries; ++i) {
+        SampleLaunch launch = launches[i % launches.size()];
+        Number& number = launch.arguments[dice.between(0, std::ssize(launch.arguments) - 1)];
+        number = dice.one_of({number - 1, number - 1, number + 1, number / 2, 2 * number, -number,
+                              Number{0}, number + dice.between(-70, 70)});
+        const auto d = static_cast<std::size_t>(dice.between(0, 2)) % launch.grid.dimensions;
+        if (dice.percent(15)) launch.grid.size[d] += launch.grid.group[d];
+        if (dice.percent(10)) launch.grid.offset[d] = dice.between(1, 70);
+        refused += expect_no_missed_refusal(sample(launch.kernel), launch) ? 1 : 0;
+    }
+    EXPECT_GT(4 * refused, tries);
+}
+
+TEST(LaunchBounds, MissesNoRefusalInTheCorpus) {
+    const std::size_t tries = setting("YOKE_BOUNDS_LAUNCHES", 1000) / 200;
+    Dice dice(2);
+    int refused = 0;
+    for (const char* file :
+         {"blas", "images", "layouts", "particles", "reductions", "stencils", "tiled", "traps"}) {
+        for (const auto& [name, kernel] : kernels_in(text_of(fmt::format("corpus/{}.cl", file)))) {
+            for (std::size_t i = 0; i < tries; ++i) {
+                const Number n = dice.one_of({16, 30, 64});
+                SampleLaunch launch{name, dice.percent(50) ? line(n, 16) : plane(n, n), {}};
+                while (launch.arguments.size() < kernel.parameter_count())
+                    launch.arguments.push_back(dice.one_of<Number>({0, 3, n, n, n + 1, n * n}));
+                refused += expect_no_missed_refusal(kernel, launch) ? 1 : 0;
+            }
+        }
+    }
+    EXPECT_GT(refused, 50);
+}
+
+/// Shortens each array for as long as the bounds clear the launch.
+void shorten_arrays(const BoundedKernel& kernel, SampleLaunch& launch, std::size_t arrays) {
+    for (Number& length : std::span(launch.arguments).first(arrays)) {
+        for (Number step = length; step > 0; step /= 2) {
+            if (step > length) continue;
+            length -= step;
+            if (kernel.evaluate(launch).may_be_refused) length += step;
+        }
+    }
+}
+
+TEST(LaunchBounds, TheShortestArraysThatItClearsAreNotRefused) {
+    constexpr std::size_t batch = 100;
+    const std::size_t wanted = setting("YOKE_GENERATED_KERNELS", batch);
+    int cleared = 0;
+    for (std::size_t first = 0; first < wanted; first += batch) {
+        Dice dice(first);
+        std::vector<RandomKernel> randoms;
+        std::string source;
+        while (randoms.size() < batch) {
+            randoms.push_back(random_kernel(fmt::format("k{}", first + randoms.size()), dice));
+            source += source_of(randoms.back());
+        }
+        const BoundedKernels kernels = kernels_in(source);
+        for (std::size_t i = 0; i < 3 * batch; ++i) {
+            const RandomKernel& random = randoms[i % batch];
+            const BoundedKernel& kernel = kernels.at(random.name);
+            const RandomLaunch chosen = random_launch(random, dice);
+            SampleLaunch launch{random.name, chosen.grid, {}};
+            launch.arguments.assign(random.arrays.size(), Number{1} << 40);
+            for (const auto scalar : chosen.scalars)
+                launch.arguments.push_back(static_cast<Number>(scalar));
+            shorten_arrays(kernel, launch, random.arrays.size());
+            if (kernel.evaluate(launch).may_be_refused) continue;
+            ++cleared;
+            EXPECT_FALSE(kernel.is_refused(launch)) << text_of(launch) << '\n' << source_of(random);
+        }
+    }
+    EXPECT_GT(cleared, wanted);
+}
+
+TEST(LaunchBounds, ALookUpInAnEmptyTableMayBeRefused) {
+    EXPECT_TRUE(sample("gather").evaluate({"gather", line(64), {64, 0, 64}}).may_be_refused);
+}
+
+TEST(LaunchBounds, GuardsGiveTheActiveItems) {
+    EXPECT_EQ(active_items({"multipliers", line(128), {16384, 16384, 128, 30}}),
+              (Piece{{{0, 97}, {0, 1}, {0, 1}}}));
+    EXPECT_EQ(active_items({"eliminate", plane(128, 128), {16384, 16384, 128, 30}}),
+              (Piece{{{0, 98}, {0, 97}, {0, 1}}}));
+    EXPECT_EQ(active_items({"lu_update", plane(100, 100), {10000, 40, 100}}),
+              (Piece{{{41, 100}, {41, 100}, {0, 1}}}));
+    EXPECT_EQ(active_items({"anti_diagonal", line(100), {10000, 100, 150}})[0],
+              (Interval{51, 100}));
+    EXPECT_EQ(active_items({"by_group", line(640), {100, 100}})[0], (Interval{0, 128}));
+    EXPECT_EQ(active_items({"grid_stride", line(640), {100, 100}})[0], (Interval{0, 100}));
+    EXPECT_EQ(active_items({"shares", line(640), {100, 100}})[0], (Interval{0, 100}));
+    EXPECT_EQ(active_items({"lu_update", plane(100, 100), {10000, 99, 100}}), Piece{});
+}
+
+TEST(LaunchBounds, AnItemWhoseIndexWrapsIsActive) {
+    const Grid grid = line(Number{1} << 33);
+    EXPECT_EQ(active_items({"guarded_uint", grid, {100, 100}}), grid.whole());
+}
+
+TEST(LaunchBounds, OtherEffectsKeepEveryItemActive) {
+    for (const char* kernel : {"prints", "paints", "traps", "untraced"})
+        EXPECT_EQ(active_items({kernel, line(640), {100, 100, 0}}), line(640).whole()) << kernel;
+}
+
+TEST(LaunchBounds, EveryReadingCounts) {
+    const std::string source =
+        "kernel void k(global int* x) { int i = get_global_id(0);"
+        "if (i >= FIRST && i < FIRST + 10) x[i] = 0; }";
+    const BoundedKernel kernel({summary_of("#define FIRST 5\n" + source).kernels.at("k"),
+                                summary_of("#define FIRST 30\n" + source).kernels.at("k")});
+    const LaunchBounds::Result result = kernel.evaluate({"k", line(64), {39}});
+    EXPECT_TRUE(result.may_be_refused);
+    EXPECT_EQ(result.active[0], (Interval{5, 40}));
+}
+
+TEST(LaunchBounds, WithNoReadingNothingIsRefusedOrIdle) {
+    const LaunchBounds::Result result = LaunchBounds({}).evaluate(line(64), {});
+    EXPECT_FALSE(result.may_be_refused);
+    EXPECT_EQ(result.active, line(64).whole());
+}
+
+}  // namespace
+}  // namespace yoke::test
