@@ -300,12 +300,7 @@ const Scope& BoundsCompiler::enter_loop(const Scope& scope, std::size_t loop, Da
     const Scope* result = &scope;
     for (NodeId stay : kernel_.loops[loop].stays) {
         bool wanted = true;
-        while (kernel_.nodes[stay].op == Op::bit_xor) {
-            const Node& flip = kernel_.nodes[kernel_.nodes[stay].operands[1]];
-            if (flip.op != Op::constant) break;
-            wanted = wanted != ((flip.value & 1) != 0);
-            stay = kernel_.nodes[stay].operands[0];
-        }
+        stay = without_negations(kernel_, stay, wanted);
         const Node& node = kernel_.nodes[stay];
         // infer() is sure of a loop's iterations only if a linear inequality ends it.
         if (!is_less(node) && rule.kind == every) return nowhere_;

@@ -1,39 +1,21 @@
 #include "infer/cases.hpp"
 
-#include <utility>
+#include <array>
+
+#include "infer/case_walk.hpp"
 
 namespace yoke::detail {
-namespace {
-
-/// Past this many cases, an access is evaluated once, more roughly.
-constexpr int max_cases = 96;
-
-void add_case(const Evaluation& evaluation, const Access& access, const Piece& items,
-              Choices* choices, std::vector<Case>& cases) {
-    Evaluator evaluator(evaluation, items, choices);
-    if (!evaluator.assume(access.guard)) return;
-    Linear address = evaluator.number(access.offset, true);
-    if (evaluator.facts().impossible()) return;
-    cases.push_back({evaluator.facts(), std::move(address), evaluator.loops(),
-                     access.exact && access.certain && evaluator.faithful()});
-}
-
-}  // namespace
 
 std::vector<Case> cases_of(const Evaluation& evaluation, const Access& access, const Piece& items) {
     std::vector<Case> cases;
-    Choices choices;
-    for (int count = 0; count < max_cases; ++count) {
-        add_case(evaluation, access, items, &choices, cases);
-        if (!choices.advance()) return cases;
-    }
-    return rough_case_of(evaluation, access, items);
-}
-
-std::vector<Case> rough_case_of(const Evaluation& evaluation, const Access& access,
-                                const Piece& items) {
-    std::vector<Case> cases;
-    add_case(evaluation, access, items, nullptr, cases);
+    const CaseWalk::Visit keep = [&](std::size_t, const Evaluator& evaluator,
+                                     const Linear& address) {
+        cases.push_back({evaluator.facts(), address, evaluator.loops()});
+    };
+    CaseWalk walk(evaluation.kernel, std::array{&access});
+    walk.by_cases(evaluation, items, keep);
+    if (!walk.is_done(0)) cases.clear();
+    walk.roughly(evaluation, items, keep);
     return cases;
 }
 

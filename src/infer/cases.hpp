@@ -11,7 +11,6 @@ struct Case {
     Facts facts;
     Linear address;
     std::vector<std::size_t> loops;  ///< That the guard and the address depend on.
-    bool sure = false;               ///< It happens for all that meets the facts.
 };
 
 // These throw Budget::Exhausted.
@@ -19,10 +18,6 @@ struct Case {
 /// All the ways in which some items can make an access.
 [[nodiscard]] std::vector<Case> cases_of(const Evaluation& evaluation, const Access& access,
                                          const Piece& items);
-
-/// One case that covers them all, or none if there are none.
-[[nodiscard]] std::vector<Case> rough_case_of(const Evaluation& evaluation, const Access& access,
-                                              const Piece& items);
 
 /// Whether an item makes the access, whatever the data.
 [[nodiscard]] bool surely_makes(const Evaluation& evaluation, const Access& access,

@@ -2,6 +2,8 @@
 
 #include "infer/evaluator.hpp"
 
+#include <algorithm>
+
 namespace yoke::detail {
 namespace {
 
@@ -28,6 +30,10 @@ bool Choices::advance() {
     return !path_.empty();
 }
 
+bool Choices::is_last() const {
+    return std::ranges::count(path_, true) == 0;
+}
+
 Evaluator::Evaluator(const Evaluation& evaluation, const Piece& items, Choices* choices)
     : kernel_(&evaluation.kernel),
       grid_(&evaluation.grid),
@@ -39,17 +45,29 @@ Evaluator::Evaluator(const Evaluation& evaluation, const Piece& items, Choices* 
     for (const Interval ids : items) facts_.add({ids.begin, ids.end - 1}, true);
 }
 
-bool Evaluator::assume(NodeId condition) {
-    const Truth holds = decide(condition, true);
+Evaluator::Mark Evaluator::mark() const {
+    return {facts_.mark(), values_.size(), truths_.size(), counters_.size(), faithful_};
+}
+
+void Evaluator::restore(const Mark& mark) {
+    facts_.restore(mark.facts);
+    values_.truncate(mark.values);
+    truths_.truncate(mark.truths);
+    counters_.truncate(mark.counters);
+    faithful_ = mark.faithful;
+}
+
+bool Evaluator::assume(NodeId condition, bool wanted) {
+    const Truth holds = decide(condition, wanted);
     if (!holds) faithful_ = false;
-    return holds != false && !facts_.impossible();
+    return holds != !wanted && !facts_.impossible();
 }
 
 Truth Evaluator::is_not_negative(const Linear& form, Truth wanted) {
     if (facts_.impossible()) return false;
-    for (const Span span : {facts_.rough_bound(form), facts_.bound(form)}) {
-        if (span.low >= 0 || span.high < 0) return span.low >= 0;
-    }
+    Span span = facts_.rough_bound(form);
+    if (span.low < 0 && span.high >= 0) span = facts_.bound(form);
+    if (span.low >= 0 || span.high < 0) return span.low >= 0;
     if (!wanted && choices_ != nullptr) wanted = choices_->choose();
     if (wanted) facts_.require(*wanted ? form : Linear(-1) - form);
     return wanted;
@@ -64,16 +82,24 @@ Truth Evaluator::both(First first, Second second, Truth wanted) {
     return a || b == false ? b : std::nullopt;
 }
 
+Truth Evaluator::is_zero(const Linear& form, Truth wanted) {
+    // Two cases, for data above a value and below it, would say no more than one does.
+    const auto is_opaque = [&](const Linear::Term& term) { return facts_.is_opaque(term.atom); };
+    if (wanted == false && !form.terms.empty() && std::ranges::all_of(form.terms, is_opaque)) {
+        const Span span = facts_.bound(form);
+        if (span.low < 0 && span.high > 0) return std::nullopt;
+    }
+    return both([&](Truth want) { return is_not_negative(form, want); },
+                [&](Truth want) { return is_not_negative(form * -1, want); }, wanted);
+}
+
 Truth Evaluator::decide(NodeId id, Truth wanted) {
-    if (const auto known = truths_.find(id); known != truths_.end()) return known->second;
-    if (undecided_.contains({id, wanted})) return std::nullopt;
+    if (const bool* known = truths_.find(key(id, decided))) return *known;
+    const Answer open = !wanted ? undecided : *wanted ? undecided_for_true : undecided_for_false;
+    if (truths_.find(key(id, open)) != nullptr) return std::nullopt;
     budget_->spend(steps_in_a_node);
     const Truth truth = decide_anew(kernel_->nodes[id], wanted);
-    if (truth) {
-        truths_.emplace(id, *truth);
-    } else {
-        undecided_.emplace(id, wanted);
-    }
+    truths_.insert(key(id, truth ? decided : open), truth == true);
     return truth;
 }
 
@@ -90,7 +116,7 @@ Truth Evaluator::decide_anew(const Node& node, Truth wanted) {
         case Op::constant:
             return (node.value & 1) != 0;
         case Op::in_loop: {
-            const Counter& entered = counter(static_cast<std::size_t>(node.value));
+            const Counter entered = counter(static_cast<std::size_t>(node.value));
             // Only a guard's own loops run through all their iterations at its access.
             if (!entered.monotonic || wanted != true) {
                 faithful_ = false;
@@ -120,9 +146,7 @@ Truth Evaluator::decide_anew(const Node& node, Truth wanted) {
         }
         case Op::equal: {
             const Linear left = number(a, true);
-            const Linear difference = left - number(b, true);
-            return both([&](Truth want) { return is_not_negative(difference, want); },
-                        [&](Truth want) { return is_not_negative(difference * -1, want); }, wanted);
+            return is_zero(left - number(b, true), wanted);
         }
         case Op::truncate: {
             const Linear whole = number(a, false);
@@ -135,8 +159,8 @@ Truth Evaluator::decide_anew(const Node& node, Truth wanted) {
 }
 
 Linear Evaluator::number(NodeId id, bool is_signed) {
-    auto& known = numbers_[is_signed ? 1 : 0];
-    if (const auto found = known.find(id); found != known.end()) return found->second;
+    const std::size_t own = key(id, is_signed ? as_signed : as_unsigned);
+    if (const Linear* known = values_.find(own)) return *known;
 
     const unsigned bits = kernel_->nodes[id].bits;
     const Span type = range_of(bits, is_signed);
@@ -158,7 +182,7 @@ Linear Evaluator::number(NodeId id, bool is_signed) {
             }
         }
     }
-    return known.emplace(id, std::move(form)).first->second;
+    return values_.insert(own, std::move(form));
 }
 
 }  // namespace yoke::detail

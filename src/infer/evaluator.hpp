@@ -1,17 +1,15 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <functional>
-#include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "infer/facts.hpp"
 #include "infer/summary.hpp"
+#include "infer/undo_map.hpp"
 #include "plan/grid.hpp"
 
 namespace yoke::detail {
@@ -40,6 +38,7 @@ public:
     bool choose();
     /// Moves on to the next path. False if there is none.
     bool advance();
+    [[nodiscard]] bool is_last() const;
 
 private:
     std::vector<bool> path_;
@@ -56,10 +55,24 @@ public:
     /// Not known to be either.
     using Truth = std::optional<bool>;
 
+    /// A state to come back to.
+    struct Mark {
+        Facts::Mark facts;
+        std::size_t values;
+        std::size_t truths;
+        std::size_t counters;
+        bool faithful;
+    };
+
     Evaluator(const Evaluation& evaluation, const Piece& items, Choices* choices);
 
-    /// Narrows the facts to where the condition holds. False if that is nowhere.
-    bool assume(NodeId condition);
+    void set_choices(Choices* choices) { choices_ = choices; }
+    [[nodiscard]] Mark mark() const;
+    /// Forgets all that was assumed and worked out since. Later marks are then void.
+    void restore(const Mark& mark);
+
+    /// Narrows the facts to where the condition is as wanted. False if that is nowhere.
+    bool assume(NodeId condition, bool wanted = true);
 
     /// The node's value as a signed or an unsigned number.
     Linear number(NodeId id, bool is_signed);
@@ -70,19 +83,27 @@ public:
     [[nodiscard]] std::vector<std::size_t> loops() const;
 
     /// Whether the facts say all that was assumed, so that what meets them really happens.
-    [[nodiscard]] bool faithful() const { return faithful_; }
+    [[nodiscard]] bool faithful() const { return faithful_ && !facts_.restricts_opaque(); }
 
 private:
     static constexpr std::uint64_t steps_in_a_node = 8;
+    static constexpr std::size_t key(NodeId id, std::size_t kind) {
+        return 5 * std::size_t{id} + kind;
+    }
 
     struct Counter {
         Linear iteration;
         bool monotonic = false;  ///< Its stay holds in an iteration only if it held in all before.
     };
 
+    /// What is remembered of a node. These are a part of the keys.
+    enum Form : std::uint8_t { modular, as_unsigned, as_signed };
+    enum Answer : std::uint8_t { decided, undecided, undecided_for_false, undecided_for_true };
+
     // Conditions. With a `wanted` answer, cases that give the other may be dropped.
     Truth decide(NodeId id, Truth wanted);
     Truth decide_anew(const Node& node, Truth wanted);
+    Truth is_zero(const Linear& form, Truth wanted);
     Truth is_not_negative(const Linear& form, Truth wanted);
     template <class First, class Second>
     static Truth both(First first, Second second, Truth wanted);
@@ -105,7 +126,7 @@ private:
     std::optional<Wide> constant(NodeId id, bool is_signed);
 
     // Loops.
-    const Counter& counter(std::size_t loop);
+    Counter counter(std::size_t loop);
     [[nodiscard]] Evaluator at_iteration(std::size_t loop, Span iterations) const;
     [[nodiscard]] std::optional<Wide> last_iteration(std::size_t loop, NodeId stay,
                                                      bool wanted) const;
@@ -120,11 +141,9 @@ private:
     Facts facts_;
     bool faithful_ = true;
     int loop_proofs_ = 0;  ///< That this evaluator is nested in.
-    std::map<NodeId, Linear> values_;
-    std::array<std::map<NodeId, Linear>, 2> numbers_;  ///< Unsigned, and signed.
-    std::map<NodeId, bool> truths_;
-    std::set<std::pair<NodeId, Truth>> undecided_;  ///< With the answer that was wanted.
-    std::map<std::size_t, Counter> counters_;
+    UndoMap<Linear> values_;
+    UndoMap<bool> truths_;
+    UndoMap<Counter> counters_;
 };
 
 /// The values of a type.

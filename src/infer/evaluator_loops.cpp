@@ -16,17 +16,6 @@ bool is_comparison(const Node& node) {
     return node.op == Op::less_signed || node.op == Op::less_unsigned || node.op == Op::equal;
 }
 
-/// Strips negations off a condition, and flips `wanted` for each.
-NodeId without_negations(const KernelSummary& kernel, NodeId id, bool& wanted) {
-    while (kernel.nodes[id].op == Op::bit_xor) {
-        const Node& flip = kernel.nodes[kernel.nodes[id].operands[1]];
-        if (flip.op != Op::constant) break;
-        wanted = wanted != ((flip.value & 1) != 0);
-        id = kernel.nodes[id].operands[0];
-    }
-    return id;
-}
-
 }  // namespace
 
 /// An evaluator for any other iteration of the loop, in this one's iteration of the loops around
@@ -37,12 +26,11 @@ Evaluator Evaluator::at_iteration(std::size_t loop, Span iterations) const {
     other.facts_ = facts_;
     other.loop_proofs_ = loop_proofs_ + 1;
     for (auto outer = kernel_->loops[loop].parent; outer; outer = kernel_->loops[*outer].parent) {
-        if (const auto known = counters_.find(*outer); known != counters_.end())
-            other.counters_.insert(*known);
+        if (const Counter* known = counters_.find(*outer)) other.counters_.insert(*outer, *known);
     }
-    other.counters_[loop] = {iterations.is_point()
-                                 ? Linear(iterations.low)
-                                 : Linear::of(other.facts_.add(iterations, true))};
+    other.counters_.insert(
+        loop, {iterations.is_point() ? Linear(iterations.low)
+                                     : Linear::of(other.facts_.add(iterations, true))});
     return other;
 }
 
@@ -86,7 +74,7 @@ bool Evaluator::is_monotonic(std::size_t loop, Wide last) const {
     if (last == 0) return true;
 
     Evaluator any = at_iteration(loop, {0, last});
-    const Atom iteration = any.counters_[loop].iteration.terms[0].atom;
+    const Atom iteration = any.counters_.find(loop)->iteration.terms[0].atom;
     const Linear left = any.number(node.operands[0], node.op == Op::less_signed);
     const Linear gap = any.number(node.operands[1], node.op == Op::less_signed) - left;
     const auto is_steady = [&](const Linear::Term& term) {
@@ -103,20 +91,20 @@ bool Evaluator::is_monotonic(std::size_t loop, Wide last) const {
 std::vector<std::size_t> Evaluator::loops() const {
     std::vector<std::size_t> met;
     met.reserve(counters_.size());
-    for (const auto& [loop, counter] : counters_) met.push_back(loop);
+    for (const auto& entry : counters_.entries()) met.push_back(entry.key);
     return met;
 }
 
-const Evaluator::Counter& Evaluator::counter(std::size_t loop) {
-    if (const auto known = counters_.find(loop); known != counters_.end()) return known->second;
+Evaluator::Counter Evaluator::counter(std::size_t loop) {
+    if (const Counter* known = counters_.find(loop)) return *known;
     Wide last = endless;
     for (const NodeId stay : kernel_->loops[loop].stays) {
         if (loop_proofs_ == max_nested_proofs) break;
         last = std::min(last, last_iteration(loop, stay, true).value_or(endless));
     }
-    if (held_iteration_) return counters_[loop] = {held_iteration_(loop, last)};
+    if (held_iteration_) return counters_.insert(loop, {held_iteration_(loop, last)});
     const bool monotonic = last < endless && is_monotonic(loop, last);
-    return counters_[loop] = {any_of({0, last}), monotonic};
+    return counters_.insert(loop, {any_of({0, last}), monotonic});
 }
 
 }  // namespace yoke::detail

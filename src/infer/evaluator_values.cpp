@@ -36,11 +36,11 @@ std::optional<Wide> Evaluator::constant(NodeId id, bool is_signed) {
 }
 
 Linear Evaluator::value(NodeId id) {
-    if (const auto known = values_.find(id); known != values_.end()) return known->second;
+    if (const Linear* known = values_.find(key(id, modular))) return *known;
     if (facts_.impossible()) return 0;
     Linear form = value_anew(id).wrapped(kernel_->nodes[id].bits);
     budget_->spend(steps_in_a_node + form.terms.size());
-    return values_.emplace(id, std::move(form)).first->second;
+    return values_.insert(key(id, modular), std::move(form));
 }
 
 Linear Evaluator::value_anew(NodeId id) {
@@ -131,10 +131,10 @@ Linear Evaluator::parameter(const Node& node) {
 }
 
 Linear Evaluator::multiply(const Linear& a, const Linear& b, unsigned bits) {
+    if (b.terms.empty()) return a.wrapped(bits) * b.wrapped(bits).constant;
     const Span x = facts_.bound(a);
     const Span y = facts_.bound(b);
     const Span usable = range_of(64, true);
-    if (b.terms.empty()) return a.wrapped(bits) * b.wrapped(bits).constant;
     if (x.is_point() && x.within(usable)) return b.wrapped(bits) * x.low;
     if (y.is_point() && y.within(usable)) return a.wrapped(bits) * y.low;
     if (!x.within(usable) || !y.within(usable)) return anything(bits);

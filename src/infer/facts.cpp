@@ -13,8 +13,14 @@ constexpr int max_narrowing_rounds = 4;
 /// A product that is infinite where it would overflow.
 Wide times(Wide a, Wide b) {
     Wide product = 0;
-    if (!__builtin_mul_overflow(a, b, &product) && absolute(product) < Facts::infinity)
-        return product;
+    const auto short_a = static_cast<std::int64_t>(a);
+    const auto short_b = static_cast<std::int64_t>(b);
+    if (short_a == a && short_b == b) {
+        product = Wide{short_a} * short_b;
+    } else if (__builtin_mul_overflow(a, b, &product)) {
+        product = Facts::infinity;
+    }
+    if (absolute(product) < Facts::infinity) return product;
     return (a < 0) == (b < 0) ? Facts::infinity : -Facts::infinity;
 }
 
@@ -28,6 +34,7 @@ bool can_scale(const Linear& form, Wide by) {
 
 /// The form over a divisor of its factors, rounded down.
 Linear divided(Linear form, Wide by) {
+    if (by == 1) return form;
     form.constant = floor_divide(form.constant, by);
     for (Linear::Term& term : form.terms) term.factor /= by;
     return form;
@@ -38,6 +45,29 @@ Linear divided(Linear form, Wide by) {
 Atom Facts::add(Span range, bool free) {
     atoms_.push_back({range, range, free});
     return static_cast<Atom>(atoms_.size() - 1);
+}
+
+void Facts::set_free(Atom atom) {
+    changes_.push_back({atom, atoms_[atom].free, atoms_[atom].range});
+    atoms_[atom].free = true;
+}
+
+Facts::Mark Facts::mark() const {
+    return {atoms_.size(),    changes_.size(), links_.size(),
+            required_.size(), impossible_,     restricts_opaque_};
+}
+
+void Facts::restore(const Mark& mark) {
+    for (; changes_.size() > mark.changes; changes_.pop_back()) {
+        const Change& change = changes_.back();
+        atoms_[change.atom].free = change.free;
+        atoms_[change.atom].range = change.range;
+    }
+    atoms_.resize(mark.atoms);
+    links_.resize(mark.links);
+    required_.resize(mark.required);
+    impossible_ = mark.impossible;
+    restricts_opaque_ = mark.restricts_opaque;
 }
 
 Span Facts::rough_bound(const Linear& form) const {
@@ -69,7 +99,7 @@ Wide Facts::upper_bound(Linear form) const {
                 const Wide multiple = absolute(own) / common;
                 if (!can_scale(form, up) || !can_scale(link, multiple) || !can_scale(scale, up))
                     continue;
-                Linear next = form * up + link * multiple;
+                Linear next = (form * up).plus(link, multiple);
                 const Wide high = rough_bound(next).high;
                 if (high == infinity || floor_divide(high, scale * up) >= best) continue;
                 best = floor_divide(high, scale * up);
@@ -97,6 +127,7 @@ bool Facts::narrow(const Linear& form) {
         Span& range = atoms_[atom].range;
         const Wide slack = high / absolute(factor);
         if (slack >= range.high - range.low) continue;
+        changes_.push_back({atom, atoms_[atom].free, range});
         range =
             factor > 0 ? Span{range.high - slack, range.high} : Span{range.low, range.low + slack};
         changed = true;
@@ -108,9 +139,11 @@ void Facts::require(Linear form) {
     if (!form.terms.empty()) form = divided(form, form.common_factor());
     if (upper_bound(form) < 0) impossible_ = true;
     if (impossible_) return;
-    required_.push_back(form);
+    const bool is_single = form.terms.size() == 1;
+    if (!is_single || !is_free(form.terms[0].atom)) required_.push_back(form);
     if (form.terms.size() > 1) links_.push_back(form);
     bool changed = narrow(form);
+    if (changed && is_single && is_opaque(form.terms[0].atom)) restricts_opaque_ = true;
     for (int round = 0; changed && round < max_narrowing_rounds; ++round) {
         changed = false;
         for (const Linear& link : links_) changed = narrow(link) || changed;
@@ -165,6 +198,7 @@ Linear Facts::quotient(const Linear& numerator, Wide divisor) {
 }
 
 std::vector<Linear> Facts::unimplied() const {
+    if (required_.empty()) return {};
     // Only the free atoms keep what the requirements taught.
     Facts box(*budget_);
     for (const Entry& entry : atoms_) {

@@ -23,14 +23,30 @@ public:
         Wide divisor;
     };
 
-    explicit Facts(Budget& budget) : budget_(&budget) {}
+    /// A state to come back to.
+    struct Mark {
+        std::size_t atoms;
+        std::size_t changes;
+        std::size_t links;
+        std::size_t required;
+        bool impossible;
+        bool restricts_opaque;
+    };
+
+    explicit Facts(Budget& budget) : budget_(&budget) { atoms_.reserve(6); }
+
+    [[nodiscard]] Mark mark() const;
+    /// Forgets all that was learnt since. Later marks are then void.
+    void restore(const Mark& mark);
 
     /// An atom that takes some values of the range; or, if it is `free`, every one of them.
     Atom add(Span range, bool free = false);
 
     [[nodiscard]] Span range(Atom atom) const { return atoms_[atom].range; }
     [[nodiscard]] bool is_free(Atom atom) const { return atoms_[atom].free; }
-    void set_free(Atom atom) { atoms_[atom].free = true; }
+    void set_free(Atom atom);
+    /// Whether nothing says which of its values it takes, as with one that comes from data.
+    [[nodiscard]] bool is_opaque(Atom atom) const { return !is_free(atom) && !definition(atom); }
     [[nodiscard]] const std::optional<Quotient>& definition(Atom atom) const {
         return atoms_[atom].quotient;
     }
@@ -44,13 +60,16 @@ public:
     /// Whether the facts are known to contradict each other. Then no answer means anything.
     [[nodiscard]] bool impossible() const { return impossible_; }
 
+    /// Whether a requirement rules out values of an opaque atom, and so may never be met.
+    [[nodiscard]] bool restricts_opaque() const { return restricts_opaque_; }
+
     /// By the atoms' ranges alone, which is quick.
     [[nodiscard]] Span rough_bound(const Linear& form) const;
     [[nodiscard]] Span bound(const Linear& form) const;
 
     /// What a copy costs, in steps.
     [[nodiscard]] std::size_t size() const {
-        return atoms_.size() + links_.size() + required_.size();
+        return atoms_.size() + changes_.size() + links_.size() + required_.size();
     }
 
     /// The requirements that the free atoms' ranges are not known to imply. If there are none,
@@ -65,6 +84,13 @@ private:
         std::optional<Quotient> quotient{};
     };
 
+    /// What an atom was before.
+    struct Change {
+        Atom atom;
+        bool free;
+        Span range;
+    };
+
     [[nodiscard]] Wide upper_bound(Linear form) const;
     void link(Atom atom);
     bool narrow(const Linear& form);
@@ -72,8 +98,10 @@ private:
     Budget* budget_;
     std::vector<Entry> atoms_;
     std::vector<Linear> links_;     ///< Inequalities of several atoms, quotients' among them.
-    std::vector<Linear> required_;  ///< All that require() was given.
+    std::vector<Linear> required_;  ///< All that require() was given, but for a free atom's limits.
+    std::vector<Change> changes_;
     bool impossible_ = false;
+    bool restricts_opaque_ = false;
 };
 
 }  // namespace yoke::detail

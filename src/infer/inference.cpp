@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "infer/case_walk.hpp"
 #include "infer/cases.hpp"
 #include "infer/shapes.hpp"
 
@@ -11,8 +12,73 @@ namespace {
 /// Past this many patterns, a parameter's are merged; they are compared in pairs.
 constexpr std::size_t max_patterns = 128;
 
-std::optional<Lattice> lattice_of(const Case& which, const Access& access) {
-    return which.sure ? Lattice::of(which.facts, which.address, access.size) : std::nullopt;
+/// What is kept of one case of an access.
+struct CaseShape {
+    std::array<Pattern, 3> by_cut;
+    std::optional<Lattice> lattice;  ///< If it surely happens, and writes or may be outside.
+    Sizes first_item{};
+    bool fits = false;    ///< It is always inside its argument.
+    bool misses = false;  ///< It never is.
+};
+
+/// All the cases of one access.
+struct AccessShape {
+    std::vector<CaseShape> cases;
+    const Evaluation* evaluation = nullptr;  ///< What found them. Null if the budgets ran out.
+};
+
+std::optional<Lattice> lattice_of(const Evaluator& evaluator, const Linear& address,
+                                  const Access& access) {
+    if (!access.exact || !access.certain || !evaluator.faithful()) return std::nullopt;
+    return Lattice::of(evaluator.facts(), address, access.size);
+}
+
+void add_shape(const Evaluation& evaluation, const Access& access, const Evaluator& evaluator,
+               const Linear& address, std::vector<CaseShape>& cases) {
+    const Facts& facts = evaluator.facts();
+    const Interval bytes = evaluation.actuals[access.parameter].bytes;
+    CaseShape& shape = cases.emplace_back();
+    for (std::size_t cut = 0; cut < evaluation.grid.dimensions; ++cut)
+        shape.by_cut[cut] = covering_pattern(facts, address, access.size, cut, bytes);
+    for (Atom id = 0; id < 3; ++id)
+        shape.first_item[id] = static_cast<std::uint64_t>(facts.range(id).low);
+    const Span valid{0, Wide{bytes.size()} - access.size};
+    const Span span = facts.bound(address);
+    shape.fits = span.within(valid);
+    shape.misses = std::max(span.low, valid.low) > std::min(span.high, valid.high);
+    if (access.writes || !shape.fits) shape.lattice = lattice_of(evaluator, address, access);
+}
+
+/// By access. One is evaluated roughly if it has too many cases or the first evaluation has no
+/// budget left, and not at all once the second has none.
+std::vector<AccessShape> shapes_of(const Evaluation& by_cases, const Evaluation& rough) {
+    const KernelSummary& kernel = by_cases.kernel;
+    std::vector<const Access*> accesses;
+    accesses.reserve(kernel.accesses.size());
+    for (const Access& access : kernel.accesses) accesses.push_back(&access);
+    CaseWalk walk(kernel, accesses);
+    std::vector<AccessShape> shapes(accesses.size());
+    const auto try_walk = [&](const Evaluation& evaluation, decltype(&CaseWalk::roughly) how) {
+        try {
+            (walk.*how)(evaluation, evaluation.grid.whole(),
+                        [&](std::size_t a, const Evaluator& evaluator, const Linear& address) {
+                            add_shape(evaluation, *accesses[a], evaluator, address,
+                                      shapes[a].cases);
+                        });
+        } catch (const Budget::Exhausted&) {
+            // Those that are done stay so.
+        }
+        for (std::size_t a = 0; a < shapes.size(); ++a) {
+            if (!walk.is_done(a)) {
+                shapes[a].cases.clear();
+            } else if (shapes[a].evaluation == nullptr) {
+                shapes[a].evaluation = &evaluation;
+            }
+        }
+    };
+    try_walk(by_cases, &CaseWalk::by_cases);
+    try_walk(rough, &CaseWalk::roughly);
+    return shapes;
 }
 
 void add_ends(const std::optional<Lattice>& lattice, std::size_t access,
@@ -24,9 +90,11 @@ void add_ends(const std::optional<Lattice>& lattice, std::size_t access,
 }
 
 void add_once(std::vector<Pattern>& patterns, const Pattern& pattern) {
-    const auto is_same = [&](Pattern other) {
-        other.source = pattern.source;
-        return other == pattern;
+    const auto is_same = [&](const Pattern& other) {
+        if (other.offset != pattern.offset) return false;
+        Pattern renamed = other;
+        renamed.source = pattern.source;
+        return renamed == pattern;
     };
     if (!pattern.bounds.empty() && std::ranges::none_of(patterns, is_same))
         patterns.push_back(pattern);
@@ -46,20 +114,19 @@ void limit_size(Footprint& footprint, Interval bytes) {
 /// Works out what one launch does through one parameter.
 class ParameterEvaluation {
 public:
-    /// An access is evaluated roughly once the first has no budget left, and is taken to go
-    /// anywhere once the second has none.
-    ParameterEvaluation(const Evaluation& by_cases, const Evaluation& rough, std::size_t parameter)
-        : by_cases_(by_cases),
-          rough_(rough),
-          parameter_(parameter),
-          bytes_(by_cases.actuals[parameter].bytes) {}
+    ParameterEvaluation(const Evaluation& by_cases, std::size_t parameter)
+        : by_cases_(by_cases), parameter_(parameter), bytes_(by_cases.actuals[parameter].bytes) {}
 
-    ParameterInference run() && {
+    /// It takes the lattices of its own accesses.
+    ParameterInference run(std::span<AccessShape> shapes) && {
         const std::vector<Access>& accesses = by_cases_.kernel.accesses;
         for (std::size_t a = 0; a < accesses.size(); ++a) {
             if (accesses[a].parameter != parameter_) continue;
-            if (!try_to_add(a, by_cases_, cases_of) && !try_to_add(a, rough_, rough_case_of))
-                add_anywhere(a);
+            if (shapes[a].evaluation == nullptr) add_anywhere(a);
+            if (shapes[a].cases.empty()) continue;
+            result_.accesses.push_back(a);
+            if (is_sure_to_miss(accesses[a], shapes[a])) result_.always_outside = a;
+            for (CaseShape& which : shapes[a].cases) add_case(a, which);
         }
         add_overwrites();
         find_overrun();
@@ -67,30 +134,13 @@ public:
     }
 
 private:
-    /// What a failed try has added is still true.
-    bool try_to_add(std::size_t a, const Evaluation& evaluation, decltype(&cases_of) evaluate) {
-        const Access& access = evaluation.kernel.accesses[a];
-        try {
-            const std::vector<Case> cases = evaluate(evaluation, access, evaluation.grid.whole());
-            for (const Case& which : cases) add_case(a, which);
-            if (is_sure_to_miss(evaluation, access, cases)) result_.always_outside = a;
-            if (!cases.empty()) result_.accesses.push_back(a);
-            return true;
-        } catch (const Budget::Exhausted&) {
-            return false;
-        }
-    }
-
-    void add_case(std::size_t a, const Case& which) {
+    void add_case(std::size_t a, CaseShape& which) {
         const Access& access = by_cases_.kernel.accesses[a];
         for (std::size_t cut = 0; cut < by_cases_.grid.dimensions; ++cut)
-            add_pattern(a, cut,
-                        covering_pattern(which.facts, which.address, access.size, cut, bytes_));
-        const bool fits = which.facts.bound(which.address).within(valid_addresses(access));
-        result_.may_overrun = result_.may_overrun || (!fits && access.exact);
-        const auto lattice = access.writes || !fits ? lattice_of(which, access) : std::nullopt;
-        add_ends(lattice, a, sure_);
-        if (lattice && access.writes) overwritten_.push_back(*lattice);
+            add_pattern(a, cut, which.by_cut[cut]);
+        result_.may_overrun = result_.may_overrun || (!which.fits && access.exact);
+        add_ends(which.lattice, a, sure_);
+        if (which.lattice && access.writes) overwritten_.push_back(*std::move(which.lattice));
     }
 
     void add_anywhere(std::size_t a) {
@@ -109,23 +159,16 @@ private:
         limit_size(result_.by_cut[cut], bytes_);
     }
 
-    [[nodiscard]] Span valid_addresses(const Access& access) const {
-        return {0, Wide{bytes_.size()} - access.size};
-    }
-
-    [[nodiscard]] bool is_sure_to_miss(const Evaluation& evaluation, const Access& access,
-                                       const std::vector<Case>& cases) const {
-        const auto misses = [&, valid = valid_addresses(access)](const Case& which) {
-            const Span span = which.facts.bound(which.address);
-            return std::max(span.low, valid.low) > std::min(span.high, valid.high);
+    static bool is_sure_to_miss(const Access& access, const AccessShape& shape) {
+        const auto happens = [&](const CaseShape& which) {
+            return surely_makes(*shape.evaluation, access, which.first_item);
         };
-        const auto happens = [&](const Case& which) {
-            Sizes first;
-            for (Atom id = 0; id < 3; ++id)
-                first[id] = static_cast<std::uint64_t>(which.facts.range(id).low);
-            return surely_makes(evaluation, access, first);
-        };
-        return std::ranges::all_of(cases, misses) && std::ranges::any_of(cases, happens);
+        try {
+            return std::ranges::all_of(shape.cases, &CaseShape::misses) &&
+                   std::ranges::any_of(shape.cases, happens);
+        } catch (const Budget::Exhausted&) {
+            return false;
+        }
     }
 
     void add_overwrites() {
@@ -153,7 +196,6 @@ private:
     }
 
     const Evaluation& by_cases_;
-    const Evaluation& rough_;
     std::size_t parameter_;
     Interval bytes_;
     ParameterInference result_;
@@ -171,25 +213,35 @@ Inference infer(const KernelSummary& kernel, const Grid& grid, std::span<const A
     std::array<Budget, 2> budgets;
     const Evaluation by_cases{kernel, grid, actuals, budgets[0]};
     const Evaluation rough{kernel, grid, actuals, budgets[1]};
+    std::vector<AccessShape> shapes = shapes_of(by_cases, rough);
     Inference inference;
+    inference.parameters.reserve(actuals.size());
     for (std::size_t parameter = 0; parameter < actuals.size(); ++parameter)
-        inference.parameters.push_back(ParameterEvaluation(by_cases, rough, parameter).run());
+        inference.parameters.push_back(ParameterEvaluation(by_cases, parameter).run(shapes));
     return inference;
 }
 
 std::vector<SureAccess> sure_accesses(const Evaluation& evaluation, std::size_t parameter,
                                       const Sizes& item) {
+    const std::vector<Access>& all = evaluation.kernel.accesses;
+    std::vector<const Access*> accesses;
+    for (const Access& access : all) {
+        if (access.parameter == parameter && access.exact) accesses.push_back(&access);
+    }
     std::vector<SureAccess> sure;
+    const CaseWalk::Visit add = [&](std::size_t a, const Evaluator& evaluator,
+                                    const Linear& address) {
+        const auto index = static_cast<std::size_t>(accesses[a] - all.data());
+        add_ends(lattice_of(evaluator, address, *accesses[a]), index, sure);
+    };
     try {
-        for (std::size_t a = 0; a < evaluation.kernel.accesses.size(); ++a) {
-            const Access& access = evaluation.kernel.accesses[a];
-            if (access.parameter != parameter || !access.exact) continue;
-            for (const Case& which : cases_of(evaluation, access, only_item(item)))
-                add_ends(lattice_of(which, access), a, sure);
-        }
+        CaseWalk walk(evaluation.kernel, accesses);
+        walk.by_cases(evaluation, only_item(item), add);
+        walk.roughly(evaluation, only_item(item), add);
     } catch (const Budget::Exhausted&) {
         // Those that were found are still sure.
     }
+    std::ranges::stable_sort(sure, {}, &SureAccess::access);
     return sure;
 }
 

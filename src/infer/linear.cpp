@@ -6,12 +6,12 @@ namespace yoke::detail {
 
 Linear Linear::of(Atom atom) {
     Linear form;
-    form.terms = {{atom, 1}};
+    form.terms.push_back({atom, 1});
     return form;
 }
 
 Wide Linear::factor(Atom atom) const {
-    const auto found = std::ranges::find(terms, atom, &Term::atom);
+    const Term* found = std::ranges::find(terms, atom, &Term::atom);
     return found != terms.end() ? found->factor : 0;
 }
 
@@ -31,22 +31,16 @@ Linear Linear::wrapped(unsigned bits) const {
     return form;
 }
 
-Linear operator+(const Linear& a, const Linear& b) {
-    Linear sum(a.constant + b.constant);
-    sum.terms.reserve(a.terms.size() + b.terms.size());
-    auto i = a.terms.begin();
-    auto j = b.terms.begin();
-    while (i != a.terms.end() || j != b.terms.end()) {
-        if (j == b.terms.end() || (i != a.terms.end() && i->atom < j->atom)) {
-            sum.terms.push_back(*i++);
-        } else if (i == a.terms.end() || j->atom < i->atom) {
-            sum.terms.push_back(*j++);
-        } else {
-            if (i->factor != -j->factor) sum.terms.push_back({i->atom, i->factor + j->factor});
-            ++i;
-            ++j;
-        }
+Linear Linear::plus(const Linear& other, Wide times) const {
+    Linear sum(constant + other.constant * times);
+    const Term* own = terms.begin();
+    for (const auto& [atom, factor] : other.terms) {
+        for (; own != terms.end() && own->atom < atom; ++own) sum.terms.push_back(*own);
+        Wide total = factor * times;
+        if (own != terms.end() && own->atom == atom) total += (own++)->factor;
+        if (total != 0) sum.terms.push_back({atom, total});
     }
+    for (; own != terms.end(); ++own) sum.terms.push_back(*own);
     return sum;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+
+#include <yoke/detail/inline_vector.hpp>
 
 #include "plan/footprint.hpp"
 
@@ -37,17 +38,21 @@ struct Linear {
     /// The same modulo 2^bits, with its numbers as small as that allows.
     [[nodiscard]] Linear wrapped(unsigned bits) const;
 
-    friend Linear operator+(const Linear& a, const Linear& b);
-    friend Linear operator-(const Linear& a, const Linear& b) { return a + b * -1; }
+    /// This plus a multiple of another.
+    [[nodiscard]] Linear plus(const Linear& other, Wide times) const;
+
+    friend Linear operator+(const Linear& a, const Linear& b) { return a.plus(b, 1); }
+    friend Linear operator-(const Linear& a, const Linear& b) { return a.plus(b, -1); }
     friend Linear operator*(Linear a, Wide by);
     friend bool operator==(const Linear&, const Linear&) = default;
 
     Wide constant;
-    std::vector<Term> terms{};  ///< By atom, with no zero factor.
+    InlineVector<Term, 3> terms;  ///< By atom, with no zero factor.
 };
 
 /// `by` is positive.
 [[nodiscard]] constexpr Wide floor_divide(Wide value, Wide by) {
+    if (by == 1) return value;
     return value / by - (value % by < 0 ? 1 : 0);
 }
 

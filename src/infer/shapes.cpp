@@ -37,7 +37,7 @@ struct Decomposition {
     Stride along;
     Wide grain = 1;
     Wide origin = 0;
-    std::vector<Stride> others;
+    InlineVector<Stride, 4> others;
 };
 
 /// Where an address has both an id and a quotient of it, such as a group id, it is easier to see as
@@ -52,6 +52,7 @@ Decomposition decompose(const Facts& facts, Linear address, std::size_t cut) {
             if (!coarsest || quotient->divisor > facts.definition(*coarsest)->divisor)
                 coarsest = term.atom;
         }
+        if (!coarsest && id != cut && address.factor(id) == 0) continue;
         Stride stride{address.factor(id), Linear::of(id)};
         if (coarsest && is_moderate(facts.definition(*coarsest)->divisor)) {
             const auto& [numerator, divisor] = *facts.definition(*coarsest);
@@ -62,7 +63,7 @@ Decomposition decompose(const Facts& facts, Linear address, std::size_t cut) {
             if (id == cut)
                 std::tie(parts.grain, parts.origin) = std::pair(divisor, -numerator.constant);
         }
-        address = address - stride.index * stride.factor;
+        address = address.plus(stride.index, -stride.factor);
         if (id == cut) {
             parts.along = stride;
         } else {
@@ -171,7 +172,7 @@ std::optional<Lattice> Lattice::of(const Facts& facts, const Linear& address, st
 
 std::optional<Span> Lattice::ends() const {
     Span span{start, start};
-    std::vector<Step> sorted = steps;
+    auto sorted = steps;
     std::ranges::sort(sorted, {}, [](const Step& step) { return absolute(step.factor); });
     bool has_gaps = false;
     for (const auto& [factor, range] : sorted) {
@@ -186,8 +187,10 @@ std::optional<Span> Lattice::ends() const {
 
 std::optional<Pattern> Lattice::exact_pattern(std::size_t cut, Interval bytes) const {
     const Step along = steps[cut];
-    std::vector<Step> others = steps;
-    others.erase(others.begin() + static_cast<std::ptrdiff_t>(cut));
+    InlineVector<Step, 4> others;
+    for (std::size_t s = 0; s < steps.size(); ++s) {
+        if (s != cut) others.push_back(steps[s]);
+    }
     std::ranges::sort(others, {}, [](const Step& step) { return absolute(step.factor); });
 
     Wide offset = start + bytes.begin;

@@ -27,8 +27,8 @@ struct Lattice {
 
     Wide start = 0;
     Wide size = 0;
-    std::vector<Step> steps{};   ///< The three ids', then any loops'.
-    std::optional<Span> clip{};  ///< Of the addresses.
+    InlineVector<Step, 4> steps{};  ///< The three ids', then any loops'.
+    std::optional<Span> clip{};     ///< Of the addresses.
 
     /// If the facts describe such a set.
     [[nodiscard]] static std::optional<Lattice> of(const Facts& facts, const Linear& address,

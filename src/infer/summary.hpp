@@ -156,6 +156,18 @@ struct KernelSummary {
     std::string failure;  ///< If it is set, it says where and why, and only the two above hold.
 };
 
+/// Strips negations off a condition, and flips `wanted` for each.
+[[nodiscard]] inline NodeId without_negations(const KernelSummary& kernel, NodeId id,
+                                              bool& wanted) {
+    while (kernel.nodes[id].op == Op::bit_xor) {
+        const Node& flip = kernel.nodes[kernel.nodes[id].operands[1]];
+        if (flip.op != Op::constant) break;
+        wanted = wanted != ((flip.value & 1) != 0);
+        id = kernel.nodes[id].operands[0];
+    }
+    return id;
+}
+
 struct Summary {
     std::map<std::string, KernelSummary, std::less<>> kernels;
     std::string failure;  ///< If it is set there are no kernels, and it says where and why.
