@@ -13,6 +13,7 @@ constexpr std::uint64_t steps_in_a_range = 100;
 /// Deeper than this, the arms of a select learn nothing from its condition, as each level triples
 /// the work.
 constexpr int max_nested_selects = 4;
+constexpr std::size_t max_arms = 16;
 
 /// A polynomial as `factor * sum + rest`.
 struct Substitution {
@@ -80,6 +81,42 @@ Formula BoundsCompiler::without_remainders(Formula formula) {
             parts->dividend.value - parts->divisor * Polynomial::of(parts->quotient);
         formula = formula.with(parts->dividend, rest + factor * remainder);
     }
+}
+
+std::vector<std::pair<const Scope*, Formula>> BoundsCompiler::arms(const Scope& scope,
+                                                                   const Formula& formula) {
+    std::vector<std::pair<const Scope*, Formula>> found{{&scope, formula}};
+    const auto is_select = [&](Symbol symbol) {
+        return formulas_.definition(symbol).kind == Definition::Kind::select;
+    };
+    for (std::size_t i = 0; i < found.size() && found.size() < max_arms;) {
+        const auto [outer, whole] = found[i];
+        const std::vector<Symbol> variables = whole.value.variables();
+        const auto select = std::ranges::find_if(variables, is_select);
+        if (select == variables.end()) {
+            ++i;
+            continue;
+        }
+        const Definition& definition = formulas_.definition(*select);
+        const auto [factor, rest] = whole.value.split(*select);
+        const std::size_t degree =
+            std::max(definition.a.value.degree(), definition.b.value.degree());
+        if (factor.degree() + degree > Polynomial::max_degree) break;
+        found.emplace_back();
+        for (const bool holds : {true, false}) {
+            const Formula& value = holds ? definition.a : definition.b;
+            const unsigned bits = definition.instruction.bits;
+            const Formula arm = bits < 64 ? value.within(type_range(bits, true)) : value;
+            const Scope* inner = &assume_arm(*outer, definition, holds);
+            // In a clamp, the outer condition tests the inner select.
+            for (const Formula* operand : {&definition.a, &definition.b}) {
+                if (operand->value.is_symbol() && is_select(operand->value.top()))
+                    inner = &narrow_arms(*inner, operand->value.top());
+            }
+            (holds ? found[i] : found.back()) = {inner, whole.with(arm, rest + factor * arm.value)};
+        }
+    }
+    return found;
 }
 
 Slot BoundsCompiler::number(const Scope& scope, const Formula& formula, unsigned bits,
@@ -203,10 +240,8 @@ Slot BoundsCompiler::select_range(const Scope& scope, const Definition& definiti
     nested_selects_ += narrows ? 1 : 0;
     Slot result = graph_.constant(none);
     for (const bool holds : {true, false}) {
-        const DataRule rule{DataRule::Kind::given, definition.data};
-        const Scope& arm = is_uniform || narrows
-                               ? assume(narrows ? scope : root_, definition.node, holds, rule)
-                               : root_;
+        const Scope& arm =
+            is_uniform || narrows ? assume_arm(narrows ? scope : root_, definition, holds) : root_;
         const Slot value = number(narrows ? arm : scope, holds ? definition.a : definition.b,
                                   definition.instruction.bits, true);
         result = graph_.emit(Code::hull, result, graph_.emit(Code::if_any, value, arm.reached));

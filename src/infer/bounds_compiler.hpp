@@ -60,6 +60,10 @@ public:
     /// With each remainder replaced by its dividend and its quotient.
     Formula without_remainders(Formula formula);
 
+    /// Scopes that cover one, each with the formula as it is there once its first few selects are
+    /// replaced by one of their arms.
+    std::vector<std::pair<const Scope*, Formula>> arms(const Scope& scope, const Formula& formula);
+
 private:
     /// Sums and excluded values past this many are forgotten, oldest first.
     static constexpr std::size_t max_sums = 8;
@@ -98,6 +102,8 @@ private:
     const Scope& either(const Scope& scope, const Scope& a, const Scope& b);
     const Scope& restrict(const Scope& scope, const Formula& formula, Slot target);
     const Scope& narrow_dividend(const Scope& scope, Symbol symbol);
+    const Scope& assume_arm(const Scope& scope, const Definition& select, bool holds);
+    const Scope& narrow_arms(const Scope& scope, Symbol symbol);
     const Scope& only_if(const Scope& scope, Slot truth);
     const Scope& keep(Scope scope);
 

@@ -274,6 +274,20 @@ const Scope& BoundsCompiler::narrow_dividend(const Scope& scope, Symbol symbol) 
                     graph_.emit(Code::multiply_add, divisor, quotient, remainder));
 }
 
+const Scope& BoundsCompiler::assume_arm(const Scope& scope, const Definition& select, bool holds) {
+    return assume(scope, select.node, holds, {DataRule::Kind::given, select.data});
+}
+
+/// Passes what is known of a select on to its arms.
+const Scope& BoundsCompiler::narrow_arms(const Scope& scope, Symbol symbol) {
+    const Definition& select = formulas_.definition(symbol);
+    const IntRange type = usable(select.instruction.bits, true);
+    const Slot values = range(scope, symbol);
+    const Scope& a = restrict(assume_arm(scope, select, true), select.a.within(type), values);
+    const Scope& b = restrict(assume_arm(scope, select, false), select.b.within(type), values);
+    return either(scope, a, b);
+}
+
 const Scope& BoundsCompiler::either(const Scope& scope, const Scope& a, const Scope& b) {
     if (&a == &nowhere_ || &a == &b) return b;
     if (&b == &nowhere_) return a;

@@ -113,9 +113,14 @@ Symbol Formulas::define(Definition definition) {
     return entry->second;
 }
 
-Polynomial Formulas::input(Code code, std::size_t index) {
-    return Polynomial::of(
-        define({Definition::Kind::input, {.code = code, .operands = {static_cast<Slot>(index)}}}));
+Polynomial Formulas::input(Code code, std::size_t a, std::size_t b) {
+    const Instruction read{.code = code, .operands = {static_cast<Slot>(a), static_cast<Slot>(b)}};
+    return Polynomial::of(define({Definition::Kind::input, read}));
+}
+
+Symbol Formulas::group_id(std::size_t dimension) {
+    return built_in({.op = Op::group_id, .value = static_cast<std::int64_t>(dimension)})
+        .value.top();
 }
 
 Symbol Formulas::global_id(std::size_t dimension) {

@@ -80,7 +80,9 @@ public:
     const Formula& of(NodeId id, Data data);
     /// The lowest bit of a node.
     Formula lowest_bit(NodeId id, Data data);
+    Polynomial input(Code code, std::size_t a, std::size_t b = 0);
     Symbol global_id(std::size_t dimension);
+    Symbol group_id(std::size_t dimension);
     Symbol counter(std::size_t loop);
 
     [[nodiscard]] const Definition& definition(Symbol symbol) const {
@@ -105,7 +107,6 @@ private:
     Formula extension(const Node& node, Data data);
     Formula product(const Formula& a, const Formula& b, unsigned bits);
     Formula operation(Code code, unsigned bits, bool is_signed, Formula a, Formula b = {});
-    Polynomial input(Code code, std::size_t index);
     Symbol define(Definition definition);
 
     const KernelSummary& kernel_;

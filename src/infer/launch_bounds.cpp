@@ -207,7 +207,8 @@ bool may_overrun(const RangeProgram& thorough, const Inputs& inputs) {
 }  // namespace
 }  // namespace bounds
 
-LaunchBounds::LaunchBounds(const KernelAnalysis& analysis) {
+LaunchBounds::LaunchBounds(const KernelAnalysis& analysis)
+    : declarations_(std::make_shared<bounds::DeclarationCheck>(analysis.readings)) {
     for (const KernelSummary& kernel : analysis.readings) {
         Programs& programs = programs_.emplace_back();
         try {
@@ -228,6 +229,8 @@ LaunchBounds::Result LaunchBounds::evaluate(const Grid& grid,
 
     Result result{};
     const bounds::Inputs inputs{grid, whole, arguments};
+    if (std::ranges::any_of(arguments, &ArgumentBounds::declared))
+        result.may_be_refused = declarations_->may_fail(inputs);
     for (const Programs& programs : programs_) {
         const bounds::RangeProgram::Outputs answers = programs.quick.run(inputs);
         if (!answers[0].empty() && !result.may_be_refused)

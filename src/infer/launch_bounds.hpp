@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "infer/analysis.hpp"
 #include "infer/argument_bounds.hpp"
+#include "infer/declared_bounds.hpp"
 #include "infer/range_program.hpp"
 #include "plan/grid.hpp"
 
@@ -18,6 +20,8 @@ public:
 
     struct Result {
         /// If false, infer() would find no `overrun` and no `always_outside`, in any reading.
+        /// Nor would sure_accesses() leave a declaration, or a kernel with no loop make an exact
+        /// read of what is declared as overwritten.
         bool may_be_refused = false;
         /// Within grid.whole(). No item outside it writes to an array, and a work-group with no
         /// item in it has no effect at all. If there is no such item, every dimension is empty.
@@ -25,7 +29,7 @@ public:
     };
 
     /// The arguments are by parameter, and the range is not empty. Any thread may call it, and it
-    /// does not allocate.
+    /// does not allocate, but for the first launch that has a declaration.
     [[nodiscard]] Result evaluate(const Grid& grid,
                                   std::span<const ArgumentBounds> arguments) const;
 
@@ -40,6 +44,7 @@ private:
     };
 
     std::vector<Programs> programs_;
+    std::shared_ptr<bounds::DeclarationCheck> declarations_;
 };
 
 }  // namespace yoke::detail

@@ -39,6 +39,19 @@ IntRange read_value(const ArgumentBounds& argument, std::size_t offset, unsigned
     return type_range(bits, true);
 }
 
+IntRange read_declaration(const DeclaredBounds* declared, Code code, std::size_t dimension) {
+    if (code == Code::overwritten) return declared != nullptr && declared->overwritten ? all : none;
+    if (code == Code::id_step)
+        return point(declared != nullptr ? declared->id_steps[dimension] : 0);
+    if (code == Code::group_step)
+        return point(declared != nullptr ? declared->group_steps[dimension] : 0);
+    if (declared == nullptr) return all;
+    const std::int64_t margin = code == Code::readable ? declared->margin : 0;
+    const IntRange bytes =
+        add(add(point(declared->offset), {0, declared->width}), {-margin, margin});
+    return bytes == all ? none : bytes;
+}
+
 /// `inputs` may be null for an instruction that reads none. It is inlined because a call would cost
 /// more than most instructions do.
 [[gnu::always_inline]] inline IntRange execute(const Instruction& instruction,
@@ -67,6 +80,13 @@ IntRange read_value(const ArgumentBounds& argument, std::size_t offset, unsigned
             return read_value(inputs->arguments[first], instruction.operands[1], instruction.bits);
         case Code::array_size:
             return count_range(inputs->arguments[first].size);
+        case Code::id_step:
+        case Code::group_step:
+        case Code::writable:
+        case Code::readable:
+        case Code::overwritten:
+            return read_declaration(inputs->arguments[first].declared, instruction.code,
+                                    instruction.operands[1]);
         case Code::wrap:
             return wrap(a(), instruction.bits, instruction.is_signed);
         case Code::power:

@@ -29,6 +29,12 @@ enum class Code : std::uint8_t {
     work_dim,
     value,       ///< The signed `bits` at byte b of argument a.
     array_size,  ///< Of argument a.
+    // Of argument a's declaration, and for dimension b. With none, they allow anything.
+    id_step,
+    group_step,
+    writable,     ///< From the first byte to past the last.
+    readable,     ///< Likewise.
+    overwritten,  ///< A truth.
 
     // The functions of int_range.hpp.
     wrap,

@@ -42,7 +42,9 @@ public:
     explicit BoundedKernel(const std::vector<KernelSummary>& readings)
         : summary_(readings[0]), bounds_({readings, {}}) {}
 
-    [[nodiscard]] LaunchBounds::Result evaluate(const SampleLaunch& launch) const {
+    [[nodiscard]] LaunchBounds::Result evaluate(const SampleLaunch& launch,
+                                                std::size_t parameter = 0,
+                                                const DeclaredBounds* declared = nullptr) const {
         const std::vector<Actual> actuals = actuals_of(launch);
         std::vector<ArgumentBounds> arguments;
         for (const Actual& actual : actuals) {
@@ -50,6 +52,7 @@ public:
             arguments.push_back({is_value ? actual.value.data() : nullptr,
                                  is_value ? actual.value.size() : actual.bytes.size()});
         }
+        arguments[parameter].declared = declared;
         return bounds_.evaluate(launch.grid, arguments);
     }
 
@@ -57,6 +60,26 @@ public:
         return std::ranges::any_of(
             infer(summary_, launch.grid, actuals_of(launch)).parameters,
             [](const ParameterInference& found) { return found.overrun || found.always_outside; });
+    }
+
+    /// Whether infer() is sure that an item leaves what is declared.
+    [[nodiscard]] bool leaves(const SampleLaunch& launch, std::size_t parameter,
+                              const DeclaredBounds& declared, const Sizes& item) const {
+        const Grid& grid = launch.grid;
+        Number own = declared.offset;
+        for (std::size_t d = 0; d < 3; ++d) {
+            own += declared.id_steps[d] * static_cast<Number>(item[d]) +
+                   declared.group_steps[d] *
+                       static_cast<Number>((item[d] - grid.offset[d]) / grid.group[d]);
+        }
+        const auto is_outside = [&](const SureAccess& sure) {
+            const Number margin = summary_.accesses[sure.access].writes ? 0 : declared.margin;
+            return sure.byte < own - margin || sure.byte >= own + declared.width + margin;
+        };
+        Budget budget;
+        return std::ranges::any_of(
+            sure_accesses({summary_, grid, actuals_of(launch), budget}, parameter, item),
+            is_outside);
     }
 
     [[nodiscard]] std::size_t parameter_count() const { return summary_.parameter_count; }
@@ -204,6 +227,75 @@ TEST(LaunchBounds, TheShortestArraysThatItClearsAreNotRefused) {
 
 TEST(LaunchBounds, ALookUpInAnEmptyTableMayBeRefused) {
     EXPECT_TRUE(sample("gather").evaluate({"gather", line(64), {64, 0, 64}}).may_be_refused);
+}
+
+/// In elements, as halo() takes them.
+DeclaredBounds by_id(std::size_t dimension, Number each, Number radius = 0) {
+    DeclaredBounds declared{.width = 4 * each, .margin = 4 * each * radius};
+    declared.id_steps[dimension] = 4 * each;
+    return declared;
+}
+
+DeclaredBounds by_group(Number each) {
+    return {.width = 4 * each, .group_steps = {4 * each}};
+}
+
+bool clears(const SampleLaunch& launch, std::size_t parameter, const DeclaredBounds& declared) {
+    return !sample(launch.kernel).evaluate(launch, parameter, &declared).may_be_refused;
+}
+
+TEST(LaunchBounds, ClearsDeclarationsThatHold) {
+    const SampleLaunch clamped{"clamped", plane(100, 50), {5000, 5000, 100, 50, 2}};
+    EXPECT_TRUE(clears(clamped, 0, by_id(1, 100, 2)));
+    EXPECT_FALSE(clears(clamped, 0, by_id(1, 100, 1)));
+    EXPECT_TRUE(clears(clamped, 1, by_id(1, 100)));
+    EXPECT_FALSE(clears(clamped, 1, by_id(1, 99)));
+
+    const SampleLaunch sums{"batch_sums", line(640), {640, 10}};
+    EXPECT_TRUE(clears(sums, 0, by_id(0, 1)));
+    EXPECT_TRUE(clears(sums, 0, by_group(64)));
+    EXPECT_TRUE(clears(sums, 1, by_group(1)));
+    EXPECT_FALSE(clears(sums, 1, by_group(2)));
+
+    EXPECT_TRUE(clears({"by_group", line(100), {100, 100}}, 0, by_id(0, 1)));
+    EXPECT_TRUE(clears({"down_to_zero", line(64), {640, 10}}, 0, by_id(0, 10)));
+    EXPECT_TRUE(clears({"wave", plane(64, 64), {4096, 4096, 9, 64, 1}}, 0, by_id(1, 64, 1)));
+    EXPECT_TRUE(clears({"gather", line(64), {64, 1024, 64}}, 1, by_id(0, 16)));
+}
+
+TEST(LaunchBounds, AReadOfWhatIsDeclaredAsOverwrittenMayBeRefused) {
+    DeclaredBounds declared = by_id(0, 1);
+    declared.overwritten = true;
+    EXPECT_FALSE(clears({"saxpy", line(64), {2, 64, 64}}, 2, declared));
+    EXPECT_TRUE(clears({"guarded_size", line(64), {64, 64}}, 0, declared));
+}
+
+TEST(LaunchBounds, NoSureAccessLeavesADeclarationThatItClears) {
+    const std::vector<SampleLaunch> launches = all_samples();
+    const std::size_t tries = 3 * setting("YOKE_BOUNDS_LAUNCHES", 1000);
+    std::size_t cleared = 0;
+    Dice dice(3);
+    for (std::size_t i = 0; i < tries; ++i) {
+        const SampleLaunch& launch = launches[i % launches.size()];
+        const Grid& grid = launch.grid;
+        const auto parameter =
+            static_cast<std::size_t>(dice.between(0, 2)) % launch.arguments.size();
+        const Number each =
+            dice.one_of<Number>({1, 1, 2, 64, dice.one_of(launch.arguments) % 4096});
+        const DeclaredBounds declared = dice.percent(20)
+                                            ? by_group(each)
+                                            : by_id(grid.dimensions - 1, each, dice.between(0, 2));
+        if (!clears(launch, parameter, declared)) continue;
+        ++cleared;
+        Sizes item;
+        for (std::size_t d = 0; d < 3; ++d) {
+            const auto last = static_cast<Number>(grid.size[d]) - 1;
+            item[d] = dice.one_of<Number>({0, dice.between(0, last), last});
+        }
+        EXPECT_FALSE(sample(launch.kernel).leaves(launch, parameter, declared, item))
+            << text_of(launch) << ", argument " << parameter << ", " << each << " each";
+    }
+    EXPECT_GT(10 * cleared, tries);
 }
 
 TEST(LaunchBounds, GuardsGiveTheActiveItems) {

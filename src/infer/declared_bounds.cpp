@@ -1,0 +1,110 @@
+#include "infer/declared_bounds.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "infer/bounds_compiler.hpp"
+
+namespace yoke::detail::bounds {
+namespace {
+
+class DeclaredQuestions {
+public:
+    explicit DeclaredQuestions(const KernelSummary& kernel)
+        : kernel_(kernel), formulas_(kernel), compiler_(kernel, formulas_, graph_, false) {}
+
+    RangeProgram program() {
+        Slot broken = graph_.constant(none);
+        for (const Access& access : kernel_.accesses) {
+            if (!access.exact || !access.certain) continue;
+            // With a loop, a read may be of what an earlier iteration wrote.
+            if (access.reads && kernel_.loops.empty()) {
+                broken = graph_.emit(Code::hull, broken,
+                                     graph_.emit(Code::overwritten, access.parameter));
+            }
+            broken = graph_.emit(Code::hull, broken, may_leave(access));
+        }
+        return graph_.program(std::array{broken});
+    }
+
+private:
+    Slot may_leave(const Access& access) {
+        const Scope& scope = compiler_.where(access.guard, {DataRule::Kind::every});
+        const Slot no = graph_.constant(none);
+        if (scope.reached == no) return no;
+        const Formula& address = formulas_.of(access.offset, Data::zero);
+        const Slot allowed =
+            graph_.emit(access.writes ? Code::writable : Code::readable, access.parameter);
+        Slot leaves = no;
+        for (const auto& [arm, own] : compiler_.arms(scope, address)) {
+            const Slot bytes = graph_.emit(Code::add, distance(*arm, own, access.parameter),
+                                           graph_.constant({0, access.size}));
+            const Slot outside = graph_.emit(Code::if_within, no, bytes, allowed);
+            leaves =
+                graph_.emit(Code::hull, leaves, graph_.emit(Code::if_any, outside, arm->reached));
+        }
+        if (!formulas_.dependence(access.offset).data) return leaves;
+
+        // No address is sure if other data moves it.
+        for (const Data data : {Data::one, Data::all_ones}) {
+            const Formula& other = formulas_.of(access.offset, data);
+            const Slot moved =
+                compiler_.range(scope, address.with(other, other.value - address.value));
+            leaves = graph_.emit(Code::if_any, leaves,
+                                 graph_.emit(Code::intersect, moved, graph_.constant(point(0))));
+        }
+        return leaves;
+    }
+
+    /// From an item's own place. Its terms cancel only if the address and the declaration both
+    /// speak of global ids or both of groups, so each is tried.
+    Slot distance(const Scope& scope, Formula address, std::uint32_t parameter) {
+        for (std::size_t d = 0; d < 3; ++d) {
+            const Polynomial id = Polynomial::of(formulas_.global_id(d));
+            const Polynomial group = Polynomial::of(formulas_.group_id(d));
+            address.value = address.value - formulas_.input(Code::id_step, parameter, d) * id -
+                            formulas_.input(Code::group_step, parameter, d) * group;
+        }
+        Slot range = compiler_.range(scope, address);
+        for (const Formula& other : {compiler_.without_remainders(address), by_groups(address)})
+            range = graph_.emit(Code::intersect, range, compiler_.range(scope, other));
+        return range;
+    }
+
+    /// With each global id replaced by its group's and its local one.
+    Formula by_groups(Formula formula) {
+        for (std::size_t d = 0; d < 3; ++d) {
+            const auto [factor, rest] = formula.value.split(formulas_.global_id(d));
+            if (factor.degree() + 2 > Polynomial::max_degree) continue;
+            const Parts parts = *formulas_.parts(formulas_.group_id(d));
+            const Polynomial id = formulas_.input(Code::global_offset, d) +
+                                  parts.divisor * Polynomial::of(parts.quotient) +
+                                  Polynomial::of(parts.remainder);
+            formula.value = rest + factor * id;
+        }
+        return formula;
+    }
+
+    const KernelSummary& kernel_;
+    Formulas formulas_;
+    RangeGraph graph_;
+    BoundsCompiler compiler_;
+};
+
+}  // namespace
+
+bool DeclarationCheck::may_fail(const Inputs& inputs) {
+    std::call_once(compiled_, [&] {
+        programs_.resize(readings_.size());
+        try {
+            for (std::size_t r = 0; r < readings_.size(); ++r)
+                programs_[r] = DeclaredQuestions(readings_[r]).program();
+        } catch (const Budget::Exhausted&) {
+            // A program that was not made proves nothing.
+        }
+    });
+    return std::ranges::any_of(
+        programs_, [&](const RangeProgram& program) { return !program.run(inputs)[0].empty(); });
+}
+
+}  // namespace yoke::detail::bounds

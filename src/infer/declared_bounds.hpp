@@ -1,0 +1,28 @@
+#pragma once
+
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "infer/range_program.hpp"
+#include "infer/summary.hpp"
+
+namespace yoke::detail::bounds {
+
+/// Holds launches to what is declared of their arguments. Few kernels meet a declaration, so its
+/// programs are made at the first call. Any thread may use it.
+class DeclarationCheck {
+public:
+    explicit DeclarationCheck(std::vector<KernelSummary> readings)
+        : readings_(std::move(readings)) {}
+
+    /// Whether an access that is sure may break a declaration.
+    [[nodiscard]] bool may_fail(const Inputs& inputs);
+
+private:
+    std::vector<KernelSummary> readings_;
+    std::once_flag compiled_;
+    std::vector<RangeProgram> programs_;
+};
+
+}  // namespace yoke::detail::bounds
