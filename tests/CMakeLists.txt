@@ -44,12 +44,14 @@ function(yoke_add_test_objects name)
 endfunction()
 
 yoke_add_test(plan_test FOLDERS plan LIBRARIES yoke)
-yoke_add_test(program_test FOLDERS program LIBRARIES yoke fmt::fmt)
 
 add_library(yoke_test_rig STATIC support/rig.cpp)
 yoke_configure_test(yoke_test_rig)
 yoke_embed(yoke_test_rig support/kernels.cl)
 target_link_libraries(yoke_test_rig PUBLIC yoke GTest::gmock)
+
+yoke_add_test(program_test FOLDERS program LIBRARIES yoke_test_rig fmt::fmt RUN SPECIALISED)
+yoke_embed(program_test program/ranges.cl)
 
 yoke_add_test_objects(model_tests api/model_test.cpp)
 yoke_embed(model_tests api/model.cl)

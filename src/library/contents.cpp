@@ -10,7 +10,6 @@
 
 #include <yoke/error.hpp>
 
-#include "program/branches.hpp"
 #include "program/built_program.hpp"
 #include "program/origins.hpp"
 #include "runtime/core.hpp"
@@ -52,25 +51,14 @@ void store(const Core& core, const std::string& key, const ListingEntry& entry) 
 }
 
 /// As the first device reads the text. A compiler tells names, but no places.
-KernelLines locate(const Core& core, const Source& source) {
-    const Branches branches(source.text);
-    if (branches.resolved({}) == source.text) return locate_kernels(source.text);
-    try {
-        const auto probe = core.backends.front()->build(branches.probe(), source.flags);
-        return locate_kernels(branches.resolved(Branches::taken_by(*probe)));
-    } catch (const BuildError&) {
-        return {};
-    }
+KernelLines locate(const BuiltProgram& program) {
+    const std::string* const text = program.texts().of(0);
+    return text != nullptr ? locate_kernels(*text) : KernelLines();
 }
 
 ListingEntry build(const Core& core, const Source& source, const Scan& scan) {
-    BuiltProgram program(source, core.backends, core.compiler);
-    ListingEntry entry{{}, scan.is_complete ? scan.plain : locate(core, source)};
-    for (std::size_t device = 0; device < core.backends.size(); ++device) {
-        const auto original = program.find(device, {});
-        if (original)
-            entry.signatures.insert(original->signatures.begin(), original->signatures.end());
-    }
+    const BuiltProgram program(source, core.backends, core.compiler, BuildKind::listing);
+    ListingEntry entry{program.signatures(), scan.is_complete ? scan.plain : locate(program)};
     for (auto& [name, signature] : entry.signatures) {
         try {
             (void)program.parameters(name);

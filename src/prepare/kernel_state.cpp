@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "memory/staging.hpp"
-#include "program/private_arrays.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -45,47 +44,27 @@ std::vector<bool> usable_devices(const std::vector<std::string>& exclusions) {
     return usable;
 }
 
-/// The program as the devices that may run the kernel read it, as far as they tell.
-std::set<std::string_view> texts_of(const KernelState& kernel) {
-    std::set<std::string_view> texts;
-    for (std::size_t d = 0; d < kernel.exclusions.size(); ++d) {
-        if (!kernel.exclusions[d].empty()) continue;
-        const std::string* const text = kernel.program.texts().of(d);
-        texts.insert(text != nullptr ? *text : kernel.program.source().text);
-    }
-    return texts;
-}
-
 Usage usage_of(const KernelState& kernel) {
-    Usage usage = find_usage(kernel.program.source().text, kernel.name);
+    Usage usage = kernel.program.scan().usage(kernel.name, usable_devices(kernel.exclusions));
     // The analyser gives the most for what it does not understand, which is no ground to refuse.
     if (const auto& memory = kernel.analysis.memory; memory && memory->alignment < buffer_alignment)
         usage.alignment = memory->alignment;
-    if (!usage.uncorrectable_range) return usage;
-    // Portable programs keep such code in branches that most compilers skip.
-    usage.uncorrectable_range = usage.uncorrectable_ids = usage.groups = false;
-    for (const std::string_view text : texts_of(kernel)) {
-        const Usage there = find_usage(text, kernel.name, kernel.program.source().text);
-        usage.uncorrectable_range |= there.uncorrectable_range;
-        usage.uncorrectable_ids |= there.uncorrectable_ids;
-        usage.groups |= there.groups;
-    }
     return usage;
 }
 
 Requirements requirements_of(const KernelState& kernel) {
-    Requirements requirements{
-        find_semantics(kernel.program, kernel.name, usable_devices(kernel.exclusions))};
+    ProgramScan& scan = kernel.program.scan();
+    const std::vector<bool> usable = usable_devices(kernel.exclusions);
+    Requirements requirements{kernel.program.has_unlike_devices()
+                                  ? scan.semantics(kernel.name, usable)
+                                  : std::vector<Semantics>(usable.size())};
     if (const std::optional<MemoryNeeds>& memory = kernel.analysis.memory) {
         requirements.alignment = memory->alignment;
         requirements.private_bytes = memory->private_bytes;
         return requirements;
     }
     requirements.alignment = std::numeric_limits<std::size_t>::max();
-    if (declared_private_bytes(kernel.program.source().text, kernel.name) == 0) return requirements;
-    for (const std::string_view text : texts_of(kernel))
-        requirements.private_bytes =
-            std::max(requirements.private_bytes, declared_private_bytes(text, kernel.name));
+    requirements.private_bytes = scan.private_bytes(kernel.name, usable);
     return requirements;
 }
 
@@ -156,22 +135,29 @@ KernelState::KernelState(BuiltProgram& owner, const ProgramAnalysis& analysed, A
       parameters(owner.parameters(kernel)),
       exclusions(owner.exclusions(kernel)),
       analysis(analysed.kernel(kernel, parameters.size(), usable_devices(exclusions))),
-      may_write(writable_parameters(owner.source().text, kernel, parameters, analysis)),
+      may_write(writable_parameters(owner.scan(), kernel, parameters, analysis)),
       usage(usage_of(*this)),
       requirements(given != nullptr ? *given : requirements_of(*this)),
+      builds(owner.builds_of(kernel, usage)),
       divisions(analysis, parameters.size()),
-      can_rebase(!usage.program_state && owner.rebased_text(kernel).has_value()) {}
+      can_rebase(!usage.program_state && builds.can_rebase()) {}
 
 std::uint64_t KernelState::sub_group_size(std::size_t device, const Grid& grid) {
     const std::lock_guard lock(mutex_);
     const std::tuple key(device, grid.dimensions, grid.group);
     if (const auto known = sub_group_sizes_.find(key); known != sub_group_sizes_.end())
         return known->second;
-    return sub_group_sizes_[key] = program.find(device, {})->sub_group_size(name, grid);
+    return sub_group_sizes_[key] = program.build_original(device)->sub_group_size(name, grid);
 }
 
-bool KernelState::admits_offset(const Sizes& offset) {
+bool KernelState::admits_offset(const Grid& grid) {
+    const Sizes& offset = grid.offset;
     if (!usage.global_offset || offset == Sizes{}) return true;
+    const auto takes_a_build = [&](const std::shared_ptr<Backend>& backend) {
+        return RunEncoder(builds.range_use(), backend->behaviour(), grid, false)
+            .compiles_range_in();
+    };
+    if (std::ranges::none_of(program.texts().backends(), takes_a_build)) return true;
     const std::lock_guard lock(mutex_);
     if (offsets_.size() < max_offsets) offsets_.insert(offset);
     return offsets_.contains(offset);

@@ -82,9 +82,9 @@ struct KernelState {
     /// ask.
     [[nodiscard]] std::uint64_t sub_group_size(std::size_t device, const Grid& grid);
 
-    /// Whether the kernel may be divided at this offset, which takes a build if it can see it. Only
-    /// the first few do, so that a sliding window does not compile for ever. Any thread may ask.
-    [[nodiscard]] bool admits_offset(const Sizes& offset);
+    /// Whether the kernel may be divided at the grid's offset. Where that takes a build, only the
+    /// first few may, so that a sliding window does not compile for ever. Any thread may ask.
+    [[nodiscard]] bool admits_offset(const Grid& grid);
 
     struct WorkloadKey {
         int magnitude = 0;  ///< Of the number of items.
@@ -112,6 +112,7 @@ struct KernelState {
     const std::vector<bool> may_write;  ///< By parameter; see writable_parameters().
     const Usage usage;
     const Requirements requirements;
+    KernelBuilds& builds;
     SplitCache divisions;  ///< Any thread may use it.
 
     std::atomic<bool> can_rebase;  ///< Until a rewritten text fails to build.

@@ -1,17 +1,14 @@
 #include "prepare/writable.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "infer/inference.hpp"
-#include "program/const_scan.hpp"
 
 namespace yoke::detail {
 
-std::vector<bool> writable_parameters(std::string_view text, std::string_view kernel,
+std::vector<bool> writable_parameters(ProgramScan& scan, std::string_view kernel,
                                       const std::vector<Parameter>& parameters,
                                       const KernelAnalysis& analysis) {
-    std::optional<ConstScan> scan;
     const auto is_writable = [&](std::size_t i) {
         if (parameters[i].space != AddressSpace::global) return false;
         if (!parameters[i].is_const) return true;
@@ -20,8 +17,7 @@ std::vector<bool> writable_parameters(std::string_view text, std::string_view ke
                 return writes_through(reading, i);
             });
         }
-        if (!scan) scan.emplace(text);
-        return !scan->only_reads(kernel, parameters[i]);
+        return !scan.only_reads(kernel, parameters[i]);
     };
     std::vector<bool> writable(parameters.size());
     for (std::size_t i = 0; i < parameters.size(); ++i) writable[i] = is_writable(i);

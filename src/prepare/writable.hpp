@@ -6,12 +6,13 @@
 #include <yoke/kernel.hpp>
 
 #include "infer/analysis.hpp"
+#include "program/program_scan.hpp"
 
 namespace yoke::detail {
 
 /// By parameter: whether it is a pointer that the kernel may write through. C lets a kernel cast
-/// `const` away, so that counts only where the analysis, or else a scan of `text`, bears it out.
-[[nodiscard]] std::vector<bool> writable_parameters(std::string_view text, std::string_view kernel,
+/// `const` away, so that counts only where the analysis, or else the scan, bears it out.
+[[nodiscard]] std::vector<bool> writable_parameters(ProgramScan& scan, std::string_view kernel,
                                                     const std::vector<Parameter>& parameters,
                                                     const KernelAnalysis& analysis);
 

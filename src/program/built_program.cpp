@@ -4,6 +4,7 @@
 #include <array>
 #include <future>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <tuple>
@@ -13,7 +14,6 @@
 
 #include <yoke/error.hpp>
 
-#include "program/rewrite.hpp"
 #include "program/usage.hpp"
 #include "support/text.hpp"
 
@@ -36,7 +36,7 @@ std::string enqueue_refusal(std::string_view who) {
 }
 
 /// A line for each kernel that enqueues. A driver's log would only say that some name is unknown.
-std::string enqueue_refusals(std::string_view text) {
+std::string enqueue_refusals(const ParsedText& text) {
     if (!may_enqueue(text)) return {};
     std::string lines;
     for (const std::string& kernel : kernels_that_may_enqueue(text)) {
@@ -53,34 +53,74 @@ bool mentions_doubles(std::string_view text) {
 
 }  // namespace
 
-BuiltProgram::BuiltProgram(std::shared_ptr<DeviceTexts> texts, const Compiler& compiler)
+BuiltProgram::BuiltProgram(std::shared_ptr<DeviceTexts> texts, const Compiler& compiler,
+                           BuildKind kind)
     : texts_(std::move(texts)),
+      scan_(*texts_),
       prefers_doubles_(mentions_doubles(source().text)),
       compiler_(&compiler),
+      kind_(kind),
       devices_(texts_->backends().size()) {
-    build_originals();
-    if (!may_enqueue(source().text)) return;
+    build_on_all_devices();
+    for (const std::size_t d : built_) {
+        if (const std::string& log = devices_[d].record->warnings; !log.empty())
+            compiler.log()(LogLevel::warning, "{} has warnings on {}:\n{}", source().name,
+                           info(d).name, log);
+    }
+    if (!may_enqueue(scan_.source())) return;
     for (const std::size_t d : built_) devices_[d].enqueues = compiles_a_call_to_enqueue(d);
 }
 
 BuiltProgram::BuiltProgram(Source source, const std::vector<std::shared_ptr<Backend>>& backends,
-                           const Compiler& compiler)
+                           const Compiler& compiler, BuildKind kind)
     : BuiltProgram(std::make_shared<DeviceTexts>(std::move(source), backends, compiler.cache()),
-                   compiler) {}
+                   compiler, kind) {}
 
 void BuiltProgram::refuse_fatal_assembly(std::size_t device) const {
     if (!texts_->backends()[device]->behaviour().aborts_on_assembly ||
-        !may_use_assembly(source().text))
+        !may_use_assembly(scan_.source()))
         return;
     const std::string* const text = texts_->of(device);
-    if (text != nullptr && !may_use_assembly(*text)) return;
+    if (text != nullptr && !may_use_assembly(ParsedText(*text))) return;
     throw BuildError(
         "this driver's compiler ends the process on inline assembly, so it was not given the "
         "program; put the assembly under an #if that this device skips");
 }
 
+/// A driver whose binaries are not kept takes tens of milliseconds even from its own cache, where
+/// others take less than one.
+bool BuiltProgram::may_put_off_build(std::size_t device) const {
+    if (kind_ == BuildKind::listing) return true;
+    const auto is_slow = [](const std::shared_ptr<Backend>& backend) {
+        return backend->behaviour().binaries_are_dear;
+    };
+    // Only a build tells the size of sub-groups, which decides where a launch may run.
+    return is_slow(texts_->backends()[device]) &&
+           !std::ranges::all_of(texts_->backends(), is_slow) &&
+           !uses_sub_groups(scan_.source().reaches.everything());
+}
+
+void BuiltProgram::build_or_recall(std::size_t device) {
+    refuse_fatal_assembly(device);
+    std::optional<BuildRecord> record;
+    if (may_put_off_build(device))
+        record = compiler_->find_record(*texts_->backends()[device], source());
+    devices_[device].record =
+        record ? std::make_shared<const BuildRecord>(std::move(*record)) : build_original(device);
+}
+
+std::shared_ptr<const Build> BuiltProgram::build_original(std::size_t device) {
+    OnDevice& there = devices_[device];
+    const std::lock_guard lock(there.building);
+    if (!there.build) {
+        there.build = compiler_->build(texts_->backends()[device], source(), kind_);
+        there.is_built.store(true, std::memory_order_release);
+    }
+    return there.build;
+}
+
 /// Unlike devices build at once. The first of each kind fills the cache for the others.
-void BuiltProgram::build_originals() {
+void BuiltProgram::build_on_all_devices() {
     const auto& backends = texts_->backends();
     std::map<std::string, std::vector<std::size_t>> alike;
     for (std::size_t d = 0; d < backends.size(); ++d)
@@ -90,9 +130,7 @@ void BuiltProgram::build_originals() {
     std::vector<std::exception_ptr> faults(backends.size());
     const auto build_one = [&](std::size_t d) {
         try {
-            refuse_fatal_assembly(d);
-            devices_[d].original =
-                compiler_->build(backends[d], source().name, source().text, source().flags, true);
+            build_or_recall(d);
         } catch (const BuildError& error) {
             devices_[d].failure =
                 fmt::format("{} does not compile there:\n{}", source().name, trim(error.what()));
@@ -120,7 +158,7 @@ void BuiltProgram::build_originals() {
     for (std::future<void>& kind : kinds) kind.get();
 
     for (std::size_t d = 0; d < devices_.size(); ++d) {
-        if (devices_[d].original) built_.push_back(d);
+        if (devices_[d].record) built_.push_back(d);
     }
     if (!built_.empty()) return;
     std::string text;
@@ -136,17 +174,17 @@ void BuiltProgram::build_originals() {
     }
     if (text.empty()) std::rethrow_exception(faults.front());
     throw BuildError(fmt::format("{} does not compile{}{}", source().name,
-                                 enqueue_refusals(source().text), text));
+                                 enqueue_refusals(scan_.source()), text));
 }
 
 // Portable code keeps the call under a condition, which only a device's compiler can decide. So
 // each builds the text once more, with the call made an error.
 bool BuiltProgram::compiles_a_call_to_enqueue(std::size_t device) const {
-    const std::string probe = "#define enqueue_kernel(...) yoke_undeclared\n" + source().text;
+    const Source probe{"a probe of " + source().name,
+                       "#define enqueue_kernel(...) yoke_undeclared\n" + source().text,
+                       source().flags};
     try {
-        (void)compiler_->build(texts_->backends()[device],
-                               fmt::format("a probe of {}", source().name), probe, source().flags,
-                               false);
+        (void)compiler_->build(texts_->backends()[device], probe, BuildKind::variant);
         return false;
     } catch (const BuildError&) {
         return true;
@@ -163,16 +201,16 @@ bool BuiltProgram::has_unlike_devices() const {
 
 std::size_t BuiltProgram::home_device() const {
     return std::ranges::max(built_, {}, [&](std::size_t d) {
-        return std::pair(prefers_doubles_ && texts_->backends()[d]->info().has_double,
-                         devices_[d].original->signatures.size());
+        return std::pair(prefers_doubles_ && info(d).has_double,
+                         devices_[d].record->signatures.size());
     });
 }
 
 std::string BuiltProgram::warnings() const {
     std::map<std::string_view, std::vector<std::string>> names;  // By log.
     for (const std::size_t d : built_) {
-        const Build& build = *devices_[d].original;
-        if (!build.warnings.empty()) names[build.warnings].push_back(build.backend->info().name);
+        const std::string& log = devices_[d].record->warnings;
+        if (!log.empty()) names[log].push_back(info(d).name);
     }
     std::string text;
     for (const auto& [log, devices] : names)
@@ -183,60 +221,66 @@ std::string BuiltProgram::warnings() const {
 std::vector<std::string> BuiltProgram::kernel_names() const {
     std::set<std::string> names;
     for (const std::size_t d : built_) {
-        for (const auto& entry : devices_[d].original->signatures) names.insert(entry.first);
+        for (const auto& entry : devices_[d].record->signatures) names.insert(entry.first);
     }
     return {names.begin(), names.end()};
 }
 
+Signatures BuiltProgram::signatures() const {
+    Signatures all;
+    for (const std::size_t d : built_)
+        all.insert(devices_[d].record->signatures.begin(), devices_[d].record->signatures.end());
+    return all;
+}
+
 /// Why yoke cannot launch a kernel that the device has, or empty.
 std::string BuiltProgram::refusal(std::size_t device, std::string_view kernel) const {
-    if (devices_[device].enqueues && may_enqueue(source().text, kernel))
+    if (devices_[device].enqueues && may_enqueue(scan_.source(), kernel))
         return enqueue_refusal(fmt::format("kernel '{}'", kernel));
-    const std::string& why = devices_[device].original->signatures.find(kernel)->second.refusal;
+    const std::string& why = devices_[device].record->signatures.find(kernel)->second.refusal;
     return why.empty() ? why : fmt::format("kernel '{}': {}", kernel, why);
 }
 
-/// The build whose signature of the kernel is the one that callers see. The choice depends on the
+/// The device whose signature of the kernel is the one that callers see. The choice depends on the
 /// devices' order only where nothing else tells them apart.
-const Build& BuiltProgram::reference_build(std::string_view kernel) const {
+std::size_t BuiltProgram::reference_device(std::string_view kernel) const {
     std::vector<std::size_t> candidates = built_;
-    std::erase_if(candidates, [&](std::size_t d) {
-        return !devices_[d].original->signatures.contains(kernel);
-    });
+    std::erase_if(candidates,
+                  [&](std::size_t d) { return !devices_[d].record->signatures.contains(kernel); });
     if (candidates.empty()) {
         const std::string names = join(kernel_names());
         throw ArgumentError(fmt::format("{} has no kernel '{}'; it has {}", source().name, kernel,
                                         names.empty() ? "none" : names));
     }
     const std::size_t best = std::ranges::max(candidates, {}, [&](std::size_t d) {
-        const Build& build = *devices_[d].original;
+        const BuildRecord& build = *devices_[d].record;
         std::size_t bytes = 0;
         for (const Parameter& parameter : build.signatures.find(kernel)->second.parameters)
             bytes += parameter.type.size;
-        return std::tuple(refusal(d, kernel).empty(),
-                          prefers_doubles_ && build.backend->info().has_double, bytes);
+        return std::tuple(refusal(d, kernel).empty(), prefers_doubles_ && info(d).has_double,
+                          bytes);
     });
     if (const std::string why = refusal(best, kernel); !why.empty()) throw ArgumentError(why);
-    return *devices_[best].original;
+    return best;
 }
 
 const std::vector<Parameter>& BuiltProgram::parameters(std::string_view kernel) const {
-    return reference_build(kernel).signatures.find(kernel)->second.parameters;
+    return devices_[reference_device(kernel)].record->signatures.find(kernel)->second.parameters;
 }
 
 std::vector<std::string> BuiltProgram::exclusions(std::string_view kernel) const {
-    const Build& reference = reference_build(kernel);
-    const std::string wanted = describe(reference.signatures, kernel);
+    const std::size_t reference = reference_device(kernel);
+    const std::string wanted = describe(devices_[reference].record->signatures, kernel);
     const auto exclusion = [&](std::size_t device) -> std::string {
-        const Builds& builds = devices_[device];
-        if (!builds.original) return builds.failure;
-        if (!builds.original->signatures.contains(kernel))
+        const OnDevice& there = devices_[device];
+        if (!there.record) return there.failure;
+        if (!there.record->signatures.contains(kernel))
             return "its build of the program has no such kernel";
         if (std::string why = refusal(device, kernel); !why.empty()) return why;
-        const std::string own = describe(builds.original->signatures, kernel);
+        const std::string own = describe(there.record->signatures, kernel);
         if (own == wanted) return {};
         return fmt::format("the kernel's parameters are {} there, but {} on {}", own, wanted,
-                           reference.backend->info().name);
+                           info(reference).name);
     };
     std::vector<std::string> all(devices_.size());
     for (std::size_t d = 0; d < all.size(); ++d) all[d] = exclusion(d);
@@ -244,44 +288,12 @@ std::vector<std::string> BuiltProgram::exclusions(std::string_view kernel) const
 }
 
 const BuiltKernel& BuiltProgram::original(std::size_t device, std::string_view kernel) const {
-    return *devices_[device].original->kernel(kernel);
+    return *devices_[device].record->kernel(kernel);
 }
 
-std::optional<std::string> BuiltProgram::rebased_text(std::string_view kernel) const {
-    std::vector<std::string> pointers;
-    for (const Parameter& parameter : parameters(kernel)) {
-        if (takes_array(parameter)) pointers.push_back(parameter.name);
-    }
-    return rebase_pointers(source().text, kernel, pointers);
-}
-
-std::shared_ptr<const Build> BuiltProgram::find(std::size_t device, const Variant& variant) {
-    if (variant == Variant{}) return devices_[device].original;
+KernelBuilds& BuiltProgram::builds_of(std::string_view kernel, const Usage& usage) {
     const std::lock_guard lock(mutex_);
-    const auto* found = devices_[device].variants.find(variant);
-    return found != nullptr ? *found : nullptr;
-}
-
-std::shared_ptr<const Build> BuiltProgram::build(std::size_t device, const Variant& variant) {
-    if (auto known = find(device, variant)) return known;
-
-    const std::string& kernel = variant.rebased_kernel;
-    const auto text = kernel.empty() ? source().text : rebased_text(kernel);
-    if (!text) throw BuildError(fmt::format("kernel '{}' cannot be rewritten for slices", kernel));
-    auto build = compiler_->build(devices_[device].original->backend,
-                                  fmt::format("a variant of {}", source().name),
-                                  variant.prelude + *text, source().flags, false);
-    if (!kernel.empty()) {
-        // The text that was rewritten may not be the one that the preprocessor chose.
-        const auto& before = parameters(kernel);
-        const auto expected = before.size() + std::ranges::count_if(before, takes_array);
-        if (build->signatures.at(kernel).parameters.size() != expected) {
-            throw BuildError(fmt::format("kernel '{}' is not the one in the text", kernel));
-        }
-    }
-    const std::lock_guard lock(mutex_);
-    devices_[device].variants.put(variant, build);
-    return build;
+    return kernels_.try_emplace(std::string(kernel), *this, kernel, usage).first->second;
 }
 
 }  // namespace yoke::detail

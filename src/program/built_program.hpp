@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -9,29 +11,27 @@
 
 #include "program/compiler.hpp"
 #include "program/device_texts.hpp"
-#include "support/lru_cache.hpp"
+#include "program/kernel_builds.hpp"
+#include "program/program_scan.hpp"
 
 namespace yoke::detail {
 
-/// How a program's text is changed to run part of a launch. The default is not at all.
-struct Variant {
-    std::string prelude;         ///< See id_prelude().
-    std::string rebased_kernel;  ///< See rebase_pointers().
-
-    friend bool operator==(const Variant&, const Variant&) = default;
-};
-
-/// A program, built for every device, with the variants that its launches have needed.
-/// Any thread may use it.
+/// A program, as each device's compiler has taken it. Any thread may use it.
+///
+/// Where the cache has a device's record of the program, and a build there would hold up the other
+/// devices, that build waits until a launch needs it.
 class BuiltProgram {
 public:
     /// Throws BuildError, with each log, or else DeviceError, if it builds on no device.
-    BuiltProgram(std::shared_ptr<DeviceTexts> texts, const Compiler& compiler);
+    BuiltProgram(std::shared_ptr<DeviceTexts> texts, const Compiler& compiler,
+                 BuildKind kind = BuildKind::original);
     BuiltProgram(Source source, const std::vector<std::shared_ptr<Backend>>& backends,
-                 const Compiler& compiler);
+                 const Compiler& compiler, BuildKind kind = BuildKind::original);
 
     [[nodiscard]] const Source& source() const { return texts_->source(); }
     [[nodiscard]] DeviceTexts& texts() const { return *texts_; }
+    [[nodiscard]] ProgramScan& scan() { return scan_; }
+    [[nodiscard]] const Compiler& compiler() const { return *compiler_; }
     /// Whether the devices that built it have more than one compiler between them.
     [[nodiscard]] bool has_unlike_devices() const;
     /// Whether it may compute more exactly with doubles, so that devices that have them come first.
@@ -41,6 +41,8 @@ public:
     /// See Program::warnings().
     [[nodiscard]] std::string warnings() const;
     [[nodiscard]] std::vector<std::string> kernel_names() const;
+    /// Of each kernel, from the first device that has it.
+    [[nodiscard]] Signatures signatures() const;
 
     /// Throws ArgumentError unless some device has the kernel with a signature that yoke takes, and
     /// it enqueues no kernels there. Where devices differ, it is the signature that is the most
@@ -50,39 +52,52 @@ public:
     /// By device: why the kernel can never run there, or empty. Throws as parameters() does.
     [[nodiscard]] std::vector<std::string> exclusions(std::string_view kernel) const;
 
-    /// The kernel as it was written, on a device that it is not excluded from.
+    /// The limits of the kernel as it was written, on a device that it is not excluded from. To run
+    /// it, take the id from a Build.
     [[nodiscard]] const BuiltKernel& original(std::size_t device, std::string_view kernel) const;
 
-    /// The text with the kernel's arrays rebased, if it can be.
-    [[nodiscard]] std::optional<std::string> rebased_text(std::string_view kernel) const;
+    /// The build of the text as it was written. Null if it has been put off.
+    [[nodiscard]] std::shared_ptr<const Build> find_original(std::size_t device) const {
+        const OnDevice& there = devices_[device];
+        return there.is_built.load(std::memory_order_acquire) ? there.build : nullptr;
+    }
+    /// Builds it if need be. Throws BuildError or DeviceError.
+    std::shared_ptr<const Build> build_original(std::size_t device);
 
-    /// Null if it has not been built.
-    [[nodiscard]] std::shared_ptr<const Build> find(std::size_t device, const Variant& variant);
-
-    /// Builds it if need be. Throws BuildError.
-    std::shared_ptr<const Build> build(std::size_t device, const Variant& variant);
+    /// It lives as long as the program does.
+    [[nodiscard]] KernelBuilds& builds_of(std::string_view kernel, const Usage& usage);
 
 private:
-    struct Builds {
-        std::shared_ptr<const Build> original;
+    struct OnDevice {
+        std::shared_ptr<const BuildRecord> record;  ///< Null if the program does not build there.
         std::string failure;
         bool enqueues = false;  ///< The code that was compiled calls `enqueue_kernel`.
-        /// A kernel that asks for the global size has one for each size that it is divided at.
-        LruCache<Variant, std::shared_ptr<const Build>, 64> variants;
+
+        std::mutex building;
+        std::atomic<bool> is_built = false;
+        std::shared_ptr<const Build> build;  ///< It does not change once `is_built` is set.
     };
 
-    void build_originals();
+    void build_on_all_devices();
+    void build_or_recall(std::size_t device);
+    [[nodiscard]] bool may_put_off_build(std::size_t device) const;
     void refuse_fatal_assembly(std::size_t device) const;
     [[nodiscard]] bool compiles_a_call_to_enqueue(std::size_t device) const;
     [[nodiscard]] std::string refusal(std::size_t device, std::string_view kernel) const;
-    [[nodiscard]] const Build& reference_build(std::string_view kernel) const;
+    [[nodiscard]] std::size_t reference_device(std::string_view kernel) const;
+    [[nodiscard]] const DeviceInfo& info(std::size_t device) const {
+        return texts_->backends()[device]->info();
+    }
 
     std::shared_ptr<DeviceTexts> texts_;
+    ProgramScan scan_;
     bool prefers_doubles_;
     const Compiler* compiler_;
-    std::mutex mutex_;  ///< Guards the variants.
-    std::vector<Builds> devices_;
-    std::vector<std::size_t> built_;  ///< The devices that have an original.
+    BuildKind kind_;
+    std::vector<OnDevice> devices_;
+    std::vector<std::size_t> built_;  ///< The devices that have a record.
+    std::mutex mutex_;                ///< Guards what follows.
+    std::map<std::string, KernelBuilds> kernels_;
 };
 
 }  // namespace yoke::detail

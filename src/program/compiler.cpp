@@ -1,8 +1,8 @@
 #include "program/compiler.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <exception>
+#include <utility>
 
 #include <yoke/error.hpp>
 
@@ -13,9 +13,12 @@
 namespace yoke::detail {
 namespace {
 
-/// An entry is a line of signatures, the warnings, a NUL and the binary. Change this when that
-/// layout changes.
-constexpr std::string_view entry_format = "build 2";
+std::string build_key(const Backend& backend, const Source& source, BuildKind kind) {
+    // A driver's settings may change the limits that an entry holds.
+    return BinaryCache::key({BuildEntry::format, backend.behaviour().build_identity,
+                             std::to_string(backend.info().max_group_size), source.flags,
+                             kind == BuildKind::variant ? "untyped" : "typed", source.text});
+}
 
 /// Some compilers log each step of a build that went well.
 std::string warnings_of(const Build& build, std::string_view text) {
@@ -25,82 +28,109 @@ std::string warnings_of(const Build& build, std::string_view text) {
     return with_users_lines(trim(log), build.backend->behaviour().source_name_in_logs, text);
 }
 
-}  // namespace
-
-const BuiltKernel* Build::kernel(std::string_view name) const {
-    const auto found = std::ranges::find(module->kernels(), name, &BuiltKernel::name);
-    return found != module->kernels().end() ? &*found : nullptr;
+void set_module(Build& build, std::unique_ptr<Module> module) {
+    build.module = std::move(module);
+    build.kernels.clear();
+    for (const BuiltKernel& kernel : build.module->kernels())
+        build.kernels.emplace(kernel.name, kernel);
 }
 
-bool Compiler::load(Build& build, const std::string& key, std::string_view flags) const {
-    const auto entry = cache_.load(key);
-    if (!entry) return false;
+/// Whether it is of the same kernels, and then takes its signatures and warnings.
+bool adopt_record(Build& build, const BuildRecord& record) {
+    if (build.kernels.size() != record.kernels.size()) return false;
+    build.signatures = record.signatures;
+    build.warnings = record.warnings;
+    return true;
+}
+
+/// A record of an earlier build spares the probe of the parameters' types.
+void compile_source(Build& build, const Source& source, BuildKind kind, const BuildRecord* known) {
+    Backend& backend = *build.backend;
+    const std::string filled =
+        backend.behaviour().needs_a_parameter ? with_filler_parameters(source.text) : "";
+    const std::string_view text = filled.empty() ? source.text : filled;
     try {
-        const std::string_view contents = *entry;
-        const std::size_t line_end = contents.find('\n');
-        build.signatures = parse_signatures(contents.substr(0, line_end));
-        const std::size_t warnings_end = contents.find('\0', line_end);
-        if (warnings_end == std::string_view::npos) throw Error("it has no binary");
-        build.warnings = contents.substr(line_end + 1, warnings_end - line_end - 1);
-        build.module = build.backend->load(contents.substr(warnings_end + 1), flags);
-        return build.module->kernels().size() == build.signatures.size();
+        set_module(build, backend.build(text, source.flags));
+    } catch (const BuildError& error) {
+        throw BuildError(
+            with_users_lines(error.what(), backend.behaviour().source_name_in_logs, text));
+    }
+    if (known != nullptr && adopt_record(build, *known)) return;
+    const bool is_users = kind != BuildKind::variant;
+    build.signatures = read_signatures(backend, *build.module, text, source.flags, is_users);
+    build.warnings = is_users ? warnings_of(build, text) : "";
+}
+
+/// A driver that compiles every kernel for a binary is asked only where they are all likely to run.
+bool wants_binary(const Build& build, BuildKind kind) {
+    return !build.backend->behaviour().binaries_are_dear ||
+           (kind == BuildKind::original && build.kernels.size() == 1);
+}
+
+}  // namespace
+
+std::optional<BuildEntry> Compiler::load_entry(const std::string& key) const {
+    const std::optional<std::string> text = cache_.load(key);
+    if (!text) return std::nullopt;
+    try {
+        return parse_build_entry(*text);
     } catch (const std::exception& error) {
-        (*log_)(LogLevel::warning, "cache entry {} is being rebuilt: {}", key, error.what());
+        log()(LogLevel::warning, "cache entry {} is being rebuilt: {}", key, error.what());
+        return std::nullopt;
+    }
+}
+
+bool Compiler::load_binary(Build& build, const BuildEntry& entry, const std::string& key,
+                           std::string_view flags) const {
+    if (entry.binary.empty()) return false;
+    try {
+        set_module(build, build.backend->load(entry.binary, flags));
+        return adopt_record(build, entry.record);
+    } catch (const std::exception& error) {
+        log()(LogLevel::warning, "cache entry {} is being rebuilt: {}", key, error.what());
         return false;
     }
 }
 
-void Compiler::store(const Build& build, const std::string& key) const {
+void Compiler::store(const Build& build, const std::string& key, bool with_binary) const {
     if (!cache_.enabled() || build.signatures.empty()) return;
     try {
-        const std::string binary = build.module->binary();
-        if (binary.empty() ||
-            cache_.store(key, serialise(build.signatures) + '\n' + build.warnings + '\0' + binary))
-            return;
-        (*log_)(LogLevel::warning, "the cache cannot be written, so builds are not kept");
+        if (cache_.store(key, serialise(build, with_binary ? build.module->binary() : ""))) return;
+        log()(LogLevel::warning, "the cache cannot be written, so builds are not kept");
     } catch (const std::exception& error) {
-        (*log_)(LogLevel::warning, "a build is not kept in the cache: {}", error.what());
+        log()(LogLevel::warning, "a build is not kept in the cache: {}", error.what());
     }
 }
 
+std::optional<BuildRecord> Compiler::find_record(const Backend& backend,
+                                                 const Source& source) const {
+    std::optional<BuildEntry> entry = load_entry(build_key(backend, source, BuildKind::original));
+    if (!entry) return std::nullopt;
+    return std::move(entry->record);
+}
+
 std::shared_ptr<const Build> Compiler::build(const std::shared_ptr<Backend>& backend,
-                                             std::string_view name, std::string_view text,
-                                             std::string_view flags, bool is_original) const {
-    const auto trace = [&, start = std::chrono::steady_clock::now()](std::string_view verb) {
-        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-        trace_->record({backend.get(), "builds", "build", fmt::format("{} {}", verb, name), start,
-                        taken.count()});
-    };
+                                             const Source& source, BuildKind kind) const {
+    const auto start = std::chrono::steady_clock::now();
     auto build = std::make_shared<Build>();
     build->backend = backend;
-    const auto log_warnings = [&] {
-        if (!build->warnings.empty())
-            (*log_)(LogLevel::warning, "{} has warnings on {}:\n{}", name, backend->info().name,
-                    build->warnings);
-    };
-    const std::string key = BinaryCache::key({entry_format, backend->behaviour().build_identity,
-                                              flags, is_original ? "typed" : "untyped", text});
-    if (load(*build, key, flags)) {
-        (*log_)(LogLevel::info, "loaded {} for {} from the cache", name, backend->info().name);
-        log_warnings();
-        trace("load");
-        return build;
+    const std::string key = build_key(*backend, source, kind);
+    const std::optional<BuildEntry> entry = load_entry(key);
+    const bool is_loaded = entry && load_binary(*build, *entry, key, source.flags);
+    if (is_loaded) {
+        log()(LogLevel::info, "loaded {} for {} from the cache", source.name, backend->info().name);
+    } else {
+        const bool is_recorded = entry && entry->binary.empty();
+        compile_source(*build, source, kind, is_recorded ? &entry->record : nullptr);
+        log()(LogLevel::info, "built {} for {}", source.name, backend->info().name);
+        const bool with_binary = wants_binary(*build, kind);
+        if (with_binary || (!is_recorded && kind != BuildKind::variant))
+            store(*build, key, with_binary);
     }
-    const std::string filled =
-        backend->behaviour().needs_a_parameter ? with_filler_parameters(text) : "";
-    if (!filled.empty()) text = filled;
-    try {
-        build->module = backend->build(text, flags);
-    } catch (const BuildError& error) {
-        throw BuildError(
-            with_users_lines(error.what(), backend->behaviour().source_name_in_logs, text));
-    }
-    build->signatures = read_signatures(*backend, *build->module, text, flags, is_original);
-    build->warnings = is_original ? warnings_of(*build, text) : "";
-    (*log_)(LogLevel::info, "built {} for {}", name, backend->info().name);
-    log_warnings();
-    if (is_original || !backend->behaviour().binaries_are_dear) store(*build, key);
-    trace("build");
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    trace_->record({backend.get(), "builds", "build",
+                    fmt::format("{} {}", is_loaded ? "load" : "build", source.name), start,
+                    taken.count()});
     return build;
 }
 

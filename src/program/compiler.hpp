@@ -1,29 +1,35 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "device/backend.hpp"
 #include "program/binary_cache.hpp"
-#include "program/signature.hpp"
+#include "program/build_record.hpp"
+#include "program/source.hpp"
 #include "support/log.hpp"
 #include "support/trace.hpp"
 
 namespace yoke::detail {
 
 /// One text, built for one device.
-struct Build {
+struct Build : BuildRecord {
     std::shared_ptr<Backend> backend;  ///< Outlives the module.
     std::unique_ptr<Module> module;
-    Signatures signatures;
-    std::string warnings;  ///< The compiler's log, if it has any. Only an original's are kept.
 
-    /// Null if there is none of that name.
-    [[nodiscard]] const BuiltKernel* kernel(std::string_view name) const;
     /// See Module::sub_group_size().
     [[nodiscard]] std::uint64_t sub_group_size(std::string_view name, const Grid& grid) const {
         return module->sub_group_size(kernel(name)->id, grid.dimensions, grid.group);
     }
+};
+
+enum class BuildKind : std::uint8_t {
+    original,  ///< A text as the user gave it.
+    listing,   ///< The same, but none of its kernels is about to run.
+    variant,   ///< Its warnings are dropped, and the types of its parameters are not resolved.
 };
 
 /// Builds through the binary cache, whose faults cost only time. Any thread may use it.
@@ -32,19 +38,23 @@ public:
     Compiler(std::filesystem::path cache_dir, const Log& log, const Trace& trace)
         : cache_(std::move(cache_dir)), log_(&log), trace_(&trace) {}
 
-    /// `name` is for the log. Only an original, which is a text as the user gave it, has the types
-    /// of its parameters resolved. Throws BuildError with the compiler's own.
+    /// Throws BuildError with the compiler's log.
     [[nodiscard]] std::shared_ptr<const Build> build(const std::shared_ptr<Backend>& backend,
-                                                     std::string_view name, std::string_view text,
-                                                     std::string_view flags,
-                                                     bool is_original) const;
+                                                     const Source& source, BuildKind kind) const;
+
+    /// What the cache knows of an original. It does not call the driver.
+    [[nodiscard]] std::optional<BuildRecord> find_record(const Backend& backend,
+                                                         const Source& source) const;
 
     /// For whoever keeps entries of their own there.
     [[nodiscard]] const BinaryCache& cache() const { return cache_; }
+    [[nodiscard]] const Log& log() const { return *log_; }
 
 private:
-    bool load(Build& build, const std::string& key, std::string_view flags) const;
-    void store(const Build& build, const std::string& key) const;
+    [[nodiscard]] std::optional<BuildEntry> load_entry(const std::string& key) const;
+    [[nodiscard]] bool load_binary(Build& build, const BuildEntry& entry, const std::string& key,
+                                   std::string_view flags) const;
+    void store(const Build& build, const std::string& key, bool with_binary) const;
 
     BinaryCache cache_;
     const Log* log_;

@@ -8,7 +8,6 @@
 #include <string>
 
 #include "program/expander.hpp"
-#include "program/reach.hpp"
 #include "program/signature.hpp"
 
 namespace yoke::detail {
@@ -142,19 +141,18 @@ double private_bytes_in(const Words& words) {
 
 }  // namespace
 
-std::uint64_t declared_private_bytes(std::string_view text, std::string_view kernel) {
-    const Outline outline(text);
-    const Chunks chunks = cut_into_chunks(outline);
-    const Reach reach(outline, chunks, kernel);
-    Expander expander(outline.macros);
+std::uint64_t declared_private_bytes(const ParsedText& text, std::string_view kernel) {
+    const Reach reach = text.reaches.of(kernel);
+    Expander expander(text.outline.macros);
     double bytes = 0;
-    for (const std::string_view function : chunks.defined_functions) {
-        if (!reach.has(function)) continue;
-        for (auto [chunk, end] = chunks.named.equal_range(function); chunk != end; ++chunk) {
+    const auto add_function = [&](std::string_view name) {
+        for (auto [chunk, end] = text.chunks.named.equal_range(name); chunk != end; ++chunk) {
             if (const std::optional<Words> words = expander.expand(chunk->second))
                 bytes += private_bytes_in(*words);
         }
-    }
+    };
+    for (const Reach* part = &reach; part != nullptr; part = part->base())
+        std::ranges::for_each(part->added_functions(), add_function);
     return static_cast<std::uint64_t>(std::min(bytes, ample_bytes));
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
+#include <utility>
 
 namespace yoke::detail {
 namespace {
@@ -72,11 +74,16 @@ void add_declaration(Chunks& chunks, const Outline& outline, std::size_t begin, 
     }
 }
 
+std::vector<Tokens> roots_with(const Chunks& chunks, std::initializer_list<Tokens> more) {
+    std::vector<Tokens> code = chunks.roots;
+    code.insert(code.end(), more);
+    return code;
+}
+
 }  // namespace
 
 Chunks cut_into_chunks(const Outline& outline) {
     Chunks chunks;
-    chunks.roots.emplace_back(outline.pragmas);
     for (const auto& [name, definitions] : outline.macros) {
         for (const Macro& macro : definitions) chunks.named.emplace(name, macro.body);
     }
@@ -96,22 +103,19 @@ Chunks cut_into_chunks(const Outline& outline) {
     return chunks;
 }
 
-Reach::Reach(const Outline& outline, const Chunks& chunks, std::string_view kernel)
-    : chunks_(&chunks), code_(chunks.roots) {
-    if (!chunks.defined_functions.contains(kernel)) code_.emplace_back(outline.code);
-    add(kernel);
-    for (std::size_t next = 0; next < code_.size();) {
-        const Tokens tokens = code_[next++];
-        for (const Token& token : tokens) {
-            if (token.is_identifier() || token.kind == Token::Kind::number) add(token.text);
-            if (token.text == "##") pastes_ = true;
-        }
-        if (pastes_ && next == code_.size()) add_pasted_names();
-    }
+Reach::Reach(const Chunks& chunks, std::vector<Tokens> code)
+    : chunks_(&chunks), code_(std::move(code)) {
+    follow_code();
+}
+
+Reach::Reach(const Reach& base, std::span<const std::string_view> names)
+    : chunks_(base.chunks_), base_(&base), pastes_(base.pastes_) {
+    for (const std::string_view name : names) add(name);
+    follow_code();
 }
 
 bool Reach::has(std::string_view name) const {
-    return words_.contains(name) || (pastes_ && can_paste(name, false));
+    return has_word(name) || (pastes_ && spell(name, false).is_possible);
 }
 
 bool Reach::has_built_in(std::string_view name) const {
@@ -119,7 +123,7 @@ bool Reach::has_built_in(std::string_view name) const {
 }
 
 bool Reach::has_prefix(std::string_view prefix) const {
-    return has_word_from(prefix) || (pastes_ && can_paste(prefix, true));
+    return has_word_from(prefix) || (pastes_ && spell(prefix, true).is_possible);
 }
 
 bool Reach::has_any(std::initializer_list<std::string_view> names) const {
@@ -131,41 +135,80 @@ bool Reach::has_any_prefix(std::initializer_list<std::string_view> prefixes) con
 }
 
 void Reach::add(std::string_view word) {
-    if (!words_.insert(word).second) return;
+    if (has_word(word)) return;
+    words_.insert(word);
+    if (chunks_->defined_functions.contains(word)) functions_.push_back(word);
     const auto [first, last] = chunks_->named.equal_range(word);
     for (auto chunk = first; chunk != last; ++chunk) code_.push_back(chunk->second);
 }
 
+void Reach::follow_code() {
+    for (std::size_t next = 0; next < code_.size();) {
+        const Tokens tokens = code_[next++];
+        for (const Token& token : tokens) {
+            if (token.is_identifier() || token.kind == Token::Kind::number) add(token.text);
+            if (token.text == "##") pastes_ = true;
+        }
+        if (pastes_ && next == code_.size()) add_pasted_names();
+    }
+}
+
 void Reach::add_pasted_names() {
-    if (words_.contains("__LINE__") || words_.contains("__COUNTER__")) {
+    if (has_word("__LINE__") || has_word("__COUNTER__")) {
         for (const char* digit : {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"}) add(digit);
     }
-    for (const auto& [name, tokens] : chunks_->named) {
-        if (has(name)) add(name);
+    const auto& named = chunks_->named;
+    for (auto chunk = named.begin(); chunk != named.end();) {
+        const std::string_view name = chunk->first;
+        const Spelling spelling = spell(name, false);
+        if (spelling.is_possible) add(name);
+        std::string last(name);
+        if (!spelling.is_possible && spelling.bytes_read < name.size()) {
+            // No other name that starts so can be spelt.
+            last.replace(spelling.bytes_read, std::string::npos, "\xff");
+        }
+        chunk = named.upper_bound(std::max<std::string_view>(name, last));
     }
+}
+
+bool Reach::has_word(std::string_view word) const {
+    return words_.contains(word) || (base_ != nullptr && base_->has_word(word));
 }
 
 bool Reach::has_word_from(std::string_view prefix) const {
     const auto word = words_.lower_bound(prefix);
-    return word != words_.end() && word->starts_with(prefix);
+    return (word != words_.end() && word->starts_with(prefix)) ||
+           (base_ != nullptr && base_->has_word_from(prefix));
 }
 
 /// Whether a row of reached words spells `name` or, if `open_ended`, something that starts so.
-bool Reach::can_paste(std::string_view name, bool open_ended) const {
+Reach::Spelling Reach::spell(std::string_view name, bool open_ended) const {
     // Past this the answer is "may", since the work grows faster than the length.
     constexpr std::size_t max_pasted_bytes = 256;
-    if (name.size() > max_pasted_bytes) return true;
+    if (name.size() > max_pasted_bytes) return {true, name.size()};
     std::vector<bool> spelt(name.size() + 1);
     spelt[0] = true;
+    std::size_t bytes_read = 0;
     for (std::size_t begin = 0; begin < name.size(); ++begin) {
         if (!spelt[begin]) continue;
         for (std::size_t end = begin + 1; end <= name.size(); ++end) {
             const std::string_view piece = name.substr(begin, end - begin);
+            bytes_read = std::max(bytes_read, end);
             if (!has_word_from(piece)) break;
-            if (words_.contains(piece) || (open_ended && end == name.size())) spelt[end] = true;
+            if (has_word(piece) || (open_ended && end == name.size())) spelt[end] = true;
         }
     }
-    return spelt.back();
+    return {spelt.back(), bytes_read};
+}
+
+KernelReaches::KernelReaches(const Outline& outline, const Chunks& chunks, Tokens common)
+    : chunks_(&chunks),
+      roots_(chunks, roots_with(chunks, {common})),
+      everything_(chunks, {common, Tokens(outline.code)}) {}
+
+Reach KernelReaches::of(std::string_view kernel) const {
+    return {chunks_->defined_functions.contains(kernel) ? roots_ : everything_,
+            std::span(&kernel, 1)};
 }
 
 }  // namespace yoke::detail

@@ -10,68 +10,12 @@
 
 #include "device/backend.hpp"
 #include "program/functions.hpp"
-#include "program/outline.hpp"
+#include "program/text_edit.hpp"
 
 namespace yoke::detail {
 namespace {
 
-// OpenCL C 1.1 has no `static`. C++ for OpenCL defines no __OPENCL_C_VERSION__.
-constexpr std::string_view helper_qualifiers =
-    R"(#if __OPENCL_C_VERSION__ >= 120 || defined(__OPENCL_CPP_VERSION__)
-#define YOKE_HELPER static inline __attribute__((unused))
-#else
-#define YOKE_HELPER inline __attribute__((always_inline))
-#endif
-)";
-
-// The real get_global_offset is never read: PoCL miscompiles arithmetic on it. Subtracting the
-// local id makes the quotient the same for a whole group, so it is not computed for each item.
-constexpr std::string_view group_id =
-    "d < 3 ? (get_global_id(d) - get_local_id(d) - get_global_offset(d)) / get_local_size(d) : 0";
-
-constexpr std::string_view num_groups = "d < 3 ? get_global_size(d) / get_local_size(d) : 1";
-
-constexpr std::string_view linear_id =
-    "((get_global_id(2) - get_global_offset(2)) * get_global_size(1) + "
-    "(get_global_id(1) - get_global_offset(1))) * get_global_size(0) + "
-    "(get_global_id(0) - get_global_offset(0))";
-
-/// Text after which `name` means a function that returns `value`.
-std::string replace_built_in(std::string_view name, std::string_view parameter,
-                             std::string_view value, std::string_view type = "size_t") {
-    return fmt::format(
-        "YOKE_HELPER {3} {4}{0}({1}) {{ return {2}; }}\n#undef {0}\n#define {0} {4}{0}\n", name,
-        parameter, value, type, replacement_prefix);
-}
-
-std::string by_dimension(const Range::Sizes& values, int otherwise) {
-    return fmt::format("(size_t)(d == 0 ? {}UL : d == 1 ? {}UL : d == 2 ? {}UL : {}UL)", values[0],
-                       values[1], values[2], otherwise);
-}
-
 constexpr std::string_view first_index_prefix = "yoke_first_";
-
-/// Replaces the bytes [begin, end).
-struct Edit {
-    std::size_t begin;
-    std::size_t end;
-    std::string text;
-};
-
-std::string apply_edits(std::string_view text, std::vector<Edit> edits) {
-    std::ranges::stable_sort(edits, {}, &Edit::begin);
-    std::string result;
-    std::size_t copied = 0;
-    for (const Edit& edit : edits) {
-        result += text.substr(copied, edit.begin - copied);
-        result += edit.text;
-        result.append(std::ranges::count(text.substr(edit.begin, edit.end - edit.begin), '\n'),
-                      '\n');
-        copied = edit.end;
-    }
-    result += text.substr(copied);
-    return result;
-}
 
 bool is_harmless_qualifier(std::string_view word) {
     return word == "restrict" || word == "__restrict" || word == "__restrict__" ||
@@ -81,26 +25,23 @@ bool is_harmless_qualifier(std::string_view word) {
 /// Collects the edits that rebase one kernel. Each step says whether it is sure of its work.
 class Rebaser {
 public:
-    Rebaser(const Outline& outline, std::string_view kernel, std::span<const std::string> pointers)
-        : outline_(outline), kernel_(kernel), pointers_(pointers) {
+    Rebaser(const ParsedText& text, std::string_view kernel, std::span<const std::string> pointers)
+        : text_(text), outline_(text.outline), kernel_(kernel), pointers_(pointers) {
         for (std::size_t index = 0; index < pointers.size(); ++index) {
             parameters_ += fmt::format(", long {}{}", first_index_prefix, index);
             statements_ += fmt::format(" {} -= {}{};", pointers[index], first_index_prefix, index);
         }
     }
 
-    std::optional<std::vector<Edit>> find_edits() {
+    std::optional<std::vector<TextEdit>> find_edits() {
         if (!outline_.balanced || !names_are_plain()) return std::nullopt;
-        std::size_t index = 0;
-        while (index < outline_.code.size()) {
-            if (outline_.word(index) == kernel_) {
-                const std::optional<std::size_t> next = edit_declaration(index);
-                if (!next) return std::nullopt;
-                index = *next;
-            } else {
-                if (mentions(index, outline_.after(index), kernel_)) return std::nullopt;
-                index = outline_.after(index);
-            }
+        std::size_t edited_to = 0;
+        for (const Occurrence& name : text_.occurrences(kernel_)) {
+            if (name.index < edited_to) continue;
+            const std::optional<std::size_t> end =
+                name.is_top_level ? edit_declaration(name.index) : std::nullopt;
+            if (!end) return std::nullopt;
+            edited_to = *end;
         }
         if (!found_definition_) return std::nullopt;
         return edits_;
@@ -115,13 +56,10 @@ private:
     /// Whether the pointers are distinct, and no macro can change or call what the edits name.
     [[nodiscard]] bool names_are_plain() const {
         const std::set<std::string_view> pointers(pointers_.begin(), pointers_.end());
-        for (const auto& [name, definitions] : outline_.macros) {
-            if (name == kernel_ || name == "long" || pointers.contains(name)) return false;
-            for (const Macro& macro : definitions) {
-                if (std::ranges::count(macro.body, kernel_, &Token::text) > 0) return false;
-            }
-        }
-        return pointers.size() == pointers_.size();
+        const auto is_macro = [&](std::string_view name) { return outline_.macros.contains(name); };
+        return pointers.size() == pointers_.size() && std::ranges::none_of(pointers, is_macro) &&
+               !is_macro(kernel_) && !is_macro("long") && !text_.is_in_a_macro(kernel_) &&
+               !text_.has_name_from(first_index_prefix);
     }
 
     /// Gives the index after the prototype or definition. The kernel's name is harmless within
@@ -146,11 +84,13 @@ private:
     [[nodiscard]] bool starts_with_float_pragma(std::size_t body) const {
         std::size_t first = body + 1;
         while (is_marker(outline_.word(first))) ++first;
-        return std::ranges::any_of(outline_.pragmas, [&](const Token& token) {
-            return token.begin > outline_.code[body].begin &&
-                   token.begin < outline_.code[first].begin &&
-                   (token.text == "FP_CONTRACT" || token.text == "STDC" || token.text == "fp" ||
-                    token.text == "float_control");
+        const auto pragmas_from = [&](std::size_t index) {
+            return std::ranges::lower_bound(outline_.pragmas, outline_.code[index].begin, {},
+                                            &Token::begin);
+        };
+        return std::any_of(pragmas_from(body), pragmas_from(first), [](const Token& token) {
+            return token.text == "FP_CONTRACT" || token.text == "STDC" || token.text == "fp" ||
+                   token.text == "float_control";
         });
     }
 
@@ -212,41 +152,17 @@ private:
         edits_.push_back({outline_.code[index].begin, outline_.code[index].end, ""});
     }
 
+    const ParsedText& text_;
     const Outline& outline_;
     std::string_view kernel_;
     std::span<const std::string> pointers_;
     std::string parameters_;
     std::string statements_;
-    std::vector<Edit> edits_;
+    std::vector<TextEdit> edits_;
     bool found_definition_ = false;
 };
 
 }  // namespace
-
-std::string id_prelude(const Range::Sizes* sizes, const Range::Sizes& offsets) {
-    // The order matters: each replacement is written in terms of those before it.
-    std::string text(helper_qualifiers);
-    text += replace_built_in("get_global_offset", "uint d", by_dimension(offsets, 0));
-    text += replace_built_in("get_group_id", "uint d", group_id);
-    if (sizes != nullptr) {
-        text += replace_built_in("get_global_size", "uint d", by_dimension(*sizes, 1));
-        text += replace_built_in("get_num_groups", "uint d", num_groups);
-        // Before 2.0 there is no such built-in, and a program may have its own.
-        text += "#if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)\n";
-        text += replace_built_in("get_global_linear_id", "void", linear_id);
-        text += "#endif\n";
-    }
-    return text + "#undef YOKE_HELPER\n";
-}
-
-std::string large_offset_prelude(const LargeOffsets& ids) {
-    const std::string id = fmt::format(
-        "d < {0} ? get_global_id(d) + (((get_global_id(2) >> (d * {1})) & {2}UL) << {3}) : 0",
-        ids.dimensions, ids.high_bits(), (std::uint64_t{1} << ids.high_bits()) - 1, ids.low_bits);
-    return std::string(helper_qualifiers) + replace_built_in("get_global_id", "uint d", id) +
-           replace_built_in("get_work_dim", "void", std::to_string(ids.dimensions), "uint") +
-           "#undef YOKE_HELPER\n";
-}
 
 std::string with_filler_parameters(std::string_view text) {
     const Outline outline(text);
@@ -254,7 +170,7 @@ std::string with_filler_parameters(std::string_view text) {
     for (const Function& function : functions_in(outline.code)) {
         if (function.is_kernel()) kernels.insert(function.name);
     }
-    std::vector<Edit> edits;
+    std::vector<TextEdit> edits;
     std::size_t depth = 0;
     for (std::size_t name = 0; name < outline.code.size(); ++name) {
         if (outline.word(name) == "{") ++depth;
@@ -269,13 +185,16 @@ std::string with_filler_parameters(std::string_view text) {
     return apply_edits(text, std::move(edits));
 }
 
-std::optional<std::string> rebase_pointers(std::string_view text, std::string_view kernel,
+bool can_rebase_pointers(const ParsedText& text, std::string_view kernel,
+                         std::span<const std::string> pointers) {
+    return Rebaser(text, kernel, pointers).find_edits().has_value();
+}
+
+std::optional<std::string> rebase_pointers(const ParsedText& text, std::string_view kernel,
                                            std::span<const std::string> pointers) {
-    if (text.find(first_index_prefix) != std::string_view::npos) return std::nullopt;
-    const Outline outline(text);
-    std::optional<std::vector<Edit>> edits = Rebaser(outline, kernel, pointers).find_edits();
+    std::optional<std::vector<TextEdit>> edits = Rebaser(text, kernel, pointers).find_edits();
     if (!edits) return std::nullopt;
-    return apply_edits(text, std::move(*edits));
+    return apply_edits(text.text, std::move(*edits));
 }
 
 }  // namespace yoke::detail

@@ -3,26 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <map>
 #include <optional>
-#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "program/reach.hpp"
+#include "program/binary_cache.hpp"
 #include "program/usage.hpp"
 #include "support/text.hpp"
 
 namespace yoke::detail {
 namespace {
-
-/// What one device's text makes of a kernel.
-struct ReachedCode {
-    std::set<std::size_t> offsets;  ///< Of its tokens. Branches::resolved() moves none.
-    bool uses_doubles = false;
-    bool uses_driver_macros = false;
-    bool uses_sub_groups = false;
-};
 
 /// Such as RESTRICT or INLINE, which portable programs define for each compiler.
 bool is_hint_macro(const Outline& outline, std::string_view name) {
@@ -72,40 +63,6 @@ bool is_driver_macro(std::string_view word) {
                                [&](std::string_view prefix) { return word.starts_with(prefix); });
 }
 
-ReachedCode read_kernel(std::string_view text, std::string_view kernel, bool has_float_constants) {
-    Outline outline(text);
-    // They enable extensions and steer the optimiser. Code that needs an extension shows that
-    // itself.
-    outline.pragmas.clear();
-    const Chunks chunks = cut_into_chunks(outline);
-    const Reach reach(outline, chunks, kernel);
-
-    ReachedCode code;
-    code.uses_doubles =
-        reach.has_any({"double", "double2", "double3", "double4", "double8", "double16"}) ||
-        reach.has_any_prefix({"convert_double", "as_double"});
-    code.uses_sub_groups = uses_sub_groups(reach);
-    for (const Tokens tokens : reach.code()) {
-        for (std::size_t at = 0; at < tokens.size(); ++at) {
-            code.offsets.insert(tokens[at].begin);
-            code.uses_doubles |= !has_float_constants && is_double_constant(tokens, at);
-            code.uses_driver_macros |=
-                is_driver_macro(tokens[at].text) && !outline.macros.contains(tokens[at].text);
-        }
-    }
-    for (const Token& name : outline.changed_names) {
-        if (reach.has(name.text) && !is_hint_macro(outline, name.text))
-            code.offsets.insert(name.begin);
-    }
-    for (const auto& [name, definitions] : outline.macros) {
-        if (!is_hint_macro(outline, name)) continue;
-        for (const Macro& macro : definitions) {
-            for (const Token& token : macro.body) code.offsets.erase(token.begin);
-        }
-    }
-    return code;
-}
-
 }  // namespace
 
 void Semantics::add(const Semantics& callee) {
@@ -128,36 +85,62 @@ std::string_view Semantics::difference(const Semantics& other) const {
     return {};
 }
 
-std::vector<Semantics> find_semantics(const BuiltProgram& program, std::string_view kernel,
-                                      const std::vector<bool>& usable) {
-    DeviceTexts& texts = program.texts();
-    const auto& backends = texts.backends();
-    std::vector<Semantics> all(backends.size());
-    if (!program.has_unlike_devices()) return all;
-
-    const bool has_float_constants =
-        texts.source().flags.find("-cl-single-precision-constant") != std::string::npos;
-    std::map<std::string_view, ReachedCode> by_text;
-    std::map<std::set<std::size_t>, std::size_t> numbers;
-    for (std::size_t d = 0; d < backends.size(); ++d) {
-        const DeviceInfo& info = backends[d]->info();
-        const std::string* text = nullptr;
-        if (usable[d]) text = texts.may_differ() ? texts.of(d) : &texts.source().text;
-        if (text == nullptr) {
-            all[d].code = fmt::format("unknown {};", d);
-            continue;
-        }
-        const auto [entry, is_new] = by_text.try_emplace(*text);
-        if (is_new) entry->second = read_kernel(*text, kernel, has_float_constants);
-        const ReachedCode& code = entry->second;
-        all[d].code =
-            fmt::format("{};", numbers.try_emplace(code.offsets, numbers.size()).first->second);
-        if (code.uses_doubles) all[d].doubles = info.has_double ? "yes;" : "no;";
-        if (code.uses_driver_macros) all[d].driver = backends[d]->behaviour().driver_identity;
-        all[d].address_bits = std::to_string(backends[d]->behaviour().address_bits);
-        all[d].sub_groups = code.uses_sub_groups;
+// Pragmas are left out. They enable extensions and guide the optimiser, and code that needs an
+// extension shows that itself.
+SemanticsScan::SemanticsScan(const ParsedText& text, std::string_view flags)
+    : outline_(&text.outline),
+      has_float_constants_(flags.find("-cl-single-precision-constant") != std::string_view::npos),
+      reaches_(text.outline, text.chunks, {}) {
+    for (const Token& name : outline_->changed_names) {
+        if (!is_hint_macro(*outline_, name.text)) definitions_.emplace(name.text, name.begin);
     }
-    return all;
+    for (const auto& [name, definitions] : outline_->macros) {
+        if (!is_hint_macro(*outline_, name)) continue;
+        for (const Macro& macro : definitions) {
+            for (const Token& token : macro.body) hint_tokens_.insert(token.begin);
+        }
+    }
+    roots_ = shared(reaches_.roots());
+    everything_ = shared(reaches_.everything());
+}
+
+ReachedCode SemanticsScan::added_by(const Reach& reach) const {
+    ReachedCode code;
+    for (const Tokens tokens : reach.added_code()) {
+        for (std::size_t at = 0; at < tokens.size(); ++at) {
+            const Token& token = tokens[at];
+            if (!hint_tokens_.contains(token.begin)) code.offsets.insert(token.begin);
+            code.uses_doubles |= !has_float_constants_ && is_double_constant(tokens, at);
+            code.uses_driver_macros |=
+                is_driver_macro(token.text) && !outline_->macros.contains(token.text);
+        }
+    }
+    for (const std::string_view word : reach.added_words()) {
+        for (auto [entry, end] = definitions_.equal_range(word); entry != end; ++entry)
+            code.offsets.insert(entry->second);
+    }
+    return code;
+}
+
+ReachedCode SemanticsScan::shared(const Reach& reach) const {
+    ReachedCode code = added_by(reach);
+    code.shared_digest = BinaryCache::key({fmt::format("{}", fmt::join(code.offsets, " "))});
+    code.offsets.clear();
+    return code;
+}
+
+ReachedCode SemanticsScan::of(std::string_view kernel) const {
+    const Reach reach = reaches_.of(kernel);
+    const ReachedCode& base = reach.base() == &reaches_.roots() ? roots_ : everything_;
+    ReachedCode code = added_by(reach);
+    code.shared_digest = base.shared_digest;
+    code.uses_doubles =
+        code.uses_doubles || base.uses_doubles ||
+        reach.has_any({"double", "double2", "double3", "double4", "double8", "double16"}) ||
+        reach.has_any_prefix({"convert_double", "as_double"});
+    code.uses_driver_macros |= base.uses_driver_macros;
+    code.uses_sub_groups = uses_sub_groups(reach);
+    return code;
 }
 
 }  // namespace yoke::detail

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "program/built_program.hpp"
+#include "program/parsed_text.hpp"
 
 namespace yoke::detail {
 
@@ -24,9 +27,36 @@ struct Semantics {
     [[nodiscard]] std::string_view difference(const Semantics& other) const;
 };
 
-/// By device. They mean nothing for those that are not usable.
-[[nodiscard]] std::vector<Semantics> find_semantics(const BuiltProgram& program,
-                                                    std::string_view kernel,
-                                                    const std::vector<bool>& usable);
+/// The code that a kernel reaches in one device's text.
+struct ReachedCode {
+    /// Of its tokens, but for the shared ones. Branches::resolved() moves none.
+    std::set<std::size_t> offsets;
+    /// Of the tokens that other kernels reach in the same way.
+    std::string shared_digest;
+    bool uses_doubles = false;
+    bool uses_driver_macros = false;
+    bool uses_sub_groups = false;
+};
+
+/// Finds each kernel's ReachedCode. It refers to the text.
+class SemanticsScan {
+public:
+    SemanticsScan(const ParsedText& text, std::string_view flags);
+
+    [[nodiscard]] ReachedCode of(std::string_view kernel) const;
+
+private:
+    [[nodiscard]] ReachedCode added_by(const Reach& reach) const;
+    [[nodiscard]] ReachedCode shared(const Reach& reach) const;
+
+    const Outline* outline_;
+    bool has_float_constants_;
+    KernelReaches reaches_;
+    /// The offset of the name in each `#define` and `#undef` that matters.
+    std::multimap<std::string_view, std::size_t> definitions_;
+    std::set<std::size_t> hint_tokens_;  ///< Their offsets.
+    ReachedCode roots_;
+    ReachedCode everything_;
+};
 
 }  // namespace yoke::detail

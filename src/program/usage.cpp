@@ -12,8 +12,7 @@
 
 #include "program/expander.hpp"
 #include "program/program_state.hpp"
-#include "program/reach.hpp"
-#include "program/rewrite.hpp"
+#include "program/range_prelude.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -33,14 +32,8 @@ bool has_assembly(const Reach& reach) {
 }
 
 /// Whether it reaches below the built-ins, where no prelude can correct an id.
-bool reaches_driver_internals(const Chunks& chunks, const Reach& reach, std::string_view text) {
-    const auto is_drivers_function = [&](std::string_view name) {
-        return name.starts_with('_') && reach.has_built_in(name);
-    };
-    // The pragma gives a function another symbol, and may stand in a string.
-    return has_assembly(reach) || text.find("redefine_extname") != std::string_view::npos ||
-           std::ranges::any_of(chunks.declared_functions, is_drivers_function) ||
-           reach.has_any({"weakref", "__weakref__"}) ||
+bool reaches_driver_internals(const Reach& reach) {
+    return has_assembly(reach) || reach.has_any({"weakref", "__weakref__"}) ||
            reach.has_any_prefix({"_Z12get_", "_Z13get_", "_Z14get_", "_Z15get_", "_Z17get_",
                                  "_Z20get_", "__builtin_amdgcn_", "__builtin_r600_", "__ockl_",
                                  "__nvvm_", "__builtin_ptx_", "__builtin_IB_", "__builtin_spirv_",
@@ -52,13 +45,15 @@ bool reaches_driver_internals(const Chunks& chunks, const Reach& reach, std::str
 }
 
 /// Whether the program could notice or undo a prelude that replaces these built-ins.
-bool clashes_with_prelude(const Outline& outline, const Chunks& chunks, const Reach& everything,
+bool clashes_with_prelude(const ParsedText& text, const ParsedText& unresolved,
                           std::initializer_list<std::string_view> built_ins) {
+    const Outline& outline = text.outline;
+    const Chunks& chunks = text.chunks;
     const auto is_in = [](const std::vector<Token>& tokens, std::string_view part) {
         return std::ranges::find(tokens, part, &Token::text) != tokens.end();
     };
     const auto is_macro = [&](std::string_view name) {
-        return is_in(outline.changed_names, name) || is_in(outline.tested_names, name) ||
+        return is_in(outline.changed_names, name) || is_in(unresolved.outline.tested_names, name) ||
                is_in(outline.pragmas, fmt::format("\"{}\"", name));
     };
     return std::ranges::any_of(built_ins, [&](std::string_view name) {
@@ -67,7 +62,7 @@ bool clashes_with_prelude(const Outline& outline, const Chunks& chunks, const Re
         const bool is_own =
             name == "get_global_linear_id" && chunks.defined_functions.contains(name);
         return is_macro(name) || (chunks.declared_functions.contains(name) && !is_own) ||
-               is_macro(replacement) || everything.has(replacement);
+               is_macro(replacement) || text.reaches.everything().has(replacement);
     });
 }
 
@@ -172,34 +167,37 @@ std::size_t alignment_of(const Reach& reach) {
     return alignment;
 }
 
-bool enqueues(const Outline& outline, const Chunks& chunks, std::string_view kernel) {
-    return Reach(outline, chunks, kernel).has_built_in("enqueue_kernel");
-}
-
 }  // namespace
 
-Usage find_usage(std::string_view text, std::string_view kernel, std::string_view unresolved) {
-    Outline outline(text);
-    if (!unresolved.empty()) outline.tested_names = Outline(unresolved).tested_names;
-    const Chunks chunks = cut_into_chunks(outline);
-    const Reach reach(outline, chunks, kernel);
-    const Reach everything(outline, chunks, {});
+UsageScan::UsageScan(const ParsedText& text, const ParsedText& unresolved)
+    : text_(&text),
+      holds_state_(may_hold_state(text.outline)),
+      // The pragma gives a function another symbol, and may stand in a string.
+      renames_symbols_(text.text.find("redefine_extname") != std::string_view::npos),
+      redefines_range_(clashes_with_prelude(text, unresolved,
+                                            {"get_global_offset", "get_group_id", "get_global_size",
+                                             "get_num_groups", "get_global_linear_id"})),
+      redefines_ids_(clashes_with_prelude(text, unresolved, {"get_global_id", "get_work_dim"})) {
+    for (const std::string_view name : text.chunks.declared_functions) {
+        if (name.starts_with('_') && !text.chunks.defined_functions.contains(name))
+            drivers_functions_.push_back(name);
+    }
+}
+
+Usage UsageScan::of(std::string_view kernel) const {
+    const Reach reach = text_->reaches.of(kernel);
     Usage usage{
         .global_size = reach.has_any({"get_global_size", "get_num_groups", "get_global_linear_id"}),
         .global_offset =
             reach.has_any({"get_global_offset", "get_group_id", "get_global_linear_id"}),
-        .program_state = may_hold_state(outline),
+        .program_state = holds_state_,
         .alignment = alignment_of(reach),
     };
     usage.uncorrectable_range =
-        reaches_driver_internals(chunks, reach, text) ||
-        (usage.sees_range() &&
-         clashes_with_prelude(outline, chunks, everything,
-                              {"get_global_offset", "get_group_id", "get_global_size",
-                               "get_num_groups", "get_global_linear_id"}));
-    usage.uncorrectable_ids =
-        usage.uncorrectable_range ||
-        clashes_with_prelude(outline, chunks, everything, {"get_global_id", "get_work_dim"});
+        renames_symbols_ || reaches_driver_internals(reach) ||
+        std::ranges::any_of(drivers_functions_, [&](auto name) { return reach.has(name); }) ||
+        (usage.sees_range() && redefines_range_);
+    usage.uncorrectable_ids = usage.uncorrectable_range || redefines_ids_;
     usage.groups = uses_groups(reach) || usage.uncorrectable_range;
     return usage;
 }
@@ -211,10 +209,9 @@ bool uses_sub_groups(const Reach& reach) {
                {"sub_group_", "get_sub_group_", "intel_sub_group_", "qcom_sub_group_"});
 }
 
-bool may_use_assembly(std::string_view text) {
-    const Outline outline(text);
-    const Chunks chunks = cut_into_chunks(outline);
-    if (!has_assembly(Reach(outline, chunks, {}))) return false;
+bool may_use_assembly(const ParsedText& text) {
+    const Outline& outline = text.outline;
+    if (!has_assembly(text.reaches.everything())) return false;
     // Any program that pastes could spell `asm` from `a`, `s` and `m`, so see whether it does.
     std::size_t variants = 1;
     for (const auto& [name, definitions] : outline.macros)
@@ -227,17 +224,14 @@ bool may_use_assembly(std::string_view text) {
     return variants > max_variants;
 }
 
-bool may_enqueue(std::string_view text, std::string_view kernel) {
-    const Outline outline(text);
-    return enqueues(outline, cut_into_chunks(outline), kernel);
+bool may_enqueue(const ParsedText& text, std::string_view kernel) {
+    return text.reaches.of(kernel).has_built_in("enqueue_kernel");
 }
 
-std::vector<std::string> kernels_that_may_enqueue(std::string_view text) {
-    const Outline outline(text);
-    const Chunks chunks = cut_into_chunks(outline);
+std::vector<std::string> kernels_that_may_enqueue(const ParsedText& text) {
     std::vector<std::string> names;
-    for (const std::string_view kernel : chunks.defined_kernels) {
-        if (enqueues(outline, chunks, kernel)) names.emplace_back(kernel);
+    for (const std::string_view kernel : text.chunks.defined_kernels) {
+        if (may_enqueue(text, kernel)) names.emplace_back(kernel);
     }
     return names;
 }

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-namespace yoke::detail {
+#include "program/parsed_text.hpp"
 
-class Reach;
+namespace yoke::detail {
 
 /// What a kernel, with every helper and macro that it can reach, may use. Each field errs on the
 /// side of "may".
@@ -16,7 +16,7 @@ struct Usage {
     bool global_offset = false;  ///< get_global_offset, get_group_id or get_global_linear_id.
     bool groups = false;         ///< Anything that can tell one work-group size from another.
     bool program_state = false;  ///< A writable program-scope variable, which each build has anew.
-    /// An id_prelude() would not hide a cut from it: it has inline assembly or a driver's own
+    /// A prelude would not hide a cut from it: it has inline assembly or a driver's own
     /// symbols, or the program redefines the built-ins.
     bool uncorrectable_range = false;
     bool uncorrectable_ids = false;  ///< The same, of a large_offset_prelude().
@@ -28,21 +28,35 @@ struct Usage {
     [[nodiscard]] bool sees_range() const { return global_size || global_offset; }
 };
 
-/// Reads `text`, a Source's, without knowing which way its conditionals go. If they have been
-/// resolved, `unresolved` is the text that had them.
-[[nodiscard]] Usage find_usage(std::string_view text, std::string_view kernel,
-                               std::string_view unresolved = {});
+/// Finds each kernel's Usage, without knowing which way the program's conditionals go. It refers to
+/// the text.
+class UsageScan {
+public:
+    explicit UsageScan(const ParsedText& text) : UsageScan(text, text) {}
+    /// For a text whose conditionals have been resolved. `unresolved` is the one that had them.
+    UsageScan(const ParsedText& text, const ParsedText& unresolved);
+
+    [[nodiscard]] Usage of(std::string_view kernel) const;
+
+private:
+    const ParsedText* text_;
+    std::vector<std::string_view> drivers_functions_;  ///< Those that the program declares.
+    bool holds_state_;
+    bool renames_symbols_;
+    bool redefines_range_;
+    bool redefines_ids_;
+};
 
 [[nodiscard]] bool uses_sub_groups(const Reach& reach);
 
 /// Whether any of the code may have inline assembly.
-[[nodiscard]] bool may_use_assembly(std::string_view text);
+[[nodiscard]] bool may_use_assembly(const ParsedText& text);
 
-/// Whether a kernel may reach the built-in `enqueue_kernel`, read in the same way. With no kernel,
-/// whether any of the code may.
-[[nodiscard]] bool may_enqueue(std::string_view text, std::string_view kernel = {});
+/// Whether a kernel may reach the built-in `enqueue_kernel`. With no kernel, whether any of the
+/// code may.
+[[nodiscard]] bool may_enqueue(const ParsedText& text, std::string_view kernel = {});
 
 /// The kernels that may, for text that does not build. It misses those whose names a macro makes.
-[[nodiscard]] std::vector<std::string> kernels_that_may_enqueue(std::string_view text);
+[[nodiscard]] std::vector<std::string> kernels_that_may_enqueue(const ParsedText& text);
 
 }  // namespace yoke::detail

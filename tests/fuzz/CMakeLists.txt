@@ -49,17 +49,23 @@ if(YOKE_STB_DIR)
 endif()
 
 yoke_add_fuzzer(opencl_c
-    infer/branches.cpp
     library/scan.cpp
+    program/branches.cpp
     program/build_log.cpp
     program/expander.cpp
     program/functions.cpp
     program/helpers.cpp
     program/origins.cpp
     program/outline.cpp
+    program/parsed_text.cpp
     program/program_state.cpp
+    program/range_parameters.cpp
+    program/range_prelude.cpp
+    program/reach.cpp
     program/rewrite.cpp
     program/source.cpp
+    program/text_edit.cpp
+    program/unused_code.cpp
     program/usage.cpp)
 file(GLOB helpers CONFIGURE_DEPENDS ${src}/program/helpers/*.h)
 yoke_embed(fuzz_opencl_c ${helpers})

@@ -12,9 +12,11 @@
 #include "program/build_log.hpp"
 #include "program/functions.hpp"
 #include "program/outline.hpp"
+#include "program/range_parameters.hpp"
 #include "program/rewrite.hpp"
 #include "program/source.hpp"
 #include "program/text_file.hpp"
+#include "program/unused_code.hpp"
 #include "program/usage.hpp"
 
 namespace yoke::fuzz {
@@ -69,13 +71,18 @@ std::vector<std::string> pointers_of(const Function& function, const Outline& ou
 
 void kernel(std::string_view input) {
     const std::string text = normalised(input, "main.cl");
-    static_cast<void>(kernels_that_may_enqueue(text));
-    const Outline outline(text);
+    const ParsedText parsed(text);
+    static_cast<void>(kernels_that_may_enqueue(parsed));
+    const Outline& outline = parsed.outline;
     const std::vector<Function> functions = functions_in(outline.code);
     const Function last = functions.empty() ? Function{"k", 0, {}} : functions.back();
-    require(find_usage(text, last.name).alignment > 0);
-    const auto rebased = rebase_pointers(text, last.name, pointers_of(last, outline));
+    require(UsageScan(parsed).of(last.name).alignment > 0);
+    const auto rebased = rebase_pointers(parsed, last.name, pointers_of(last, outline));
     require(!rebased || has_as_many_lines(*rebased, text));
+    require(has_as_many_lines(without_unused_code(parsed, last.name), text));
+    const RangeParameters sizes(
+        {.range = RangeSource::arguments, .has_size = true, .dimensions = 1});
+    static_cast<void>(add_range_parameters(parsed, last.name, sizes));
 }
 
 void library(std::string_view input) {

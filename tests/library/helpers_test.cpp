@@ -117,9 +117,10 @@ TEST(HelperHeaders, MayBeIncludedTwiceInQuotesOrUnderAUsersMacros) {
 
 TEST(HelperHeaders, CostAKernelThatDoesNotUseThemNothing) {
     const std::string text = detail::source_from_text(source, {}).text;
-    EXPECT_THAT(detail::find_usage(text, "sum"),
+    const detail::ParsedText parsed(text);
+    EXPECT_THAT(detail::UsageScan(parsed).of("sum"),
                 FieldsAre(false, false, false, false, false, false, 4));
-    EXPECT_TRUE(detail::rebase_pointers(text, "sum", std::vector<std::string>{"x", "y"}));
+    EXPECT_TRUE(detail::rebase_pointers(parsed, "sum", std::vector<std::string>{"x", "y"}));
 
     if (detail::find_analyser().empty()) GTEST_SKIP() << "the analyser was not built";
     std::vector<float> y(3072);

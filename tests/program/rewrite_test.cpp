@@ -2,38 +2,17 @@
 
 #include <vector>
 
-#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 namespace yoke::detail {
 namespace {
 
-using testing::HasSubstr;
-using testing::Not;
-
 std::optional<std::string> rebase(std::string_view text,
                                   const std::vector<std::string>& pointers = {"p"}) {
-    return rebase_pointers(text, "k", pointers);
-}
-
-TEST(IdPrelude, HoldsTheWholeLaunch) {
-    const Range::Sizes sizes{1ULL << 33, 6, 7};
-    const std::string text = id_prelude(&sizes, {1, 2, 3});
-    EXPECT_THAT(text, HasSubstr("d == 0 ? 8589934592UL : d == 1 ? 6UL : d == 2 ? 7UL : 1UL"));
-    EXPECT_THAT(text, HasSubstr("d == 0 ? 1UL : d == 1 ? 2UL : d == 2 ? 3UL : 0UL"));
-    for (const std::string name : {"get_global_offset", "get_group_id", "get_global_size",
-                                   "get_num_groups", "get_global_linear_id"}) {
-        EXPECT_THAT(text, HasSubstr(std::string("#define ").append(name).append(" yoke_" + name)));
-    }
-}
-
-TEST(IdPrelude, NeverReadsTheRealOffset) {
-    const std::string text = id_prelude(nullptr, {});
-    EXPECT_GT(text.find(" get_global_offset("), text.find("#define get_global_offset"));
-}
-
-TEST(IdPrelude, LeavesSizesOutWhenNotAsked) {
-    EXPECT_THAT(id_prelude(nullptr, {}), Not(HasSubstr("get_global_size")));
+    const ParsedText parsed(text);
+    std::optional<std::string> rebased = rebase_pointers(parsed, "k", pointers);
+    EXPECT_EQ(can_rebase_pointers(parsed, "k", pointers), rebased.has_value());
+    return rebased;
 }
 
 TEST(RebasePointers, AddsAParameterAndAStatementForEachPointerInOrder) {

@@ -11,6 +11,15 @@
 namespace yoke::detail {
 namespace {
 
+Usage find_usage(std::string_view text, std::string_view kernel) {
+    const ParsedText parsed(text);
+    return UsageScan(parsed).of(kernel);
+}
+
+bool has_assembly(std::string_view text) {
+    return may_use_assembly(ParsedText(text));
+}
+
 Usage usage_of(std::string_view body, std::string_view before = "") {
     return find_usage(fmt::format("{}\nkernel void k(global char* p) {{ {} }}\n", before, body),
                       "k");
@@ -45,7 +54,7 @@ TEST(Usage, EachBuiltInSetsItsOwnFields) {
 }
 
 TEST(Usage, NamesTheKernelsThatReachEnqueueKernel) {
-    const std::string_view text = R"(
+    const ParsedText text(R"(
         #define KERNEL __kernel
         #define SPAWN(what) enqueue_##what(q, 0, r, ^{})
         void helper(void) { enqueue_kernel(q, 0, r, ^{}); }
@@ -56,7 +65,7 @@ TEST(Usage, NamesTheKernelsThatReachEnqueueKernel) {
         #if 0
             helper();
         #endif
-        })";
+        })");
     EXPECT_EQ(kernels_that_may_enqueue(text), (std::vector<std::string>{"by_helper", "by_macro"}));
     EXPECT_TRUE(may_enqueue(text));
     EXPECT_TRUE(may_enqueue(text, "by_helper"));
@@ -64,7 +73,8 @@ TEST(Usage, NamesTheKernelsThatReachEnqueueKernel) {
 }
 
 TEST(Usage, AProgramsOwnEnqueueKernelIsNotTheBuiltIn) {
-    EXPECT_FALSE(may_enqueue("kernel void enqueue_kernel(global int* queue) {}", "enqueue_kernel"));
+    EXPECT_FALSE(may_enqueue(ParsedText("kernel void enqueue_kernel(global int* queue) {}"),
+                             "enqueue_kernel"));
 }
 
 TEST(Usage, OnlyWhatTheKernelReachesCounts) {
@@ -155,18 +165,19 @@ TEST(Usage, WhatAPreludeCannotCorrectIsKnown) {
 TEST(Usage, OrdinaryPastingIsNotTakenForADriversNames) {
     const std::string paste = "#define CAT(x, y) x##_##y\n#define JOIN(x, y) x##y\n";
     EXPECT_FALSE(usage_of("local int size, id, Z = 1; CAT(size, id);", paste).uncorrectable_range);
-    EXPECT_FALSE(may_use_assembly(paste + "void f(int a, int s, int m) { CAT(a, s); }"));
-    EXPECT_TRUE(may_use_assembly(paste + "void f(void) { JOIN(a, sm)(); }"));
-    EXPECT_TRUE(may_use_assembly(
-        "#if A\n#define B\n#else\n#define B __asm__()\n#endif\nvoid f(void) { B; }"));
+    EXPECT_FALSE(has_assembly(paste + "void f(int a, int s, int m) { CAT(a, s); }"));
+    EXPECT_TRUE(has_assembly(paste + "void f(void) { JOIN(a, sm)(); }"));
+    EXPECT_TRUE(
+        has_assembly("#if A\n#define B\n#else\n#define B __asm__()\n#endif\nvoid f(void) { B; }"));
 }
 
 TEST(Usage, PrivateArraysAreAddedUp) {
     const auto bytes = [](std::string_view body) {
         return declared_private_bytes(
-            fmt::format("#define N (2 + 1) * 0x10\nvoid unused(void) {{ int a[9]; }}\nvoid f(int "
-                        "a[7]) {{ short b[5]; }}\nkernel void k(void) {{ {} }}",
-                        body),
+            ParsedText(fmt::format(
+                "#define N (2 + 1) * 0x10\nvoid unused(void) {{ int a[9]; }}\nvoid f(int "
+                "a[7]) {{ short b[5]; }}\nkernel void k(void) {{ {} }}",
+                body)),
             "k");
     };
     EXPECT_EQ(bytes("float4 a[N][2], b[1 << 4u]; f(0);"), 16 * (96 + 16) + 10);

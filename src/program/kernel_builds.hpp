@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "program/compiler.hpp"
+#include "program/run_encoder.hpp"
+#include "program/usage.hpp"
+#include "support/lru_cache.hpp"
+
+namespace yoke::detail {
+
+class BuiltProgram;
+
+/// The variants of one kernel that its launches have needed. Any thread may use it.
+class KernelBuilds {
+public:
+    KernelBuilds(BuiltProgram& program, std::string_view kernel, const Usage& usage);
+
+    /// For a RunEncoder.
+    [[nodiscard]] RangeUse range_use() const {
+        RangeUse use = use_;
+        use.takes_arguments = takes_arguments_.load(std::memory_order_relaxed);
+        return use;
+    }
+
+    /// Whether its text can be rebased. The result may still fail to build.
+    [[nodiscard]] bool can_rebase() const;
+
+    /// Null if it has not been built, which may be so of the default variant too. It never waits
+    /// for a compiler.
+    [[nodiscard]] std::shared_ptr<const Build> find(std::size_t device, const Variant& variant);
+
+    /// Builds it if need be, and throws BuildError. Null if the kernel proves not to take hidden
+    /// arguments. range_use() has then changed, and a new RunEncoder names another variant.
+    [[nodiscard]] std::shared_ptr<const Build> build(std::size_t device, const Variant& variant);
+
+private:
+    /// Only a variant that has the range compiled in needs more than a few.
+    using Variants = LruCache<Variant, std::shared_ptr<const Build>, 64>;
+
+    [[nodiscard]] std::string text_of(const Variant& variant) const;
+    [[nodiscard]] std::shared_ptr<const Build> compile(std::size_t device,
+                                                       const Variant& variant) const;
+
+    BuiltProgram* program_;
+    std::string kernel_;
+    std::vector<std::string> pointers_;  ///< The parameters that take arrays.
+    RangeUse use_;
+    std::atomic<bool> takes_arguments_;
+    std::mutex mutex_;  ///< Guards what follows.
+    std::vector<Variants> devices_;
+};
+
+}  // namespace yoke::detail

@@ -1,0 +1,94 @@
+// What a driver is asked to compile, and when.
+
+#include "program/built_program.hpp"
+
+#include <string>
+
+#include "support/internals.hpp"
+#include "support/rig.hpp"
+#include "support/temp_dir.hpp"
+
+namespace yoke::detail::built_program_test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::string_view two_kernels = R"(
+#warning mind the gap
+typedef float real;
+kernel __attribute__((reqd_work_group_size(4, 2, 1))) void first(global real* x) {
+    local real shared[8];
+    shared[get_local_id(0)] = x[0];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x[get_group_id(0)] = shared[1];
+}
+kernel void second(global int* x) { x[0] = 2; })";
+
+class BuiltPrograms : public testing::Test {
+protected:
+    /// A device whose driver compiles every kernel for a binary, or does not.
+    static std::shared_ptr<Backend> open(const std::shared_ptr<test::Spy>& spy, bool is_dear) {
+        spy->disguise = [is_dear](DeviceInfo&, DriverTraits& traits) {
+            traits.binaries_are_dear = is_dear;
+            traits.build_identity = is_dear ? "dear" : "cheap";
+        };
+        return Internals::source(test::spied(test::cpu(), spy)).open();
+    }
+
+    test::TempDir cache_;
+    Log log_{LogLevel::error, {}};
+    Trace trace_{{}, {}};
+    Compiler compiler_{cache_.path(), log_, trace_};
+    Source source_ = source_from_text(two_kernels, {});
+    std::shared_ptr<test::Spy> dear_spy_ = std::make_shared<test::Spy>();
+    std::shared_ptr<Backend> dear_ = open(dear_spy_, true);
+};
+
+TEST_F(BuiltPrograms, KeepNoBinaryThatWouldCompileEveryKernelAndVariantsHoldOneKernel) {
+    const BuiltProgram cold(source_, {dear_}, compiler_);
+    dear_spy_->builds = 0;
+    BuiltProgram warm(source_, {dear_}, compiler_);
+    EXPECT_EQ(dear_spy_->loads, 0);
+    EXPECT_EQ(dear_spy_->builds, 1) << "the types of the parameters are in the cache";
+    EXPECT_EQ(warm.signatures(), cold.signatures());
+
+    KernelBuilds& builds = warm.builds_of("second", warm.scan().usage("second", {true}));
+    EXPECT_THAT(builds.build(0, {.rebased = true})->kernels,
+                testing::ElementsAre(testing::Key("second")));
+}
+
+TEST_F(BuiltPrograms, PutOffASlowBuildBesideAQuickOneAndStillTellAllOfIt) {
+    const auto cheap = open(std::make_shared<test::Spy>(), false);
+    const BuiltProgram cold(source_, {dear_, cheap}, compiler_);
+    dear_spy_->builds = 0;
+    BuiltProgram warm(source_, {dear_, cheap}, compiler_);
+    EXPECT_EQ(dear_spy_->builds + dear_spy_->loads, 0);
+    EXPECT_EQ(warm.find_original(0), nullptr);
+    EXPECT_NE(warm.find_original(1), nullptr);
+
+    EXPECT_THAT(warm.warnings(), HasSubstr("mind the gap"));
+    EXPECT_EQ(warm.warnings(), cold.warnings());
+    EXPECT_EQ(warm.parameters("first").at(0).type, ElementType::of<float>());
+    const BuiltKernel& recalled = warm.original(0, "first");
+    EXPECT_EQ(recalled.required_group, (Sizes{4, 2, 1}));
+    EXPECT_EQ(recalled.local_memory, cold.original(0, "first").local_memory);
+    EXPECT_EQ(recalled.max_group_size, cold.original(0, "first").max_group_size);
+
+    const auto build = warm.builds_of("first", {}).build(0, {});
+    EXPECT_EQ(dear_spy_->builds, 1);
+    EXPECT_NE(build->kernel("first")->id, KernelId::none);
+    EXPECT_EQ(warm.find_original(0), build);
+}
+
+TEST(BuildEntries, ThatAreCutShortAreErrors) {
+    const BuildRecord record{{{"k", {}}}, {{"k", {"k", {}, {}, 64}}}, "careful"};
+    const std::string text = serialise(record, "binary");
+    const BuildEntry entry = parse_build_entry(text);
+    EXPECT_EQ(entry.record.kernel("k")->max_group_size, 64U);
+    EXPECT_EQ(entry.record.warnings + entry.binary, "carefulbinary");
+    for (std::size_t size = 0; size < text.find("binary"); ++size)
+        EXPECT_THROW((void)parse_build_entry(text.substr(0, size)), Error) << size;
+}
+
+}  // namespace
+}  // namespace yoke::detail::built_program_test
