@@ -1,7 +1,6 @@
 #include "issue/issuer.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include <yoke/error.hpp>
@@ -9,9 +8,7 @@
 #include "issue/launch_cost.hpp"
 #include "issue/queue_choice.hpp"
 #include "memory/merging.hpp"
-#include "program/rewrite.hpp"
 #include "recovery/redo.hpp"
-#include "support/scalar.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -43,22 +40,7 @@ Issuer::Issuer(Core& core, std::shared_ptr<const Launch> launch, Plan plan,
       stations_(plan_.parts.size()),
       items_(plan_.parts.size()),
       unreturned_(launch_->uses.size()),
-      moved_(launch_->uses.size()) {
-    const Usage& usage = launch_->kernel->usage;
-    const Grid& grid = launch_->grid;
-    for (std::size_t device = 0; device < stations_.size(); ++device) {
-        if (plan_.parts[device].max_piece == 0) continue;
-        Station& station = stations_[device];
-        station.large_offsets =
-            LargeOffsets::of(grid, core.backends[device]->behaviour().max_global_offset);
-        if (station.large_offsets) station.prelude = large_offset_prelude(*station.large_offsets);
-        if (usage.sees_range() &&
-            (station.large_offsets || !sole_device_ || tiles(device, grid.whole()).size() > 1)) {
-            station.prelude += id_prelude(usage.global_size ? &grid.size : nullptr,
-                                          usage.global_offset ? grid.offset : Sizes{});
-        }
-    }
-}
+      moved_(launch_->uses.size()) {}
 
 Piece Issuer::piece_of(Interval units) const {
     Piece ids = launch_->grid.piece(launch_->cut, units);
@@ -76,27 +58,30 @@ void Issuer::guard(std::size_t device, BoundLaunch step) {
     }
 }
 
-Variant Issuer::variant(std::size_t device, bool rebased) const {
-    return {stations_[device].prelude, rebased ? launch_->kernel->name : std::string()};
+RunEncoder Issuer::encoder_for(std::size_t device) const {
+    return {launch_->kernel->builds.range_use(), core_->backends[device]->behaviour(),
+            launch_->grid, sole_device_.has_value()};
 }
 
 /// A rebased build serves for whole buffers too.
 bool Issuer::find_build(std::size_t device, bool rebased) {
     Station& station = stations_[device];
     if (station.build && (station.rebased || !rebased)) return true;
-    station.build = launch_->kernel->program.find(device, variant(device, rebased));
+    station.encoder = encoder_for(device);
+    station.build = launch_->kernel->builds.find(device, station.encoder->variant(rebased));
     station.rebased = rebased;
     return station.build != nullptr;
 }
 
-/// There is still none afterwards if the kernel proves not to rebase.
+/// There is still none afterwards if the kernel proves not to rebase, or to take no hidden
+/// arguments.
 void Issuer::make_build(std::size_t device, bool rebased, Lock& lock) {
     KernelState& kernel = *launch_->kernel;
     try {
         const Unlocked unlocked(lock);
-        auto build = kernel.program.build(device, variant(device, rebased));
+        auto build = kernel.builds.build(device, stations_[device].encoder->variant(rebased));
         // A compiler may choose the size by the registers that the code needs.
-        if (rebased && kernel.requirements.semantics[device].sub_groups &&
+        if (build && rebased && kernel.requirements.semantics[device].sub_groups &&
             build->sub_group_size(kernel.name, launch_->grid) !=
                 kernel.sub_group_size(device, launch_->grid)) {
             throw BuildError("rewriting it changes its sub-group size");
@@ -184,43 +169,29 @@ std::size_t Issuer::choose_queue(std::size_t device, const Seats& seats,
 }
 
 std::vector<Tile> Issuer::tiles(std::size_t device, const Piece& piece) const {
-    std::vector<Tile> tiles =
-        launch_->grid.tiles(piece, core_->backends[device]->behaviour().compiles_per_group_size);
-    if (const std::optional<LargeOffsets>& large_offsets = stations_[device].large_offsets) {
-        for (const Tile& tile : std::exchange(tiles, {}))
-            std::ranges::copy(large_offsets->windows(tile), std::back_inserter(tiles));
-    }
-    const CommandLimits& limits = core_->backends[device]->behaviour().command_limits;
-    if (!limits.surely_admit(launch_->grid.size)) {
-        for (const Tile& tile : std::exchange(tiles, {}))
-            std::ranges::copy(limits.split(tile), std::back_inserter(tiles));
-    }
-    return tiles;
+    return encoder_for(device).tiles(piece);
 }
 
 Run Issuer::command(std::size_t device, const Seats& seats, const Tile& tile) const {
     const Station& station = stations_[device];
-    Run run{station.build->kernel(launch_->kernel->name)->id,
-            station.large_offsets ? 3 : launch_->grid.dimensions,
-            station.large_offsets ? station.large_offsets->carried(tile) : tile,
-            {}};
-    std::vector<KernelArgument> firsts;
+    std::vector<KernelArgument> arguments;
+    std::vector<std::int64_t> firsts;
     for (std::size_t i = 0; i < launch_->slots.size(); ++i) {
         const auto* pointer = std::get_if<Launch::Pointer>(&launch_->slots[i]);
         if (pointer == nullptr) {
-            run.arguments.push_back(std::get<KernelArgument>(launch_->slots[i]));
+            arguments.push_back(std::get<KernelArgument>(launch_->slots[i]));
             continue;
         }
         const AllocationPtr& buffer = seats[pointer->use].buffer;
-        run.arguments.emplace_back(buffer ? buffer->id() : seats[pointer->use].placeholder);
+        arguments.emplace_back(buffer ? buffer->id() : seats[pointer->use].placeholder);
         if (!station.rebased) continue;
         const auto ahead =
             buffer ? static_cast<std::int64_t>(buffer->bytes().begin - pointer->bytes.begin) : 0;
         const auto size = static_cast<std::int64_t>(launch_->kernel->parameters[i].type.size);
-        firsts.emplace_back(bytes_of<std::int64_t>(ahead / size));
+        firsts.push_back(ahead / size);
     }
-    run.arguments.insert(run.arguments.end(), firsts.begin(), firsts.end());
-    return run;
+    return station.encoder->encode(station.build->kernel(launch_->kernel->name)->id, tile,
+                                   std::move(arguments), firsts);
 }
 
 /// The tiles of a piece can share a footprint, so each stands for those before it too.
@@ -353,7 +324,8 @@ void Issuer::finish() {
 
 std::shared_ptr<const Build> Issuer::plain_build(std::size_t device) const {
     const Station& station = stations_[device];
-    return station.rebased || station.large_offsets ? nullptr : station.build;
+    return station.build && station.encoder->variant(station.rebased) == Variant{} ? station.build
+                                                                                   : nullptr;
 }
 
 bool Issuer::moved_data() const {

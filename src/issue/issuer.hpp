@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "issue/bound_buffers.hpp"
-#include "plan/large_offsets.hpp"
+#include "program/run_encoder.hpp"
 
 namespace yoke::detail {
 
@@ -61,9 +61,8 @@ private:
     using Seats = std::vector<Seat>;  ///< By use.
 
     struct Station {
-        std::vector<ArrayPtr> arrays;  ///< By use: the array itself, or its private copy.
-        std::optional<LargeOffsets> large_offsets;
-        std::string prelude;
+        std::vector<ArrayPtr> arrays;       ///< By use: the array itself, or its private copy.
+        std::optional<RunEncoder> encoder;  ///< Of its build.
         std::shared_ptr<const Build> build;
         bool rebased = false;
         std::deque<Tasks> streaming;  ///< The pieces that may still be on the device.
@@ -77,7 +76,7 @@ private:
     void choose_arrays(std::size_t device);
     [[nodiscard]] std::optional<Seats> seat(std::size_t device, Interval units, Lock* lock);
     [[nodiscard]] bool needs_rebasing(const Seats& seats) const;
-    [[nodiscard]] Variant variant(std::size_t device, bool rebased) const;
+    [[nodiscard]] RunEncoder encoder_for(std::size_t device) const;
     bool find_build(std::size_t device, bool rebased);
     void make_build(std::size_t device, bool rebased, Lock& lock);
     [[nodiscard]] std::size_t choose_queue(std::size_t device, const Seats& seats,

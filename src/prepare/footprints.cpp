@@ -104,7 +104,7 @@ std::string kernel_obstacle(const Launch& launch) {
         return "inline assembly, a driver's own symbol or a redefined built-in could tell a piece "
                "of the launch from the whole";
     }
-    if (kernel.admits_offset(launch.grid.offset)) return {};
+    if (kernel.admits_offset(launch.grid)) return {};
     return "it asks for group ids or its offset, and each new offset would cost a build";
 }
 

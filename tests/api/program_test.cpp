@@ -129,7 +129,7 @@ TEST(Program, WithNoKernelsBuilds) {
     EXPECT_TRUE(separate({1}).compile("").kernel_names().empty());
 }
 
-TEST(Program, IsRebuiltForANewRangeOnlyIfTheKernelAsksForItsSize) {
+TEST(Program, IsNotRebuiltForANewRange) {
     const auto spy = std::make_shared<Spy>();
     const Runtime rt({spied(cpu(), spy), cpu()}, {.shares = {{1, 1}}, .zero_copy = true});
     const Program program = rt.compile(R"(
@@ -146,7 +146,7 @@ TEST(Program, IsRebuiltForANewRangeOnlyIfTheKernelAsksForItsSize) {
     EXPECT_EQ(builds_for(program.kernel("sized").on("0"), 96), 0);
     EXPECT_EQ(builds_for(program.kernel("plain"), 1), 0);
     EXPECT_EQ(builds_for(program.kernel("group"), 11), 1);
-    EXPECT_EQ(builds_for(program.kernel("sized"), 96), 2);
+    EXPECT_EQ(builds_for(program.kernel("sized"), 96), 1);
 
     const int before = spy->builds + spy->loads;
     std::vector<std::uint32_t> y(96);
@@ -154,7 +154,7 @@ TEST(Program, IsRebuiltForANewRangeOnlyIfTheKernelAsksForItsSize) {
         program.kernel("group")(Range(64).group(8).offset(offset), split(y, 1));
         ASSERT_EQ(y[offset + 63], 7U);
     }
-    EXPECT_EQ(spy->builds + spy->loads - before, 4);
+    EXPECT_EQ(spy->builds + spy->loads - before, 0);
 }
 
 TEST(Program, AKernelWithNoParametersRunsOnEveryDevice) {
