@@ -1,6 +1,7 @@
 #include "runtime/opening.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <future>
 #include <utility>
 
@@ -61,9 +62,15 @@ std::shared_ptr<Backend> open(const Device& device) {
 std::vector<std::shared_ptr<Backend>> open_all(const Devices& devices) {
     std::vector<std::future<std::shared_ptr<Backend>>> opening;
     for (const Device& device : devices) {
-        // Other machines open theirs side by side.
-        const auto policy = device.info().rank != 0 ? std::launch::async : std::launch::deferred;
+        // A card takes tenths of a second, so each has a thread, as other machines' devices do. The
+        // host's CPUs keep their order, which the keys of their cached builds depend on.
+        const bool is_slow = device.info().rank != 0 || device.info().kind != DeviceKind::cpu;
+        const auto policy = is_slow ? std::launch::async : std::launch::deferred;
         opening.push_back(std::async(policy, open, device));
+    }
+    for (const auto& backend : opening) {
+        if (backend.wait_for(std::chrono::seconds(0)) == std::future_status::deferred)
+            backend.wait();
     }
     std::vector<std::shared_ptr<Backend>> backends;
     backends.reserve(opening.size());
