@@ -191,7 +191,7 @@ TEST_F(Arguments, TheLargestGroupThatADeviceReportsRuns) {
 
 TEST(Limits, ADeviceThatALaunchDoesNotFitIsLeftOutAndNamed) {
     const auto small = std::make_shared<Spy>();
-    small->disguise = [](DeviceInfo& info, detail::Behaviour&) { info.max_allocation = 1000; };
+    small->disguise = [](DeviceInfo& info, detail::DriverTraits&) { info.max_allocation = 1000; };
     const Runtime rt({spied(cpu(), small), cpu()}, {.shares = {{1, 1}}});
     const Kernel scale = common_kernels(rt).kernel("scale");
     const auto y = rt.array<std::uint32_t>(256);
