@@ -7,6 +7,8 @@
 
 #include <yoke/error.hpp>
 
+#include "program/unused_code.hpp"
+
 namespace yoke::detail {
 namespace {
 
@@ -91,9 +93,10 @@ void resolve_types(Backend& backend, std::string_view source, std::string_view f
         if (type.size == 0 && name.find(':') == std::string::npos) names.push_back(name);
     }
     if (names.empty()) return;
+    const std::string declarations = without_unused_code(ParsedText(source));
     for (const bool identify : {true, false}) {
         try {
-            probe_types(backend, source, flags, names, identify, types);
+            probe_types(backend, declarations, flags, names, identify, types);
             return;
         } catch (const BuildError&) {
             // A compiler may lack the built-in that identifies types, and still tell their sizes.

@@ -35,7 +35,7 @@ std::multimap<std::string_view, TextEdit> body_removals(const ParsedText& text) 
 
 std::string without_unused_code(const ParsedText& text, std::string_view kernel) {
     // Each use of the counter changes the value of the next.
-    if (!text.chunks.defined_functions.contains(kernel) ||
+    if ((!kernel.empty() && !text.chunks.defined_functions.contains(kernel)) ||
         text.reaches.everything().has("__COUNTER__"))
         return std::string(text.text);
 

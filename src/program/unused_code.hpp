@@ -8,7 +8,8 @@
 namespace yoke::detail {
 
 /// The text with a prototype in place of each function that the kernel cannot reach, so that a
-/// driver compiles no other kernel. Line numbers are kept.
-[[nodiscard]] std::string without_unused_code(const ParsedText& text, std::string_view kernel);
+/// driver compiles no other kernel. With no kernel, only what the code outside functions
+/// reaches is left. Line numbers are kept.
+[[nodiscard]] std::string without_unused_code(const ParsedText& text, std::string_view kernel = {});
 
 }  // namespace yoke::detail
