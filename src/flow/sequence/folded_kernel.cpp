@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "flow/sequence/proof.hpp"
+#include "program/unused_code.hpp"
 #include "runtime/core.hpp"
 
 namespace yoke::detail {
@@ -72,7 +73,8 @@ Requirements requirements_of_fold(const FoldShape& shape) {
 
 Source source_of(const FoldShape& shape, std::string_view kernel) {
     const Source& original = shape.calls.front().kernel->program.source();
-    return {"a fold of " + original.name, with_folded_kernel(original.text, shape, kernel),
+    const std::string text = with_folded_kernel(original.text, shape, kernel);
+    return {"a fold of " + original.name, without_unused_code(ParsedText(text), folded_kernel_name),
             original.flags};
 }
 
