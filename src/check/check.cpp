@@ -191,7 +191,7 @@ void check_declarations(Core& core, const Launch& launch, const std::vector<Bind
     const auto skip = [&](std::string_view why) {
         core.log(LogLevel::warning, "kernel '{}' is not checked: {}", launch.kernel->name, why);
     };
-    if (launch.kernel->usage.program_state) {
+    if (launch.kernel->features.program_state) {
         return skip("a trial would change its program's global variables");
     }
     ScratchRun rehearsal(core, launch);

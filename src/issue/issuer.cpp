@@ -159,7 +159,7 @@ void Issuer::compile_ahead(std::size_t device, Lock& lock) {
 /// program with global variables, which no directory keeps in order.
 std::size_t Issuer::choose_queue(std::size_t device, const Seats& seats,
                                  std::span<const AccessRegions> touches) {
-    if (!sole_device_ || launch_->kernel->usage.program_state) return 0;
+    if (!sole_device_ || launch_->kernel->features.program_state) return 0;
     QueueChoice choice(core_->executor, device);
     for (std::size_t u = 0; u < seats.size(); ++u)
         choice.consider(*seats[u].array, seats[u].place(device), touches[u]);

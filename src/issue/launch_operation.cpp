@@ -94,7 +94,7 @@ void LaunchOperation::keep_as_routine(const Workload& work) const {
     kernel.routines.erase(launch.key);
     const auto device = issuer_->sole_device();
     if (!device || launch.key.empty() || work.balancer.lookahead() != 0 || launch.uses.empty() ||
-        launch.has_offset_argument() || kernel.usage.program_state ||
+        launch.has_offset_argument() || kernel.features.program_state ||
         core_->backends[*device]->behaviour().synchronous) {
         return;
     }

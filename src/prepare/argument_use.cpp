@@ -98,7 +98,7 @@ public:
             return access.writes && (access.offset != read->offset || access.guard != read->guard);
         });
         if (other_write == nullptr && read->exact && summary_.loops.empty() &&
-            !launch_.kernel->usage.groups) {
+            !launch_.kernel->features.groups) {
             refuse(fmt::format("it is declared as overwritten, but {} reads its old contents",
                                place_in_source(*read)));
         }

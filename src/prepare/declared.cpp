@@ -68,7 +68,8 @@ private:
                                bytes_.size(), parameter_.type_name, size));
         }
         // A kernel may cast its pointers to its widest vector type.
-        const std::size_t alignment = kernel_.usage.alignment > 8 ? kernel_.usage.alignment : 1;
+        const std::size_t alignment =
+            kernel_.features.alignment > 8 ? kernel_.features.alignment : 1;
         if (array_.granule() % size != 0 ||
             (bytes_.begin != 0 &&
              (!kernel_.can_rebase || bytes_.begin % std::lcm(size, alignment) != 0))) {

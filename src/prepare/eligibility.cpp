@@ -34,10 +34,10 @@ std::string range_misfit(const Launch& launch, const DriverTraits& behaviour) {
     const std::vector<Tile> tiles = grid.tiles(grid.whole(), behaviour.compiles_per_group_size);
     std::uint64_t commands = 0;
     for (const Tile& tile : tiles) commands += limits.commands_for(tile);
-    const Usage& usage = launch.kernel->usage;
+    const KernelFeatures& features = launch.kernel->features;
     // A prelude takes another build, which has its own program-scope variables.
     const bool can_be_cut =
-        !usage.uncorrectable_range && !(usage.program_state && usage.sees_range());
+        !features.uncorrectable_range && !(features.program_state && features.sees_range());
     if (commands <= (can_be_cut ? max_commands : tiles.size())) return {};
     return fmt::format(
         "a range of {} in groups of {} takes {} of the driver's commands, and {}; use a smaller "
@@ -80,9 +80,9 @@ std::string group_misfit(const Launch& launch, const DeviceInfo& info, const Bui
 
 std::string offset_misfit(const Launch& launch, const DriverTraits& behaviour) {
     const auto large_offsets = LargeOffsets::of(launch.grid, behaviour.max_global_offset);
-    const Usage& usage = launch.kernel->usage;
+    const KernelFeatures& features = launch.kernel->features;
     if (!large_offsets || (large_offsets->reaches(launch.grid) && behaviour.address_bits == 64 &&
-                           !usage.uncorrectable_ids && !usage.program_state))
+                           !features.uncorrectable_ids && !features.program_state))
         return {};
     return fmt::format(
         "the range has ids up to {}, and the driver truncates offsets above {}, which yoke cannot "

@@ -98,9 +98,9 @@ Option option_for(const Launch& launch, const std::vector<Arguments>& by_array, 
 /// What keeps a launch whole, whatever its arrays.
 std::string kernel_obstacle(const Launch& launch) {
     KernelState& kernel = *launch.kernel;
-    if (kernel.usage.program_state)
+    if (kernel.features.program_state)
         return "the program has a global variable, of which each device has its own";
-    if (kernel.usage.uncorrectable_range) {
+    if (kernel.features.uncorrectable_range) {
         return "inline assembly, a driver's own symbol or a redefined built-in could tell a piece "
                "of the launch from the whole";
     }

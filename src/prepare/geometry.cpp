@@ -101,9 +101,9 @@ Grid choose_grid(const Core& core, const KernelState& kernel, const Range& range
     if (range.group_sizes()[0] == 0 && required[0] == 0) {
         if (is_empty) return {grid.dimensions, grid.offset, grid.size};
         const GroupLimits limits = common_limits(core, kernel, devices);
-        const bool uniform = kernel.usage.groups || kernel.usage.program_state;
+        const bool uniform = kernel.features.groups || kernel.features.program_state;
         grid.group = choose_group(grid.size, limits, uniform && !range.rounds_up());
-        if (!uniform && kernel.usage.sees_range()) {
+        if (!uniform && kernel.features.sees_range()) {
             // A tail would cost this kernel a build.
             const Sizes dividing = choose_group(grid.size, limits, true);
             if (4 * product(dividing) >= product(grid.group)) grid.group = dividing;

@@ -44,12 +44,13 @@ std::vector<bool> usable_devices(const std::vector<std::string>& exclusions) {
     return usable;
 }
 
-Usage usage_of(const KernelState& kernel) {
-    Usage usage = kernel.program.scan().usage(kernel.name, usable_devices(kernel.exclusions));
+KernelFeatures features_of(const KernelState& kernel) {
+    KernelFeatures features =
+        kernel.program.scan().features(kernel.name, usable_devices(kernel.exclusions));
     // The analyser gives the most for what it does not understand, which is no ground to refuse.
     if (const auto& memory = kernel.analysis.memory; memory && memory->alignment < buffer_alignment)
-        usage.alignment = memory->alignment;
-    return usage;
+        features.alignment = memory->alignment;
+    return features;
 }
 
 Requirements requirements_of(const KernelState& kernel) {
@@ -136,11 +137,11 @@ KernelState::KernelState(BuiltProgram& owner, const ProgramAnalysis& analysed, A
       exclusions(owner.exclusions(kernel)),
       analysis(analysed.kernel(kernel, parameters.size(), usable_devices(exclusions))),
       may_write(writable_parameters(owner.scan(), kernel, parameters, analysis)),
-      usage(usage_of(*this)),
+      features(features_of(*this)),
       requirements(given != nullptr ? *given : requirements_of(*this)),
-      builds(owner.builds_of(kernel, usage)),
+      builds(owner.builds_of(kernel, features)),
       divisions(analysis, parameters.size()),
-      can_rebase(!usage.program_state && builds.can_rebase()) {}
+      can_rebase(!features.program_state && builds.can_rebase()) {}
 
 std::uint64_t KernelState::sub_group_size(std::size_t device, const Grid& grid) {
     const std::lock_guard lock(mutex_);
@@ -152,7 +153,7 @@ std::uint64_t KernelState::sub_group_size(std::size_t device, const Grid& grid) 
 
 bool KernelState::admits_offset(const Grid& grid) {
     const Sizes& offset = grid.offset;
-    if (!usage.global_offset || offset == Sizes{}) return true;
+    if (!features.global_offset || offset == Sizes{}) return true;
     const auto takes_a_build = [&](const std::shared_ptr<Backend>& backend) {
         return RunEncoder(builds.range_use(), backend->behaviour(), grid, false)
             .compiles_range_in();

@@ -20,8 +20,8 @@
 #include "prepare/split_analysis.hpp"
 #include "prepare/writable.hpp"
 #include "program/built_program.hpp"
+#include "program/kernel_features.hpp"
 #include "program/semantics.hpp"
-#include "program/usage.hpp"
 
 namespace yoke::detail {
 
@@ -110,7 +110,7 @@ struct KernelState {
     const std::vector<std::string> exclusions;
     const KernelAnalysis analysis;
     const std::vector<bool> may_write;  ///< By parameter; see writable_parameters().
-    const Usage usage;
+    const KernelFeatures features;
     const Requirements requirements;
     KernelBuilds& builds;
     SplitCache divisions;  ///< Any thread may use it.

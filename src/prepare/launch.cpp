@@ -161,7 +161,7 @@ std::vector<Operation::Use> claim_arrays(const Launch& launch) {
         const bool only_reads = touch.written.empty() && use.returned.empty();
         uses.push_back({use.array, std::move(touch.written), std::nullopt, only_reads});
     }
-    if (launch.kernel->usage.program_state) uses.push_back({launch.kernel->program_variables});
+    if (launch.kernel->features.program_state) uses.push_back({launch.kernel->program_variables});
     if (launch.baton) uses.push_back({launch.baton});
     return uses;
 }
@@ -177,7 +177,7 @@ std::shared_ptr<Launch> prepare_range(Core& core, const Call& call) {
     resolve_arrays(core, call.bindings, *launch);
     if (core.repeats) write_routine_key(call, *launch, launch->key);
     lock.unlock();
-    choose_eligible(core, kernel.usage.program_state ? first_only(kernel, allowed) : allowed,
+    choose_eligible(core, kernel.features.program_state ? first_only(kernel, allowed) : allowed,
                     *launch);
     return launch;
 }

@@ -14,7 +14,7 @@
 
 #include <yoke/error.hpp>
 
-#include "program/usage.hpp"
+#include "program/kernel_features.hpp"
 #include "support/text.hpp"
 
 namespace yoke::detail {
@@ -291,9 +291,9 @@ const BuiltKernel& BuiltProgram::original(std::size_t device, std::string_view k
     return *devices_[device].record->kernel(kernel);
 }
 
-KernelBuilds& BuiltProgram::builds_of(std::string_view kernel, const Usage& usage) {
+KernelBuilds& BuiltProgram::builds_of(std::string_view kernel, const KernelFeatures& features) {
     const std::lock_guard lock(mutex_);
-    return kernels_.try_emplace(std::string(kernel), *this, kernel, usage).first->second;
+    return kernels_.try_emplace(std::string(kernel), *this, kernel, features).first->second;
 }
 
 }  // namespace yoke::detail

@@ -65,7 +65,7 @@ public:
     std::shared_ptr<const Build> build_original(std::size_t device);
 
     /// It lives as long as the program does.
-    [[nodiscard]] KernelBuilds& builds_of(std::string_view kernel, const Usage& usage);
+    [[nodiscard]] KernelBuilds& builds_of(std::string_view kernel, const KernelFeatures& features);
 
 private:
     struct OnDevice {

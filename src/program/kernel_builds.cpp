@@ -15,12 +15,13 @@
 
 namespace yoke::detail {
 
-KernelBuilds::KernelBuilds(BuiltProgram& program, std::string_view kernel, const Usage& usage)
+KernelBuilds::KernelBuilds(BuiltProgram& program, std::string_view kernel,
+                           const KernelFeatures& features)
     : program_(&program),
       kernel_(kernel),
-      use_{.size = usage.global_size,
-           .offset = usage.global_offset,
-           .takes_spare_dimensions = !usage.uncorrectable_ids},
+      use_{.size = features.global_size,
+           .offset = features.global_offset,
+           .takes_spare_dimensions = !features.uncorrectable_ids},
       takes_arguments_(may_take_range_parameters(program.scan().source(), kernel)),
       devices_(program.texts().backends().size()) {
     for (const Parameter& parameter : program.parameters(kernel)) {

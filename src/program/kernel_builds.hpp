@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "program/compiler.hpp"
+#include "program/kernel_features.hpp"
 #include "program/run_encoder.hpp"
-#include "program/usage.hpp"
 #include "support/lru_cache.hpp"
 
 namespace yoke::detail {
@@ -20,7 +20,7 @@ class BuiltProgram;
 /// The variants of one kernel that its launches have needed. Any thread may use it.
 class KernelBuilds {
 public:
-    KernelBuilds(BuiltProgram& program, std::string_view kernel, const Usage& usage);
+    KernelBuilds(BuiltProgram& program, std::string_view kernel, const KernelFeatures& features);
 
     /// For a RunEncoder.
     [[nodiscard]] RangeUse range_use() const {

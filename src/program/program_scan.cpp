@@ -28,24 +28,24 @@ std::set<ProgramScan::Text*> ProgramScan::texts_on(const std::vector<bool>& usab
     return all;
 }
 
-Usage ProgramScan::usage_in(Text& text, std::string_view kernel) const {
-    if (!text.usage) text.usage.emplace(text.parsed, source());
-    return text.usage->of(kernel);
+KernelFeatures ProgramScan::features_in(Text& text, std::string_view kernel) const {
+    if (!text.features) text.features.emplace(text.parsed, source());
+    return text.features->of(kernel);
 }
 
-Usage ProgramScan::usage(std::string_view kernel, const std::vector<bool>& usable) {
+KernelFeatures ProgramScan::features(std::string_view kernel, const std::vector<bool>& usable) {
     const std::lock_guard lock(mutex_);
-    Usage usage = usage_in(*source_, kernel);
-    if (!usage.uncorrectable_range) return usage;
+    KernelFeatures features = features_in(*source_, kernel);
+    if (!features.uncorrectable_range) return features;
     // Portable programs keep such code in branches that most compilers skip.
-    usage.uncorrectable_range = usage.uncorrectable_ids = usage.groups = false;
+    features.uncorrectable_range = features.uncorrectable_ids = features.groups = false;
     for (Text* const text : texts_on(usable)) {
-        const Usage there = usage_in(*text, kernel);
-        usage.uncorrectable_range |= there.uncorrectable_range;
-        usage.uncorrectable_ids |= there.uncorrectable_ids;
-        usage.groups |= there.groups;
+        const KernelFeatures there = features_in(*text, kernel);
+        features.uncorrectable_range |= there.uncorrectable_range;
+        features.uncorrectable_ids |= there.uncorrectable_ids;
+        features.groups |= there.groups;
     }
-    return usage;
+    return features;
 }
 
 std::vector<Semantics> ProgramScan::semantics(std::string_view kernel,

@@ -11,9 +11,9 @@
 
 #include "program/const_scan.hpp"
 #include "program/device_texts.hpp"
+#include "program/kernel_features.hpp"
 #include "program/parsed_text.hpp"
 #include "program/semantics.hpp"
-#include "program/usage.hpp"
 
 namespace yoke::detail {
 
@@ -27,7 +27,7 @@ public:
     /// The text with all its branches.
     [[nodiscard]] const ParsedText& source() const { return source_->parsed; }
 
-    [[nodiscard]] Usage usage(std::string_view kernel, const std::vector<bool>& usable);
+    [[nodiscard]] KernelFeatures features(std::string_view kernel, const std::vector<bool>& usable);
     /// By device. They mean nothing for those that are not usable.
     [[nodiscard]] std::vector<Semantics> semantics(std::string_view kernel,
                                                    const std::vector<bool>& usable);
@@ -43,14 +43,14 @@ private:
         explicit Text(std::string_view text) : parsed(text) {}
 
         const ParsedText parsed;
-        std::optional<UsageScan> usage;
+        std::optional<FeatureScan> features;
         std::optional<SemanticsScan> semantics;
     };
 
     [[nodiscard]] Text& scans_of(const std::string& text);
     /// The program as those devices read it, as far as they tell.
     [[nodiscard]] std::set<Text*> texts_on(const std::vector<bool>& usable);
-    [[nodiscard]] Usage usage_in(Text& text, std::string_view kernel) const;
+    [[nodiscard]] KernelFeatures features_in(Text& text, std::string_view kernel) const;
 
     DeviceTexts* texts_;
     std::mutex mutex_;  ///< Guards what follows.

@@ -13,8 +13,8 @@ namespace yoke::detail {
 
 /// What a kernel asks about its range, and the ways in which it can be told.
 struct RangeUse {
-    bool size = false;    ///< See Usage::global_size.
-    bool offset = false;  ///< See Usage::global_offset.
+    bool size = false;    ///< See KernelFeatures::global_size.
+    bool offset = false;  ///< See KernelFeatures::global_offset.
     bool takes_arguments = false;
     bool takes_spare_dimensions = false;
 };

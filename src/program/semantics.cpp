@@ -9,7 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "program/binary_cache.hpp"
-#include "program/usage.hpp"
+#include "program/kernel_features.hpp"
 #include "support/text.hpp"
 
 namespace yoke::detail {

@@ -91,7 +91,7 @@ std::vector<RedoRecord::Use> deed_uses(const Launch& launch, std::span<const Acc
 RedoRecordPtr enter_in_journal(Core& core, LaunchPiece work, std::vector<RedoRecord::Use> uses,
                                const JobPtr& job) {
     // A program's global variables exist on its one device alone.
-    if (kernel_of(work).usage.program_state) return nullptr;
+    if (kernel_of(work).features.program_state) return nullptr;
     RedoRecord deed{.uses = std::move(uses), .device = work.device, .job = job};
     deed.redo = [&core, work = std::move(work)](Retry& retry) {
         return redo_on(core, work, retry.arrays, retry);
@@ -116,7 +116,7 @@ void forfeit(Core& core, const LaunchPiece& work, const std::vector<RedoRecord::
 
 std::shared_ptr<const Launch> rerouted(Core& core, std::shared_ptr<const Launch> launch,
                                        Lock* lock) {
-    if (core.health.revision() == 0 || launch->kernel->usage.program_state) return launch;
+    if (core.health.revision() == 0 || launch->kernel->features.program_state) return launch;
     const auto changed = std::make_shared<Launch>(*launch);
     std::vector<std::size_t> others;
     for (std::size_t d = 0; d < core.backends.size(); ++d) {

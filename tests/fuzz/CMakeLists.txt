@@ -66,7 +66,7 @@ yoke_add_fuzzer(opencl_c
     program/source.cpp
     program/text_edit.cpp
     program/unused_code.cpp
-    program/usage.cpp)
+    program/kernel_features.cpp)
 file(GLOB helpers CONFIGURE_DEPENDS ${src}/program/helpers/*.h)
 yoke_embed(fuzz_opencl_c ${helpers})
 

@@ -11,13 +11,13 @@
 #include "program/branches.hpp"
 #include "program/build_log.hpp"
 #include "program/functions.hpp"
+#include "program/kernel_features.hpp"
 #include "program/outline.hpp"
 #include "program/range_parameters.hpp"
 #include "program/rewrite.hpp"
 #include "program/source.hpp"
 #include "program/text_file.hpp"
 #include "program/unused_code.hpp"
-#include "program/usage.hpp"
 
 namespace yoke::fuzz {
 namespace {
@@ -76,7 +76,7 @@ void kernel(std::string_view input) {
     const Outline& outline = parsed.outline;
     const std::vector<Function> functions = functions_in(outline.code);
     const Function last = functions.empty() ? Function{"k", 0, {}} : functions.back();
-    require(UsageScan(parsed).of(last.name).alignment > 0);
+    require(FeatureScan(parsed).of(last.name).alignment > 0);
     const auto rebased = rebase_pointers(parsed, last.name, pointers_of(last, outline));
     require(!rebased || has_as_many_lines(*rebased, text));
     require(has_as_many_lines(without_unused_code(parsed, last.name), text));

@@ -12,9 +12,9 @@
 #include <yoke/vector.hpp>
 
 #include "infer/analyser.hpp"
+#include "program/kernel_features.hpp"
 #include "program/rewrite.hpp"
 #include "program/source.hpp"
-#include "program/usage.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test {
@@ -118,7 +118,7 @@ TEST(HelperHeaders, MayBeIncludedTwiceInQuotesOrUnderAUsersMacros) {
 TEST(HelperHeaders, CostAKernelThatDoesNotUseThemNothing) {
     const std::string text = detail::source_from_text(source, {}).text;
     const detail::ParsedText parsed(text);
-    EXPECT_THAT(detail::UsageScan(parsed).of("sum"),
+    EXPECT_THAT(detail::FeatureScan(parsed).of("sum"),
                 FieldsAre(false, false, false, false, false, false, 4));
     EXPECT_TRUE(detail::rebase_pointers(parsed, "sum", std::vector<std::string>{"x", "y"}));
 

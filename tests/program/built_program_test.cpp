@@ -52,7 +52,7 @@ TEST_F(BuiltPrograms, KeepNoBinaryThatWouldCompileEveryKernelAndVariantsHoldOneK
     EXPECT_EQ(dear_spy_->builds, 1) << "the types of the parameters are in the cache";
     EXPECT_EQ(warm.signatures(), cold.signatures());
 
-    KernelBuilds& builds = warm.builds_of("second", warm.scan().usage("second", {true}));
+    KernelBuilds& builds = warm.builds_of("second", warm.scan().features("second", {true}));
     EXPECT_THAT(builds.build(0, {.rebased = true})->kernels,
                 testing::ElementsAre(testing::Key("second")));
 }

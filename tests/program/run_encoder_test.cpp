@@ -70,7 +70,7 @@ public:
         : backend_(Internals::source(device).open()),
           program_(source_from_text(std::string(range_macros).append(text), {.flags = "-Werror"}),
                    {backend_}, compiler_),
-          builds_(program_.builds_of("k", program_.scan().usage("k", {true}))) {}
+          builds_(program_.builds_of("k", program_.scan().features("k", {true}))) {}
 
     /// Runs the grid's last two layers of groups, and gives the variant that did.
     Variant check(const Grid& grid, const DriverTraits& traits) {

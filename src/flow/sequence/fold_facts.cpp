@@ -19,8 +19,8 @@ bool relaxes_floats(std::string_view flags) {
 /// Completes "kernel 'k' ...".
 std::string obstacle_in(const KernelState& kernel) {
     if (!kernel.analysis.failure.empty()) return "is not analysed, as " + kernel.analysis.failure;
-    if (kernel.usage.program_state) return "is in a program with a global variable";
-    if (kernel.usage.groups) return "uses work-groups";
+    if (kernel.features.program_state) return "is in a program with a global variable";
+    if (kernel.features.groups) return "uses work-groups";
     for (const KernelSummary& reading : kernel.analysis.readings) {
         if (reading.folding.floats && relaxes_floats(kernel.program.source().flags))
             return "is built with flags that relax floats";

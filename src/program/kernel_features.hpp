@@ -11,7 +11,7 @@ namespace yoke::detail {
 
 /// What a kernel, with every helper and macro that it can reach, may use. Each field errs on the
 /// side of "may".
-struct Usage {
+struct KernelFeatures {
     bool global_size = false;    ///< get_global_size, get_num_groups or get_global_linear_id.
     bool global_offset = false;  ///< get_global_offset, get_group_id or get_global_linear_id.
     bool groups = false;         ///< Anything that can tell one work-group size from another.
@@ -28,15 +28,15 @@ struct Usage {
     [[nodiscard]] bool sees_range() const { return global_size || global_offset; }
 };
 
-/// Finds each kernel's Usage, without knowing which way the program's conditionals go. It refers to
-/// the text.
-class UsageScan {
+/// Finds each kernel's KernelFeatures, without knowing which way the program's conditionals go. It
+/// refers to the text.
+class FeatureScan {
 public:
-    explicit UsageScan(const ParsedText& text) : UsageScan(text, text) {}
+    explicit FeatureScan(const ParsedText& text) : FeatureScan(text, text) {}
     /// For a text whose conditionals have been resolved. `unresolved` is the one that had them.
-    UsageScan(const ParsedText& text, const ParsedText& unresolved);
+    FeatureScan(const ParsedText& text, const ParsedText& unresolved);
 
-    [[nodiscard]] Usage of(std::string_view kernel) const;
+    [[nodiscard]] KernelFeatures of(std::string_view kernel) const;
 
 private:
     const ParsedText* text_;

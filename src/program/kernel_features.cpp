@@ -1,4 +1,4 @@
-#include "program/usage.hpp"
+#include "program/kernel_features.hpp"
 
 #include <algorithm>
 #include <array>
@@ -169,7 +169,7 @@ std::size_t alignment_of(const Reach& reach) {
 
 }  // namespace
 
-UsageScan::UsageScan(const ParsedText& text, const ParsedText& unresolved)
+FeatureScan::FeatureScan(const ParsedText& text, const ParsedText& unresolved)
     : text_(&text),
       holds_state_(may_hold_state(text.outline)),
       // The pragma gives a function another symbol, and may stand in a string.
@@ -184,22 +184,22 @@ UsageScan::UsageScan(const ParsedText& text, const ParsedText& unresolved)
     }
 }
 
-Usage UsageScan::of(std::string_view kernel) const {
+KernelFeatures FeatureScan::of(std::string_view kernel) const {
     const Reach reach = text_->reaches.of(kernel);
-    Usage usage{
+    KernelFeatures features{
         .global_size = reach.has_any({"get_global_size", "get_num_groups", "get_global_linear_id"}),
         .global_offset =
             reach.has_any({"get_global_offset", "get_group_id", "get_global_linear_id"}),
         .program_state = holds_state_,
         .alignment = alignment_of(reach),
     };
-    usage.uncorrectable_range =
+    features.uncorrectable_range =
         renames_symbols_ || reaches_driver_internals(reach) ||
         std::ranges::any_of(drivers_functions_, [&](auto name) { return reach.has(name); }) ||
-        (usage.sees_range() && redefines_range_);
-    usage.uncorrectable_ids = usage.uncorrectable_range || redefines_ids_;
-    usage.groups = uses_groups(reach) || usage.uncorrectable_range;
-    return usage;
+        (features.sees_range() && redefines_range_);
+    features.uncorrectable_ids = features.uncorrectable_range || redefines_ids_;
+    features.groups = uses_groups(reach) || features.uncorrectable_range;
+    return features;
 }
 
 bool uses_sub_groups(const Reach& reach) {

@@ -1,4 +1,4 @@
-#include "program/usage.hpp"
+#include "program/kernel_features.hpp"
 
 #include <string>
 #include <vector>
@@ -11,29 +11,30 @@
 namespace yoke::detail {
 namespace {
 
-Usage find_usage(std::string_view text, std::string_view kernel) {
+KernelFeatures find_features(std::string_view text, std::string_view kernel) {
     const ParsedText parsed(text);
-    return UsageScan(parsed).of(kernel);
+    return FeatureScan(parsed).of(kernel);
 }
 
 bool has_assembly(std::string_view text) {
     return may_use_assembly(ParsedText(text));
 }
 
-Usage usage_of(std::string_view body, std::string_view before = "") {
-    return find_usage(fmt::format("{}\nkernel void k(global char* p) {{ {} }}\n", before, body),
-                      "k");
+KernelFeatures features_of(std::string_view body, std::string_view before = "") {
+    return find_features(fmt::format("{}\nkernel void k(global char* p) {{ {} }}\n", before, body),
+                         "k");
 }
 
-TEST(Usage, APlainKernelUsesNothing) {
-    const Usage usage = usage_of("p[get_global_id(0)] = 1; /* barrier */ f(\"get_group_id\");");
-    EXPECT_FALSE(usage.sees_range());
-    EXPECT_FALSE(usage.groups);
-    EXPECT_FALSE(usage.program_state);
-    EXPECT_EQ(usage.alignment, 1);
+TEST(KernelFeatures, APlainKernelUsesNothing) {
+    const KernelFeatures features =
+        features_of("p[get_global_id(0)] = 1; /* barrier */ f(\"get_group_id\");");
+    EXPECT_FALSE(features.sees_range());
+    EXPECT_FALSE(features.groups);
+    EXPECT_FALSE(features.program_state);
+    EXPECT_EQ(features.alignment, 1);
 }
 
-TEST(Usage, EachBuiltInSetsItsOwnFields) {
+TEST(KernelFeatures, EachBuiltInSetsItsOwnFields) {
     struct Case {
         std::string_view name;
         bool size, offset, groups;
@@ -46,14 +47,14 @@ TEST(Usage, EachBuiltInSetsItsOwnFields) {
           Case{"__local", false, false, true}, Case{"async_work_group_copy", false, false, true},
           Case{"sub_group_reduce_add", false, false, true},
           Case{"get_glo\\\nbal_size", true, false, false}}) {
-        const Usage usage = usage_of(expected.name);
-        EXPECT_EQ(usage.global_size, expected.size) << expected.name;
-        EXPECT_EQ(usage.global_offset, expected.offset) << expected.name;
-        EXPECT_EQ(usage.groups, expected.groups) << expected.name;
+        const KernelFeatures features = features_of(expected.name);
+        EXPECT_EQ(features.global_size, expected.size) << expected.name;
+        EXPECT_EQ(features.global_offset, expected.offset) << expected.name;
+        EXPECT_EQ(features.groups, expected.groups) << expected.name;
     }
 }
 
-TEST(Usage, NamesTheKernelsThatReachEnqueueKernel) {
+TEST(KernelFeatures, NamesTheKernelsThatReachEnqueueKernel) {
     const ParsedText text(R"(
         #define KERNEL __kernel
         #define SPAWN(what) enqueue_##what(q, 0, r, ^{})
@@ -72,12 +73,12 @@ TEST(Usage, NamesTheKernelsThatReachEnqueueKernel) {
     EXPECT_FALSE(may_enqueue(text, "quoted"));
 }
 
-TEST(Usage, AProgramsOwnEnqueueKernelIsNotTheBuiltIn) {
+TEST(KernelFeatures, AProgramsOwnEnqueueKernelIsNotTheBuiltIn) {
     EXPECT_FALSE(may_enqueue(ParsedText("kernel void enqueue_kernel(global int* queue) {}"),
                              "enqueue_kernel"));
 }
 
-TEST(Usage, OnlyWhatTheKernelReachesCounts) {
+TEST(KernelFeatures, OnlyWhatTheKernelReachesCounts) {
     const std::string_view others = R"(
         #define SIZE get_global_size(0)
         #define KERNEL kernel
@@ -92,26 +93,26 @@ TEST(Usage, OnlyWhatTheKernelReachesCounts) {
         int inner(void) { return 1; }
         #endif
         KERNEL void other(local float8* q) { outer(); })";
-    EXPECT_FALSE(usage_of("", others).global_size);
-    EXPECT_FALSE(usage_of("", others).groups);
-    EXPECT_EQ(usage_of("", others).alignment, 1);
-    EXPECT_TRUE(usage_of("outer();", others).global_size);
-    EXPECT_TRUE(find_usage(others, "other").groups);
+    EXPECT_FALSE(features_of("", others).global_size);
+    EXPECT_FALSE(features_of("", others).groups);
+    EXPECT_EQ(features_of("", others).alignment, 1);
+    EXPECT_TRUE(features_of("outer();", others).global_size);
+    EXPECT_TRUE(find_features(others, "other").groups);
 }
 
-TEST(Usage, PastedNamesAreReached) {
+TEST(KernelFeatures, PastedNamesAreReached) {
     const std::string_view before = R"(
         #define CAT(a, b) a##b
         int size_1(void) { return get_global_size(0); })";
-    EXPECT_TRUE(usage_of("CAT(get_global_, size)(0);", before).global_size);
-    EXPECT_TRUE(usage_of("CAT(size_, 1)();", before).global_size);
-    EXPECT_TRUE(usage_of("CAT(work_, group_all)(1);", before).groups);
-    EXPECT_EQ(usage_of("CAT(float, 8) v;", before).alignment, 32);
-    EXPECT_FALSE(usage_of("CAT(size_, 2)();", before).global_size);
-    EXPECT_FALSE(usage_of("CAT(s, w);", before).groups);
+    EXPECT_TRUE(features_of("CAT(get_global_, size)(0);", before).global_size);
+    EXPECT_TRUE(features_of("CAT(size_, 1)();", before).global_size);
+    EXPECT_TRUE(features_of("CAT(work_, group_all)(1);", before).groups);
+    EXPECT_EQ(features_of("CAT(float, 8) v;", before).alignment, 32);
+    EXPECT_FALSE(features_of("CAT(size_, 2)();", before).global_size);
+    EXPECT_FALSE(features_of("CAT(s, w);", before).groups);
 }
 
-TEST(Usage, FunctionsOfUnclearShapeStillCount) {
+TEST(KernelFeatures, FunctionsOfUnclearShapeStillCount) {
     for (const char* before :
          {"#define MAKE(n) int n(void) { return get_global_size(0); }\nMAKE(f) int g(void) {}",
           "#define HEAD(n) int n(void)\nHEAD(f) { return get_global_size(0); }",
@@ -120,28 +121,28 @@ TEST(Usage, FunctionsOfUnclearShapeStillCount) {
           "#if A\nint g(void) {\n#else\nint f(void) {\n#endif\nreturn get_global_size(0); }",
           "#define NEXT } int f(void) {\nint g(void) { NEXT return get_global_size(0); }",
           "int f(void) <% return get_global_size(0); %>"}) {
-        EXPECT_TRUE(usage_of("f();", before).global_size) << before;
+        EXPECT_TRUE(features_of("f();", before).global_size) << before;
     }
 }
 
-TEST(Usage, AGeneratedKernelIsJudgedByTheWholeProgram) {
-    EXPECT_TRUE(find_usage("int f(void) { return get_group_id(0); }\n"
-                           "#define MAKE(T) kernel void add_##T() {}\nMAKE(int)",
-                           "add_int")
+TEST(KernelFeatures, AGeneratedKernelIsJudgedByTheWholeProgram) {
+    EXPECT_TRUE(find_features("int f(void) { return get_group_id(0); }\n"
+                              "#define MAKE(T) kernel void add_##T() {}\nMAKE(int)",
+                              "add_int")
                     .global_offset);
 }
 
-TEST(Usage, AlignmentIsThatOfTheLargestType) {
-    EXPECT_EQ(usage_of("short a; float b;").alignment, 4);
-    EXPECT_EQ(usage_of("float3 a;").alignment, 16);
-    EXPECT_EQ(usage_of("double16 a;").alignment, 128);
-    EXPECT_EQ(usage_of("vstorea_half8_rte(v, 0, p);").alignment, 16);
-    EXPECT_EQ(usage_of("vload8(0, p);").alignment, 1);
-    EXPECT_EQ(usage_of("S s;", "typedef struct { float8 v; } S;").alignment, 32);
-    EXPECT_EQ(usage_of("", "typedef char V __attribute__((vector_size(64)));").alignment, 128);
+TEST(KernelFeatures, AlignmentIsThatOfTheLargestType) {
+    EXPECT_EQ(features_of("short a; float b;").alignment, 4);
+    EXPECT_EQ(features_of("float3 a;").alignment, 16);
+    EXPECT_EQ(features_of("double16 a;").alignment, 128);
+    EXPECT_EQ(features_of("vstorea_half8_rte(v, 0, p);").alignment, 16);
+    EXPECT_EQ(features_of("vload8(0, p);").alignment, 1);
+    EXPECT_EQ(features_of("S s;", "typedef struct { float8 v; } S;").alignment, 32);
+    EXPECT_EQ(features_of("", "typedef char V __attribute__((vector_size(64)));").alignment, 128);
 }
 
-TEST(Usage, WhatAPreludeCannotCorrectIsKnown) {
+TEST(KernelFeatures, WhatAPreludeCannotCorrectIsKnown) {
     for (const char* before :
          {"#undef get_group_id", "#define get_global_size(d) get_global_size(d)",
           "#ifdef get_num_groups\n#endif", "#pragma pop_macro(\"get_global_size\")",
@@ -151,27 +152,29 @@ TEST(Usage, WhatAPreludeCannotCorrectIsKnown) {
           "#define f __builtin_amdgcn_workgroup_id_x", "#define f __nvvm_read_ptx_sreg_nctaid_x",
           "#define CAT(a, b) a##b\n#define f CAT(_Z, 12get_group_idj)",
           "_Pragma(\"redefine_extname f g\")"}) {
-        const Usage usage = usage_of("f(get_global_size(0));", before);
-        EXPECT_TRUE(usage.uncorrectable_range && usage.uncorrectable_ids && usage.groups) << before;
+        const KernelFeatures features = features_of("f(get_global_size(0));", before);
+        EXPECT_TRUE(features.uncorrectable_range && features.uncorrectable_ids && features.groups)
+            << before;
     }
-    EXPECT_FALSE(usage_of("", "#undef get_global_size").uncorrectable_range);
-    EXPECT_FALSE(usage_of("get_global_size(0);", "#undef get_global_id").uncorrectable_range);
-    EXPECT_TRUE(usage_of("", "#undef get_global_id").uncorrectable_ids);
-    EXPECT_FALSE(usage_of("_f(get_global_linear_id());",
-                          "int _f(int);\nint _f(int a) {}\nint get_global_linear_id(void) {}")
+    EXPECT_FALSE(features_of("", "#undef get_global_size").uncorrectable_range);
+    EXPECT_FALSE(features_of("get_global_size(0);", "#undef get_global_id").uncorrectable_range);
+    EXPECT_TRUE(features_of("", "#undef get_global_id").uncorrectable_ids);
+    EXPECT_FALSE(features_of("_f(get_global_linear_id());",
+                             "int _f(int);\nint _f(int a) {}\nint get_global_linear_id(void) {}")
                      .uncorrectable_range);
 }
 
-TEST(Usage, OrdinaryPastingIsNotTakenForADriversNames) {
+TEST(KernelFeatures, OrdinaryPastingIsNotTakenForADriversNames) {
     const std::string paste = "#define CAT(x, y) x##_##y\n#define JOIN(x, y) x##y\n";
-    EXPECT_FALSE(usage_of("local int size, id, Z = 1; CAT(size, id);", paste).uncorrectable_range);
+    EXPECT_FALSE(
+        features_of("local int size, id, Z = 1; CAT(size, id);", paste).uncorrectable_range);
     EXPECT_FALSE(has_assembly(paste + "void f(int a, int s, int m) { CAT(a, s); }"));
     EXPECT_TRUE(has_assembly(paste + "void f(void) { JOIN(a, sm)(); }"));
     EXPECT_TRUE(
         has_assembly("#if A\n#define B\n#else\n#define B __asm__()\n#endif\nvoid f(void) { B; }"));
 }
 
-TEST(Usage, PrivateArraysAreAddedUp) {
+TEST(KernelFeatures, PrivateArraysAreAddedUp) {
     const auto bytes = [](std::string_view body) {
         return declared_private_bytes(
             ParsedText(fmt::format(
@@ -185,7 +188,7 @@ TEST(Usage, PrivateArraysAreAddedUp) {
               0);
 }
 
-TEST(Usage, WritableStaticStorageIsState) {
+TEST(KernelFeatures, WritableStaticStorageIsState) {
     for (const char* before :
          {"global int n;", "#if A\nglobal\n#else\nconstant\n#endif\nint n = 1;", "int n = 0;",
           "static float t[4];", "struct { int a; } s;", "struct S s __attribute__((unused));",
@@ -193,11 +196,11 @@ TEST(Usage, WritableStaticStorageIsState) {
           "#define VAR(n) global int n##_count;\nVAR(a)",
           "#if A\n#define AS constant\n#else\n#define AS global\n#endif\nAS int n = 1;",
           "#if A\nvoid f(void) {\n#else\nvoid f(int a) {\n#endif\n}\nint n;"}) {
-        EXPECT_TRUE(usage_of("", before).program_state) << before;
+        EXPECT_TRUE(features_of("", before).program_state) << before;
     }
 }
 
-TEST(Usage, ConstantsTypesAndFunctionsAreNotState) {
+TEST(KernelFeatures, ConstantsTypesAndFunctionsAreNotState) {
     for (const char* before :
          {"constant float t[2] = {1, 2}, u = 2 * 3;", "global const int n = 1;",
           "constant char* constant s = \"a\";", "typedef struct { int a; } S, *P;",
@@ -207,23 +210,24 @@ TEST(Usage, ConstantsTypesAndFunctionsAreNotState) {
           "#define TABLE(as, n) as int n[] = {1}\nTABLE(__constant, t);",
           "#define MAKE(T) kernel void f_##T(global T* p) { T x; }\nMAKE(int); MAKE(float)",
           "#if CXX\nextern \"C\" {\n#endif\nint f(void);\n#if CXX\n}\n#endif"}) {
-        EXPECT_FALSE(usage_of("", before).program_state) << before;
+        EXPECT_FALSE(features_of("", before).program_state) << before;
     }
 }
 
-TEST(Usage, AMacroThatNamesItselfIsReplacedOnlyOnce) {
+TEST(KernelFeatures, AMacroThatNamesItselfIsReplacedOnlyOnce) {
     const std::string macros = R"(
 #define PASTE(name, type) name##_##type
 #define TYPED(name, type) PASTE(name, type)
 #define T (T* x, T* y, T* z, T* w))";
-    EXPECT_FALSE(usage_of("TYPED(a, TYPED(b, TYPED(c, TYPED(d, TYPED(e, TYPED(f, T))))));", macros)
-                     .program_state);
+    EXPECT_FALSE(
+        features_of("TYPED(a, TYPED(b, TYPED(c, TYPED(d, TYPED(e, TYPED(f, T))))));", macros)
+            .program_state);
 }
 
-TEST(Usage, LongWordsAndParameterListsCountAsWork) {
+TEST(KernelFeatures, LongWordsAndParameterListsCountAsWork) {
     std::string doubling = fmt::format("#define M19 {}\n", std::string(3000, 'x'));
     for (int i = 0; i < 19; ++i) doubling += fmt::format("#define M{0} M{1} M{1}\n", i, i + 1);
-    EXPECT_TRUE(usage_of("M0", doubling).program_state);
+    EXPECT_TRUE(features_of("M0", doubling).program_state);
 
     std::string parameters = "p";
     std::string calls;
@@ -231,19 +235,19 @@ TEST(Usage, LongWordsAndParameterListsCountAsWork) {
         parameters += fmt::format(",p{}", i);
         calls += "F(1)";
     }
-    EXPECT_TRUE(usage_of(calls, fmt::format("#define F({})", parameters)).program_state);
+    EXPECT_TRUE(features_of(calls, fmt::format("#define F({})", parameters)).program_state);
 }
 
-TEST(Usage, PastingMayMakeAnyVeryLongName) {
+TEST(KernelFeatures, PastingMayMakeAnyVeryLongName) {
     const std::string macros =
         fmt::format("#define CAT(a, b) a##b\n#define {} get_group_id(0)", std::string(300, 'z'));
-    EXPECT_TRUE(usage_of("CAT(x, y);", macros).groups);
+    EXPECT_TRUE(features_of("CAT(x, y);", macros).groups);
 }
 
-TEST(Usage, RunawayMacrosEndInMay) {
+TEST(KernelFeatures, RunawayMacrosEndInMay) {
     std::string macros;
     for (int i = 0; i < 40; ++i) macros += fmt::format("#define M{0} M{1} M{1}\n", i, i + 1);
-    EXPECT_TRUE(usage_of("M0", macros).program_state);
+    EXPECT_TRUE(features_of("M0", macros).program_state);
 }
 
 }  // namespace
