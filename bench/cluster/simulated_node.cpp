@@ -50,7 +50,7 @@ public:
           behaviour_(network_->model->behaviour()) {
         behaviour_.network = network_.get();
         behaviour_.synchronous = behaviour_.wants_pinning = false;
-        behaviour_.binaries_are_dear = true;
+        behaviour_.binary_compiles_all_kernels = true;
         behaviour_.in_place_alignment = 0;
         behaviour_.build_identity += " simulated";
         behaviour_.traits.link_bytes_per_second = network_->bytes_per_second;

@@ -101,7 +101,7 @@ std::optional<Kernel> Library::find(std::string_view name) const {
 
 std::vector<std::string> Library::kernel_names() const {
     const ApiScope scope;
-    const std::vector<KernelInfo> kernels = checked(state_).survey().kernels;
+    const std::vector<KernelInfo> kernels = checked(state_).list_names().kernels;
     std::vector<std::string> names(kernels.size());
     std::ranges::transform(kernels, names.begin(), &KernelInfo::name);
     return names;
@@ -109,7 +109,7 @@ std::vector<std::string> Library::kernel_names() const {
 
 std::vector<Duplicate> Library::duplicates() const {
     const ApiScope scope;
-    return checked(state_).survey().duplicates;
+    return checked(state_).list_names().duplicates;
 }
 
 LibraryListing Library::list() const {

@@ -47,7 +47,7 @@ struct DriverTraits {
     /// Each new group size costs a compilation.
     bool compiles_per_group_size = false;
     /// Asking for a binary compiles every kernel, and the driver has a cache of its own.
-    bool binaries_are_dear = false;
+    bool binary_compiles_all_kernels = false;
     /// Its compiler ends the process when it meets inline assembly.
     bool aborts_on_assembly = false;
     /// Its compiler fails on a kernel with no parameters; see `filler_parameter`.

@@ -115,7 +115,7 @@ std::optional<Kernel> LibraryState::find(std::string_view name) const {
 
 void LibraryState::refuse(std::string_view name) const {
     std::vector<std::string> names;
-    for (const KernelInfo& kernel : survey().kernels) names.push_back(kernel.name);
+    for (const KernelInfo& kernel : list_names().kernels) names.push_back(kernel.name);
     std::string message = fmt::format("the library has no kernel '{}'", name);
     message += names.empty() ? "; it has none"
                              : fmt::format("; the nearest name is '{}'", nearest(name, names));
@@ -127,7 +127,7 @@ void LibraryState::refuse(std::string_view name) const {
     throw ArgumentError(message);
 }
 
-LibraryListing LibraryState::survey() const {
+LibraryListing LibraryState::list_names() const {
     const Files all = files();
     Files unsure = all;
     std::erase_if(unsure, [](const auto& file) { return file->is_plain(); });

@@ -34,7 +34,7 @@ public:
 
     /// As far as it takes to tell names and places: the kernels need have no parameters, and those
     /// of files that do not build are among them.
-    [[nodiscard]] LibraryListing survey() const;
+    [[nodiscard]] LibraryListing list_names() const;
     [[nodiscard]] LibraryListing list() const;
 
 private:

@@ -92,7 +92,7 @@ void BuiltProgram::refuse_fatal_assembly(std::size_t device) const {
 bool BuiltProgram::may_put_off_build(std::size_t device) const {
     if (kind_ == BuildKind::listing) return true;
     const auto is_slow = [](const std::shared_ptr<Backend>& backend) {
-        return backend->behaviour().binaries_are_dear;
+        return backend->behaviour().binary_compiles_all_kernels;
     };
     // Only a build tells the size of sub-groups, which decides where a launch may run.
     return is_slow(texts_->backends()[device]) &&

@@ -63,7 +63,7 @@ void compile_source(Build& build, const Source& source, BuildKind kind, const Bu
 
 /// A driver that compiles every kernel for a binary is asked only where they are all likely to run.
 bool wants_binary(const Build& build, BuildKind kind) {
-    return !build.backend->behaviour().binaries_are_dear ||
+    return !build.backend->behaviour().binary_compiles_all_kernels ||
            (kind == BuildKind::original && build.kernels.size() == 1);
 }
 

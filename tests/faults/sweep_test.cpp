@@ -160,7 +160,7 @@ Device with_all_builds_cached(const Device& device) {
     const auto spy = std::make_shared<Spy>();
     spy->misleads = false;
     spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.binaries_are_dear = false;
+        behaviour.binary_compiles_all_kernels = false;
     };
     return spied(device, spy);
 }

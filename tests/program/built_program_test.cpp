@@ -29,7 +29,7 @@ protected:
     /// A device whose driver compiles every kernel for a binary, or does not.
     static std::shared_ptr<Backend> open(const std::shared_ptr<test::Spy>& spy, bool is_dear) {
         spy->disguise = [is_dear](DeviceInfo&, DriverTraits& traits) {
-            traits.binaries_are_dear = is_dear;
+            traits.binary_compiles_all_kernels = is_dear;
             traits.build_identity = is_dear ? "dear" : "cheap";
         };
         return Internals::source(test::spied(test::cpu(), spy)).open();

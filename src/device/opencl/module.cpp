@@ -109,7 +109,7 @@ public:
         auto kernel = std::make_unique<Kernel>();
         kernel->parameters = handle.getInfo<CL_KERNEL_NUM_ARGS>();
         kernel->handle = std::move(handle);
-        if (backend_.quirks_.shapes_take_turns) {
+        if (backend_.quirks_.serialises_shapes) {
             const std::lock_guard lock(backend_.turns_mutex_);
             kernel->turns = &backend_.turns_[built.name];
         }

@@ -43,7 +43,8 @@ cl_command_queue Queue::raw() {
 /// The plain twin takes nothing that may be long, nor anything that must wait for such a thing.
 const cl::CommandQueue& Queue::choose_twin(Events& after, Tracking watch) {
     catch_up(false);
-    const bool is_brief = quirks_->is_prompt && watch == Tracking::none_short && after.empty();
+    const bool is_brief =
+        quirks_->starts_without_flush && watch == Tracking::none_short && after.empty();
     const bool plain = is_brief && (on_plain_ || ended_ >= last_long_);
     if (!is_brief) last_long_ = submitted_ + 1;
     const cl::CommandQueue& queue = twin(plain);
@@ -58,7 +59,7 @@ const cl::CommandQueue& Queue::choose_twin(Events& after, Tracking watch) {
 std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking watch) {
     on_plain_ = &queue == &plain_;
     // The command is in the queue whatever this says, and a failure will show in its mark.
-    if (watch != Tracking::none_short || !quirks_->is_prompt) queue.flush();
+    if (watch != Tracking::none_short || !quirks_->starts_without_flush) queue.flush();
     accepted_ = ++submitted_;
     streak_ = on_plain_ ? streak_ + 1 : 0;
     if (watch < Tracking::end) return submitted_;

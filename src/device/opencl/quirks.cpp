@@ -158,7 +158,7 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
 
     if (is_pocl(info)) {
         behaviour.compiles_per_group_size = true;
-        behaviour.binaries_are_dear = true;
+        behaviour.binary_compiles_all_kernels = true;
         behaviour.aborts_on_assembly = major_version(info) == 5;
     }
     if (is_pocl(info) && info.kind == DeviceKind::cpu) {
@@ -175,12 +175,12 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     if (is_pocl(info) && major_version(info) < 7) {
         // It aborts if one program runs twice at once, with a zero offset and another, even in
         // separate contexts. A flag that differs makes them separate programs.
-        quirks.shapes_take_turns = true;
+        quirks.serialises_shapes = true;
         quirks.instance = lowest_free_instance();
         quirks.flags += fmt::format(" -DYOKE_INSTANCE={}", *quirks.instance);
     }
     // rusticl's clFinish returns early after a flush, so only drivers that were tried are trusted.
-    quirks.is_prompt = is_pocl(info) || is_nvidia(info);
+    quirks.starts_without_flush = is_pocl(info) || is_nvidia(info);
     if (is_pocl_basic(info)) behaviour.synchronous = true;
     if (is_oclgrind(info)) {
         // It runs commands in clFlush, and gives wrong results if two threads are in it at once.

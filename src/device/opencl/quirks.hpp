@@ -25,12 +25,12 @@ struct Quirks {
     /// A kernel's own limit on its group size is reported as less than it is.
     bool understates_group_size = false;
     /// Commands start with no flush, and clFinish returns only once they have all ended.
-    bool is_prompt = false;
+    bool starts_without_flush = false;
     /// Enqueuing a kernel takes longer than running a small one, and the host has cores to spare.
     bool enqueues_slowly = false;
     /// Two runs of a kernel must not overlap if they have one group size, and differ in width or in
     /// whether their offset is zero.
-    bool shapes_take_turns = false;
+    bool serialises_shapes = false;
     /// A sound build may fail, with no error in its log, while another process makes the same one.
     bool races_on_its_cache = false;
     /// A warning with these words is given for every kernel, and tells its author nothing.

@@ -12,7 +12,7 @@
 namespace yoke::detail::opencl {
 
 /// Keeps the runs of one kernel that differ in shape from overlapping; see
-/// Quirks::shapes_take_turns.
+/// Quirks::serialises_shapes.
 class ShapeSerialiser {
 public:
     using Positions = std::array<std::uint64_t, Backend::max_queues>;  ///< By queue; 0 for none.
