@@ -36,7 +36,7 @@ void read_all_contents(const Files& files) {
 }
 
 /// A kernel, and the file of the library that offers it.
-struct Offer {
+struct Definition {
     LibraryFile* file;
     const KernelInfo* kernel;
 
@@ -46,7 +46,7 @@ struct Offer {
     }
 
     /// Whether both come from one header, or from one file that was added twice.
-    [[nodiscard]] bool is_same_definition(const Offer& other) const {
+    [[nodiscard]] bool is_same_definition(const Definition& other) const {
         const SourcePlace& here = kernel->place;
         const SourcePlace& there = other.kernel->place;
         if (here.line != there.line || is_in_a_string() || other.is_in_a_string()) return false;
@@ -57,23 +57,26 @@ struct Offer {
 };
 
 /// By name, each definition once, in order of precedence.
-using Offers = std::map<std::string_view, std::vector<Offer>>;
+using Definitions = std::map<std::string_view, std::vector<Definition>>;
 
-void add_offers(Offers& offers, LibraryFile& file, const std::vector<KernelInfo>& kernels) {
+void add_definitions(Definitions& definitions, LibraryFile& file,
+                     const std::vector<KernelInfo>& kernels) {
     for (const KernelInfo& kernel : kernels) {
-        const Offer offer{&file, &kernel};
-        std::vector<Offer>& rivals = offers[kernel.name];
-        const auto is_same = [&](const Offer& rival) { return rival.is_same_definition(offer); };
-        if (std::ranges::none_of(rivals, is_same)) rivals.push_back(offer);
+        const Definition definition{&file, &kernel};
+        std::vector<Definition>& same_name = definitions[kernel.name];
+        const auto is_same = [&](const Definition& other) {
+            return other.is_same_definition(definition);
+        };
+        if (std::ranges::none_of(same_name, is_same)) same_name.push_back(definition);
     }
 }
 
-std::vector<Duplicate> duplicates_in(const Offers& offers) {
+std::vector<Duplicate> duplicates_in(const Definitions& definitions) {
     std::vector<Duplicate> duplicates;
-    for (const auto& [name, rivals] : offers) {
-        for (std::size_t i = 1; i < rivals.size(); ++i) {
+    for (const auto& [name, same_name] : definitions) {
+        for (std::size_t i = 1; i < same_name.size(); ++i) {
             duplicates.push_back(
-                {std::string(name), rivals[0].kernel->place, rivals[i].kernel->place});
+                {std::string(name), same_name[0].kernel->place, same_name[i].kernel->place});
         }
     }
     return duplicates;
@@ -133,10 +136,11 @@ LibraryListing LibraryState::list_names() const {
     std::erase_if(unsure, [](const auto& file) { return file->is_plain(); });
     read_all_contents(unsure);
 
-    Offers offers;
-    for (const auto& file : all) add_offers(offers, *file, file->offered());
-    LibraryListing listing{{}, duplicates_in(offers), {}};
-    for (const auto& [name, rivals] : offers) listing.kernels.push_back(*rivals.front().kernel);
+    Definitions definitions;
+    for (const auto& file : all) add_definitions(definitions, *file, file->offered());
+    LibraryListing listing{{}, duplicates_in(definitions), {}};
+    for (const auto& [name, same_name] : definitions)
+        listing.kernels.push_back(*same_name.front().kernel);
     return listing;
 }
 
@@ -145,15 +149,15 @@ LibraryListing LibraryState::list() const {
     read_all_contents(all);
 
     LibraryListing listing;
-    Offers offers;
+    Definitions definitions;
     for (const auto& file : all) {
         const auto& [kernels, error] = file->contents();
-        add_offers(offers, *file, kernels);
+        add_definitions(definitions, *file, kernels);
         if (!error.empty()) listing.errors.push_back({file->text().path.string(), error});
     }
-    listing.duplicates = duplicates_in(offers);
-    for (const auto& [name, rivals] : offers) {
-        const Offer& used = rivals.front();
+    listing.duplicates = duplicates_in(definitions);
+    for (const auto& [name, same_name] : definitions) {
+        const Definition& used = same_name.front();
         if (used.file->contents().error.empty()) listing.kernels.push_back(*used.kernel);
     }
     return listing;

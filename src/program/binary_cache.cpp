@@ -69,7 +69,7 @@ bool write_all(int descriptor, std::string_view bytes) {
 /// There is no fsync: an entry torn by a power cut fails its checksum, and is only a miss.
 bool write_entry(const std::filesystem::path& path, std::string_view header,
                  std::string_view contents) {
-    std::string temporary = fmt::format("{}{}XXXXXX", path.string(), cache_draft_suffix);
+    std::string temporary = fmt::format("{}{}XXXXXX", path.string(), cache_temporary_suffix);
     const int descriptor = ::mkostemp(temporary.data(), O_CLOEXEC);
     if (descriptor < 0) return false;
     const bool written = write_all(descriptor, header) && write_all(descriptor, contents);

@@ -89,7 +89,7 @@ void BuiltProgram::refuse_fatal_assembly(std::size_t device) const {
 
 /// A driver whose binaries are not kept takes tens of milliseconds even from its own cache, where
 /// others take less than one.
-bool BuiltProgram::may_put_off_build(std::size_t device) const {
+bool BuiltProgram::may_defer_build(std::size_t device) const {
     if (kind_ == BuildKind::listing) return true;
     const auto is_slow = [](const std::shared_ptr<Backend>& backend) {
         return backend->behaviour().binary_compiles_all_kernels;
@@ -100,10 +100,10 @@ bool BuiltProgram::may_put_off_build(std::size_t device) const {
            !uses_sub_groups(scan_.source().reaches.everything());
 }
 
-void BuiltProgram::build_or_recall(std::size_t device) {
+void BuiltProgram::build_or_find_record(std::size_t device) {
     refuse_fatal_assembly(device);
     std::optional<BuildRecord> record;
-    if (may_put_off_build(device))
+    if (may_defer_build(device))
         record = compiler_->find_record(*texts_->backends()[device], source());
     devices_[device].record =
         record ? std::make_shared<const BuildRecord>(std::move(*record)) : build_original(device);
@@ -130,7 +130,7 @@ void BuiltProgram::build_on_all_devices() {
     std::vector<std::exception_ptr> faults(backends.size());
     const auto build_one = [&](std::size_t d) {
         try {
-            build_or_recall(d);
+            build_or_find_record(d);
         } catch (const BuildError& error) {
             devices_[d].failure =
                 fmt::format("{} does not compile there:\n{}", source().name, trim(error.what()));

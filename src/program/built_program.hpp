@@ -56,7 +56,7 @@ public:
     /// it, take the id from a Build.
     [[nodiscard]] const BuiltKernel& original(std::size_t device, std::string_view kernel) const;
 
-    /// The build of the text as it was written. Null if it has been put off.
+    /// The build of the text as it was written. Null if it is deferred.
     [[nodiscard]] std::shared_ptr<const Build> find_original(std::size_t device) const {
         const OnDevice& there = devices_[device];
         return there.is_built.load(std::memory_order_acquire) ? there.build : nullptr;
@@ -79,8 +79,8 @@ private:
     };
 
     void build_on_all_devices();
-    void build_or_recall(std::size_t device);
-    [[nodiscard]] bool may_put_off_build(std::size_t device) const;
+    void build_or_find_record(std::size_t device);
+    [[nodiscard]] bool may_defer_build(std::size_t device) const;
     void refuse_fatal_assembly(std::size_t device) const;
     [[nodiscard]] bool compiles_a_call_to_enqueue(std::size_t device) const;
     [[nodiscard]] std::string refusal(std::size_t device, std::string_view kernel) const;

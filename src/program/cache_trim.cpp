@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t key_digits = 32;
 /// No write takes so long.
-constexpr std::time_t abandoned_draft_seconds = 3600;
+constexpr std::time_t abandoned_file_seconds = 3600;
 
 struct CachedFile {
     std::filesystem::path path;
@@ -31,8 +31,8 @@ std::string first_bytes(const std::filesystem::path& path) {
     return bytes;
 }
 
-/// Gives the files that are named as entries are, and deletes abandoned drafts.
-std::vector<CachedFile> sweep_cache_folder(const std::filesystem::path& folder) {
+/// Gives the files that are named as entries are, and deletes abandoned temporary files.
+std::vector<CachedFile> list_cache_folder(const std::filesystem::path& folder) {
     std::vector<CachedFile> files;
     const std::time_t now = std::time(nullptr);
     std::error_code error;
@@ -51,9 +51,9 @@ std::vector<CachedFile> sweep_cache_folder(const std::filesystem::path& folder) 
             files.push_back({each->path(),
                              {status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
                              counted_cache_bytes(status.st_size)});
-        } else if (rest.starts_with(cache_draft_suffix) &&
-                   rest.size() == cache_draft_suffix.size() + 6 &&
-                   now - status.st_mtim.tv_sec > abandoned_draft_seconds &&
+        } else if (rest.starts_with(cache_temporary_suffix) &&
+                   rest.size() == cache_temporary_suffix.size() + 6 &&
+                   now - status.st_mtim.tv_sec > abandoned_file_seconds &&
                    cache_magic.starts_with(first_bytes(each->path()))) {
             ::unlink(each->path().c_str());
         }
@@ -70,7 +70,7 @@ std::uint64_t total_bytes(const std::vector<CachedFile>& files) {
 }  // namespace
 
 void trim_cache(const std::filesystem::path& folder, std::uint64_t max_bytes) {
-    std::vector<CachedFile> files = sweep_cache_folder(folder);
+    std::vector<CachedFile> files = list_cache_folder(folder);
     if (total_bytes(files) <= max_bytes) return;
     // Only now is it worth opening them.
     std::erase_if(files,

@@ -27,10 +27,10 @@ kernel void second(global int* x) { x[0] = 2; })";
 class BuiltPrograms : public testing::Test {
 protected:
     /// A device whose driver compiles every kernel for a binary, or does not.
-    static std::shared_ptr<Backend> open(const std::shared_ptr<test::Spy>& spy, bool is_dear) {
-        spy->disguise = [is_dear](DeviceInfo&, DriverTraits& traits) {
-            traits.binary_compiles_all_kernels = is_dear;
-            traits.build_identity = is_dear ? "dear" : "cheap";
+    static std::shared_ptr<Backend> open(const std::shared_ptr<test::Spy>& spy, bool is_slow) {
+        spy->disguise = [is_slow](DeviceInfo&, DriverTraits& traits) {
+            traits.binary_compiles_all_kernels = is_slow;
+            traits.build_identity = is_slow ? "slow" : "quick";
         };
         return Internals::source(test::spied(test::cpu(), spy)).open();
     }
@@ -40,16 +40,16 @@ protected:
     Trace trace_{{}, {}};
     Compiler compiler_{cache_.path(), log_, trace_};
     Source source_ = source_from_text(two_kernels, {});
-    std::shared_ptr<test::Spy> dear_spy_ = std::make_shared<test::Spy>();
-    std::shared_ptr<Backend> dear_ = open(dear_spy_, true);
+    std::shared_ptr<test::Spy> slow_spy_ = std::make_shared<test::Spy>();
+    std::shared_ptr<Backend> slow_ = open(slow_spy_, true);
 };
 
 TEST_F(BuiltPrograms, KeepNoBinaryThatWouldCompileEveryKernelAndVariantsHoldOneKernel) {
-    const BuiltProgram cold(source_, {dear_}, compiler_);
-    dear_spy_->builds = 0;
-    BuiltProgram warm(source_, {dear_}, compiler_);
-    EXPECT_EQ(dear_spy_->loads, 0);
-    EXPECT_EQ(dear_spy_->builds, 1) << "the types of the parameters are in the cache";
+    const BuiltProgram cold(source_, {slow_}, compiler_);
+    slow_spy_->builds = 0;
+    BuiltProgram warm(source_, {slow_}, compiler_);
+    EXPECT_EQ(slow_spy_->loads, 0);
+    EXPECT_EQ(slow_spy_->builds, 1) << "the types of the parameters are in the cache";
     EXPECT_EQ(warm.signatures(), cold.signatures());
 
     KernelBuilds& builds = warm.builds_of("second", warm.scan().features("second", {true}));
@@ -57,25 +57,25 @@ TEST_F(BuiltPrograms, KeepNoBinaryThatWouldCompileEveryKernelAndVariantsHoldOneK
                 testing::ElementsAre(testing::Key("second")));
 }
 
-TEST_F(BuiltPrograms, PutOffASlowBuildBesideAQuickOneAndStillTellAllOfIt) {
-    const auto cheap = open(std::make_shared<test::Spy>(), false);
-    const BuiltProgram cold(source_, {dear_, cheap}, compiler_);
-    dear_spy_->builds = 0;
-    BuiltProgram warm(source_, {dear_, cheap}, compiler_);
-    EXPECT_EQ(dear_spy_->builds + dear_spy_->loads, 0);
+TEST_F(BuiltPrograms, DeferASlowBuildBesideAQuickOneAndStillTellAllOfIt) {
+    const auto quick = open(std::make_shared<test::Spy>(), false);
+    const BuiltProgram cold(source_, {slow_, quick}, compiler_);
+    slow_spy_->builds = 0;
+    BuiltProgram warm(source_, {slow_, quick}, compiler_);
+    EXPECT_EQ(slow_spy_->builds + slow_spy_->loads, 0);
     EXPECT_EQ(warm.find_original(0), nullptr);
     EXPECT_NE(warm.find_original(1), nullptr);
 
     EXPECT_THAT(warm.warnings(), HasSubstr("mind the gap"));
     EXPECT_EQ(warm.warnings(), cold.warnings());
     EXPECT_EQ(warm.parameters("first").at(0).type, ElementType::of<float>());
-    const BuiltKernel& recalled = warm.original(0, "first");
-    EXPECT_EQ(recalled.required_group, (Sizes{4, 2, 1}));
-    EXPECT_EQ(recalled.local_memory, cold.original(0, "first").local_memory);
-    EXPECT_EQ(recalled.max_group_size, cold.original(0, "first").max_group_size);
+    const BuiltKernel& recorded = warm.original(0, "first");
+    EXPECT_EQ(recorded.required_group, (Sizes{4, 2, 1}));
+    EXPECT_EQ(recorded.local_memory, cold.original(0, "first").local_memory);
+    EXPECT_EQ(recorded.max_group_size, cold.original(0, "first").max_group_size);
 
     const auto build = warm.builds_of("first", {}).build(0, {});
-    EXPECT_EQ(dear_spy_->builds, 1);
+    EXPECT_EQ(slow_spy_->builds, 1);
     EXPECT_NE(build->kernel("first")->id, KernelId::none);
     EXPECT_EQ(warm.find_original(0), build);
 }

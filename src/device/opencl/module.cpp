@@ -130,11 +130,11 @@ public:
 
     [[nodiscard]] std::string log() const override {
         const auto driver = backend_.enter_driver();
-        const std::string_view idle = backend_.quirks_.idle_warning;
+        const std::string_view ignored = backend_.quirks_.ignored_warning;
         std::istringstream lines(program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(backend_.device_));
         std::string log;
         for (std::string line; std::getline(lines, line);) {
-            if (idle.empty() || line.find(idle) == std::string::npos) log += line + '\n';
+            if (ignored.empty() || line.find(ignored) == std::string::npos) log += line + '\n';
         }
         return log;
     }

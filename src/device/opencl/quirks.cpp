@@ -197,7 +197,7 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         // It reports 256 for every kernel, and runs 1024.
         quirks.understates_group_size = true;
         behaviour.source_name_in_logs = "<kernel>";
-        quirks.idle_warning = "is a kernel, so overriding noinline attribute";
+        quirks.ignored_warning = "is a kernel, so overriding noinline attribute";
     }
     behaviour.driver_identity =
         fmt::format("{}\n{}\n{}\n{}", info.platform, device.getInfo<CL_DEVICE_NAME>(), info.version,

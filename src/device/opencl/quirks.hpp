@@ -34,7 +34,7 @@ struct Quirks {
     /// A sound build may fail, with no error in its log, while another process makes the same one.
     bool races_on_its_cache = false;
     /// A warning with these words is given for every kernel, and tells its author nothing.
-    std::string_view idle_warning;
+    std::string_view ignored_warning;
     /// If set, held around every call to the driver.
     std::recursive_mutex* driver_lock = nullptr;
     /// A number that no other open device has while this one is open, if it needs one.
