@@ -18,6 +18,13 @@ bool has_lasting_effect(const Line& line) {
     return line.directive() != "pragma" || (line.word(2) != "unroll" && line.word(2) != "nounroll");
 }
 
+/// Each use of the counter changes the value of the next. The rest name functions in strings.
+bool may_need_unnamed_code(const ParsedText& text) {
+    return text.reaches.everything().has_any({"__COUNTER__", "alias", "__alias__", "weakref",
+                                              "__weakref__", "asm", "__asm", "__asm__"}) ||
+           text.text.find("redefine_extname") != std::string_view::npos;
+}
+
 /// Edits that each make a prototype of a definition.
 std::multimap<std::string_view, TextEdit> body_removals(const ParsedText& text) {
     const Outline& outline = text.outline;
@@ -34,9 +41,8 @@ std::multimap<std::string_view, TextEdit> body_removals(const ParsedText& text) 
 }  // namespace
 
 std::string without_unused_code(const ParsedText& text, std::string_view kernel) {
-    // Each use of the counter changes the value of the next.
     if ((!kernel.empty() && !text.chunks.defined_functions.contains(kernel)) ||
-        text.reaches.everything().has("__COUNTER__"))
+        may_need_unnamed_code(text))
         return std::string(text.text);
 
     const auto removals = body_removals(text);

@@ -27,6 +27,7 @@ TEST(UnusedCode, StaysWhereItCouldMatter) {
              "kernel void j(void) { int n = __COUNTER__; }",
              "void g(void) {}\n#define MAKE(n) kernel void n(void) { g(); }\nMAKE(j)",
              "void __reserved(void) {}",
+             "void g(void) {}\nvoid all(void) __attribute__((alias(\"g\")));",
              "#define CALL(a, b) a##b()\nvoid cut_up(void) {}\nvoid all(void) { CALL(cut_, up); }",
          }) {
         const std::string text = std::string(before) + "\nkernel void k(void) { all(); }";
