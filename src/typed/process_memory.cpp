@@ -186,7 +186,10 @@ std::vector<MemoryRange> reachable_memory(std::span<const MemoryRange> roots,
     // Each range costs the kernel about as much as this many bytes do.
     constexpr std::size_t range_cost = 1024;
     std::vector<MemoryRange> found;
-    std::unordered_map<Word, Word> ends;  // By start.
+    // The ends, by their starts, of the ranges whose pointers have all been followed, and of those
+    // that were found at this depth. One that the budget left unsearched may be found again.
+    std::unordered_map<Word, Word> searched;
+    std::unordered_map<Word, Word> added;
     // Stray pointers near the roots must leave a part of the bytes for each deeper level.
     const std::size_t reserve =
         reach.max_bytes / (4 * std::max<std::size_t>(reach.max_pointers, 1));
@@ -195,9 +198,9 @@ std::vector<MemoryRange> reachable_memory(std::span<const MemoryRange> roots,
         // One large array must leave room for what comes after it.
         range.end = std::min<Word>(range.end, range.begin + left / 2 / sizeof(Word) * sizeof(Word));
         if (left < range_cost || range.words() == 0 ||
-            range.end <= std::max(range.begin, ends[range.begin]))
+            range.end <= std::max(searched[range.begin], added[range.begin]))
             return;
-        ends[range.begin] = range.end;
+        added[range.begin] = range.end;
         left -= std::max(range.end - range.begin, range_cost);
         found.push_back(range);
     };
@@ -211,6 +214,7 @@ std::vector<MemoryRange> reachable_memory(std::span<const MemoryRange> roots,
     std::size_t next = 0;
     for (std::size_t pointers = 0; pointers < reach.max_pointers; ++pointers) {
         left += reserve;
+        added.clear();
         const std::size_t window = pointers == 0 ? reach.near_bytes : reach.far_bytes;
         const std::size_t end = found.size();
         for (; next < end && left >= range_cost; ++next) {
@@ -220,6 +224,7 @@ std::vector<MemoryRange> reachable_memory(std::span<const MemoryRange> roots,
                 if (may_be_pointer(rest[0]))
                     add(clipped_to(mappings, MemoryRange::of(rest[0], owned_bytes(rest, window))));
             }
+            if (left >= range_cost) searched[found[next].begin] = found[next].end;
         }
         next = end;
     }

@@ -10,6 +10,7 @@
 
 #include "rounds.hpp"
 #include "support/rig.hpp"
+#include "typed/process_memory.hpp"
 
 namespace yoke::test {
 namespace {
@@ -85,6 +86,29 @@ TEST(PlainVariables, ThatABranchChangesAreFoundWhereverTheyLie) {
     expect_refused_in_a_branch("global", [] { global_flag = 1; });
     expect_refused_in_a_branch("thread", [] { thread_flag = 1; });
     expect_refused_in_a_branch("global element", [] { global_flags[70] = 1; });
+}
+
+TEST(PlainVariables, ThatStrayPointersHideAtOneDepthAreReachedAtTheNext) {
+    using detail::Word;
+    std::vector<Word> memory(4096);
+    const auto address = [&](std::size_t word) { return reinterpret_cast<Word>(&memory[word]); };
+    // Blocks of 128 words. The root leads to `outer`, to stray pointers, and lastly to `inner`.
+    constexpr std::size_t outer = 128;
+    constexpr std::size_t strays = 256;
+    constexpr std::size_t inner = 384;
+    constexpr std::size_t variable = 512;
+    memory[0] = address(outer);
+    memory[2] = address(strays);
+    memory[4] = address(inner);
+    memory[outer] = address(inner);
+    memory[inner] = address(variable);
+    for (std::size_t i = 0; i < 64; ++i) memory[strays + 2 * i] = address(1024 + i);
+
+    const detail::MemoryRange root{address(0), address(6)};
+    const auto found = detail::reachable_memory(
+        {&root, 1}, {.max_bytes = 32 << 10, .max_pointers = 3, .near_bytes = 1024, .far_bytes = 8});
+    EXPECT_TRUE(std::ranges::any_of(
+        found, [&](const auto& range) { return range.contains(address(variable)); }));
 }
 
 TEST(PlainVariables, AreFoundInEveryKindOfConditionalCode) {
