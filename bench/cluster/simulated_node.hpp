@@ -6,7 +6,7 @@
 
 namespace yoke::bench {
 
-/// Stand-ins for the devices of so many other ranks. Each command is encoded as for the wire, and
+/// Simulated devices of so many other ranks. Each command is encoded as for sending, and
 /// has then ended, with the time that it would take at these rates. Nothing is computed or sent.
 /// The `model` lends its limits, and builds each source once so that kernels have signatures.
 [[nodiscard]] Devices simulated_nodes(const Device& model, std::size_t count,
