@@ -65,6 +65,14 @@ NodeId Nodes::leaf(Op op, unsigned bits, std::int64_t value) {
 
 NodeId Nodes::binary(Op op, NodeId a, NodeId b, bool no_signed_wrap) {
     if (const auto folded = fold(op, a, b)) return *folded;
+    // `(x < w) & (y < h)` joins conditions that C keeps in ints.
+    const auto is_condition = [&](NodeId id) {
+        return nodes_[id].op == Op::extend_unsigned && bits(nodes_[id].operands[0]) == 1;
+    };
+    if (op >= Op::bit_and && op <= Op::bit_xor && is_condition(a) && is_condition(b)) {
+        const NodeId joined = binary(op, nodes_[a].operands[0], nodes_[b].operands[0]);
+        return resize(joined, bits(a), /*is_signed=*/false);
+    }
     Node node = make(op, bits(a), {a, b});
     node.no_signed_wrap = no_signed_wrap;
     return intern(node);
