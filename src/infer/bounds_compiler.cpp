@@ -102,18 +102,18 @@ std::vector<std::pair<const Scope*, Formula>> BoundsCompiler::arms(const Scope& 
         const std::size_t degree =
             std::max(definition.a.value.degree(), definition.b.value.degree());
         if (factor.degree() + degree > Polynomial::max_degree) break;
-        found.emplace_back();
+        found.erase(found.begin() + static_cast<std::ptrdiff_t>(i));
         for (const bool holds : {true, false}) {
             const Formula& value = holds ? definition.a : definition.b;
-            const unsigned bits = definition.instruction.bits;
-            const Formula arm = bits < 64 ? value.within(type_range(bits, true)) : value;
-            const Scope* inner = &assume_arm(*outer, definition, holds);
+            const Formula arm = value.within(usable(definition.instruction.bits, true));
+            const Scope* inner = & restrict(assume_arm(*outer, definition, holds), arm,
+                                            range(*outer, *select));
             // In a clamp, the outer condition tests the inner select.
             for (const Formula* operand : {&definition.a, &definition.b}) {
                 if (operand->value.is_symbol() && is_select(operand->value.top()))
                     inner = &narrow_arms(*inner, operand->value.top());
             }
-            (holds ? found[i] : found.back()) = {inner, whole.with(arm, rest + factor * arm.value)};
+            found.emplace_back(inner, whole.with(arm, rest + factor * arm.value));
         }
     }
     return found;

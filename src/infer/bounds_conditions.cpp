@@ -11,12 +11,6 @@ namespace {
 constexpr std::uint64_t steps_in_a_scope = 100;
 constexpr DataRule::Kind every = DataRule::Kind::every;
 
-/// The values of a type in which a comparison is followed. Sums of a few of them do not overflow.
-IntRange usable(unsigned bits, bool is_signed) {
-    constexpr std::int64_t limit = std::int64_t{1} << 60;
-    return intersect(type_range(bits, is_signed), {is_signed ? -limit : 0, limit});
-}
-
 bool is_less(const Node& node) {
     return node.op == Op::less_signed || node.op == Op::less_unsigned;
 }
@@ -270,8 +264,15 @@ const Scope& BoundsCompiler::narrow_dividend(const Scope& scope, Symbol symbol) 
         const Slot mask = number(scope, masked.b, masked.instruction.bits, true);
         remainder = graph_.emit(Code::align, remainder, mask);
     }
-    return restrict(scope, parts->dividend,
-                    graph_.emit(Code::multiply_add, divisor, quotient, remainder));
+    const Scope& result = restrict(scope, parts->dividend,
+                                   graph_.emit(Code::multiply_add, divisor, quotient, remainder));
+    if (parts->quotient == symbol || &result == &nowhere_) return result;
+    // A remainder also rules out a first or last quotient whose dividends do not have it.
+    const Slot multiple =
+        graph_.emit(Code::multiply_add, literal(-1), remainder, range(result, parts->dividend));
+    Scope next = result;
+    next.narrowed[parts->quotient] = graph_.emit(Code::solve, quotient, divisor, multiple);
+    return keep(std::move(next));
 }
 
 const Scope& BoundsCompiler::assume_arm(const Scope& scope, const Definition& select, bool holds) {

@@ -56,18 +56,29 @@ private:
         return leaves;
     }
 
-    /// From an item's own place. Its terms cancel only if the address and the declaration both
-    /// speak of global ids or both of groups, so each is tried.
-    Slot distance(const Scope& scope, Formula address, std::uint32_t parameter) {
+    /// From an item's own place. Terms cancel only if the address and the declaration both speak of
+    /// global ids or both of groups, so each is tried.
+    Slot distance(const Scope& scope, const Formula& address, std::uint32_t parameter) {
+        std::array<Polynomial, 3> by_id;
+        Polynomial place;
         for (std::size_t d = 0; d < 3; ++d) {
-            const Polynomial id = Polynomial::of(formulas_.global_id(d));
-            const Polynomial group = Polynomial::of(formulas_.group_id(d));
-            address.value = address.value - formulas_.input(Code::id_step, parameter, d) * id -
-                            formulas_.input(Code::group_step, parameter, d) * group;
+            by_id[d] = formulas_.input(Code::id_step, parameter, d) *
+                       Polynomial::of(formulas_.global_id(d));
+            place = place + by_id[d] +
+                    formulas_.input(Code::group_step, parameter, d) *
+                        Polynomial::of(formulas_.group_id(d));
         }
-        Slot range = compiler_.range(scope, address);
-        for (const Formula& other : {compiler_.without_remainders(address), by_groups(address)})
-            range = graph_.emit(Code::intersect, range, compiler_.range(scope, other));
+        const Formula whole{address.value - place, address.limits};
+        Slot range = graph_.emit(Code::intersect,
+                                 compiler_.range(scope, compiler_.without_remainders(whole)),
+                                 compiler_.range(scope, by_groups(whole)));
+        // The steps of other dimensions are mostly zero, but would hide the sums that guards limit.
+        for (std::size_t d = 0; d < 3; ++d) {
+            if (address.value.split(formulas_.global_id(d)).first == 0) continue;
+            const Slot own = compiler_.range(scope, {address.value - by_id[d], address.limits});
+            const Slot others = compiler_.range(scope, Formula{by_id[d] - place});
+            range = graph_.emit(Code::intersect, range, graph_.emit(Code::add, own, others));
+        }
         return range;
     }
 

@@ -43,6 +43,12 @@ constexpr IntRange type_range(unsigned bits, bool is_signed) {
     return is_signed ? IntRange{-half, half - 1} : IntRange{0, half - 1 + half};
 }
 
+/// The values of a type in which a comparison is followed. Sums of a few of them do not overflow.
+constexpr IntRange usable(unsigned bits, bool is_signed) {
+    constexpr std::int64_t limit = std::int64_t{1} << 60;
+    return bits <= 60 ? type_range(bits, is_signed) : IntRange{is_signed ? -limit : 0, limit};
+}
+
 constexpr std::int64_t wrap(std::int64_t value, unsigned bits, bool is_signed) {
     const std::uint64_t top = static_cast<std::uint64_t>(value) << (64 - bits);
     return is_signed ? static_cast<std::int64_t>(top) >> (64 - bits)

@@ -50,7 +50,8 @@ public:
             return graph_.emit(Code::add, set, graph_.emit(Code::hull, own, zero));
         };
         for (const AccessGroup& group : sure_accesses()) {
-            Slot own = may_be_outside(group);
+            Slot own =
+                graph_.emit(Code::if_any, may_be_outside(group), an_arm_may_be_outside(group));
             if (group.from_data != 0) {
                 const AccessGroup other =
                     group_of(*group.scope, group.parameter, group.from_data, group.size, Data::one);
@@ -109,6 +110,17 @@ private:
         const Slot size = graph_.emit(Code::array_size, group.parameter);
         return graph_.emit(Code::if_any, graph_.emit(Code::outside, bytes, size),
                            group.scope->reached);
+    }
+
+    /// Selects with related conditions are bounded better together than each alone.
+    Slot an_arm_may_be_outside(AccessGroup group) {
+        Slot outside = graph_.constant(none);
+        for (auto& [scope, address] : compiler_.arms(*group.scope, group.address)) {
+            group.scope = scope;
+            group.address = std::move(address);
+            outside = graph_.emit(Code::hull, outside, may_be_outside(group));
+        }
+        return outside;
     }
 
     /// Whether an address has a part that infer() cannot see as linear in the ids. Of such an

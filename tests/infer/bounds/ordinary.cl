@@ -211,6 +211,85 @@ kernel void causal(F x, F y, int n, int taps) {
     if (i < n) for (int k = 0; k < taps; ++k) if (i >= k) y[i] += x[i - k];
 }
 
+// Indices that are taken apart, or chosen among.
+kernel void by_columns(F x, I north, int rows, int n) {
+    int i = BX * 64 + LX, row = (i + 1) % rows - 1, column = (i + 1) / rows;
+    if ((i + 1) % rows == 0) { row = rows - 1; column -= 1; }
+    if (i < n) x[row + rows * column] += x[north[row] + rows * column];
+}
+kernel void by_subtraction(F x, F y, int w, int h) { int i = GX, r = i / w, c = i - r * w; if (i < w * h) y[c * h + r] = x[r * w + c]; }
+kernel void regions(F x, F sums, int n) {
+    int size = n / 4 / get_num_groups(0) * 4, start = BX * size, stop = BX == get_num_groups(0) - 1 ? n : start + size;
+    for (int i = start + LX; i < stop; i += get_local_size(0)) sums[BX] += x[i];
+}
+kernel void perimeter(F m, int n, int offset) {
+    int tx = LX;
+    if (tx < 16) for (int i = 0; i < 16; ++i) m[(offset + i) * n + offset + (BX + 1) * 16 + tx] += 1;
+    else for (int i = 0; i < 16; ++i) m[(offset + (BX + 1) * 16 + i) * n + offset + tx - 16] += 1;
+}
+kernel void body_tiles(F p, int n) { for (int tile = 0; tile * get_local_size(0) < n; ++tile) p[GX] += p[tile * get_local_size(0) + LX]; }
+kernel void skewed_tiles(F x, F y, int n) {
+    int bx = (BX + BY) % get_num_groups(0), by = BX;
+    y[(bx * 16 + LY) * n + by * 16 + LX] = x[(by * 16 + LY) * n + bx * 16 + LX];
+}
+kernel void symmetric(F a, F t, int n) {
+    int i = GY, j = GX, low = min(i, j), high = max(i, j);
+    if (i < n && j < n) a[high * (high + 1) / 2 + low] = t[abs(i - j)];
+}
+kernel void off_diagonal(F a, int n) { int i = GY, j = GX; if (i < n && j < n && i != j) a[i * (n - 1) + (j < i ? j : j - 1)] = 0; }
+kernel void banded(F a, F x, int n, int b) {
+    int i = GX;
+    if (i < n) for (int j = max(0, i - b); j <= min(n - 1, i + b); ++j) x[i] += a[i * (2 * b + 1) + j - i + b] * x[j];
+}
+kernel void run_heads(I x, I heads, int n) { int i = GX; if (i < n && (i == 0 || x[i] != x[i - 1])) heads[i] = 1; }
+kernel void merge_runs(I x, I y, int n, int w) {
+    int start = GX * 2 * w, middle = min(start + w, n), end = min(start + 2 * w, n);
+    for (int k = start; k < end; ++k) y[k] = k < middle ? x[k] : x[end - 1 - k + middle];
+}
+kernel void cut_diagonal(I s, int n, int d) {
+    int length = d < n ? d + 1 : 2 * n - 1 - d, i = GX + max(0, d - n + 1);
+    if (GX < length) s[i * n + d - i] = 0;
+}
+kernel void row_per_warp(F a, F y, int rows, int n) {
+    int lane = LX & 31, row = BX * (get_local_size(0) / 32) + LX / 32;
+    if (row >= rows) return;
+    for (int k = lane; k < n; k += 32) y[row] += a[row * n + k];
+}
+kernel void halo_loads(F x, F y, int n) {
+    int i = GX, l = LX;
+    if (i >= n) return;
+    y[i] = x[i];
+    if (l < 3) y[i] += (i >= 3 ? x[i - 3] : 0) + (i + 64 < n ? x[i + 64] : 0);
+    if (l == 0 && BX > 0) y[i] += x[i - 1];
+    if (l == 63 && i != n - 1) y[i] += x[i + 1];
+}
+kernel void either_edge(F x, int n) {
+    int c = GX, r = GY;
+    bool is_inner = c > 0 && r > 0 && c < n - 1 && r < n - 1;
+    int is_inside = (c < n) & (r < n);
+    if (is_inside) x[r * n + c] = is_inner ? x[(r + 1) * n + c + 1] + x[(r - 1) * n + c - 1] : 0;
+}
+kernel void wrapped_by_tests(F x, F y, int n) {
+    int i = GX;
+    if (i >= n) return;
+    for (int k = -2; k <= 2; ++k) { int j = i + k; if (j < 0) j += n; if (j >= n) j -= n; y[i] += x[j]; }
+}
+kernel void pooled(F x, F y, int w, int channels) {
+    int i = GX, v = w / 2;
+    if (i >= v * v * channels) return;
+    int c = i % v, r = i / v % v, plane = i / v / v;
+    for (int a = 0; a < 2; ++a) for (int b = 0; b < 2; ++b) y[i] += x[(plane * w + 2 * r + a) * w + 2 * c + b];
+}
+kernel void tails(F x, int n) { int i = GX * 4; if (i + 4 <= n) vstore4(0, 0, x + i); else for (; i < n; ++i) x[i] = 0; }
+kernel void cyclic_reduction(F x, int n, int s) { int i = 2 * s * (GX + 1) - 1; if (i < n) x[i] += x[i - s] + x[i + s >= n ? n - 1 : i + s]; }
+kernel void paired_off(I x, uint n, uint s) { uint i = GX, j = i ^ s; if (i < n && j < n && j > i) x[j] = x[i]; }
+kernel void flipped(I x, int size) { int i = GX, h = size / 2, base = i / h * size; x[base + i % h] = x[base + size - 1 - i % h]; }
+kernel void short_counter(F x, ushort n) { for (ushort k = 0; k < n; ++k) x[GX * n + k] = 0; }
+kernel void two_strides(F x, int w, int h) {
+    for (int r = GY; r < h; r += get_global_size(1)) for (int c = GX; c < w; c += get_global_size(0)) x[r * w + c] = 0;
+}
+kernel void mixed_signs(F x, int n, uint m) { int i = GX; if (i < m) for (size_t k = 0; k < n; k += 2) x[i * n + k] = x[i * n + k + 1]; }
+
 // Indices and guards from data.
 kernel void gather(I at, F x, F y) { y[GX] = x[at[GX] - 1]; }
 kernel void histogram(I x, I bins, int low, int width) { atomic_inc(&bins[(x[GX] - low) / width]); }
