@@ -98,7 +98,7 @@ private:
     const Scope& assume_equal(const Scope& scope, const Formula& a, const Formula& b, unsigned bits,
                               bool wanted);
     const Scope& enter_loop(const Scope& scope, std::size_t loop, DataRule rule);
-    const Scope& limit_iterations(const Scope& scope, Symbol counter, const Comparison& stay);
+    const Scope& limit_iterations(const Scope& scope, Symbol counter, const Comparison& condition);
     const Scope& either(const Scope& scope, const Scope& a, const Scope& b);
     const Scope& restrict(const Scope& scope, const Formula& formula, Slot target);
     const Scope& narrow_dividend(const Scope& scope, Symbol symbol);

@@ -20,18 +20,18 @@ bool is_varying(const Formula& formula) {
 }
 
 /// Whether it follows a counter only as `k * k` or `1 << k` do.
-bool is_curved(const Formulas& formulas, const Polynomial& polynomial, Symbol counter) {
+bool is_nonlinear_in(const Formulas& formulas, const Polynomial& polynomial, Symbol counter) {
     const auto counts = [&](const Formula& part) {
         return formulas.dependence(part.value).counters;
     };
-    const auto is_curve = [&](Symbol symbol) {
+    const auto is_nonlinear = [&](Symbol symbol) {
         const Definition& definition = formulas.definition(symbol);
         const Code code = definition.instruction.code;
         return counts(definition.a) &&
                (code == Code::power || (code == Code::multiply_add && counts(definition.b)));
     };
     return polynomial.split(counter).first == 0 &&
-           std::ranges::any_of(polynomial.variables(), is_curve);
+           std::ranges::any_of(polynomial.variables(), is_nonlinear);
 }
 
 void remember(Scope::Sums& sums, Polynomial sum, Slot slot, std::size_t max_count) {
@@ -56,7 +56,7 @@ const Scope& BoundsCompiler::only_if(const Scope& scope, Slot truth) {
 
 const Scope& BoundsCompiler::assume(const Scope& scope, NodeId id, bool wanted, DataRule rule) {
     if (&scope == &nowhere_) return scope;
-    // A loop's stays may depend on data even where its guards do not.
+    // A loop's conditions may depend on data even where its guards do not.
     const Dependence dependence = formulas_.dependence(id);
     if (!dependence.data && !dependence.counters) rule = {};
     const std::tuple key(&scope, id, wanted, rule);
@@ -313,17 +313,18 @@ const Scope& BoundsCompiler::either(const Scope& scope, const Scope& a, const Sc
 
 const Scope& BoundsCompiler::enter_loop(const Scope& scope, std::size_t loop, DataRule rule) {
     const Scope* result = &scope;
-    for (NodeId stay : kernel_.loops[loop].stays) {
+    for (NodeId condition : kernel_.loops[loop].stays) {
         bool wanted = true;
-        stay = without_negations(kernel_, stay, wanted);
-        const Node& node = kernel_.nodes[stay];
+        condition = without_negations(kernel_, condition, wanted);
+        const Node& node = kernel_.nodes[condition];
         // infer() is sure of a loop's iterations only if a linear inequality ends it.
         if (!is_less(node) && rule.kind == every) return nowhere_;
-        if (!is_less(node) || formulas_.dependence(stay).data) continue;
+        if (!is_less(node) || formulas_.dependence(condition).data) continue;
         const Formula& a = formulas_.of(node.operands[0], Data::zero);
         const Formula& b = formulas_.of(node.operands[1], Data::zero);
         const Symbol counter = formulas_.counter(loop);
-        if (rule.kind == every && is_curved(formulas_, a.value - b.value, counter)) return nowhere_;
+        if (rule.kind == every && is_nonlinear_in(formulas_, a.value - b.value, counter))
+            return nowhere_;
         result =
             &limit_iterations(*result, counter,
                               {wanted ? a : b, wanted ? b : a, kernel_.nodes[node.operands[0]].bits,
@@ -332,12 +333,14 @@ const Scope& BoundsCompiler::enter_loop(const Scope& scope, std::size_t loop, Da
     return *result;
 }
 
-/// Finds the iteration by which the stay fails if nothing wraps, and then checks that nothing does.
+/// Finds the iteration by which the condition fails if nothing wraps, and then checks that nothing
+/// does.
 const Scope& BoundsCompiler::limit_iterations(const Scope& scope, Symbol counter,
-                                              const Comparison& stay) {
-    const IntRange type = usable(stay.bits, stay.is_signed);
-    const Formula gap = stay.large.within(type).with(
-        stay.small.within(type), stay.large.value - stay.small.value - (stay.is_strict ? 1 : 0));
+                                              const Comparison& condition) {
+    const IntRange type = usable(condition.bits, condition.is_signed);
+    const Formula gap = condition.large.within(type).with(
+        condition.small.within(type),
+        condition.large.value - condition.small.value - (condition.is_strict ? 1 : 0));
     const auto [step, start] = gap.value.split(counter);
     if (step == 0 || &scope == &nowhere_) return scope;
     const Slot first = polynomial_range(scope, start, max_substitutions());

@@ -22,7 +22,7 @@ std::vector<Case> cases_of(const Evaluation& evaluation, const Access& access, c
 bool surely_makes(const Evaluation& evaluation, const Access& access, const Sizes& item) {
     Evaluator evaluator(evaluation, only_item(item), nullptr);
     return access.exact && access.certain && evaluator.assume(access.guard) &&
-           evaluator.faithful() && evaluator.facts().unimplied().empty();
+           evaluator.is_exact() && evaluator.facts().unimplied().empty();
 }
 
 }  // namespace yoke::detail

@@ -8,9 +8,9 @@
 namespace yoke::detail::bounds {
 namespace {
 
-class DeclaredQuestions {
+class DeclarationProgramBuilder {
 public:
-    explicit DeclaredQuestions(const KernelSummary& kernel)
+    explicit DeclarationProgramBuilder(const KernelSummary& kernel)
         : kernel_(kernel), formulas_(kernel), compiler_(kernel, formulas_, graph_, false) {}
 
     RangeProgram program() {
@@ -56,7 +56,7 @@ private:
         return leaves;
     }
 
-    /// From an item's own place. Terms cancel only if the address and the declaration both speak of
+    /// From an item's own place. Terms cancel only if the address and the declaration both use
     /// global ids or both of groups, so each is tried.
     Slot distance(const Scope& scope, const Formula& address, std::uint32_t parameter) {
         std::array<Polynomial, 3> by_id;
@@ -109,7 +109,7 @@ bool DeclarationCheck::may_fail(const Inputs& inputs) {
         programs_.resize(readings_.size());
         try {
             for (std::size_t r = 0; r < readings_.size(); ++r)
-                programs_[r] = DeclaredQuestions(readings_[r]).program();
+                programs_[r] = DeclarationProgramBuilder(readings_[r]).program();
         } catch (const Budget::Exhausted&) {
             // A program that was not made proves nothing.
         }

@@ -46,7 +46,7 @@ Evaluator::Evaluator(const Evaluation& evaluation, const Piece& items, Choices* 
 }
 
 Evaluator::Mark Evaluator::mark() const {
-    return {facts_.mark(), values_.size(), truths_.size(), counters_.size(), faithful_};
+    return {facts_.mark(), values_.size(), truths_.size(), counters_.size(), exact_};
 }
 
 void Evaluator::restore(const Mark& mark) {
@@ -54,12 +54,12 @@ void Evaluator::restore(const Mark& mark) {
     values_.truncate(mark.values);
     truths_.truncate(mark.truths);
     counters_.truncate(mark.counters);
-    faithful_ = mark.faithful;
+    exact_ = mark.exact;
 }
 
 bool Evaluator::assume(NodeId condition, bool wanted) {
     const Truth holds = decide(condition, wanted);
-    if (!holds) faithful_ = false;
+    if (!holds) exact_ = false;
     return holds != !wanted && !facts_.impossible();
 }
 
@@ -119,7 +119,7 @@ Truth Evaluator::decide_anew(const Node& node, Truth wanted) {
             const Counter entered = counter(static_cast<std::size_t>(node.value));
             // Only a guard's own loops run through all their iterations at its access.
             if (!entered.monotonic || wanted != true) {
-                faithful_ = false;
+                exact_ = false;
             } else if (!entered.iteration.terms.empty()) {
                 facts_.set_free(entered.iteration.terms[0].atom);
             }
@@ -153,7 +153,7 @@ Truth Evaluator::decide_anew(const Node& node, Truth wanted) {
             return is_not_negative(whole - facts_.quotient(whole, 2) * 2 - 1, wanted);
         }
         default:
-            faithful_ = false;
+            exact_ = false;
             return wanted || choices_ == nullptr ? wanted : choices_->choose();
     }
 }

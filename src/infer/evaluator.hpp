@@ -61,7 +61,7 @@ public:
         std::size_t values;
         std::size_t truths;
         std::size_t counters;
-        bool faithful;
+        bool exact;
     };
 
     Evaluator(const Evaluation& evaluation, const Piece& items, Choices* choices);
@@ -83,7 +83,7 @@ public:
     [[nodiscard]] std::vector<std::size_t> loops() const;
 
     /// Whether the facts say all that was assumed, so that what meets them really happens.
-    [[nodiscard]] bool faithful() const { return faithful_ && !facts_.restricts_opaque(); }
+    [[nodiscard]] bool is_exact() const { return exact_ && !facts_.restricts_opaque(); }
 
 private:
     static constexpr std::uint64_t steps_in_a_node = 8;
@@ -93,7 +93,8 @@ private:
 
     struct Counter {
         Linear iteration;
-        bool monotonic = false;  ///< Its stay holds in an iteration only if it held in all before.
+        bool monotonic =
+            false;  ///< Its condition holds in an iteration only if it held in all before.
     };
 
     /// What is remembered of a node. These are a part of the keys.
@@ -128,7 +129,7 @@ private:
     // Loops.
     Counter counter(std::size_t loop);
     [[nodiscard]] Evaluator at_iteration(std::size_t loop, Span iterations) const;
-    [[nodiscard]] std::optional<Wide> last_iteration(std::size_t loop, NodeId stay,
+    [[nodiscard]] std::optional<Wide> last_iteration(std::size_t loop, NodeId condition,
                                                      bool wanted) const;
     [[nodiscard]] bool is_monotonic(std::size_t loop, Wide last) const;
 
@@ -139,7 +140,7 @@ private:
     decltype(Evaluation::iteration) held_iteration_;
     Choices* choices_;
     Facts facts_;
-    bool faithful_ = true;
+    bool exact_ = true;
     int loop_proofs_ = 0;  ///< That this evaluator is nested in.
     UndoMap<Linear> values_;
     UndoMap<bool> truths_;

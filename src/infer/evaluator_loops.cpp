@@ -7,8 +7,8 @@
 namespace yoke::detail {
 namespace {
 
-/// No launch lives to see this many.
-constexpr Wide endless = power_of_two(62);
+/// No launch could run so many.
+constexpr Wide max_iterations = power_of_two(62);
 /// A proof about one loop may need one about another, but each level multiplies the work.
 constexpr int max_nested_proofs = 2;
 
@@ -36,10 +36,11 @@ Evaluator Evaluator::at_iteration(std::size_t loop, Span iterations) const {
 
 /// An iteration in which the condition is not as wanted for any item, so that none has a later one.
 /// It is guessed from the first two iterations, and then proved.
-std::optional<Wide> Evaluator::last_iteration(std::size_t loop, NodeId stay, bool wanted) const {
+std::optional<Wide> Evaluator::last_iteration(std::size_t loop, NodeId condition,
+                                              bool wanted) const {
     budget_->spend(steps_in_a_node);
-    stay = without_negations(*kernel_, stay, wanted);
-    const Node& node = kernel_->nodes[stay];
+    condition = without_negations(*kernel_, condition, wanted);
+    const Node& node = kernel_->nodes[condition];
     if (node.op == (wanted ? Op::bit_and : Op::bit_or)) {
         const auto first = last_iteration(loop, node.operands[0], wanted);
         return first ? first : last_iteration(loop, node.operands[1], wanted);
@@ -57,14 +58,14 @@ std::optional<Wide> Evaluator::last_iteration(std::size_t loop, NodeId stay, boo
     const Wide distance = std::max<Wide>(0, slope < 0 ? start.high : -start.low);
     const Wide guess = slope == 0 ? 0 : distance / absolute(slope);
     for (const Wide last : {guess, guess + 1, Wide{0}}) {
-        if (last < endless &&
-            at_iteration(loop, {last, last}).decide(stay, std::nullopt) == !wanted)
+        if (last < max_iterations &&
+            at_iteration(loop, {last, last}).decide(condition, std::nullopt) == !wanted)
             return last;
     }
     return std::nullopt;
 }
 
-/// True of a loop whose one stay is an inequality that moves steadily towards failing.
+/// True of a loop whose one condition is an inequality that moves steadily towards failing.
 bool Evaluator::is_monotonic(std::size_t loop, Wide last) const {
     const Loop& shape = kernel_->loops[loop];
     if (!shape.simple || shape.stays.size() != 1) return false;
@@ -97,13 +98,13 @@ std::vector<std::size_t> Evaluator::loops() const {
 
 Evaluator::Counter Evaluator::counter(std::size_t loop) {
     if (const Counter* known = counters_.find(loop)) return *known;
-    Wide last = endless;
-    for (const NodeId stay : kernel_->loops[loop].stays) {
+    Wide last = max_iterations;
+    for (const NodeId condition : kernel_->loops[loop].stays) {
         if (loop_proofs_ == max_nested_proofs) break;
-        last = std::min(last, last_iteration(loop, stay, true).value_or(endless));
+        last = std::min(last, last_iteration(loop, condition, true).value_or(max_iterations));
     }
     if (held_iteration_) return counters_.insert(loop, {held_iteration_(loop, last)});
-    const bool monotonic = last < endless && is_monotonic(loop, last);
+    const bool monotonic = last < max_iterations && is_monotonic(loop, last);
     return counters_.insert(loop, {any_of({0, last}), monotonic});
 }
 

@@ -220,7 +220,7 @@ Linear Evaluator::bitwise(const Node& node) {
         if (node.op == Op::bit_and && is_low_bits(all - mask)) return above(bits_in(all - mask));
     }
 
-    // Otherwise only the bits that the smaller operand can have are in doubt.
+    // Otherwise only the bits that the smaller operand can have are unknown.
     const auto most = [&](NodeId of) {
         return std::clamp<Wide>(facts_.bound(number(of, false)).high, 0, all);
     };

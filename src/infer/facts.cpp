@@ -199,7 +199,7 @@ Linear Facts::quotient(const Linear& numerator, Wide divisor) {
 
 std::vector<Linear> Facts::unimplied() const {
     if (required_.empty()) return {};
-    // Only the free atoms keep what the requirements taught.
+    // Only the free atoms keep their narrowed ranges.
     Facts box(*budget_);
     for (const Entry& entry : atoms_) {
         const Atom atom = box.add(entry.free ? entry.range : entry.initial);

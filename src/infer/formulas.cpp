@@ -73,13 +73,13 @@ Formulas::Formulas(const KernelSummary& kernel) : kernel_(kernel) {
         dependence.choice |= node.op == Op::select && nodes_[node.operands[0]].items;
         nodes_.push_back(dependence);
 
-        const auto is_spare = [&](std::size_t i) {
+        const auto is_used_only_here = [&](std::size_t i) {
             return node.bits > 1 && arbitrary_[node.operands[i]] && uses[node.operands[i]] == 1;
         };
         const bool is_sum = node.op == Op::add || node.op == Op::sub || node.op == Op::bit_xor;
         const bool follows_first = is_sum || node.op == Op::truncate || node.op == Op::recurrence;
-        arbitrary_.push_back(node.op == Op::unknown || (follows_first && is_spare(0)) ||
-                             (is_sum && is_spare(1)));
+        arbitrary_.push_back(node.op == Op::unknown || (follows_first && is_used_only_here(0)) ||
+                             (is_sum && is_used_only_here(1)));
     }
 }
 

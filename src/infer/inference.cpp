@@ -29,7 +29,7 @@ struct AccessShape {
 
 std::optional<Lattice> lattice_of(const Evaluator& evaluator, const Linear& address,
                                   const Access& access) {
-    if (!access.exact || !access.certain || !evaluator.faithful()) return std::nullopt;
+    if (!access.exact || !access.certain || !evaluator.is_exact()) return std::nullopt;
     return Lattice::of(evaluator.facts(), address, access.size);
 }
 
@@ -66,7 +66,7 @@ std::vector<AccessShape> shapes_of(const Evaluation& by_cases, const Evaluation&
                                       shapes[a].cases);
                         });
         } catch (const Budget::Exhausted&) {
-            // Those that are done stay so.
+            // Those that are done condition so.
         }
         for (std::size_t a = 0; a < shapes.size(); ++a) {
             if (!walk.is_done(a)) {
@@ -181,7 +181,7 @@ private:
     }
 
     void find_overrun() {
-        // What is too tangled to be sure of for all items is often plain for the first or the last.
+        // What is too complex to be sure of for all items is often plain for the first or the last.
         const Piece all = by_cases_.grid.whole();
         const Sizes last{all[0].end - 1, all[1].end - 1, all[2].end - 1};
         for (const Sizes& item : {by_cases_.grid.offset, last}) {
@@ -264,10 +264,10 @@ bool steers(const KernelSummary& kernel, std::size_t parameter) {
         follows.push_back(is_parameter(node, parameter) ||
                           std::ranges::any_of(operands, does_follow));
     }
-    const auto is_steered = [&](const Access& access) {
+    const auto is_affected = [&](const Access& access) {
         return follows[access.guard] || (access.writes && follows[access.offset]);
     };
-    return std::ranges::any_of(kernel.accesses, is_steered) ||
+    return std::ranges::any_of(kernel.accesses, is_affected) ||
            std::ranges::any_of(kernel.loops, [&](const Loop& loop) {
                return std::ranges::any_of(loop.stays, does_follow);
            });

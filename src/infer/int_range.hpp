@@ -29,7 +29,7 @@ struct IntRange {
 inline constexpr IntRange all{std::numeric_limits<std::int64_t>::min(),
                               std::numeric_limits<std::int64_t>::max()};
 inline constexpr IntRange none{1, 0};
-/// No launch lives to see more iterations of a loop.
+/// No launch could run more iterations of a loop.
 inline constexpr IntRange any_iteration{0, std::int64_t{1} << 62};
 
 constexpr IntRange point(std::int64_t value) {
@@ -177,7 +177,7 @@ constexpr IntRange align(IntRange a, IntRange mask) {
     return {(a.low + below) & ~below, a.high & ~below};
 }
 
-/// For `|` and `^`: only the bits that the smaller operand can have are in doubt.
+/// For `|` and `^`: only the bits that the smaller operand can have are unknown.
 constexpr IntRange change_low_bits(IntRange a, IntRange b) {
     if (a.empty() || b.empty()) return none;
     if (b.low < 0 || (a.low >= 0 && a.high < b.high)) std::swap(a, b);

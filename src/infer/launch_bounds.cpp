@@ -25,10 +25,10 @@ struct AccessGroup {
     std::uint32_t size = 0;  ///< Of that one access.
 };
 
-/// Writes the instructions for the questions that LaunchBounds asks of one reading.
-class Questions {
+/// Builds the programs that LaunchBounds runs for one reading.
+class ProgramBuilder {
 public:
-    Questions(const KernelSummary& kernel, Formulas& formulas, bool thorough)
+    ProgramBuilder(const KernelSummary& kernel, Formulas& formulas, bool thorough)
         : kernel_(kernel), formulas_(formulas), compiler_(kernel, formulas, graph_, thorough) {}
 
     RangeProgram quick_program() {
@@ -57,11 +57,11 @@ public:
                     group_of(*group.scope, group.parameter, group.from_data, group.size, Data::one);
                 own = graph_.emit(Code::if_any, own, may_be_outside(other));
             }
-            const Slot excuse = is_not_linear(group);
-            if (excuse != graph_.constant(none) && bit <= all.high / 2) {
+            const Slot not_linear = is_not_linear(group);
+            if (not_linear != graph_.constant(none) && bit <= all.high / 2) {
                 outside = with_bit(outside, own);
                 reached = with_bit(reached, group.scope->reached);
-                own = graph_.emit(Code::if_none, own, excuse);
+                own = graph_.emit(Code::if_none, own, not_linear);
                 bit *= 2;
             }
             linear = graph_.emit(Code::hull, linear, own);
@@ -203,17 +203,17 @@ private:
 bool may_overrun(const RangeProgram& thorough, const Inputs& inputs) {
     const RangeProgram::Outputs answers = thorough.run(inputs);
     if (!answers[0].empty()) return true;
-    const std::int64_t doubted = answers[1].high;
-    if (doubted == 0) return false;
+    const std::int64_t unproved = answers[1].high;
+    if (unproved == 0) return false;
     const Piece& items = inputs.items;
     const Sizes last{items[0].end - 1, items[1].end - 1, items[2].end - 1};
     std::int64_t reached = 0;
     for (const Sizes& item : {inputs.grid.offset, last}) {
         const auto own = thorough.run({inputs.grid, only_item(item), inputs.arguments});
-        if ((own[1].high & doubted) != 0) return true;
+        if ((own[1].high & unproved) != 0) return true;
         reached |= own[2].high;
     }
-    return (doubted & ~reached) != 0;
+    return (unproved & ~reached) != 0;
 }
 
 }  // namespace
@@ -225,8 +225,8 @@ LaunchBounds::LaunchBounds(const KernelAnalysis& analysis)
         Programs& programs = programs_.emplace_back();
         try {
             bounds::Formulas formulas(kernel);
-            programs.quick = bounds::Questions(kernel, formulas, false).quick_program();
-            programs.thorough = bounds::Questions(kernel, formulas, true).thorough_program();
+            programs.quick = bounds::ProgramBuilder(kernel, formulas, false).quick_program();
+            programs.thorough = bounds::ProgramBuilder(kernel, formulas, true).thorough_program();
         } catch (const Budget::Exhausted&) {
             // A program that was not made proves nothing.
         }

@@ -94,7 +94,7 @@ struct Loop {
     std::optional<std::uint32_t> parent;
     /// Conditions that must each be true in an iteration for there to be another.
     std::vector<NodeId> stays;
-    /// Its one way out is a branch that ends its header, so it has exactly one stay.
+    /// Its one way out is a branch that ends its header, so it has exactly one condition.
     bool simple = false;
 };
 
@@ -111,7 +111,7 @@ struct Access {
     NodeId guard = 0;
     /// It also happens wherever the guard is true, and touches every byte.
     bool exact = false;
-    /// It is known to go through this parameter, and not just feared to.
+    /// It is known to go through this parameter, and not only taken to.
     bool certain = true;
 
     /// Set for an integer atomic whose result is unused, and whose order does not matter.

@@ -159,8 +159,8 @@ Loop read_loop(const Json& json, const KernelSummary& kernel) {
     if (json.contains("parent")) {
         loop.parent = read_below(json.at("parent"), kernel.loops.size(), "parent loop");
     }
-    for (const Json& stay : list(json, "stays")) {
-        loop.stays.push_back(read_id(stay, kernel, 1, "loop condition"));
+    for (const Json& condition : list(json, "stays")) {
+        loop.stays.push_back(read_id(condition, kernel, 1, "loop condition"));
     }
     json.at("simple").get_to(loop.simple);
     require(!loop.simple || loop.stays.size() == 1, "simple loop");

@@ -11,7 +11,7 @@
 namespace yoke::detail {
 namespace {
 
-/// Bisections for each access: to its first suspect item, to its last, and then at random.
+/// Bisections for each access: to its first unproved item, to its last, and then at random.
 constexpr unsigned descents_for_a_declaration = 12;
 /// Advice is given at launches that nobody asked to divide, and is checked in full if it is taken.
 constexpr unsigned descents_for_advice = 2;
@@ -105,10 +105,10 @@ private:
             std::array halves{items, items};
             halves[0][d].end = halves[1][d].begin = items[d].begin + items[d].size() / 2;
             if (prefer() == 1) std::swap(halves[0], halves[1]);
-            const auto suspect =
+            const auto unproved =
                 std::ranges::find_if(halves, [&](const Piece& half) { return !is_proved(half); });
-            if (suspect == halves.end()) return std::nullopt;
-            items = *suspect;
+            if (unproved == halves.end()) return std::nullopt;
+            items = *unproved;
         }
     }
 
@@ -197,10 +197,10 @@ std::optional<Violation> find_violation(const Evaluation& evaluation, std::size_
 }
 
 bool is_supported(const Evaluation& evaluation, std::size_t parameter, const Footprint& declared) {
-    const auto is_lost = [&](const Access& access) {
+    const auto is_untraced = [&](const Access& access) {
         return access.parameter == parameter && !access.certain;
     };
-    if (std::ranges::any_of(evaluation.kernel.accesses, is_lost)) return false;
+    if (std::ranges::any_of(evaluation.kernel.accesses, is_untraced)) return false;
     try {
         if (search_accesses(evaluation, parameter, declared, descents_for_advice)) return false;
         const KernelSummary zeroed = with_zero_data(evaluation.kernel);

@@ -18,12 +18,12 @@ struct Violation {
 };
 
 /// Searches the range for one. An address that comes from data counts only if no data could put it
-/// inside. The search bisects where it cannot prove, so it may miss a rare one in tangled indices.
+/// inside. The search bisects where it cannot prove, so it may miss a rare one in complex indices.
 [[nodiscard]] std::optional<Violation> find_violation(const Evaluation& evaluation,
                                                       std::size_t parameter,
                                                       const Footprint& declared);
 
-/// Whether the source speaks for a footprint: the pointer is followed everywhere, no violation is
+/// Whether the source supports a footprint: the pointer is followed everywhere, no violation is
 /// found, and each address that comes from data is an item's own plus that data.
 [[nodiscard]] bool is_supported(const Evaluation& evaluation, std::size_t parameter,
                                 const Footprint& declared);

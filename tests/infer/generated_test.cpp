@@ -258,7 +258,7 @@ protected:
     int overruns_ = 0;
     int overruns_found_ = 0;
     int correct_ = 0;
-    int doubted_ = 0;                  ///< Of the correct launches, by their bounds.
+    int not_cleared_ = 0;              ///< Of the correct launches, by their bounds.
     int narrowed_ = 0;                 ///< Launches with items that are not active.
     std::array<int, 2> splits_{};      ///< True ones, and false ones whose addresses have no data.
     std::array<int, 2> distrusted_{};  ///< Of those.
@@ -310,7 +310,7 @@ private:
         tally(inference, arrays, launch.grid);
         const bool is_correct = std::ranges::none_of(arrays, &Truth::overruns);
         correct_ += is_correct;
-        doubted_ += is_correct && bounded.may_be_refused;
+        not_cleared_ += is_correct && bounded.may_be_refused;
         narrowed_ += bounded.active != launch.grid.whole();
         return true;
     }
@@ -364,11 +364,11 @@ TEST_F(Generated, NoFootprintIsUnsound) {
     std::cout << fmt::format("distrusted {} of {} false splits, and {} of {} true ones\n",
                              distrusted_[1], splits_[1], distrusted_[0], splits_[0]);
     std::cout << fmt::format(
-        "bounds doubted {} of {} correct launches, and found idle items in {}\n", doubted_,
-        correct_, narrowed_);
+        "bounds did not clear {} of {} correct launches, and found idle items in {}\n",
+        not_cleared_, correct_, narrowed_);
     // Soundness is cheap for an analysis that proves nothing.
     if (wanted >= kernels_per_batch) {
-        EXPECT_LT(4 * doubted_, correct_);
+        EXPECT_LT(4 * not_cleared_, correct_);
         EXPECT_GT(10 * narrowed_, launches_);
         EXPECT_GT(2 * proved_, divisible_);
         EXPECT_GT(100 * distrusted_[1], 97 * splits_[1]);

@@ -95,7 +95,8 @@ private:
             if (pointers_.within_one_array(*comparison)) return;
             // The library passes one buffer for all arrays that are never touched.
             for (const unsigned array : origins.arrays) {
-                fear(instruction, array, "the pointer is compared with null or another array")
+                add_read_of_anywhere(instruction, array,
+                                     "the pointer is compared with null or another array")
                     .offset = nodes_.constant(64, 0);
             }
         } else if (isa<llvm::StoreInst>(instruction)) {
@@ -106,9 +107,11 @@ private:
             const auto builtin = called_builtin(*call);
             const std::string name =
                 builtin ? std::string(builtin->name) : call->getCalledFunction()->getName().str();
-            lose(instruction, origins, "the pointer is passed to " + name + "()", name != "printf");
+            pass_to_unknown_code(instruction, origins, "the pointer is passed to " + name + "()",
+                                 name != "printf");
         } else {
-            lose(instruction, origins, "the pointer is used in a way that is not analysed", true);
+            pass_to_unknown_code(instruction, origins,
+                                 "the pointer is used in a way that is not analysed", true);
         }
     }
 
@@ -117,22 +120,22 @@ private:
               const std::string& note) {
         for (const unsigned array : origins.arrays) {
             leaks_.push_back(sites_.size());
-            fear(instruction, array, note);
+            add_read_of_anywhere(instruction, array, note);
         }
     }
 
-    /// The pointer goes to code that is out of sight, which may follow it to leaked ones.
-    void lose(const llvm::Instruction& instruction, const Origins& origins, const std::string& note,
-              bool may_write) {
+    /// The pointer goes to code that is not analysed, which may follow it to leaked ones.
+    void pass_to_unknown_code(const llvm::Instruction& instruction, const Origins& origins,
+                              const std::string& note, bool may_write) {
         may_write_untraced_ |= may_write;
         for (const unsigned array : origins.arrays) {
-            fear(instruction, array, note).writes = may_write;
+            add_read_of_anywhere(instruction, array, note).writes = may_write;
         }
     }
 
     /// A read of anywhere by any item, since an escaped pointer may be used later, or by another.
-    detail::Access& fear(const llvm::Instruction& instruction, unsigned array,
-                         const std::string& note) {
+    detail::Access& add_read_of_anywhere(const llvm::Instruction& instruction, unsigned array,
+                                         const std::string& note) {
         detail::Access& access = add(instruction, array).access;
         access.reads = true;
         access.offset = nodes_.unknown(64);

@@ -22,7 +22,7 @@ namespace yoke::analyser {
 namespace {
 
 /// Checks that a function can be flattened, before any time goes into it.
-class Survey {
+class InlineCheck {
 public:
     /// The function's size once its calls are inlined.
     std::size_t measure(const llvm::Function& function) {
@@ -111,7 +111,7 @@ void fold_constant_loads(llvm::Function& function) {
 }  // namespace
 
 llvm::Function& flatten(llvm::Function& kernel) {
-    Survey().measure(kernel);
+    InlineCheck().measure(kernel);
     // The original stays as it is, for kernels that call it.
     llvm::ValueToValueMapTy copies;
     llvm::Function& copy = *llvm::CloneFunction(&kernel, copies);

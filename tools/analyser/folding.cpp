@@ -55,7 +55,7 @@ bool computes_with_floats(const Instruction& instruction) {
     return is_float(&instruction) || llvm::any_of(instruction.operand_values(), is_float);
 }
 
-/// A built-in's code is out of sight, and may hold both products and sums.
+/// A built-in's code is not analysed, and may hold both products and sums.
 bool is_float_builtin(const Instruction& instruction) {
     return isa<llvm::CallInst>(instruction) && computes_with_floats(instruction) &&
            !is_multiply_add(instruction) && !calls(instruction, "convert_");
@@ -122,9 +122,9 @@ bool moves_computed_lanes(const Instruction& instruction) {
            });
 }
 
-class Study {
+class FoldAnalysis {
 public:
-    Study(const ControlFlow& flow, Pointers& pointers) : flow_(flow), pointers_(pointers) {
+    FoldAnalysis(const ControlFlow& flow, Pointers& pointers) : flow_(flow), pointers_(pointers) {
         // A loop's header sees later values, so this goes round until nothing changes.
         for (bool changed = true; changed;) {
             changed = false;
@@ -154,7 +154,8 @@ public:
             if (!condition || (!multiplying.contains(block) && !later.contains(block))) continue;
             hide_sources_of(condition);
             if (source_of(condition) == Source::ids)
-                object(*block->getTerminator(), "a branch on ids alone amid float arithmetic");
+                forbid_folding(*block->getTerminator(),
+                               "a branch on ids alone amid float arithmetic");
         }
         folding_.hidden.assign(hidden_.begin(), hidden_.end());
         folding_.entangled = folding_.floats && (folding_.entangled || touches_after_write(sites));
@@ -198,23 +199,25 @@ private:
     void visit(const Instruction& instruction) {
         const auto* call = dyn_cast<llvm::CallInst>(&instruction);
         if (call && !called_builtin(*call) && !isa<llvm::IntrinsicInst>(call))
-            object(instruction, "a call of " + call->getCalledFunction()->getName().str() + "()");
+            forbid_folding(instruction,
+                           "a call of " + call->getCalledFunction()->getName().str() + "()");
         if (isa<llvm::FPMathOperator>(instruction) && instruction.getFastMathFlags().allowReassoc())
-            object(instruction, "float arithmetic that may be reordered");
+            forbid_folding(instruction, "float arithmetic that may be reordered");
         if (const auto* store = dyn_cast<llvm::StoreInst>(&instruction)) {
             if (is_float(store->getValueOperand()) &&
                 pointers_.origins(*store->getPointerOperand()).arrays.empty()) {
-                object(instruction, "floats in a private array");
+                forbid_folding(instruction, "floats in a private array");
             }
         }
         if (reinterprets_layout(instruction))
-            object(instruction, "a pointer cast to or from a struct or a 3-vector");
+            forbid_folding(instruction, "a pointer cast to or from a struct or a 3-vector");
         folding_.entangled |= moves_computed_lanes(instruction);
         if (!computes_with_floats(instruction)) return;
 
         folding_.floats = true;
         hide_sources_of(&instruction);
-        if (could_be_shared(instruction)) object(instruction, "a float product of ids alone");
+        if (could_be_shared(instruction))
+            forbid_folding(instruction, "a float product of ids alone");
     }
 
     /// Whether another step could compute the same product, and so keep it from being fused.
@@ -250,7 +253,7 @@ private:
         }
     }
 
-    void object(const Instruction& instruction, const std::string& what) {
+    void forbid_folding(const Instruction& instruction, const std::string& what) {
         if (!folding_.obstacle.empty()) return;
         const Place place = place_of(instruction);
         folding_.obstacle = what + " at " + place.file + ":" + std::to_string(place.line);
@@ -268,7 +271,7 @@ private:
 
 detail::Folding folding_of(const ControlFlow& flow, Pointers& pointers,
                            std::span<const Site> sites) {
-    return Study(flow, pointers).conclude(sites);
+    return FoldAnalysis(flow, pointers).conclude(sites);
 }
 
 }  // namespace yoke::analyser

@@ -19,7 +19,7 @@ namespace {
 
 using detail::Access;
 
-/// Each device has its own copy of a program's variables, and no footprint can speak of them.
+/// Each device has its own copy of a program's variables, and no footprint can describe them.
 void refuse_global_variables(const llvm::Function& kernel) {
     for (const llvm::GlobalVariable& variable : kernel.getParent()->globals()) {
         if (variable.getAddressSpace() == global_space && !variable.isConstant() &&
@@ -109,8 +109,8 @@ detail::KernelSummary summarise_flattened(llvm::Function& kernel) {
     }
 
     for (const llvm::Loop* loop : flow.loops()) {
-        for (const NodeId stay : summary.loops.emplace_back(translator.loop(*loop)).stays) {
-            check_depth(nodes, stay, place_of(*loop->getHeader()->getTerminator()));
+        for (const NodeId condition : summary.loops.emplace_back(translator.loop(*loop)).stays) {
+            check_depth(nodes, condition, place_of(*loop->getHeader()->getTerminator()));
         }
     }
 

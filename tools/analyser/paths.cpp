@@ -1,7 +1,7 @@
 // The conditions under which blocks run, as nodes.
 //
 // A block's step is the condition for it to run, given that its dominator has. The steps down the
-// dominator tree make its guard. Past a loop, they speak of the loop's last iteration.
+// dominator tree make its guard. Past a loop, they refer to the loop's last iteration.
 
 #include <algorithm>
 #include <vector>
@@ -47,11 +47,11 @@ detail::Loop Translator::loop(const llvm::Loop& loop) {
     detail::Loop result;
     if (const llvm::Loop* parent = loop.getParentLoop()) result.parent = flow_.number(*parent);
     for (const Block test : flow_.tests(loop)) {
-        NodeId stays = Nodes::never;
+        NodeId continues = Nodes::never;
         for (const Block next : llvm::successors(test)) {
-            if (loop.contains(next)) stays = nodes_.either(stays, edge(test, next));
+            if (loop.contains(next)) continues = nodes_.either(continues, edge(test, next));
         }
-        result.stays.push_back(stays);
+        result.stays.push_back(continues);
     }
     result.simple = ControlFlow::is_simple(loop);
     return result;
