@@ -41,8 +41,8 @@ Devices selected_devices(const Options& options) {
 
 Program build(const std::shared_ptr<Core>& core, const detail::Source& source) {
     const detail::ApiScope scope;
-    auto state = detail::make_fork_safe<detail::ProgramState>(source, core->backends,
-                                                              core->compiler, core->analyst);
+    auto state = detail::make_fork_safe<detail::ProgramState>(
+        source, core->backends, core->compiler, core->analyser_client);
     detail::drain_first_at_exit();
     return Internals::program(core, std::move(state));
 }

@@ -30,21 +30,21 @@ KernelAnalysis ProgramAnalysis::kernel(std::string_view name, std::size_t parame
                                        const std::vector<bool>& usable) const {
     if (!failure.empty()) return {{}, failure};
     std::set<std::size_t> wanted;
-    for (std::size_t d = 0; d < reading_of.size(); ++d) {
+    for (std::size_t d = 0; d < variant_of.size(); ++d) {
         if (!usable[d]) continue;
-        if (!reading_of[d])
+        if (!variant_of[d])
             return {{},
                     "a device has 32-bit addresses, or does not tell which branches of the #ifs it "
                     "takes"};
-        wanted.insert(*reading_of[d]);
+        wanted.insert(*variant_of[d]);
     }
     KernelAnalysis analysis{{}, {}, MemoryNeeds{}};
-    for (std::size_t r = 0; r < readings.size(); ++r) {
-        if (!reading_of.empty() && !wanted.contains(r)) continue;
-        const Summary& reading = readings[r];
-        if (!reading.failure.empty()) return {{}, "the analyser stopped at " + reading.failure};
-        const auto found = reading.kernels.find(name);
-        if (found == reading.kernels.end() || found->second.parameter_count != parameters) {
+    for (std::size_t r = 0; r < variants.size(); ++r) {
+        if (!variant_of.empty() && !wanted.contains(r)) continue;
+        const Summary& variant = variants[r];
+        if (!variant.failure.empty()) return {{}, "the analyser stopped at " + variant.failure};
+        const auto found = variant.kernels.find(name);
+        if (found == variant.kernels.end() || found->second.parameter_count != parameters) {
             return {{}, "the analyser does not see the kernel that the devices do"};
         }
         const KernelSummary& summary = found->second;
@@ -53,20 +53,20 @@ KernelAnalysis ProgramAnalysis::kernel(std::string_view name, std::size_t parame
         analysis.memory->alignment = std::max(analysis.memory->alignment, summary.memory.alignment);
         analysis.memory->private_bytes =
             std::max(analysis.memory->private_bytes, summary.memory.private_bytes);
-        analysis.readings.push_back(summary);
+        analysis.variants.push_back(summary);
     }
-    if (!analysis.failure.empty()) analysis.readings.clear();
+    if (!analysis.failure.empty()) analysis.variants.clear();
     return analysis;
 }
 
-Analyst::Analyst(const std::optional<std::filesystem::path>& analyser,
-                 std::filesystem::path cache_dir, const Log& log)
+AnalyserClient::AnalyserClient(const std::optional<std::filesystem::path>& analyser,
+                               std::filesystem::path cache_dir, const Log& log)
     : off_(analyser == "off"),
       analyser_(analyser ? *analyser : find_analyser()),
       cache_(std::move(cache_dir)),
       log_(&log) {}
 
-Summary Analyst::summarise(const Source& source, const std::string& text) const {
+Summary AnalyserClient::summarise(const Source& source, const std::string& text) const {
     const std::string key =
         BinaryCache::key({"summary", identity_of(analyser_), source.flags, text});
     if (const auto known = cache_.load(key)) return parse_summary(*known);
@@ -76,19 +76,19 @@ Summary Analyst::summarise(const Source& source, const std::string& text) const 
     return summary;
 }
 
-ProgramAnalysis Analyst::analyse(DeviceTexts& texts) const {
+ProgramAnalysis AnalyserClient::analyse(DeviceTexts& texts) const {
     if (off_) return {{}, "the analyser is turned off"};
     if (analyser_.empty()) return {{}, "the analyser is not installed"};
     try {
         ProgramAnalysis analysis;
         std::map<std::string_view, std::size_t> indices;  // By text.
         for (std::size_t d = 0; d < texts.backends().size(); ++d) {
-            std::optional<std::size_t>& index = analysis.reading_of.emplace_back();
+            std::optional<std::size_t>& index = analysis.variant_of.emplace_back();
             if (texts.backends()[d]->behaviour().address_bits != 64) continue;
             const std::string* const text = texts.may_differ() ? texts.of(d) : &texts.source().text;
             if (text == nullptr) continue;
             const auto [entry, is_new] = indices.try_emplace(*text, indices.size());
-            if (is_new) analysis.readings.push_back(summarise(texts.source(), *text));
+            if (is_new) analysis.variants.push_back(summarise(texts.source(), *text));
             index = entry->second;
         }
         return analysis;

@@ -16,30 +16,30 @@ namespace yoke::detail {
 /// What is known of one kernel from its source.
 struct KernelAnalysis {
     /// One for each way in which the devices preprocess it. None if the analysis failed.
-    std::vector<KernelSummary> readings;
+    std::vector<KernelSummary> variants;
     std::string failure;
     std::optional<MemoryNeeds> memory{};  ///< It may be known even if there is a failure.
 };
 
 /// What is known of a program from its source.
 struct ProgramAnalysis {
-    std::vector<Summary> readings;
+    std::vector<Summary> variants;
     std::string failure;
-    /// By device: the index of its reading, if it has one. Empty if all hold for every device.
-    std::vector<std::optional<std::size_t>> reading_of{};
+    /// By device: the index of its variant, if it has one. Empty if all hold for every device.
+    std::vector<std::optional<std::size_t>> variant_of{};
 
-    /// From the readings of the devices that may run the kernel.
+    /// From the variants of the devices that may run the kernel.
     [[nodiscard]] KernelAnalysis kernel(std::string_view name, std::size_t parameters,
                                         const std::vector<bool>& usable) const;
 };
 
 /// Summarises programs through the cache. It never throws: a failure is only a lack of knowledge.
 /// Any thread may use it.
-class Analyst {
+class AnalyserClient {
 public:
     /// See Options::analyser.
-    Analyst(const std::optional<std::filesystem::path>& analyser, std::filesystem::path cache_dir,
-            const Log& log);
+    AnalyserClient(const std::optional<std::filesystem::path>& analyser,
+                   std::filesystem::path cache_dir, const Log& log);
 
     [[nodiscard]] ProgramAnalysis analyse(DeviceTexts& texts) const;
 

@@ -313,7 +313,7 @@ const Scope& BoundsCompiler::either(const Scope& scope, const Scope& a, const Sc
 
 const Scope& BoundsCompiler::enter_loop(const Scope& scope, std::size_t loop, DataRule rule) {
     const Scope* result = &scope;
-    for (NodeId condition : kernel_.loops[loop].stays) {
+    for (NodeId condition : kernel_.loops[loop].conditions) {
         bool wanted = true;
         condition = without_negations(kernel_, condition, wanted);
         const Node& node = kernel_.nodes[condition];

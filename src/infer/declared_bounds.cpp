@@ -106,10 +106,10 @@ private:
 
 bool DeclarationCheck::may_fail(const Inputs& inputs) {
     std::call_once(compiled_, [&] {
-        programs_.resize(readings_.size());
+        programs_.resize(variants_.size());
         try {
-            for (std::size_t r = 0; r < readings_.size(); ++r)
-                programs_[r] = DeclarationProgramBuilder(readings_[r]).program();
+            for (std::size_t r = 0; r < variants_.size(); ++r)
+                programs_[r] = DeclarationProgramBuilder(variants_[r]).program();
         } catch (const Budget::Exhausted&) {
             // A program that was not made proves nothing.
         }

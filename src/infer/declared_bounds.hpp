@@ -13,14 +13,14 @@ namespace yoke::detail::bounds {
 /// programs are made at the first call. Any thread may use it.
 class DeclarationCheck {
 public:
-    explicit DeclarationCheck(std::vector<KernelSummary> readings)
-        : readings_(std::move(readings)) {}
+    explicit DeclarationCheck(std::vector<KernelSummary> variants)
+        : variants_(std::move(variants)) {}
 
     /// Whether an access that is sure may break a declaration.
     [[nodiscard]] bool may_fail(const Inputs& inputs);
 
 private:
-    std::vector<KernelSummary> readings_;
+    std::vector<KernelSummary> variants_;
     std::once_flag compiled_;
     std::vector<RangeProgram> programs_;
 };

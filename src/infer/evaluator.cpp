@@ -37,7 +37,7 @@ bool Choices::is_last() const {
 Evaluator::Evaluator(const Evaluation& evaluation, const Piece& items, Choices* choices)
     : kernel_(&evaluation.kernel),
       grid_(&evaluation.grid),
-      actuals_(evaluation.actuals),
+      argument_values_(evaluation.argument_values),
       budget_(&evaluation.budget),
       held_iteration_(evaluation.iteration),
       choices_(choices),

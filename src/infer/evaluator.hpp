@@ -15,18 +15,18 @@
 namespace yoke::detail {
 
 /// What a launch gives a parameter.
-struct Actual {
+struct ArgumentValue {
     std::vector<std::byte> value;  ///< If it is passed by value.
     Interval bytes;                ///< If it points into an array: the part that it may use.
 
-    friend bool operator==(const Actual&, const Actual&) = default;
+    friend bool operator==(const ArgumentValue&, const ArgumentValue&) = default;
 };
 
 /// A summary, with the launch that it is evaluated for and the work that this may take.
 struct Evaluation {
     const KernelSummary& kernel;
     const Grid& grid;
-    std::span<const Actual> actuals;
+    std::span<const ArgumentValue> argument_values;
     Budget& budget;
     /// If set, each loop is held in the one iteration that this picks, given a bound on its last.
     std::function<Wide(std::size_t loop, Wide last)> iteration{};
@@ -135,7 +135,7 @@ private:
 
     const KernelSummary* kernel_;
     const Grid* grid_;
-    std::span<const Actual> actuals_;
+    std::span<const ArgumentValue> argument_values_;
     Budget* budget_;
     decltype(Evaluation::iteration) held_iteration_;
     Choices* choices_;

@@ -22,7 +22,7 @@ bool is_comparison(const Node& node) {
 /// it. It remembers no value, since any might be one of those that change.
 Evaluator Evaluator::at_iteration(std::size_t loop, Span iterations) const {
     budget_->spend(steps_in_a_node * facts_.size());
-    Evaluator other({*kernel_, *grid_, actuals_, *budget_}, grid_->whole(), nullptr);
+    Evaluator other({*kernel_, *grid_, argument_values_, *budget_}, grid_->whole(), nullptr);
     other.facts_ = facts_;
     other.loop_proofs_ = loop_proofs_ + 1;
     for (auto outer = kernel_->loops[loop].parent; outer; outer = kernel_->loops[*outer].parent) {
@@ -68,9 +68,9 @@ std::optional<Wide> Evaluator::last_iteration(std::size_t loop, NodeId condition
 /// True of a loop whose one condition is an inequality that moves steadily towards failing.
 bool Evaluator::is_monotonic(std::size_t loop, Wide last) const {
     const Loop& shape = kernel_->loops[loop];
-    if (!shape.simple || shape.stays.size() != 1) return false;
+    if (!shape.simple || shape.conditions.size() != 1) return false;
     bool wanted = true;
-    const Node& node = kernel_->nodes[without_negations(*kernel_, shape.stays[0], wanted)];
+    const Node& node = kernel_->nodes[without_negations(*kernel_, shape.conditions[0], wanted)];
     if (node.op != Op::less_signed && node.op != Op::less_unsigned) return false;
     if (last == 0) return true;
 
@@ -99,7 +99,7 @@ std::vector<std::size_t> Evaluator::loops() const {
 Evaluator::Counter Evaluator::counter(std::size_t loop) {
     if (const Counter* known = counters_.find(loop)) return *known;
     Wide last = max_iterations;
-    for (const NodeId condition : kernel_->loops[loop].stays) {
+    for (const NodeId condition : kernel_->loops[loop].conditions) {
         if (loop_proofs_ == max_nested_proofs) break;
         last = std::min(last, last_iteration(loop, condition, true).value_or(max_iterations));
     }

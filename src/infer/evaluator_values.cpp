@@ -122,7 +122,8 @@ Linear Evaluator::built_in(const Node& node) {
 }
 
 Linear Evaluator::parameter(const Node& node) {
-    const std::vector<std::byte>& bytes = actuals_[static_cast<std::size_t>(node.value)].value;
+    const std::vector<std::byte>& bytes =
+        argument_values_[static_cast<std::size_t>(node.value)].value;
     const std::size_t size = divide_up(node.bits, 8);
     if (node.offset + size > bytes.size()) return anything(node.bits);
     std::int64_t number = 0;

@@ -36,7 +36,7 @@ std::optional<Lattice> lattice_of(const Evaluator& evaluator, const Linear& addr
 void add_shape(const Evaluation& evaluation, const Access& access, const Evaluator& evaluator,
                const Linear& address, std::vector<CaseShape>& cases) {
     const Facts& facts = evaluator.facts();
-    const Interval bytes = evaluation.actuals[access.parameter].bytes;
+    const Interval bytes = evaluation.argument_values[access.parameter].bytes;
     CaseShape& shape = cases.emplace_back();
     for (std::size_t cut = 0; cut < evaluation.grid.dimensions; ++cut)
         shape.by_cut[cut] = covering_pattern(facts, address, access.size, cut, bytes);
@@ -115,7 +115,9 @@ void limit_size(Footprint& footprint, Interval bytes) {
 class ParameterEvaluation {
 public:
     ParameterEvaluation(const Evaluation& by_cases, std::size_t parameter)
-        : by_cases_(by_cases), parameter_(parameter), bytes_(by_cases.actuals[parameter].bytes) {}
+        : by_cases_(by_cases),
+          parameter_(parameter),
+          bytes_(by_cases.argument_values[parameter].bytes) {}
 
     /// It takes the lattices of its own accesses.
     ParameterInference run(std::span<AccessShape> shapes) && {
@@ -209,14 +211,15 @@ bool is_parameter(const Node& node, std::size_t parameter) {
 
 }  // namespace
 
-Inference infer(const KernelSummary& kernel, const Grid& grid, std::span<const Actual> actuals) {
+Inference infer(const KernelSummary& kernel, const Grid& grid,
+                std::span<const ArgumentValue> argument_values) {
     std::array<Budget, 2> budgets;
-    const Evaluation by_cases{kernel, grid, actuals, budgets[0]};
-    const Evaluation rough{kernel, grid, actuals, budgets[1]};
+    const Evaluation by_cases{kernel, grid, argument_values, budgets[0]};
+    const Evaluation rough{kernel, grid, argument_values, budgets[1]};
     std::vector<AccessShape> shapes = shapes_of(by_cases, rough);
     Inference inference;
-    inference.parameters.reserve(actuals.size());
-    for (std::size_t parameter = 0; parameter < actuals.size(); ++parameter)
+    inference.parameters.reserve(argument_values.size());
+    for (std::size_t parameter = 0; parameter < argument_values.size(); ++parameter)
         inference.parameters.push_back(ParameterEvaluation(by_cases, parameter).run(shapes));
     return inference;
 }
@@ -256,7 +259,7 @@ bool depends_on(const KernelSummary& kernel, std::size_t parameter) {
                                [&](const Node& node) { return is_parameter(node, parameter); });
 }
 
-bool steers(const KernelSummary& kernel, std::size_t parameter) {
+bool affects_writes_or_guards(const KernelSummary& kernel, std::size_t parameter) {
     std::vector<bool> follows;  // By node.
     const auto does_follow = [&](NodeId id) { return follows[id]; };
     for (const Node& node : kernel.nodes) {
@@ -269,7 +272,7 @@ bool steers(const KernelSummary& kernel, std::size_t parameter) {
     };
     return std::ranges::any_of(kernel.accesses, is_affected) ||
            std::ranges::any_of(kernel.loops, [&](const Loop& loop) {
-               return std::ranges::any_of(loop.stays, does_follow);
+               return std::ranges::any_of(loop.conditions, does_follow);
            });
 }
 

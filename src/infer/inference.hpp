@@ -39,10 +39,10 @@ struct Inference {
     std::vector<ParameterInference> parameters;
 };
 
-/// Evaluates a kernel's summary for one launch, whose range is not empty. An actual with no value
+/// Evaluates a kernel's summary for one launch, whose range is not empty. An argument with no value
 /// stands for any. Its work is bounded.
 [[nodiscard]] Inference infer(const KernelSummary& kernel, const Grid& grid,
-                              std::span<const Actual> actuals);
+                              std::span<const ArgumentValue> argument_values);
 
 /// The lowest and highest byte of each access that one item surely makes through a parameter.
 /// It lists fewer if the budget runs out.
@@ -55,6 +55,6 @@ struct Inference {
 /// Whether the values of a by-value parameter can change what the kernel touches.
 [[nodiscard]] bool depends_on(const KernelSummary& kernel, std::size_t parameter);
 /// Whether they can change more than where it reads: where it writes, or which accesses happen.
-[[nodiscard]] bool steers(const KernelSummary& kernel, std::size_t parameter);
+[[nodiscard]] bool affects_writes_or_guards(const KernelSummary& kernel, std::size_t parameter);
 
 }  // namespace yoke::detail

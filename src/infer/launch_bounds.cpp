@@ -25,7 +25,7 @@ struct AccessGroup {
     std::uint32_t size = 0;  ///< Of that one access.
 };
 
-/// Builds the programs that LaunchBounds runs for one reading.
+/// Builds the programs that LaunchBounds runs for one variant.
 class ProgramBuilder {
 public:
     ProgramBuilder(const KernelSummary& kernel, Formulas& formulas, bool thorough)
@@ -220,8 +220,8 @@ bool may_overrun(const RangeProgram& thorough, const Inputs& inputs) {
 }  // namespace bounds
 
 LaunchBounds::LaunchBounds(const KernelAnalysis& analysis)
-    : declarations_(std::make_shared<bounds::DeclarationCheck>(analysis.readings)) {
-    for (const KernelSummary& kernel : analysis.readings) {
+    : declarations_(std::make_shared<bounds::DeclarationCheck>(analysis.variants)) {
+    for (const KernelSummary& kernel : analysis.variants) {
         Programs& programs = programs_.emplace_back();
         try {
             bounds::Formulas formulas(kernel);

@@ -19,7 +19,7 @@ public:
     explicit LaunchBounds(const KernelAnalysis& analysis);
 
     struct Result {
-        /// If false, infer() would find no `overrun` and no `always_outside`, in any reading.
+        /// If false, infer() would find no `overrun` and no `always_outside`, in any variant.
         /// Nor would sure_accesses() leave a declaration, or a kernel with no loop make an exact
         /// read of what is declared as overwritten.
         bool may_be_refused = false;
@@ -34,7 +34,7 @@ public:
                                   std::span<const ArgumentBounds> arguments) const;
 
 private:
-    /// Those of one reading.
+    /// Those of one variant.
     struct Programs {
         /// Gives whether an access may be outside, and the active ids of each dimension.
         bounds::RangeProgram quick;

@@ -93,7 +93,7 @@ struct Node {
 struct Loop {
     std::optional<std::uint32_t> parent;
     /// Conditions that must each be true in an iteration for there to be another.
-    std::vector<NodeId> stays;
+    std::vector<NodeId> conditions;
     /// Its one way out is a branch that ends its header, so it has exactly one condition.
     bool simple = false;
 };
@@ -126,12 +126,13 @@ struct Access {
 
 /// What a kernel needs if it is to be inlined beside others, and still give the same bits.
 struct Folding {
-    std::string obstacle;  ///< What nothing can make safe: "a call of printf() at sum.cl:3".
-    bool floats = false;   ///< Whether it computes with any.
+    std::string
+        unfoldable_reason;  ///< What nothing can make safe: "a call of printf() at sum.cl:3".
+    bool floats = false;    ///< Whether it computes with any.
     /// The parameters whose values, or whose arrays' elements, the compiler must know nothing of.
     std::vector<std::uint32_t> hidden;
     /// Nor may it know which arrays differ, or that a part of the result goes unused.
-    bool entangled = false;
+    bool hides_aliasing = false;
 };
 
 /// That of `long16`, and the least that a driver gives a buffer.

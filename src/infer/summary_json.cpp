@@ -67,7 +67,7 @@ Json write(const Node& node) {
 }
 
 Json write(const Loop& loop) {
-    Json json = {{"stays", loop.stays}, {"simple", loop.simple}};
+    Json json = {{"conditions", loop.conditions}, {"simple", loop.simple}};
     if (loop.parent) json["parent"] = *loop.parent;
     return json;
 }
@@ -83,10 +83,10 @@ Json write(const Access& access) {
 }
 
 Json write(const Folding& folding) {
-    return {{"obstacle", folding.obstacle},
+    return {{"unfoldable_reason", folding.unfoldable_reason},
             {"floats", folding.floats},
             {"hidden", folding.hidden},
-            {"entangled", folding.entangled}};
+            {"hides_aliasing", folding.hides_aliasing}};
 }
 
 template <class T>
@@ -159,11 +159,11 @@ Loop read_loop(const Json& json, const KernelSummary& kernel) {
     if (json.contains("parent")) {
         loop.parent = read_below(json.at("parent"), kernel.loops.size(), "parent loop");
     }
-    for (const Json& condition : list(json, "stays")) {
-        loop.stays.push_back(read_id(condition, kernel, 1, "loop condition"));
+    for (const Json& condition : list(json, "conditions")) {
+        loop.conditions.push_back(read_id(condition, kernel, 1, "loop condition"));
     }
     json.at("simple").get_to(loop.simple);
-    require(!loop.simple || loop.stays.size() == 1, "simple loop");
+    require(!loop.simple || loop.conditions.size() == 1, "simple loop");
     return loop;
 }
 
@@ -189,12 +189,12 @@ Access read_access(const Json& json, const KernelSummary& kernel) {
 
 Folding read_folding(const Json& json, const KernelSummary& kernel) {
     Folding folding;
-    json.at("obstacle").get_to(folding.obstacle);
+    json.at("unfoldable_reason").get_to(folding.unfoldable_reason);
     json.at("floats").get_to(folding.floats);
     for (const Json& parameter : list(json, "hidden")) {
         folding.hidden.push_back(read_below(parameter, kernel.parameter_count, "parameter"));
     }
-    json.at("entangled").get_to(folding.entangled);
+    json.at("hides_aliasing").get_to(folding.hides_aliasing);
     return folding;
 }
 

@@ -54,7 +54,7 @@ public:
         : evaluation_(evaluation),
           grid_(evaluation.grid),
           access_(access),
-          bytes_(evaluation.actuals[access.parameter].bytes),
+          bytes_(evaluation.argument_values[access.parameter].bytes),
           allowed_{declared.writes, {}, {}} {
         if (!access.writes) allowed_.add({declared.reads, {}, {}});
     }
@@ -204,8 +204,9 @@ bool is_supported(const Evaluation& evaluation, std::size_t parameter, const Foo
     try {
         if (search_accesses(evaluation, parameter, declared, descents_for_advice)) return false;
         const KernelSummary zeroed = with_zero_data(evaluation.kernel);
-        return !search_accesses({zeroed, evaluation.grid, evaluation.actuals, evaluation.budget},
-                                parameter, declared, descents_for_advice);
+        return !search_accesses(
+            {zeroed, evaluation.grid, evaluation.argument_values, evaluation.budget}, parameter,
+            declared, descents_for_advice);
     } catch (const Budget::Exhausted&) {
         return false;
     }

@@ -56,7 +56,7 @@ Program LibraryFile::program() {
     try {
         return program_.emplace(Internals::program(
             core_, std::make_shared<ProgramState>(source_, core_->backends, core_->compiler,
-                                                  core_->analyst)));
+                                                  core_->analyser_client)));
     } catch (const BuildError& error) {
         error_ = error.what();
         throw;

@@ -13,7 +13,7 @@ namespace {
 
 using Kind = Declaration::Kind;
 
-/// Sets one reading of the source beside one argument.
+/// Sets one variant of the source beside one argument.
 class AccessValidator {
 public:
     AccessValidator(const Launch& launch, const Evaluation& evaluation, const Inference& inference,
@@ -21,7 +21,7 @@ public:
         : launch_(launch),
           evaluation_(evaluation),
           summary_(evaluation.kernel),
-          bytes_(evaluation.actuals[parameter].bytes),
+          bytes_(evaluation.argument_values[parameter].bytes),
           found_(inference.parameters[parameter]),
           index_(parameter),
           parameter_(launch.kernel->parameters[parameter]) {}
@@ -147,7 +147,7 @@ private:
     const Parameter& parameter_;
 };
 
-/// Holds a declared use to one reading of the source.
+/// Holds a declared use to one variant of the source.
 void verify(ArgumentUse& use, const AccessValidator& evidence) {
     const Kind kind = use.declaration.kind;
     if (kind != Kind::whole && kind != Kind::reduce) {
@@ -160,10 +160,10 @@ void verify(ArgumentUse& use, const AccessValidator& evidence) {
     for (Footprint& footprint : use.by_cut) footprint.overwrites.clear();
 }
 
-/// Adds one reading of the source to an inferred use.
+/// Adds one variant of the source to an inferred use.
 void learn(ArgumentUse& use, const Launch& launch, const AccessValidator& evidence, bool is_first) {
     const ParameterInference& found = evidence.found();
-    const bool is_only = launch.kernel->analysis.readings.size() == 1;
+    const bool is_only = launch.kernel->analysis.variants.size() == 1;
     for (std::size_t cut = 0; cut < 3; ++cut) {
         Footprint& footprint = use.by_cut[cut];
         if (is_first) footprint = {};
@@ -183,7 +183,7 @@ void learn(ArgumentUse& use, const Launch& launch, const AccessValidator& eviden
 
 std::vector<ArgumentUse> argument_uses(const Launch& launch, const Range& range,
                                        const std::vector<Binding>& bindings,
-                                       std::span<const Actual> actuals) {
+                                       std::span<const ArgumentValue> argument_values) {
     std::vector<ArgumentUse> uses;
     for (std::size_t i = 0; i < bindings.size(); ++i) {
         const auto* argument = std::get_if<ArrayArgument>(&bindings[i]);
@@ -198,32 +198,32 @@ std::vector<ArgumentUse> argument_uses(const Launch& launch, const Range& range,
     }
     if (product(launch.grid.size) == 0) return uses;
 
-    const std::vector<KernelSummary>& readings = launch.kernel->analysis.readings;
+    const std::vector<KernelSummary>& variants = launch.kernel->analysis.variants;
     std::vector<Inference> inferences;
-    inferences.reserve(readings.size());
-    for (const KernelSummary& reading : readings)
-        inferences.push_back(infer(reading, launch.grid, actuals));
+    inferences.reserve(variants.size());
+    for (const KernelSummary& variant : variants)
+        inferences.push_back(infer(variant, launch.grid, argument_values));
     Budget budget;
     for (ArgumentUse& use : uses) {
         const auto evidence_of = [&](std::size_t r) {
-            return AccessValidator(launch, {readings[r], launch.grid, actuals, budget},
+            return AccessValidator(launch, {variants[r], launch.grid, argument_values, budget},
                                    inferences[r], use.parameter);
         };
-        for (std::size_t r = 0; r < readings.size(); ++r) {
+        for (std::size_t r = 0; r < variants.size(); ++r) {
             const AccessValidator evidence = evidence_of(r);
             if (!use.writable) evidence.refuse_write();
             evidence.refuse_overrun();
             if (use.declaration.kind != Kind::none) verify(use, evidence);
         }
         if (!use.violation.empty()) use.declaration = {};
-        for (std::size_t r = 0; r < readings.size() && use.declaration.kind == Kind::none; ++r)
+        for (std::size_t r = 0; r < variants.size() && use.declaration.kind == Kind::none; ++r)
             learn(use, launch, evidence_of(r), r == 0);
     }
     return uses;
 }
 
 std::optional<std::uint64_t> supported_split(const Launch& launch, const Range& range,
-                                             std::span<const Actual> actuals,
+                                             std::span<const ArgumentValue> argument_values,
                                              const ArgumentUse& use) {
     const std::size_t last = launch.grid.dimensions - 1;
     const std::uint64_t ids = launch.grid.offset[last] + range.sizes()[last];
@@ -233,12 +233,13 @@ std::optional<std::uint64_t> supported_split(const Launch& launch, const Range& 
     const Declaration split{.kind = Kind::split, .elements = length / ids};
     const Footprint footprint = declared_footprint(launch, range, use.parameter, split, true);
     Budget budget;
-    const auto supports = [&](const KernelSummary& reading) {
+    const auto supports = [&](const KernelSummary& variant) {
         // With one element each, items would have no use for an index from data.
-        return (length > ids || !scatters(reading, use.parameter)) &&
-               is_supported({reading, launch.grid, actuals, budget}, use.parameter, footprint);
+        return (length > ids || !scatters(variant, use.parameter)) &&
+               is_supported({variant, launch.grid, argument_values, budget}, use.parameter,
+                            footprint);
     };
-    return std::ranges::all_of(launch.kernel->analysis.readings, supports) ? split.elements
+    return std::ranges::all_of(launch.kernel->analysis.variants, supports) ? split.elements
                                                                            : std::nullopt;
 }
 
@@ -249,8 +250,8 @@ bool is_read_only(const Launch& launch, const ArrayArgument& argument,
 }
 
 const Access* source_of(const KernelState& kernel, const Pattern& pattern) {
-    const auto& readings = kernel.analysis.readings;
-    return readings.size() == 1 && pattern.source > 0 ? &readings[0].accesses[pattern.source - 1]
+    const auto& variants = kernel.analysis.variants;
+    return variants.size() == 1 && pattern.source > 0 ? &variants[0].accesses[pattern.source - 1]
                                                       : nullptr;
 }
 

@@ -29,14 +29,14 @@ struct ArgumentUse {
 
 /// Each pointer argument's use, by its declaration or else by the kernel's source.
 /// Throws ArgumentError if the source proves the launch or a declaration wrong.
-[[nodiscard]] std::vector<ArgumentUse> argument_uses(const Launch& launch, const Range& range,
-                                                     const std::vector<Binding>& bindings,
-                                                     std::span<const Actual> actuals);
+[[nodiscard]] std::vector<ArgumentUse> argument_uses(
+    const Launch& launch, const Range& range, const std::vector<Binding>& bindings,
+    std::span<const ArgumentValue> argument_values);
 
 /// The K for which the source speaks for `split(a, K)` of an inferred use, if there is one.
-[[nodiscard]] std::optional<std::uint64_t> supported_split(const Launch& launch, const Range& range,
-                                                           std::span<const Actual> actuals,
-                                                           const ArgumentUse& use);
+[[nodiscard]] std::optional<std::uint64_t> supported_split(
+    const Launch& launch, const Range& range, std::span<const ArgumentValue> argument_values,
+    const ArgumentUse& use);
 
 [[nodiscard]] bool is_read_only(const Launch& launch, const ArrayArgument& argument,
                                 const Launch::Pointer& pointer);

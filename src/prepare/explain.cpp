@@ -112,7 +112,7 @@ std::string explain_violation(const Launch& launch, const ArgumentUse& use) {
 
 /// A declaration is advised only where the source speaks for it.
 std::string explain_inferred(const Launch& launch, const Range& range,
-                             std::span<const Actual> actuals, const ArgumentUse& use,
+                             std::span<const ArgumentValue> argument_values, const ArgumentUse& use,
                              const std::pair<Pattern, Pattern>& conflict) {
     const auto& [write, other] = conflict;
     const std::string name = quoted_name(launch, use);
@@ -132,7 +132,7 @@ std::string explain_inferred(const Launch& launch, const Range& range,
     }
     const auto with_advice = [&](std::string_view doubt, std::string_view otherwise) {
         const std::string cause = fmt::format("{} is written{}, {}", name, at(writer), doubt);
-        const auto elements = supported_split(launch, range, actuals, use);
+        const auto elements = supported_split(launch, range, argument_values, use);
         if (!elements) return cause + std::string(otherwise);
         return fmt::format("{0}; if each id keeps to its own {1} elements, declare split({2}, {1})",
                            cause, *elements, launch.kernel->parameters[use.parameter].name);
@@ -179,7 +179,7 @@ ArgumentReport explain_footprint(const Launch& launch, const ArgumentUse& use, s
 }
 
 std::string explain_obstacle(const Launch& launch, const Range& range,
-                             std::span<const Actual> actuals,
+                             std::span<const ArgumentValue> argument_values,
                              const std::vector<const ArgumentUse*>& uses,
                              const Footprint& footprint, std::size_t cut) {
     for (const ArgumentUse* use : uses) {
@@ -187,7 +187,7 @@ std::string explain_obstacle(const Launch& launch, const Range& range,
         if (!conflict) continue;
         if (!use->inferred) return explain_declared(launch, *use);
         if (!use->violation.empty()) return explain_violation(launch, *use);
-        return explain_inferred(launch, range, actuals, *use, *conflict);
+        return explain_inferred(launch, range, argument_values, *use, *conflict);
     }
     std::vector<std::string> names;
     names.reserve(uses.size());

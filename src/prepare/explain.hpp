@@ -15,7 +15,7 @@ namespace yoke::detail {
 /// Why the arguments that name one array, with that footprint between them, allow no cut, and what
 /// would.
 [[nodiscard]] std::string explain_obstacle(const Launch& launch, const Range& range,
-                                           std::span<const Actual> actuals,
+                                           std::span<const ArgumentValue> argument_values,
                                            const std::vector<const ArgumentUse*>& uses,
                                            const Footprint& footprint, std::size_t cut);
 

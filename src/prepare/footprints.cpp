@@ -108,7 +108,8 @@ std::string kernel_obstacle(const Launch& launch) {
     return "it asks for group ids or its offset, and each new offset would cost a build";
 }
 
-SplitAnalysis divide(const Launch& launch, const Range& range, std::span<const Actual> actuals,
+SplitAnalysis divide(const Launch& launch, const Range& range,
+                     std::span<const ArgumentValue> argument_values,
                      const std::vector<ArgumentUse>& uses) {
     std::vector<Arguments> by_array(launch.uses.size());
     for (const ArgumentUse& use : uses) by_array[use.pointer.use].push_back(&use);
@@ -129,7 +130,7 @@ SplitAnalysis divide(const Launch& launch, const Range& range, std::span<const A
     division.obstacle = kernel_obstacle(launch);
     if (division.obstacle.empty() && best.blocked_use) {
         const std::size_t u = *best.blocked_use;
-        division.obstacle = explain_obstacle(launch, range, actuals, by_array[u],
+        division.obstacle = explain_obstacle(launch, range, argument_values, by_array[u],
                                              division.uses[u].footprint, division.cut);
     }
     for (const ArgumentUse& use : uses) {
@@ -146,34 +147,36 @@ SplitAnalysis divide(const Launch& launch, const Range& range, std::span<const A
 SplitCache::Key key_of(const Launch& launch, const Range& range,
                        const std::vector<Binding>& bindings) {
     SplitCache::Key key{launch.grid, range.sizes(), has_given_group(*launch.kernel, range), {}, {}};
-    key.actuals.resize(bindings.size());
+    key.argument_values.resize(bindings.size());
     key.pointers.reserve(bindings.size());
     for (std::size_t i = 0; i < bindings.size(); ++i) {
         if (const auto* argument = std::get_if<ArrayArgument>(&bindings[i])) {
             const auto& pointer = std::get<Launch::Pointer>(launch.slots[i]);
             const ArrayState& array = *launch.uses[pointer.use].array;
-            key.actuals[i].bytes = pointer.bytes;
+            key.argument_values[i].bytes = pointer.bytes;
             key.pointers.push_back({pointer.use, array.size, array.type.size,
                                     is_read_only(launch, *argument, pointer),
                                     argument->declaration});
         } else if (launch.kernel->divisions.matters(i)) {
             const auto& value = std::get<Bytes>(std::get<KernelArgument>(bindings[i]));
-            key.actuals[i].value.assign(value.begin(), value.end());
+            key.argument_values[i].value.assign(value.begin(), value.end());
         }
     }
     return key;
 }
 
-/// For actuals that lack some values. Null if a declaration or an index needs checking with each.
+/// For argument_values that lack some values. Null if a declaration or an index needs checking with
+/// each.
 SplitAnalysisPtr divide_for_any(const Launch& launch, const Range& range,
                                 const std::vector<Binding>& bindings, const SplitCache::Key& key) {
     const auto is_declared = [](const SplitCache::Key::Pointer& pointer) {
         return pointer.declaration.kind != Declaration::Kind::none;
     };
     if (std::ranges::any_of(key.pointers, is_declared)) return nullptr;
-    const std::vector<ArgumentUse> uses = argument_uses(launch, range, bindings, key.actuals);
+    const std::vector<ArgumentUse> uses =
+        argument_uses(launch, range, bindings, key.argument_values);
     if (std::ranges::any_of(uses, &ArgumentUse::may_overrun)) return nullptr;
-    return std::make_shared<const SplitAnalysis>(divide(launch, range, key.actuals, uses));
+    return std::make_shared<const SplitAnalysis>(divide(launch, range, key.argument_values, uses));
 }
 
 }  // namespace
@@ -183,9 +186,11 @@ void find_footprints(const Range& range, const std::vector<Binding>& bindings, L
     const SplitCache::Key key = key_of(launch, range, bindings);
     auto division = kernel.divisions.find(key);
     if (!division) {
-        const std::vector<ArgumentUse> uses = argument_uses(launch, range, bindings, key.actuals);
+        const std::vector<ArgumentUse> uses =
+            argument_uses(launch, range, bindings, key.argument_values);
         if (product(launch.grid.size) == 0) return;
-        division = std::make_shared<const SplitAnalysis>(divide(launch, range, key.actuals, uses));
+        division =
+            std::make_shared<const SplitAnalysis>(divide(launch, range, key.argument_values, uses));
         kernel.divisions.add(key, division, [&](const SplitCache::Key& open) {
             return divide_for_any(launch, range, bindings, open);
         });

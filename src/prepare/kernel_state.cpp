@@ -179,9 +179,9 @@ bool KernelState::admits_offset(const Sizes& offset) {
 
 ProgramState::ProgramState(const Source& source,
                            const std::vector<std::shared_ptr<Backend>>& backends,
-                           const Compiler& compiler, const Analyst& analyst)
+                           const Compiler& compiler, const AnalyserClient& analyser_client)
     : texts_(std::make_shared<DeviceTexts>(source, backends, compiler.cache())),
-      analysing_(std::async(std::launch::async, [&] { return analyst.analyse(*texts_); })),
+      analysing_(std::async(std::launch::async, [&] { return analyser_client.analyse(*texts_); })),
       built_(texts_, compiler),
       analysis_(analysing_.get()) {}
 

@@ -131,7 +131,7 @@ private:
 class ProgramState {
 public:
     ProgramState(const Source& source, const std::vector<std::shared_ptr<Backend>>& backends,
-                 const Compiler& compiler, const Analyst& analyst);
+                 const Compiler& compiler, const AnalyserClient& analyser_client);
 
     [[nodiscard]] const BuiltProgram& built() const { return built_; }
 

@@ -10,7 +10,7 @@ namespace {
 using Key = SplitCache::Key;
 
 Key without_values(Key key, const std::vector<std::size_t>& parameters) {
-    for (const std::size_t parameter : parameters) key.actuals[parameter].value.clear();
+    for (const std::size_t parameter : parameters) key.argument_values[parameter].value.clear();
     return key;
 }
 
@@ -36,12 +36,13 @@ bool is_as_fine(const SplitAnalysis& general, const SplitAnalysis& own, Grid gri
 
 SplitCache::SplitCache(const KernelAnalysis& analysis, std::size_t parameters) {
     for (std::size_t i = 0; i < parameters; ++i) {
-        const auto in_any_reading = [&](auto holds) {
+        const auto in_any_variant = [&](auto holds) {
             return std::ranges::any_of(
-                analysis.readings, [&](const KernelSummary& reading) { return holds(reading, i); });
+                analysis.variants, [&](const KernelSummary& variant) { return holds(variant, i); });
         };
-        matters_.push_back(in_any_reading(depends_on));
-        if (matters_.back() && !in_any_reading(steers)) move_only_reads_.push_back(i);
+        matters_.push_back(in_any_variant(depends_on));
+        if (matters_.back() && !in_any_variant(affects_writes_or_guards))
+            move_only_reads_.push_back(i);
     }
 }
 
@@ -59,7 +60,8 @@ void SplitCache::note_changes(const Key& key) {
         without_values(*before, move_only_reads_) != without_values(key, move_only_reads_))
         return;
     for (const std::size_t i : move_only_reads_) {
-        if (before->actuals[i] != key.actuals[i] && std::ranges::count(changing_, i) == 0)
+        if (before->argument_values[i] != key.argument_values[i] &&
+            std::ranges::count(changing_, i) == 0)
             changing_.push_back(i);
     }
 }

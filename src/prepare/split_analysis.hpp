@@ -61,7 +61,7 @@ public:
         Grid grid;
         Sizes unpadded{};
         bool group_is_given = false;
-        std::vector<Actual> actuals;  ///< By parameter; only values that matter().
+        std::vector<ArgumentValue> argument_values;  ///< By parameter; only values that matter().
         std::vector<Pointer> pointers;
 
         friend bool operator==(const Key&, const Key&) = default;

@@ -15,9 +15,9 @@ std::vector<bool> writable_parameters(std::string_view text, std::string_view ke
     const auto is_writable = [&](std::size_t i) {
         if (parameters[i].space != AddressSpace::global) return false;
         if (!parameters[i].is_const) return true;
-        if (!analysis.readings.empty()) {
-            return std::ranges::any_of(analysis.readings, [&](const KernelSummary& reading) {
-                return writes_through(reading, i);
+        if (!analysis.variants.empty()) {
+            return std::ranges::any_of(analysis.variants, [&](const KernelSummary& variant) {
+                return writes_through(variant, i);
             });
         }
         if (!scan) scan.emplace(text);

@@ -82,7 +82,7 @@ Core::Core(const Devices& chosen, const Options& options)
       backends(open_all(devices)),
       trace(options.trace.value_or(""), named(backends)),
       compiler(options.cache_dir.value_or(""), log, trace),
-      analyst(options.analyser, options.cache_dir.value_or(""), log),
+      analyser_client(options.analyser, options.cache_dir.value_or(""), log),
       health(backends.size()),
       executor(backends, checked_queues(options), log, trace),
       transfers(backends, executor, options, log),

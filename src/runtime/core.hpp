@@ -84,7 +84,7 @@ struct Core {
     const std::vector<std::shared_ptr<Backend>> backends;
     const Trace trace;
     const Compiler compiler;
-    const Analyst analyst;
+    const AnalyserClient analyser_client;
 
     /// Guards what follows, every ArrayState, and every kernel's workloads.
     std::mutex mutex;

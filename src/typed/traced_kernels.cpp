@@ -71,7 +71,7 @@ std::shared_ptr<const TracedKernel> TracedKernels::kernel_for(Core& core, const 
     // PoCL prints a count of its warnings, which are of no use here.
     const auto program = std::make_shared<ProgramState>(
         source_from_text(kernel->text.source, {.flags = std::string(exact_rounding_flag) + " -w"}),
-        core.backends, core.compiler, core.analyst);
+        core.backends, core.compiler, core.analyser_client);
     kernel->state = {program, &program->kernel(kernel->text.name)};
     kernel->allowed.assign(core.devices.size(), true);
     lock.lock();

@@ -182,26 +182,27 @@ Fault check_array(const ParameterInference& inferred, const Truth& truth, const 
     return std::nullopt;
 }
 
-std::vector<Actual> actuals_of(const RandomKernel& kernel, const RandomLaunch& launch,
-                               const std::vector<Truth>& arrays) {
-    std::vector<Actual> actuals;
-    actuals.reserve(arrays.size() + kernel.scalars);
-    for (const Truth& array : arrays) actuals.push_back({{}, array.bytes()});
+std::vector<ArgumentValue> argument_values_of(const RandomKernel& kernel,
+                                              const RandomLaunch& launch,
+                                              const std::vector<Truth>& arrays) {
+    std::vector<ArgumentValue> argument_values;
+    argument_values.reserve(arrays.size() + kernel.scalars);
+    for (const Truth& array : arrays) argument_values.push_back({{}, array.bytes()});
     for (std::size_t i = 0; i < kernel.scalars; ++i) {
-        std::vector<std::byte>& value = actuals.emplace_back().value;
+        std::vector<std::byte>& value = argument_values.emplace_back().value;
         for (int bit = 0; bit < kernel.variables[i].type.bits; bit += 8) {
             value.push_back(static_cast<std::byte>(launch.scalars[i] >> bit));
         }
     }
-    return actuals;
+    return argument_values;
 }
 
 LaunchBounds::Result evaluate(const LaunchBounds& bounds, const Grid& grid,
-                              const std::vector<Actual>& actuals) {
+                              const std::vector<ArgumentValue>& argument_values) {
     std::vector<ArgumentBounds> arguments;
-    arguments.reserve(actuals.size());
-    for (const Actual& actual : actuals)
-        arguments.push_back({actual.value.data(), actual.value.size() + actual.bytes.size()});
+    arguments.reserve(argument_values.size());
+    for (const ArgumentValue& argument : argument_values)
+        arguments.push_back({argument.value.data(), argument.value.size() + argument.bytes.size()});
     return bounds.evaluate(grid, arguments);
 }
 
@@ -287,14 +288,14 @@ private:
         for (std::size_t i = 0; i < trace.size(); ++i) {
             arrays.emplace_back(std::move(trace[i]), kernel.arrays[i].type, dice);
         }
-        std::vector<Actual> actuals = actuals_of(kernel, launch, arrays);
-        const Inference inference = infer(summary, launch.grid, actuals);
-        const LaunchBounds::Result bounded = evaluate(bounds, launch.grid, actuals);
-        tally_splits(summary, actuals, arrays, launch.grid);
-        for (std::size_t i = 0; i < actuals.size(); ++i) {
-            if (!steers(summary, i)) actuals[i].value.clear();
+        std::vector<ArgumentValue> argument_values = argument_values_of(kernel, launch, arrays);
+        const Inference inference = infer(summary, launch.grid, argument_values);
+        const LaunchBounds::Result bounded = evaluate(bounds, launch.grid, argument_values);
+        tally_splits(summary, argument_values, arrays, launch.grid);
+        for (std::size_t i = 0; i < argument_values.size(); ++i) {
+            if (!affects_writes_or_guards(summary, i)) argument_values[i].value.clear();
         }
-        const Inference for_any = infer(summary, launch.grid, actuals);
+        const Inference for_any = infer(summary, launch.grid, argument_values);
         for (std::size_t i = 0; i < arrays.size(); ++i) {
             Fault fault = check_array(inference.parameters[i], arrays[i], launch.grid, dice);
             if (!fault) fault = check_array(for_any.parameters[i], arrays[i], launch.grid, dice);
@@ -316,7 +317,7 @@ private:
     }
 
     /// The search for violations is no proof either way, so its misses are counted.
-    void tally_splits(const KernelSummary& summary, std::span<const Actual> actuals,
+    void tally_splits(const KernelSummary& summary, std::span<const ArgumentValue> argument_values,
                       const std::vector<Truth>& arrays, const Grid& grid) {
         for (std::size_t i = 0; i < arrays.size(); ++i) {
             if (!writes_through(summary, i) || scatters(summary, i)) continue;
@@ -325,7 +326,7 @@ private:
             Budget budget;
             ++splits_[is_false];
             distrusted_[is_false] +=
-                find_violation({summary, grid, actuals, budget}, i, split).has_value();
+                find_violation({summary, grid, argument_values, budget}, i, split).has_value();
         }
     }
 

@@ -158,7 +158,8 @@ public:
                                "a branch on ids alone amid float arithmetic");
         }
         folding_.hidden.assign(hidden_.begin(), hidden_.end());
-        folding_.entangled = folding_.floats && (folding_.entangled || touches_after_write(sites));
+        folding_.hides_aliasing =
+            folding_.floats && (folding_.hides_aliasing || touches_after_write(sites));
         return std::move(folding_);
     }
 
@@ -211,7 +212,7 @@ private:
         }
         if (reinterprets_layout(instruction))
             forbid_folding(instruction, "a pointer cast to or from a struct or a 3-vector");
-        folding_.entangled |= moves_computed_lanes(instruction);
+        folding_.hides_aliasing |= moves_computed_lanes(instruction);
         if (!computes_with_floats(instruction)) return;
 
         folding_.floats = true;
@@ -254,9 +255,9 @@ private:
     }
 
     void forbid_folding(const Instruction& instruction, const std::string& what) {
-        if (!folding_.obstacle.empty()) return;
+        if (!folding_.unfoldable_reason.empty()) return;
         const Place place = place_of(instruction);
-        folding_.obstacle = what + " at " + place.file + ":" + std::to_string(place.line);
+        folding_.unfoldable_reason = what + " at " + place.file + ":" + std::to_string(place.line);
     }
 
     const ControlFlow& flow_;

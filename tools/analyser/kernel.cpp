@@ -109,7 +109,8 @@ detail::KernelSummary summarise_flattened(llvm::Function& kernel) {
     }
 
     for (const llvm::Loop* loop : flow.loops()) {
-        for (const NodeId condition : summary.loops.emplace_back(translator.loop(*loop)).stays) {
+        for (const NodeId condition :
+             summary.loops.emplace_back(translator.loop(*loop)).conditions) {
             check_depth(nodes, condition, place_of(*loop->getHeader()->getTerminator()));
         }
     }

@@ -178,7 +178,7 @@ bool Nodes::recurs(NodeId root, const std::function<bool(std::uint32_t)>& wanted
 void Nodes::export_to(detail::KernelSummary& kernel) const {
     std::vector<NodeId*> uses;
     for (detail::Loop& loop : kernel.loops) {
-        for (NodeId& stay : loop.stays) uses.push_back(&stay);
+        for (NodeId& stay : loop.conditions) uses.push_back(&stay);
     }
     for (detail::Access& access : kernel.accesses) {
         uses.insert(uses.end(), {&access.offset, &access.guard});

@@ -51,7 +51,7 @@ detail::Loop Translator::loop(const llvm::Loop& loop) {
         for (const Block next : llvm::successors(test)) {
             if (loop.contains(next)) continues = nodes_.either(continues, edge(test, next));
         }
-        result.stays.push_back(continues);
+        result.conditions.push_back(continues);
     }
     result.simple = ControlFlow::is_simple(loop);
     return result;

@@ -100,11 +100,11 @@ private:
 
     /// For any values. With no analysis, a const pointer is taken to be one that is read.
     static Access access_in_source(const KernelState& kernel, std::size_t parameter) {
-        if (kernel.analysis.readings.empty())
+        if (kernel.analysis.variants.empty())
             return {kernel.parameters[parameter].is_const, kernel.may_write[parameter]};
         Access access;
-        for (const KernelSummary& reading : kernel.analysis.readings) {
-            for (const auto& own : reading.accesses) {
+        for (const KernelSummary& variant : kernel.analysis.variants) {
+            for (const auto& own : variant.accesses) {
                 if (own.parameter != parameter) continue;
                 access.reads |= own.reads && own.certain && !own.reduction;
                 access.writes |= own.writes;

@@ -42,8 +42,8 @@ FoldPolicy::Prior prior_for(const Core& core, Chain chain) {
     }
     const auto has_loops = [](const Link& link) {
         return std::ranges::any_of(
-            link.step->kernel->analysis.readings,
-            [](const KernelSummary& reading) { return !reading.loops.empty(); });
+            link.step->kernel->analysis.variants,
+            [](const KernelSummary& variant) { return !variant.loops.empty(); });
     };
     if (std::ranges::none_of(chain, has_loops)) {
         const std::uint64_t items = std::max(product(first.grid.size), min_items);

@@ -21,11 +21,12 @@ std::string obstacle_in(const KernelState& kernel) {
     if (!kernel.analysis.failure.empty()) return "is not analysed, as " + kernel.analysis.failure;
     if (kernel.usage.program_state) return "is in a program with a global variable";
     if (kernel.usage.groups) return "uses work-groups";
-    for (const KernelSummary& reading : kernel.analysis.readings) {
-        if (reading.folding.floats && relaxes_floats(kernel.program.source().flags))
+    for (const KernelSummary& variant : kernel.analysis.variants) {
+        if (variant.folding.floats && relaxes_floats(kernel.program.source().flags))
             return "is built with flags that relax floats";
-        if (!reading.folding.obstacle.empty()) return "has " + reading.folding.obstacle;
-        for (const Access& access : reading.accesses) {
+        if (!variant.folding.unfoldable_reason.empty())
+            return "has " + variant.folding.unfoldable_reason;
+        for (const Access& access : variant.accesses) {
             if (access.certain) continue;
             return fmt::format("has a pointer that cannot be followed at {}",
                                place_in_source(access));
@@ -34,24 +35,24 @@ std::string obstacle_in(const KernelState& kernel) {
     return {};
 }
 
-std::vector<Actual> actuals_of(const BoundLaunch& step) {
-    std::vector<Actual> actuals(step.bindings.size());
-    for (std::size_t i = 0; i < actuals.size(); ++i) {
+std::vector<ArgumentValue> argument_values_of(const BoundLaunch& step) {
+    std::vector<ArgumentValue> argument_values(step.bindings.size());
+    for (std::size_t i = 0; i < argument_values.size(); ++i) {
         if (const AnyArray* array = step.array(i)) {
-            actuals[i].bytes = {0, array->size() * array->element_type().size};
+            argument_values[i].bytes = {0, array->size() * array->element_type().size};
         } else {
             const auto& value = std::get<Bytes>(std::get<KernelArgument>(step.bindings[i]));
-            actuals[i].value.assign(value.begin(), value.end());
+            argument_values[i].value.assign(value.begin(), value.end());
         }
     }
-    return actuals;
+    return argument_values;
 }
 
-Footprint typed(Footprint footprint, const KernelSummary& reading) {
+Footprint typed(Footprint footprint, const KernelSummary& variant) {
     for (std::vector<Pattern>* list : {&footprint.reads, &footprint.writes}) {
         for (Pattern& pattern : *list) {
             const Scalar scalar =
-                pattern.source > 0 ? reading.accesses[pattern.source - 1].scalar : Scalar::opaque;
+                pattern.source > 0 ? variant.accesses[pattern.source - 1].scalar : Scalar::opaque;
             pattern.source = static_cast<std::uint32_t>(alias_class(scalar));
         }
     }
@@ -77,21 +78,21 @@ FoldFacts survey(const BoundLaunch& step, const Launch& launch) {
                     {launch.grid.dimensions, launch.grid.offset, launch.grid.size},
                     launch.eligible,
                     std::vector<FoldFacts::Parameter>(step.bindings.size())};
-    const std::vector<Actual> actuals = actuals_of(step);
-    for (const KernelSummary& reading : kernel.analysis.readings) {
-        const Inference inference = infer(reading, found.grid, actuals);
-        for (std::size_t i = 0; i < actuals.size(); ++i) {
+    const std::vector<ArgumentValue> argument_values = argument_values_of(step);
+    for (const KernelSummary& variant : kernel.analysis.variants) {
+        const Inference inference = infer(variant, found.grid, argument_values);
+        for (std::size_t i = 0; i < argument_values.size(); ++i) {
             for (std::size_t cut = 0; cut < 3; ++cut) {
                 Footprint& footprint = found.parameters[i].by_cut[cut];
-                footprint.add(typed(inference.parameters[i].by_cut[cut], reading));
-                if (kernel.analysis.readings.size() > 1) footprint.overwrites.clear();
+                footprint.add(typed(inference.parameters[i].by_cut[cut], variant));
+                if (kernel.analysis.variants.size() > 1) footprint.overwrites.clear();
             }
         }
-        for (const std::uint32_t i : reading.folding.hidden) found.parameters[i].hidden = true;
+        for (const std::uint32_t i : variant.folding.hidden) found.parameters[i].hidden = true;
         // A later step could make one of two results dead.
         found.entangled |=
-            reading.folding.entangled ||
-            (reading.folding.floats &&
+            variant.folding.hides_aliasing ||
+            (variant.folding.floats &&
              std::ranges::count_if(found.parameters, &FoldFacts::Parameter::writes) > 1);
     }
     return found;

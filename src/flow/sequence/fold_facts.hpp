@@ -27,7 +27,7 @@ struct FoldFacts {
     std::vector<bool> eligible{};
     /// A pattern's source is the Scalar that its access takes the memory for.
     std::vector<Parameter> parameters{};
-    bool entangled = false;  ///< See Folding::entangled.
+    bool entangled = false;  ///< See Folding::hides_aliasing.
 };
 
 /// `launch` is the step's, from prepare_launch().

@@ -25,7 +25,7 @@ void append(KernelSummary& folded, const KernelSummary& callee, const FoldShape:
     }
     for (Loop loop : callee.loops) {
         if (loop.parent) *loop.parent += first_loop;
-        for (NodeId& stay : loop.stays) stay += first_node;
+        for (NodeId& stay : loop.conditions) stay += first_node;
         folded.loops.push_back(std::move(loop));
     }
     for (Access access : callee.accesses) {
@@ -42,16 +42,16 @@ void append(KernelSummary& folded, const KernelSummary& callee, const FoldShape:
 /// The analyser could not see through the covers, and need not: many passes touch what one does.
 ProgramAnalysis analysis_of(const FoldShape& shape) {
     ProgramAnalysis analysis;
-    // A kernel that some devices lack has fewer readings.
+    // A kernel that some devices lack has fewer variants.
     for (const FoldShape::Call& call : shape.calls)
-        analysis.readings.resize(
-            std::max(analysis.readings.size(), call.kernel->analysis.readings.size()));
-    for (std::size_t r = 0; r < analysis.readings.size(); ++r) {
-        KernelSummary& folded = analysis.readings[r].kernels[std::string(folded_kernel_name)];
+        analysis.variants.resize(
+            std::max(analysis.variants.size(), call.kernel->analysis.variants.size()));
+    for (std::size_t r = 0; r < analysis.variants.size(); ++r) {
+        KernelSummary& folded = analysis.variants[r].kernels[std::string(folded_kernel_name)];
         folded.parameter_count = static_cast<std::uint32_t>(shape.slots.size() + own_parameters);
         for (const FoldShape::Call& call : shape.calls) {
-            const std::vector<KernelSummary>& readings = call.kernel->analysis.readings;
-            append(folded, readings[r % readings.size()], call);
+            const std::vector<KernelSummary>& variants = call.kernel->analysis.variants;
+            append(folded, variants[r % variants.size()], call);
         }
     }
     return analysis;

@@ -39,18 +39,18 @@ std::string text_of(const std::filesystem::path& file) {
 /// A kernel, for launches whose arguments are Numbers.
 class BoundedKernel {
 public:
-    explicit BoundedKernel(const std::vector<KernelSummary>& readings)
-        : summary_(readings[0]), bounds_({readings, {}}) {}
+    explicit BoundedKernel(const std::vector<KernelSummary>& variants)
+        : summary_(variants[0]), bounds_({variants, {}}) {}
 
     [[nodiscard]] LaunchBounds::Result evaluate(const SampleLaunch& launch,
                                                 std::size_t parameter = 0,
                                                 const DeclaredBounds* declared = nullptr) const {
-        const std::vector<Actual> actuals = actuals_of(launch);
+        const std::vector<ArgumentValue> argument_values = argument_values_of(launch);
         std::vector<ArgumentBounds> arguments;
-        for (const Actual& actual : actuals) {
-            const bool is_value = !actual.value.empty();
-            arguments.push_back({is_value ? actual.value.data() : nullptr,
-                                 is_value ? actual.value.size() : actual.bytes.size()});
+        for (const ArgumentValue& argument : argument_values) {
+            const bool is_value = !argument.value.empty();
+            arguments.push_back({is_value ? argument.value.data() : nullptr,
+                                 is_value ? argument.value.size() : argument.bytes.size()});
         }
         arguments[parameter].declared = declared;
         return bounds_.evaluate(launch.grid, arguments);
@@ -58,7 +58,7 @@ public:
 
     [[nodiscard]] bool is_refused(const SampleLaunch& launch) const {
         return std::ranges::any_of(
-            infer(summary_, launch.grid, actuals_of(launch)).parameters,
+            infer(summary_, launch.grid, argument_values_of(launch)).parameters,
             [](const ParameterInference& found) { return found.overrun || found.always_outside; });
     }
 
@@ -78,25 +78,26 @@ public:
         };
         Budget budget;
         return std::ranges::any_of(
-            sure_accesses({summary_, grid, actuals_of(launch), budget}, parameter, item),
+            sure_accesses({summary_, grid, argument_values_of(launch), budget}, parameter, item),
             is_outside);
     }
 
     [[nodiscard]] std::size_t parameter_count() const { return summary_.parameter_count; }
 
 private:
-    [[nodiscard]] std::vector<Actual> actuals_of(const SampleLaunch& launch) const {
-        std::vector<Actual> actuals(summary_.parameter_count);
-        for (std::size_t i = 0; i < actuals.size(); ++i) {
+    [[nodiscard]] std::vector<ArgumentValue> argument_values_of(const SampleLaunch& launch) const {
+        std::vector<ArgumentValue> argument_values(summary_.parameter_count);
+        for (std::size_t i = 0; i < argument_values.size(); ++i) {
             const Number number = launch.arguments.at(i);
             if (depends_on(summary_, i)) {
-                actuals[i].value.resize(sizeof number);
-                std::memcpy(actuals[i].value.data(), &number, sizeof number);
+                argument_values[i].value.resize(sizeof number);
+                std::memcpy(argument_values[i].value.data(), &number, sizeof number);
             } else {
-                actuals[i].bytes.end = static_cast<std::uint64_t>(4 * std::max<Number>(number, 0));
+                argument_values[i].bytes.end =
+                    static_cast<std::uint64_t>(4 * std::max<Number>(number, 0));
             }
         }
-        return actuals;
+        return argument_values;
     }
 
     KernelSummary summary_;
@@ -323,7 +324,7 @@ TEST(LaunchBounds, OtherEffectsKeepEveryItemActive) {
         EXPECT_EQ(active_items({kernel, line(640), {100, 100, 0}}), line(640).whole()) << kernel;
 }
 
-TEST(LaunchBounds, EveryReadingCounts) {
+TEST(LaunchBounds, EveryVariantCounts) {
     const std::string source =
         "kernel void k(global int* x) { int i = get_global_id(0);"
         "if (i >= FIRST && i < FIRST + 10) x[i] = 0; }";
@@ -334,7 +335,7 @@ TEST(LaunchBounds, EveryReadingCounts) {
     EXPECT_EQ(result.active[0], (Interval{5, 40}));
 }
 
-TEST(LaunchBounds, WithNoReadingNothingIsRefusedOrIdle) {
+TEST(LaunchBounds, WithNoVariantNothingIsRefusedOrIdle) {
     const LaunchBounds::Result result = LaunchBounds({}).evaluate(line(64), {});
     EXPECT_FALSE(result.may_be_refused);
     EXPECT_EQ(result.active, line(64).whole());
