@@ -15,7 +15,7 @@ namespace yoke::detail {
 
 /// What is known of one kernel from its source.
 struct KernelAnalysis {
-    /// One for each way in which the devices preprocess it. None if the analysis failed.
+    /// One for each preprocessed variant that the devices see. None if the analysis failed.
     std::vector<KernelSummary> variants;
     std::string failure;
     std::optional<MemoryNeeds> memory{};  ///< It may be known even if there is a failure.

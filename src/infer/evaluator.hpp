@@ -93,8 +93,8 @@ private:
 
     struct Counter {
         Linear iteration;
-        bool monotonic =
-            false;  ///< Its condition holds in an iteration only if it held in all before.
+        /// Its condition holds in an iteration only if it held in all before.
+        bool monotonic = false;
     };
 
     /// What is remembered of a node. These are a part of the keys.

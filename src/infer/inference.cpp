@@ -66,7 +66,7 @@ std::vector<AccessShape> shapes_of(const Evaluation& by_cases, const Evaluation&
                                       shapes[a].cases);
                         });
         } catch (const Budget::Exhausted&) {
-            // Those that are done condition so.
+            // Those that are done stay so.
         }
         for (std::size_t a = 0; a < shapes.size(); ++a) {
             if (!walk.is_done(a)) {

@@ -126,9 +126,9 @@ struct Access {
 
 /// What a kernel needs if it is to be inlined beside others, and still give the same bits.
 struct Folding {
-    std::string
-        unfoldable_reason;  ///< What nothing can make safe: "a call of printf() at sum.cl:3".
-    bool floats = false;    ///< Whether it computes with any.
+    /// What nothing can make safe: "a call of printf() at sum.cl:3".
+    std::string unfoldable_reason;
+    bool floats = false;  ///< Whether it computes with any.
     /// The parameters whose values, or whose arrays' elements, the compiler must know nothing of.
     std::vector<std::uint32_t> hidden;
     /// Nor may it know which arrays differ, or that a part of the result goes unused.

@@ -335,6 +335,23 @@ TEST(LaunchBounds, EveryVariantCounts) {
     EXPECT_EQ(result.active[0], (Interval{5, 40}));
 }
 
+TEST(Infer, ALongChainOfEarlyExitsKeepsItsFootprints) {
+    std::string source =
+        "kernel void k(global int* x, global int* y) { int i = get_global_id(0);"
+        "int v = x[i];";
+    for (int k = 1; k <= 200; ++k) {
+        source +=
+            fmt::format("if ({} == {}) {{ y[i] = {}; return; }}", k % 2 == 0 ? "v" : "i", 3 * k, k);
+    }
+    const KernelSummary kernel = summary_of(source + "}").kernels.at("k");
+    const Grid grid = line(1024);
+    const std::vector<ArgumentValue> arguments(2, {{}, {0, 4096}});
+    const ParameterInference y = infer(kernel, grid, arguments).parameters[1];
+    EXPECT_FALSE(y.over_budget);
+    EXPECT_EQ(y.accesses.size(), 200);
+    EXPECT_EQ(y.by_cut[0].touch(grid.piece(0, {1, 2})).written, Region(Interval{256, 512}));
+}
+
 TEST(LaunchBounds, WithNoVariantNothingIsRefusedOrIdle) {
     const LaunchBounds::Result result = LaunchBounds({}).evaluate(line(64), {});
     EXPECT_FALSE(result.may_be_refused);
