@@ -41,6 +41,8 @@ void remember(Scope::Sums& sums, Polynomial sum, Slot slot, std::size_t max_coun
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): every scope is one that keep() stored.
+
 const Scope& BoundsCompiler::keep(Scope scope) {
     if (scope.reached == nowhere_.reached) return nowhere_;
     budget_.spend(steps_in_a_scope * (1 + scope.narrowed.size()));
@@ -370,5 +372,7 @@ const Scope& BoundsCompiler::limit_iterations(const Scope& scope, Symbol counter
     const Scope& trial = restrict(until(iterations), {gap.value}, reach);
     return restrict(until(checked(trial, iterations)), {gap.value}, checked(trial, reach));
 }
+
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 }  // namespace yoke::detail::bounds

@@ -281,8 +281,7 @@ TEST(LaunchBounds, NoSureAccessLeavesADeclarationThatItClears) {
         const Grid& grid = launch.grid;
         const auto parameter =
             static_cast<std::size_t>(dice.between(0, 2)) % launch.arguments.size();
-        const Number each =
-            dice.one_of<Number>({1, 1, 2, 64, dice.one_of(launch.arguments) % 4096});
+        const auto each = dice.one_of<Number>({1, 1, 2, 64, dice.one_of(launch.arguments) % 4096});
         const DeclaredBounds declared = dice.percent(20)
                                             ? by_group(each)
                                             : by_id(grid.dimensions - 1, each, dice.between(0, 2));
