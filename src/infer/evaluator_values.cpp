@@ -122,7 +122,8 @@ Linear Evaluator::built_in(const Node& node) {
 }
 
 Linear Evaluator::parameter(const Node& node) {
-    const std::vector<std::byte>& bytes = actuals_[static_cast<std::size_t>(node.value)].value;
+    const std::vector<std::byte>& bytes =
+        argument_values_[static_cast<std::size_t>(node.value)].value;
     const std::size_t size = divide_up(node.bits, 8);
     if (node.offset + size > bytes.size()) return anything(node.bits);
     std::int64_t number = 0;
@@ -220,7 +221,7 @@ Linear Evaluator::bitwise(const Node& node) {
         if (node.op == Op::bit_and && is_low_bits(all - mask)) return above(bits_in(all - mask));
     }
 
-    // Otherwise only the bits that the smaller operand can have are in doubt.
+    // Otherwise only the bits that the smaller operand can have are unknown.
     const auto most = [&](NodeId of) {
         return std::clamp<Wide>(facts_.bound(number(of, false)).high, 0, all);
     };

@@ -29,7 +29,7 @@ struct IntRange {
 inline constexpr IntRange all{std::numeric_limits<std::int64_t>::min(),
                               std::numeric_limits<std::int64_t>::max()};
 inline constexpr IntRange none{1, 0};
-/// No launch lives to see more iterations of a loop.
+/// No launch could run more iterations of a loop.
 inline constexpr IntRange any_iteration{0, std::int64_t{1} << 62};
 
 constexpr IntRange point(std::int64_t value) {
@@ -41,6 +41,12 @@ constexpr IntRange type_range(unsigned bits, bool is_signed) {
     if (bits == 64) return all;
     const std::int64_t half = std::int64_t{1} << (bits - 1);
     return is_signed ? IntRange{-half, half - 1} : IntRange{0, half - 1 + half};
+}
+
+/// The values of a type in which a comparison is followed. Sums of a few of them do not overflow.
+constexpr IntRange usable(unsigned bits, bool is_signed) {
+    constexpr std::int64_t limit = std::int64_t{1} << 60;
+    return bits <= 60 ? type_range(bits, is_signed) : IntRange{is_signed ? -limit : 0, limit};
 }
 
 constexpr std::int64_t wrap(std::int64_t value, unsigned bits, bool is_signed) {
@@ -171,7 +177,7 @@ constexpr IntRange align(IntRange a, IntRange mask) {
     return {(a.low + below) & ~below, a.high & ~below};
 }
 
-/// For `|` and `^`: only the bits that the smaller operand can have are in doubt.
+/// For `|` and `^`: only the bits that the smaller operand can have are unknown.
 constexpr IntRange change_low_bits(IntRange a, IntRange b) {
     if (a.empty() || b.empty()) return none;
     if (b.low < 0 || (a.low >= 0 && a.high < b.high)) std::swap(a, b);

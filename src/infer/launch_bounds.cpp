@@ -25,10 +25,10 @@ struct AccessGroup {
     std::uint32_t size = 0;  ///< Of that one access.
 };
 
-/// Writes the instructions for the questions that LaunchBounds asks of one reading.
-class Questions {
+/// Builds the programs that LaunchBounds runs for one variant.
+class ProgramBuilder {
 public:
-    Questions(const KernelSummary& kernel, Formulas& formulas, bool thorough)
+    ProgramBuilder(const KernelSummary& kernel, Formulas& formulas, bool thorough)
         : kernel_(kernel), formulas_(formulas), compiler_(kernel, formulas, graph_, thorough) {}
 
     RangeProgram quick_program() {
@@ -50,17 +50,18 @@ public:
             return graph_.emit(Code::add, set, graph_.emit(Code::hull, own, zero));
         };
         for (const AccessGroup& group : sure_accesses()) {
-            Slot own = may_be_outside(group);
+            Slot own =
+                graph_.emit(Code::if_any, may_be_outside(group), an_arm_may_be_outside(group));
             if (group.from_data != 0) {
                 const AccessGroup other =
                     group_of(*group.scope, group.parameter, group.from_data, group.size, Data::one);
                 own = graph_.emit(Code::if_any, own, may_be_outside(other));
             }
-            const Slot excuse = is_not_linear(group);
-            if (excuse != graph_.constant(none) && bit <= all.high / 2) {
+            const Slot not_linear = is_not_linear(group);
+            if (not_linear != graph_.constant(none) && bit <= all.high / 2) {
                 outside = with_bit(outside, own);
                 reached = with_bit(reached, group.scope->reached);
-                own = graph_.emit(Code::if_none, own, excuse);
+                own = graph_.emit(Code::if_none, own, not_linear);
                 bit *= 2;
             }
             linear = graph_.emit(Code::hull, linear, own);
@@ -109,6 +110,17 @@ private:
         const Slot size = graph_.emit(Code::array_size, group.parameter);
         return graph_.emit(Code::if_any, graph_.emit(Code::outside, bytes, size),
                            group.scope->reached);
+    }
+
+    /// Selects with related conditions are bounded better together than each alone.
+    Slot an_arm_may_be_outside(AccessGroup group) {
+        Slot outside = graph_.constant(none);
+        for (auto& [scope, address] : compiler_.arms(*group.scope, group.address)) {
+            group.scope = scope;
+            group.address = std::move(address);
+            outside = graph_.emit(Code::hull, outside, may_be_outside(group));
+        }
+        return outside;
     }
 
     /// Whether an address has a part that infer() cannot see as linear in the ids. Of such an
@@ -191,30 +203,30 @@ private:
 bool may_overrun(const RangeProgram& thorough, const Inputs& inputs) {
     const RangeProgram::Outputs answers = thorough.run(inputs);
     if (!answers[0].empty()) return true;
-    const std::int64_t doubted = answers[1].high;
-    if (doubted == 0) return false;
+    const std::int64_t unproved = answers[1].high;
+    if (unproved == 0) return false;
     const Piece& items = inputs.items;
     const Sizes last{items[0].end - 1, items[1].end - 1, items[2].end - 1};
     std::int64_t reached = 0;
     for (const Sizes& item : {inputs.grid.offset, last}) {
         const auto own = thorough.run({inputs.grid, only_item(item), inputs.arguments});
-        if ((own[1].high & doubted) != 0) return true;
+        if ((own[1].high & unproved) != 0) return true;
         reached |= own[2].high;
     }
-    return (doubted & ~reached) != 0;
+    return (unproved & ~reached) != 0;
 }
 
 }  // namespace
 }  // namespace bounds
 
 LaunchBounds::LaunchBounds(const KernelAnalysis& analysis)
-    : declarations_(std::make_shared<bounds::DeclarationCheck>(analysis.readings)) {
-    for (const KernelSummary& kernel : analysis.readings) {
+    : declarations_(std::make_shared<bounds::DeclarationCheck>(analysis.variants)) {
+    for (const KernelSummary& kernel : analysis.variants) {
         Programs& programs = programs_.emplace_back();
         try {
             bounds::Formulas formulas(kernel);
-            programs.quick = bounds::Questions(kernel, formulas, false).quick_program();
-            programs.thorough = bounds::Questions(kernel, formulas, true).thorough_program();
+            programs.quick = bounds::ProgramBuilder(kernel, formulas, false).quick_program();
+            programs.thorough = bounds::ProgramBuilder(kernel, formulas, true).thorough_program();
         } catch (const Budget::Exhausted&) {
             // A program that was not made proves nothing.
         }

@@ -93,8 +93,8 @@ struct Node {
 struct Loop {
     std::optional<std::uint32_t> parent;
     /// Conditions that must each be true in an iteration for there to be another.
-    std::vector<NodeId> stays;
-    /// Its one way out is a branch that ends its header, so it has exactly one stay.
+    std::vector<NodeId> conditions;
+    /// Its one way out is a branch that ends its header, so it has exactly one condition.
     bool simple = false;
 };
 
@@ -111,7 +111,7 @@ struct Access {
     NodeId guard = 0;
     /// It also happens wherever the guard is true, and touches every byte.
     bool exact = false;
-    /// It is known to go through this parameter, and not just feared to.
+    /// It is known to go through this parameter, and not only taken to.
     bool certain = true;
 
     /// Set for an integer atomic whose result is unused, and whose order does not matter.
@@ -126,12 +126,13 @@ struct Access {
 
 /// What a kernel needs if it is to be inlined beside others, and still give the same bits.
 struct Folding {
-    std::string obstacle;  ///< What nothing can make safe: "a call of printf() at sum.cl:3".
-    bool floats = false;   ///< Whether it computes with any.
+    /// What nothing can make safe: "a call of printf() at sum.cl:3".
+    std::string unfoldable_reason;
+    bool floats = false;  ///< Whether it computes with any.
     /// The parameters whose values, or whose arrays' elements, the compiler must know nothing of.
     std::vector<std::uint32_t> hidden;
     /// Nor may it know which arrays differ, or that a part of the result goes unused.
-    bool entangled = false;
+    bool hides_aliasing = false;
 };
 
 /// That of `long16`, and the least that a driver gives a buffer.

@@ -12,9 +12,9 @@ std::vector<bool> writable_parameters(ProgramScan& scan, std::string_view kernel
     const auto is_writable = [&](std::size_t i) {
         if (parameters[i].space != AddressSpace::global) return false;
         if (!parameters[i].is_const) return true;
-        if (!analysis.readings.empty()) {
-            return std::ranges::any_of(analysis.readings, [&](const KernelSummary& reading) {
-                return writes_through(reading, i);
+        if (!analysis.variants.empty()) {
+            return std::ranges::any_of(analysis.variants, [&](const KernelSummary& variant) {
+                return writes_through(variant, i);
             });
         }
         return !scan.only_reads(kernel, parameters[i]);
