@@ -6,17 +6,20 @@
 
 #include "runtime/api_scope.hpp"
 #include "runtime/core.hpp"
+#include "runtime/reporting.hpp"
 
 namespace yoke {
 
 void Event::wait() const {
     const detail::ApiScope scope;
-    if (job_) core_->wait(*job_);
+    if (!job_) return;
+    core_->scheduler.await(*job_);
+    if (const auto failure = job_->first_failure()) failure->raise();
 }
 
 bool Event::done() const {
     const detail::ApiScope scope;
-    return !job_ || core_->poll(*job_);
+    return !job_ || core_->scheduler.poll(*job_);
 }
 
 void Event::on_done(std::function<void(std::exception_ptr)> callback) const {
@@ -32,10 +35,7 @@ Report Event::report() const {
     wait();
     std::vector<DeviceReport> figures(core_->devices.size());
     job_->tally(figures);
-    if (!job_->last_launch) return core_->report(job_->account.get(), std::move(figures));
-    detail::LaunchReason account = *job_->account;
-    account.reason += job_->last_launch->account->reason;
-    return core_->report(&account, std::move(figures));
+    return detail::with_figures(job_->describe(), core_->devices, std::move(figures));
 }
 
 }  // namespace yoke

@@ -9,9 +9,8 @@
 #include <yoke/error.hpp>
 
 #include "memory/combine.hpp"
-#include "prepare/launch.hpp"
 #include "runtime/api_scope.hpp"
-#include "runtime/array_handle.hpp"
+#include "runtime/launching.hpp"
 #include "support/internals.hpp"
 #include "support/scalar.hpp"
 #include "typed/path_check.hpp"
@@ -95,11 +94,13 @@ public:
 
     void add(const Argument& argument) {
         const std::size_t parameter = bindings_.size();
-        bind_argument(core_, *kernel_->state, parameter, argument, bindings_.emplace_back());
+        bind_argument(*core_.host_pool, *kernel_->state, parameter, argument,
+                      bindings_.emplace_back());
     }
 
     JobPtr launch(const Range& range) {
-        return launch_kernel(core_, {kernel_->state, range, bindings_, kernel_->allowed});
+        return launch_kernel(core_,
+                             {kernel_->state, range, std::move(bindings_), kernel_->allowed});
     }
 
 private:

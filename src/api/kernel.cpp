@@ -9,10 +9,9 @@
 #include <yoke/program.hpp>
 
 #include "device/selector.hpp"
-#include "prepare/launch.hpp"
 #include "runtime/api_scope.hpp"
-#include "runtime/core.hpp"
 #include "runtime/kernel_handle.hpp"
+#include "runtime/launching.hpp"
 #include "support/internals.hpp"
 #include "support/thread_scratch.hpp"
 
@@ -72,22 +71,26 @@ std::vector<std::string> Program::kernel_names() const {
 Event Kernel::launch(const Range& range, std::span<const Argument> arguments) const {
     const ApiScope scope;
     const KernelHandle& handle = checked(handle_);
-    // The list is kept, so that a launch allocates nothing; but not the arrays in it.
-    const ThreadScratch<std::vector<Binding>> scratch;
-    std::vector<Binding>& bindings = *scratch;
-    const std::unique_ptr<std::vector<Binding>, decltype([](auto* list) { list->clear(); })>
-        clearer(&bindings);
-    bindings = handle.bindings;
-    bind_arguments(*handle.core, *handle.state, arguments, bindings);
-    require_complete(*handle.state, bindings);
-    return Internals::event(
-        handle.core, launch_kernel(*handle.core, {handle.state, range, bindings, handle.allowed}));
+    // Its lists are kept, so that they need no allocation; but not what is in them.
+    const ThreadScratch<BoundLaunch> launch;
+    const auto clear = [](BoundLaunch* used) {
+        used->bindings.clear();
+        used->kernel = nullptr;
+    };
+    const std::unique_ptr<BoundLaunch, decltype(clear)> clearer(&*launch);
+    launch->kernel = handle.state;
+    launch->range = range;
+    launch->bindings = handle.bindings;
+    launch->allowed = handle.allowed;
+    bind_arguments(*handle.core->host_pool, *handle.state, arguments, launch->bindings);
+    require_complete(*handle.state, launch->bindings);
+    return Internals::event(handle.core, launch_kernel(*handle.core, *launch));
 }
 
 Kernel Kernel::bind_list(std::span<const Argument> arguments) const {
     const ApiScope scope;
     auto bound = std::make_shared<KernelHandle>(checked(handle_));
-    bind_arguments(*bound->core, *bound->state, arguments, bound->bindings);
+    bind_arguments(*bound->core->host_pool, *bound->state, arguments, bound->bindings);
     for (std::size_t i = 0; i < bound->bindings.size(); ++i) {
         const auto* array = std::get_if<ArrayArgument>(&bound->bindings[i]);
         if (array == nullptr || std::holds_alternative<AnyArray>(array->memory)) continue;
@@ -147,21 +150,23 @@ bool Kernel::may_write(Count parameter) const {
 std::vector<double> Kernel::shares() const {
     const ApiScope scope;
     const KernelHandle& handle = checked(handle_);
-    Lock lock(handle.core->mutex);
-    handle.core->scheduler.flush(lock);
-    const auto& latest = handle.state->latest;
-    return normalised(latest ? latest->items : std::vector<double>(), handle.allowed.size());
+    handle.core->scheduler.flush();
+    const auto guard = handle.core->scheduler.lock();
+    const KernelSpeeds::Latest& latest = KernelSpeeds::of(*handle.state).latest;
+    std::vector<double> shares = normalised(latest.items, handle.allowed.size());
+    if (latest.workload != nullptr && latest.items.empty()) shares[latest.device] = 1;
+    return shares;
 }
 
 std::vector<double> Kernel::speeds() const {
     const ApiScope scope;
     const KernelHandle& handle = checked(handle_);
-    const Lock lock(handle.core->mutex);
-    const auto& latest = handle.state->latest;
-    if (!latest) return normalised({}, handle.allowed.size());
+    const auto guard = handle.core->scheduler.lock();
+    const KernelSpeeds::Latest& latest = KernelSpeeds::of(*handle.state).latest;
+    if (latest.workload == nullptr) return normalised({}, handle.allowed.size());
     handle.core->executor.poll();
-    latest->workload->learn();
-    return normalised(latest->workload->balancer.speeds(latest->demand), handle.allowed.size());
+    latest.workload->learn();
+    return normalised(latest.workload->balancer.speeds(latest.cost), handle.allowed.size());
 }
 
 }  // namespace yoke

@@ -9,6 +9,7 @@
 #include <yoke/error.hpp>
 
 #include "runtime/api_scope.hpp"
+#include "runtime/arrays.hpp"
 #include "runtime/core.hpp"
 #include "runtime/external_access.hpp"
 #include "support/internals.hpp"
@@ -35,11 +36,11 @@ detail::opencl::OpenclBackend& backend_of(const detail::Core& core, std::size_t 
 }
 
 /// A loan that waits for the borrower's commands as it ends.
-class QueuedLoan : public detail::Loan {
+class QueuedLoan : public detail::ExternalAccess {
 public:
     QueuedLoan(const std::shared_ptr<detail::ArrayHandle>& handle, std::size_t index,
                cl_command_queue queue)
-        : Loan(handle, index), queue_(queue) {}
+        : ExternalAccess(handle, index), queue_(queue) {}
     QueuedLoan(const QueuedLoan&) = delete;
     QueuedLoan& operator=(const QueuedLoan&) = delete;
     ~QueuedLoan() {
@@ -73,7 +74,7 @@ Loan lend(const AnyArray& array, std::size_t index) {
     const detail::ApiScope scope;
     const auto& handle = Internals::handle(array);
     if (!handle) throw ArgumentError("the array is a handle to nothing; make it with a Runtime");
-    detail::opencl::OpenclBackend& backend = backend_of(*handle->core(), index);
+    detail::opencl::OpenclBackend& backend = backend_of(*detail::core_of(*handle), index);
     const auto loan = detail::make_fork_safe<QueuedLoan>(handle, index, backend.raw_queue());
     return {backend.raw_buffer(loan->buffer()), loan};
 }

@@ -9,7 +9,6 @@
 
 #include "flow/pipeline/pipeline_state.hpp"
 #include "runtime/api_scope.hpp"
-#include "runtime/array_handle.hpp"
 #include "support/internals.hpp"
 
 namespace yoke {

@@ -9,6 +9,7 @@
 
 #include "flow/pool/pool_state.hpp"
 #include "runtime/api_scope.hpp"
+#include "runtime/kernel_handle.hpp"
 #include "support/internals.hpp"
 
 namespace yoke {
@@ -33,8 +34,9 @@ Batch& Batch::add_launch(const Kernel& kernel, const Range& range,
     const Kernel bound = Internals::bind(kernel, arguments);
     const KernelHandle& handle = *Internals::handle(bound);
     require_complete(*handle.state, handle.bindings);
-    BatchTask task{handle.core, BoundLaunch::of(handle, range), nullptr};
-    task.prepared = prepare_launch(*task.core, task.step.call(true));
+    BatchTask task{handle.core, handle.over(range), {}};
+    task.step.overlapped = true;
+    task.prepared = task.core->launcher.prepare(task.step, Scrutiny::analysed);
     const auto entry = std::make_shared<BatchEntry>();
     entry->tasks.push_back(std::move(task));
     entries_.push_back(entry);

@@ -1,7 +1,5 @@
 #include <yoke/runtime.hpp>
 
-#include <cstring>
-
 #include <fmt/core.h>
 
 #include <yoke/error.hpp>
@@ -9,8 +7,9 @@
 #include "prepare/kernel_state.hpp"
 #include "program/source.hpp"
 #include "runtime/api_scope.hpp"
-#include "runtime/array_handle.hpp"
+#include "runtime/arrays.hpp"
 #include "runtime/exit_drain.hpp"
+#include "runtime/reporting.hpp"
 #include "runtime/settings.hpp"
 #include "support/internals.hpp"
 
@@ -45,10 +44,6 @@ Program build(const std::shared_ptr<Core>& core, const detail::Source& source) {
         source, core->backends, core->compiler, core->analyser_client);
     detail::drain_first_at_exit();
     return Internals::program(core, std::move(state));
-}
-
-AnyArray handle_to(const std::shared_ptr<Core>& core, detail::ArrayPtr state) {
-    return Internals::array(detail::make_fork_safe<detail::ArrayHandle>(core, std::move(state)));
 }
 
 }  // namespace
@@ -92,24 +87,23 @@ std::string Program::warnings() const {
 }
 
 AnyArray Runtime::array(ElementType type, Count count) const {
-    return handle_to(core_, std::make_shared<ArrayState>(type, detail::array_bytes(type, count),
-                                                         core_->devices.size()));
+    return detail::handle_to(core_, detail::make_array(*core_, type, count));
 }
 
 AnyArray Runtime::copy_memory(const detail::HostMemory& memory) const {
-    AnyArray copy = array(memory.type, memory.count);
-    const auto bytes = copy.overwrite_bytes();
-    if (!bytes.empty()) std::memcpy(bytes.data(), memory.data, bytes.size());
-    return copy;
+    const detail::ApiScope scope;
+    const std::span values(static_cast<const std::byte*>(memory.data),
+                           detail::array_bytes(memory.type, memory.count));
+    return detail::handle_to(core_, detail::make_array(*core_, memory.type, values));
 }
 
 AnyArray Runtime::wrap_memory(const detail::HostMemory& memory) const {
     const detail::ApiScope scope;
     const std::span bytes(static_cast<std::byte*>(memory.data), memory.count * memory.type.size);
     auto state = std::make_shared<ArrayState>(memory.type, bytes, ArrayState::Kind::wrapped,
-                                              memory.read_only, core_->devices.size());
+                                              memory.read_only, core_->host_pool);
     {
-        const detail::Lock lock(core_->mutex);
+        const auto guard = core_->scheduler.lock();
         if (core_->wraps.overlapping(bytes)) {
             throw ArgumentError(
                 "this memory overlaps memory that is already wrapped; use that array, or release "
@@ -118,7 +112,7 @@ AnyArray Runtime::wrap_memory(const detail::HostMemory& memory) const {
         }
         core_->wraps.add(state);
     }
-    return handle_to(core_, std::move(state));
+    return detail::handle_to(core_, std::move(state));
 }
 
 void Runtime::flush() const {
@@ -128,18 +122,13 @@ void Runtime::flush() const {
 
 std::size_t Runtime::pending() const {
     const detail::ApiScope scope;
-    flush();
-    core_->executor.poll();
-    core_->recover();
-    const detail::Lock lock(core_->mutex);
-    core_->backlog.sweep();
-    return core_->backlog.operations();
+    return core_->scheduler.pending();
 }
 
 void Runtime::wait() const {
     const detail::ApiScope scope;
-    core_->drain();
-    while (core_->notifier.drain()) core_->drain();
+    core_->scheduler.drain();
+    while (core_->notifier.drain()) core_->scheduler.drain();
     if (!core_->trace.save())
         core_->log(LogLevel::error, "the trace (YOKE_TRACE) cannot be written");
     core_->executor.raise_unseen();
@@ -147,13 +136,17 @@ void Runtime::wait() const {
 
 Report Runtime::report() const {
     const detail::ApiScope scope;
-    core_->drain();
-    const detail::Lock lock(core_->mutex);
+    core_->scheduler.drain();
     std::vector<DeviceReport> totals = core_->executor.totals();
-    core_->health.add_to(totals);
-    Report report = core_->report(core_->latest.get(), std::move(totals));
-    report.kernel.clear();
-    return report;
+    detail::JobPtr latest;
+    {
+        const auto guard = core_->scheduler.lock();
+        core_->health.add_to(totals);
+        latest = core_->launcher.latest();
+    }
+    Report words = latest ? latest->describe() : Report();
+    words.kernel.clear();
+    return detail::with_figures(std::move(words), core_->devices, std::move(totals));
 }
 
 }  // namespace yoke

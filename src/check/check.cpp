@@ -48,9 +48,11 @@ Contents spliced(const Contents& from, Contents to, ByteLocation end) {
 /// The experiments on one piece of a launch.
 class PieceCheck {
 public:
-    PieceCheck(const Launch& launch, ScratchRun& rehearsal, const Contents& start, Interval units)
-        : launch_(launch), rehearsal_(rehearsal), start_(start), units_(units), usual_(run(start)) {
-        touches_ = launch.touches(launch.grid.piece(launch.cut, units));
+    PieceCheck(const PreparedLaunch& launch, ScratchRun& scratch, const Contents& start,
+               Interval units)
+        : launch_(launch), scratch_(scratch), start_(start), units_(units), usual_(run(start)) {
+        for (const SplitAnalysis::Use& use : launch.analysis->uses)
+            touches_.push_back(use.footprint.touch(launch.analysis->piece(units)));
         const Contents again = run(start);
         for (std::size_t use = 0; use < start.size(); ++use) {
             const AccessRegions& touch = touches_[use];
@@ -59,41 +61,39 @@ public:
         }
     }
 
-    [[nodiscard]] std::optional<Finding> find() const {
+    [[nodiscard]] std::optional<CheckFailure> find() const {
         if (auto found = stray_write(start_, usual_)) return found;
-        for (const Poison decoy : {Poison::zeros, Poison::ones, Poison::rotated}) {
-            if (auto found = try_decoy(decoy)) return found;
+        for (const Poison poison : {Poison::zeros, Poison::ones, Poison::rotated}) {
+            if (auto found = try_poison(poison)) return found;
         }
         // Private copies are made only for a launch that is divided.
-        for (std::size_t use = 0; use < start_.size() && launch_.divisible(); ++use) {
+        for (std::size_t use = 0; use < start_.size() && launch_.analysis->divisible(); ++use) {
             if (auto found = try_reduction(use)) return found;
         }
         return std::nullopt;
     }
 
 private:
-    [[nodiscard]] Contents run(const Contents& start) const {
-        return rehearsal_.run(units_, start);
-    }
+    [[nodiscard]] Contents run(const Contents& start) const { return scratch_.run(units_, start); }
 
     [[nodiscard]] bool is_usual(const Contents& end) const {
         return !first_difference(end, usual_, results_);
     }
 
-    [[nodiscard]] std::optional<Finding> stray_write(const Contents& start,
-                                                     const Contents& end) const {
+    [[nodiscard]] std::optional<CheckFailure> stray_write(const Contents& start,
+                                                          const Contents& end) const {
         const auto spot = first_difference(start, end, forbidden_);
         if (!spot) return std::nullopt;
-        return Finding{Finding::Kind::write, *spot};
+        return CheckFailure{CheckFailure::Kind::write, *spot};
     }
 
-    /// A decoy also shows a store of the value that was there before. Reads are looked for first,
-    /// since a decoy that is read may send a store astray.
-    [[nodiscard]] std::optional<Finding> try_decoy(Poison decoy) const {
+    /// A poison also shows a store of the value that was there before. Reads are looked for first,
+    /// since a poison that is read may send a store astray.
+    [[nodiscard]] std::optional<CheckFailure> try_poison(Poison poison) const {
         Contents altered;
         for (std::size_t use = 0; use < start_.size(); ++use) {
             altered.push_back(
-                with_decoy(start_[use], element_type(launch_, use), touches_[use], decoy));
+                with_poison(start_[use], element_type(launch_, use), touches_[use], poison));
         }
         const Contents end = run(altered);
         if (!is_usual(end)) {
@@ -103,7 +103,7 @@ private:
     }
 
     /// Alters more and more of the arrays, to find the element with which the results change.
-    [[nodiscard]] std::optional<Finding> stray_read(const Contents& altered) const {
+    [[nodiscard]] std::optional<CheckFailure> stray_read(const Contents& altered) const {
         const auto matters_before = [&](ByteLocation end) {
             return !is_usual(run(spliced(altered, start_, end)));
         };
@@ -122,24 +122,25 @@ private:
                 return std::nullopt;
             }
         }
-        return Finding{kind_of_read(altered, use, element), {use, element.begin}};
+        return CheckFailure{kind_of_read(altered, use, element), {use, element.begin}};
     }
 
-    [[nodiscard]] Finding::Kind kind_of_read(const Contents& altered, std::size_t use,
-                                             Interval element) const {
+    [[nodiscard]] CheckFailure::Kind kind_of_read(const Contents& altered, std::size_t use,
+                                                  Interval element) const {
         Regions overwritten(start_.size());
         overwritten[use] = (touches_[use].written - touches_[use].needed) & element;
-        if (overwritten[use].empty()) return Finding::Kind::read;
+        if (overwritten[use].empty()) return CheckFailure::Kind::read;
         const bool changes = first_difference(start_, usual_, overwritten) ||
                              first_difference(altered, run(altered), overwritten);
-        return changes ? Finding::Kind::read_before_set : Finding::Kind::not_set;
+        return changes ? CheckFailure::Kind::read_before_set : CheckFailure::Kind::not_set;
     }
 
     /// The old values are often the identity, which proves nothing, so the piece's own totals serve
     /// as old values too.
-    [[nodiscard]] std::optional<Finding> try_reduction(std::size_t use) const {
-        const auto& reduce = launch_.uses[use].reduce;
-        if (!reduce) return std::nullopt;
+    [[nodiscard]] std::optional<CheckFailure> try_reduction(std::size_t use) const {
+        const auto& policy = launch_.analysis->uses[use].merge;
+        const auto* reduce = policy ? std::get_if<MergeByReduction>(&*policy) : nullptr;
+        if (reduce == nullptr) return std::nullopt;
         Regions compared = results_;
         // Floats round differently in another order.
         if (reduce->scalar == Scalar::f32 || reduce->scalar == Scalar::f64) compared[use] = {};
@@ -148,7 +149,7 @@ private:
         for (const Contents* old : {&start_, &usual_}) {
             start[use] = (*old)[use];
             if (const auto spot = merge_error(start, use, compared)) {
-                return Finding{Finding::Kind::reduction, *spot, use};
+                return CheckFailure{CheckFailure::Kind::reduction, *spot, use};
             }
         }
         return std::nullopt;
@@ -160,14 +161,14 @@ private:
         const Contents direct = run(start);
         std::optional<ByteLocation> spot;
         for (int i = 0; i < confirmations; ++i) {
-            spot = first_difference(direct, rehearsal_.run(units_, start, use), compared);
+            spot = first_difference(direct, scratch_.run(units_, start, use), compared);
             if (!spot || first_difference(direct, run(start), compared)) return std::nullopt;
         }
         return spot;
     }
 
-    const Launch& launch_;
-    ScratchRun& rehearsal_;
+    const PreparedLaunch& launch_;
+    ScratchRun& scratch_;
     const Contents& start_;
     Interval units_;
     Contents usual_;  ///< What the piece makes of `start_`.
@@ -176,35 +177,37 @@ private:
     Regions results_;    ///< What it may write, in the arrays that two runs agree on.
 };
 
-std::uint64_t count_pieces(const Launch& launch, const Contents& contents) {
-    if (!launch.divisible()) return 1;
+std::uint64_t count_pieces(const PreparedLaunch& launch, const Contents& contents) {
+    if (!launch.analysis->divisible()) return 1;
     std::uint64_t bytes = 1;
     for (const auto& array : contents) bytes += array.size();
-    return std::min(launch.grid.units(launch.cut),
+    return std::min(launch.analysis->units(),
                     std::clamp(bytes_over_all_pieces / bytes, min_pieces, max_pieces));
 }
 
 }  // namespace
 
-void check_declarations(Core& core, const Launch& launch, const std::vector<Binding>& bindings) {
+void check_footprints(Scheduler& scheduler, PieceIssuer& pieces, Launcher& launcher,
+                      const LaunchOnArrays& prepared, const Log& log) {
+    const PreparedLaunch& launch = *prepared.launch;
     if (launch.uses.empty() || product(launch.grid.size) == 0) return;
     const auto skip = [&](std::string_view why) {
-        core.log(LogLevel::warning, "kernel '{}' is not checked: {}", launch.kernel->name, why);
+        log(LogLevel::warning, "kernel '{}' is not checked: {}", launch.kernel->name, why);
     };
     if (launch.kernel->features.program_state) {
         return skip("a trial would change its program's global variables");
     }
-    ScratchRun rehearsal(core, launch);
-    if (!rehearsal.fits()) return skip("its arrays do not fit the device whole");
-    const std::optional<Contents> start = rehearsal.current_contents();
+    ScratchRun scratch(scheduler, pieces, launcher, prepared);
+    if (!scratch.fits()) return skip("its arrays do not fit the device whole");
+    const std::optional<Contents> start = scratch.current_contents();
     if (!start) return skip("the contents of an array are not to be had");
 
-    const std::uint64_t units = launch.grid.units(launch.cut);
+    const std::uint64_t units = launch.analysis->units();
     Interval piece;
     for (std::uint64_t left = count_pieces(launch, *start); left > 0; --left) {
         piece = {piece.end, piece.end + (units - piece.end) / left};
-        if (const auto finding = PieceCheck(launch, rehearsal, *start, piece).find()) {
-            refuse(launch, bindings, piece, *finding);
+        if (const auto failure = PieceCheck(launch, scratch, *start, piece).find()) {
+            refuse(launch, piece, *failure);
         }
     }
 }

@@ -20,11 +20,11 @@ Bytes one_of(ElementType type) {
     return one;
 }
 
-std::vector<std::byte> all_decoy(const std::vector<std::byte>& bytes, ElementType type,
-                                 Poison decoy) {
+std::vector<std::byte> all_poison(const std::vector<std::byte>& bytes, ElementType type,
+                                  Poison poison) {
     std::vector<std::byte> result(bytes.size());
-    if (decoy == Poison::zeros || bytes.size() < type.size) return result;
-    if (decoy == Poison::rotated) {
+    if (poison == Poison::zeros || bytes.size() < type.size) return result;
+    if (poison == Poison::rotated) {
         std::rotate_copy(bytes.data(), bytes.data() + type.size, bytes.data() + bytes.size(),
                          result.data());
         return result;
@@ -52,9 +52,9 @@ Region possible_padding(ElementType type, const Region& within) {
 
 }  // namespace
 
-std::vector<std::byte> with_decoy(const std::vector<std::byte>& bytes, ElementType type,
-                                  const AccessRegions& touch, Poison decoy) {
-    std::vector<std::byte> result = all_decoy(bytes, type, decoy);
+std::vector<std::byte> with_poison(const std::vector<std::byte>& bytes, ElementType type,
+                                   const AccessRegions& touch, Poison poison) {
+    std::vector<std::byte> result = all_poison(bytes, type, poison);
     const Region kept = touch.needed | possible_padding(type, touch.written - touch.needed);
     for (const Interval run : kept.runs()) {
         std::copy_n(bytes.data() + run.begin, run.size(), result.data() + run.begin);

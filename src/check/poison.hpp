@@ -18,9 +18,9 @@ enum class Poison : std::uint8_t {
     rotated,  ///< Each element takes the value of the next.
 };
 
-/// An array's bytes, with the decoy in place of those that a piece claims not to need.
-[[nodiscard]] std::vector<std::byte> with_decoy(const std::vector<std::byte>& bytes,
-                                                ElementType type, const AccessRegions& touch,
-                                                Poison decoy);
+/// An array's bytes, with the poison in place of those that a piece claims not to need.
+[[nodiscard]] std::vector<std::byte> with_poison(const std::vector<std::byte>& bytes,
+                                                 ElementType type, const AccessRegions& touch,
+                                                 Poison poison);
 
 }  // namespace yoke::detail

@@ -1,13 +1,9 @@
 #include "check/scratch_run.hpp"
 
 #include <algorithm>
-#include <memory>
-#include <utility>
 
-#include "issue/issuer.hpp"
+#include "memory/copying.hpp"
 #include "memory/merging.hpp"
-#include "prepare/memory_fit.hpp"
-#include "runtime/array_handle.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -16,19 +12,19 @@ constexpr std::uint64_t min_padding = std::uint64_t{64} << 10;
 constexpr std::uint64_t padding_divisor = 8;  ///< A large array gets this part of its size.
 
 /// A CPU if there is one: copies cost it least, and it is the likeliest to repeat its results.
-std::size_t choose_device(const Core& core, const Launch& launch) {
+std::size_t choose_device(const DeviceTable& table, const PreparedLaunch& launch) {
     std::optional<std::size_t> first;
-    for (std::size_t device = 0; device < launch.eligible.size(); ++device) {
-        if (!launch.eligible[device]) continue;
-        if (core.devices[device].info().kind == DeviceKind::cpu) return device;
+    for (std::size_t device = 0; device < launch.devices->eligible.size(); ++device) {
+        if (!launch.devices->eligible[device]) continue;
+        if (table.info(device).kind == DeviceKind::cpu) return device;
         if (!first) first = device;
     }
     return *first;
 }
 
-bool is_in_constant_memory(const Launch& launch, std::size_t use) {
+bool is_in_constant_memory(const PreparedLaunch& launch, std::size_t use) {
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
-        const auto* pointer = std::get_if<Launch::Pointer>(&launch.slots[i]);
+        const auto* pointer = launch.pointer(i);
         if (pointer != nullptr && pointer->use == use &&
             launch.kernel->parameters[i].space == AddressSpace::constant) {
             return true;
@@ -38,8 +34,8 @@ bool is_in_constant_memory(const Launch& launch, std::size_t use) {
 }
 
 /// An empty array must stay a null pointer, and constant memory has no room to spare.
-std::uint64_t padding_for(const Launch& launch, std::size_t use, const DeviceInfo& device) {
-    const ArrayState& array = *launch.uses[use].array;
+std::uint64_t padding_for(const PreparedLaunch& launch, std::size_t use, const DeviceInfo& device) {
+    const ArrayShape& array = launch.uses[use];
     if (array.size == 0 || is_in_constant_memory(launch, use)) return 0;
     const std::uint64_t wanted =
         divide_up(std::max(min_padding, array.size / padding_divisor), array.granule());
@@ -57,107 +53,95 @@ Region settled_bytes(const ArrayState& array) {
     return bytes;
 }
 
-void copy_out(TransferManager& transfers, ArrayState& array, const Region& region, std::byte* to,
-              Tasks& tasks) {
-    transfers.fetch(array, region, tasks);
-    const TaskPtr task = transfers.host_task([from = array.host->data(), region, to] {
-        for (const Interval run : region.runs()) {
-            std::copy_n(from + run.begin, run.size(), to + run.begin);
-        }
-    });
-    task->replica = true;
-    TransferManager::reads(task, array, region);
-    transfers.submit(task, tasks);
-}
-
 }  // namespace
 
-ScratchRun::ScratchRun(Core& core, const Launch& launch)
-    : core_(&core), launch_(&launch), device_(choose_device(core, launch)), stand_in_(launch) {
+ScratchRun::ScratchRun(Scheduler& scheduler, PieceIssuer& pieces, Launcher& launcher,
+                       const LaunchOnArrays& real)
+    : scheduler_(&scheduler),
+      transfers_(&pieces.transfers()),
+      launcher_(&launcher),
+      real_(&real),
+      device_(choose_device(pieces.table(), *real.launch)) {
+    PreparedLaunch launch = *real.launch;
+    const auto split = std::make_shared<SplitAnalysis>(*launch.analysis);
+    launch.analysis = split;
+    launch.active = launch.grid.whole();
     for (std::size_t u = 0; u < launch.uses.size(); ++u) {
-        const ArrayState& array = *launch.uses[u].array;
-        const std::uint64_t size =
-            array.size + padding_for(launch, u, core.devices[device_].info());
-        Launch::Use& use = stand_in_.uses[u];
-        use = {std::make_shared<ArrayState>(array.type, size, core.backends.size())};
-        use.array->filled = {};
-        use.footprint.reads = use.footprint.writes = {Pattern::fixed(use.array->all())};
-        use.returned = use.array->all();
+        LaunchArguments::Use& use = launch.uses[u];
+        use.size += padding_for(*real.launch, u, pieces.table().info(device_));
+        use.returned = use.all();
+        split->uses[u] = {{{Pattern::fixed(use.all())}, {Pattern::fixed(use.all())}, {}}};
+        scratch_.arrays.push_back(
+            std::make_shared<ArrayState>(use.type, use.size, real.arrays[u]->host->pool()));
     }
-}
-
-bool ScratchRun::fits() const {
-    return fit_of(*core_, stand_in_, device_).misfit.empty();
+    scratch_.launch = launcher.confine(launch, scratch_.arrays, {&device_, 1});
 }
 
 std::optional<Contents> ScratchRun::current_contents() const {
+    const PreparedLaunch& launch = *real_->launch;
+    const ArrayList& arrays = real_->arrays;
     Contents contents;
-    for (const Launch::Use& use : stand_in_.uses) contents.emplace_back(use.array->size);
+    for (const ArrayPtr& array : scratch_.arrays) contents.emplace_back(array->size);
 
-    Lock lock(core_->mutex);
-    std::vector<Operation::Use> arrays;
+    JobPtr job;
     std::vector<Region> regions;
-    for (const Launch::Use& use : launch_->uses) {
-        const AccessRegions touch = use.footprint.touch(launch_->grid.whole());
-        if (use.array->ended || conflicts_with_view(*use.array, touch.needed, touch.written)) {
-            return std::nullopt;
-        }
-        arrays.push_back({use.array});
-        regions.push_back(settled_bytes(*use.array));
-    }
-    const auto job = core_->submit(arrays, [&](Tasks& tasks) {
+    {
+        const auto guard = scheduler_->lock();
+        std::vector<Operation::Use> uses;
         for (std::size_t u = 0; u < arrays.size(); ++u) {
-            copy_out(core_->transfers, *arrays[u].array, regions[u], contents[u].data(), tasks);
+            const auto [needed, written] =
+                launch.regions(launch.analysis.get(), u, launch.grid.whole());
+            if (arrays[u]->ended || arrays[u]->conflicts_with_view(needed, written))
+                return std::nullopt;
+            uses.push_back({arrays[u]});
+            regions.push_back(settled_bytes(*arrays[u]));
         }
-    });
-    core_->scheduler.wait_until_issued(lock, *job);
-    lock.unlock();
-    core_->executor.wait(job->tasks);
+        job = scheduler_->submit(uses, [&](Job& own) {
+            for (std::size_t u = 0; u < arrays.size(); ++u) {
+                for (const Box& box : regions[u].boxes())
+                    copy_out(*transfers_, *arrays[u], box, {&contents[u][box.begin], box.pitch},
+                             own);
+            }
+        });
+    }
+    scheduler_->await(*job);
     // A failure is not raised here: it belongs to whatever depends on the lost bytes.
-    if (job->failure || std::ranges::any_of(job->tasks, &Task::failed)) return std::nullopt;
+    if (job->first_failure()) return std::nullopt;
     return contents;
 }
 
-Plan ScratchRun::plan_for(Interval units) const {
-    Plan plan;
-    plan.parts.resize(core_->backends.size());
-    plan.parts[device_] = {.units = units, .max_piece = units.size()};
-    return plan;
-}
-
 Contents ScratchRun::run(Interval units, const Contents& start, std::optional<std::size_t> merged) {
-    // No other thread knows the stand-ins, and their tasks have all ended.
-    for (std::size_t u = 0; u < start.size(); ++u) {
-        ArrayState& array = *stand_in_.uses[u].array;
-        std::ranges::copy(start[u], array.host->data());
-        array.directory.tidy();
-        array.directory.claim(MemoryId::host, array.all());
+    const ArrayList& arrays = scratch_.arrays;
+    LaunchOnArrays trial = scratch_;
+    Job job;
+    job.issued = true;
+    {
+        const auto guard = scheduler_->lock();
+        for (const ArrayPtr& array : arrays)
+            transfers_->tracker().claim_on_host(*array, array->all());
     }
-
-    const auto job = std::make_shared<Job>();
-    const auto launch = std::make_shared<Launch>(stand_in_);
-    TransferManager& transfers = core_->transfers;
-    Lock lock(core_->mutex);
+    // With nothing on a device, no eviction can touch them.
+    for (std::size_t u = 0; u < start.size(); ++u)
+        std::ranges::copy(start[u], arrays[u]->host_data());
+    const auto policy = [&] { return *real_->launch->analysis->uses[*merged].merge; };
     if (merged) {
-        ArrayPtr& array = launch->uses[*merged].array;
-        array = private_copy(transfers, *array, *launch_->uses[*merged].reduce, job->tasks);
+        const auto guard = scheduler_->lock();
+        trial.arrays[*merged] = make_private_copy(*transfers_, *arrays[*merged],
+                                                  arrays[*merged]->all(), policy(), job.tasks);
     }
-    Issuer issuer(*core_, launch, plan_for(units), job);
-    issuer.issue(device_, units, &lock);
-    issuer.finish();
+    job.parts.push_back(
+        {launcher_->issue_directly(trial, device_, scratch_.launch->analysis->piece(units))});
     if (merged) {
-        merge(transfers, *launch->uses[*merged].array, *stand_in_.uses[*merged].array,
-              *launch_->uses[*merged].reduce, job->tasks);
+        const auto guard = scheduler_->lock();
+        merge(*transfers_, {&trial.arrays[*merged], 1}, *arrays[*merged], arrays[*merged]->all(),
+              policy(), job.tasks);
     }
-    job->issued = true;
-    lock.unlock();
-    core_->wait(*job);
+    scheduler_->await(job);
+    if (const auto failure = job.first_failure()) failure->raise();
 
     Contents end;
-    for (const Launch::Use& use : stand_in_.uses) {
-        const std::byte* const data = use.array->host->data();
-        end.emplace_back(data, data + use.array->size);
-    }
+    for (const ArrayPtr& array : arrays)
+        end.emplace_back(array->host_data(), array->host_data() + array->size);
     return end;
 }
 

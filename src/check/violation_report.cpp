@@ -20,13 +20,13 @@ struct Element {
 
 /// Of several arguments on one array, the likeliest is one that holds the spot, and then, for a
 /// write, one that the kernel may write.
-Element element_at(const Launch& launch, ByteLocation spot, bool written = false) {
+Element element_at(const PreparedLaunch& launch, ByteLocation spot, bool written = false) {
     const auto likelihood = [&](const Element& element) {
         return std::pair(element.exists(), written && launch.kernel->may_write[element.parameter]);
     };
     std::optional<Element> best;
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
-        const auto* pointer = std::get_if<Launch::Pointer>(&launch.slots[i]);
+        const auto* pointer = launch.pointer(i);
         if (pointer == nullptr || pointer->use != spot.use) continue;
         const auto elements = [size = launch.kernel->parameters[i].type.size](std::uint64_t bytes) {
             return static_cast<std::int64_t>(bytes / size);
@@ -38,24 +38,25 @@ Element element_at(const Launch& launch, ByteLocation spot, bool written = false
     return *best;
 }
 
-std::string describe_items(const Launch& launch, Interval units) {
-    const Interval ids = launch.grid.piece(launch.cut, units)[launch.cut];
-    if (!launch.divisible()) return "the launch";
-    const std::string dimension =
-        launch.grid.dimensions > 1 ? fmt::format(" of get_global_id({})", launch.cut) : "";
+std::string describe_items(const PreparedLaunch& launch, Interval units) {
+    const Interval ids = launch.analysis->piece(units)[launch.analysis->cut];
+    if (!launch.analysis->divisible()) return "the launch";
+    const std::string dimension = launch.grid.dimensions > 1
+                                      ? fmt::format(" of get_global_id({})", launch.analysis->cut)
+                                      : "";
     return fmt::format("the piece with ids {} to {}{}", ids.begin, ids.end - 1, dimension);
 }
 
-std::string describe_access(const Element& element, Finding::Kind kind, bool is_declared) {
-    if (kind == Finding::Kind::read_before_set || kind == Finding::Kind::not_set) {
+std::string describe_access(const Element& element, CheckFailure::Kind kind, bool is_declared) {
+    if (kind == CheckFailure::Kind::read_before_set || kind == CheckFailure::Kind::not_set) {
         return fmt::format(
             "{} element {}{}, but {} that every element is set before it is read",
-            kind == Finding::Kind::not_set ? "does not set" : "reads", element.index,
-            kind == Finding::Kind::not_set ? "" : " before setting it, or sets only a part",
+            kind == CheckFailure::Kind::not_set ? "does not set" : "reads", element.index,
+            kind == CheckFailure::Kind::not_set ? "" : " before setting it, or sets only a part",
             is_declared ? "overwrite() says" : "yoke inferred");
     }
     const std::string access = fmt::format(
-        "{} element {}", kind == Finding::Kind::write ? "writes" : "reads", element.index);
+        "{} element {}", kind == CheckFailure::Kind::write ? "writes" : "reads", element.index);
     if (!element.exists()) {
         return fmt::format("{}, outside an array of {}", access, element.length);
     }
@@ -63,9 +64,9 @@ std::string describe_access(const Element& element, Finding::Kind kind, bool is_
                        is_declared ? "declared" : "inferred");
 }
 
-std::string describe_reduction(const Launch& launch, const Element& element,
-                               const Finding& finding) {
-    if (finding.spot.use == finding.reduced) {
+std::string describe_reduction(const PreparedLaunch& launch, const Element& element,
+                               const CheckFailure& failure) {
+    if (failure.spot.use == failure.reduced) {
         return fmt::format(
             "writes element {} by some other operation than its reduction's, so the devices' "
             "copies cannot be merged",
@@ -78,23 +79,22 @@ std::string describe_reduction(const Launch& launch, const Element& element,
 
 }  // namespace
 
-ElementType element_type(const Launch& launch, std::size_t use) {
+ElementType element_type(const PreparedLaunch& launch, std::size_t use) {
     const Parameter& parameter = launch.kernel->parameters[element_at(launch, {use}).parameter];
-    return parameter.type_name == "void" ? launch.uses[use].array->type : parameter.type;
+    return parameter.type_name == "void" ? launch.uses[use].type : parameter.type;
 }
 
-void refuse(const Launch& launch, const std::vector<Binding>& bindings, Interval units,
-            const Finding& finding) {
-    const Element element = element_at(launch, finding.spot, finding.kind == Finding::Kind::write);
-    const bool is_reduction = finding.kind == Finding::Kind::reduction;
+void refuse(const PreparedLaunch& launch, Interval units, const CheckFailure& failure) {
+    const Element element =
+        element_at(launch, failure.spot, failure.kind == CheckFailure::Kind::write);
+    const bool is_reduction = failure.kind == CheckFailure::Kind::reduction;
     const std::size_t parameter =
-        is_reduction ? element_at(launch, {finding.reduced}).parameter : element.parameter;
-    const bool is_declared =
-        std::get<ArrayArgument>(bindings[parameter]).declaration.kind != Declaration::Kind::none;
+        is_reduction ? element_at(launch, {failure.reduced}).parameter : element.parameter;
+    const bool is_declared = launch.declaration(parameter).kind != Declaration::Kind::none;
     refuse(*launch.kernel, parameter,
            fmt::format("the check (YOKE_CHECK) found that {} {}", describe_items(launch, units),
-                       is_reduction ? describe_reduction(launch, element, finding)
-                                    : describe_access(element, finding.kind, is_declared)));
+                       is_reduction ? describe_reduction(launch, element, failure)
+                                    : describe_access(element, failure.kind, is_declared)));
 }
 
 }  // namespace yoke::detail

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "prepare/binding.hpp"
-#include "prepare/launch.hpp"
+#include "prepare/prepared_launch.hpp"
 
 namespace yoke::detail {
 
@@ -16,7 +15,7 @@ struct ByteLocation {
 };
 
 /// Something that a kernel was seen to do, and that its footprints deny.
-struct Finding {
+struct CheckFailure {
     enum class Kind : std::uint8_t {
         write,
         read,
@@ -30,10 +29,9 @@ struct Finding {
 };
 
 /// The type that the kernel takes a use's elements to have.
-[[nodiscard]] ElementType element_type(const Launch& launch, std::size_t use);
+[[nodiscard]] ElementType element_type(const PreparedLaunch& launch, std::size_t use);
 
 /// Throws an ArgumentError that tells what some units did, in terms of arguments and elements.
-[[noreturn]] void refuse(const Launch& launch, const std::vector<Binding>& bindings, Interval units,
-                         const Finding& finding);
+[[noreturn]] void refuse(const PreparedLaunch& launch, Interval units, const CheckFailure& failure);
 
 }  // namespace yoke::detail

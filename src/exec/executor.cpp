@@ -18,13 +18,13 @@ namespace {
 constexpr std::size_t odd_job_lanes = 4;
 /// Nobody may ever ask for failures, and the earliest tell the most.
 constexpr std::size_t max_kept_failures = 64;
-/// A wait for an unwatched command lasts until the next that is watched, so one is never far off.
-constexpr std::uint64_t max_unwatched_commands = 512;
-constexpr double max_unwatched_seconds = 4e-3;
+/// A wait for an untracked command lasts until the next that is tracked, so one is never far off.
+constexpr std::uint64_t max_untracked_commands = 512;
+constexpr double max_untracked_seconds = 4e-3;
 
-bool is_due_a_watch(const Lane& lane) {
-    return lane.unwatched.commands >= max_unwatched_commands ||
-           lane.unwatched.seconds >= max_unwatched_seconds;
+bool is_due_an_event(const Lane& lane) {
+    return lane.untracked.commands >= max_untracked_commands ||
+           lane.untracked.seconds >= max_untracked_seconds;
 }
 
 using Clock = std::chrono::steady_clock;
@@ -34,12 +34,12 @@ double seconds_since(Clock::time_point start) {
 }
 
 /// The longest that a wait for a task should take, if it and all before it in its lane are
-/// unwatched. A longer one means that the work has changed since it was timed.
-std::optional<double> patience_for(const Task& task) {
+/// untracked. A longer one means that the work has changed since it was timed.
+std::optional<double> time_limit_for(const Task& task) {
     const double launch_seconds = task.lane->backend->behaviour().traits.launch_seconds;
     double forecast = 0;
     for (const TaskPtr& earlier : task.lane->in_flight) {
-        if (earlier->watch == Tracking::times) break;
+        if (earlier->tracking == Tracking::times) break;
         forecast += earlier->seconds + static_cast<double>(earlier->commands) * launch_seconds;
         if (earlier.get() == &task) return 1e-3 + 4 * forecast;
     }
@@ -88,6 +88,25 @@ void inherit_failure(Task& task) {
     }
 }
 
+/// Releases a lock for a scope, and counts that while it lasts.
+class UnlockedCall {
+public:
+    UnlockedCall(Lock& lock, std::size_t& count) : lock_(&lock), count_(&count) {
+        ++*count_;
+        lock_->unlock();
+    }
+    UnlockedCall(const UnlockedCall&) = delete;
+    UnlockedCall& operator=(const UnlockedCall&) = delete;
+    ~UnlockedCall() {
+        lock_->lock();
+        --*count_;
+    }
+
+private:
+    Lock* lock_;
+    std::size_t* count_;
+};
+
 }  // namespace
 
 Executor::Executor(const std::vector<std::shared_ptr<Backend>>& backends, std::size_t queues,
@@ -108,10 +127,26 @@ Executor::~Executor() {
     drain();
 }
 
-Lane& Executor::host_lane() {
-    const std::lock_guard lock(mutex_);
-    const auto first = host_lanes_.begin();
-    return *std::ranges::min_element(first, first + odd_job_lanes, {}, &Lane::held_back);
+TaskPtr Executor::host_task(std::function<void()> function, Lane* lane) {
+    if (lane == nullptr) {
+        const std::lock_guard lock(mutex_);
+        const auto first = host_lanes_.begin();
+        lane = &*std::ranges::min_element(first, first + odd_job_lanes, {}, &Lane::held_back);
+    }
+    auto task = std::make_shared<Task>();
+    task->lane = lane;
+    task->work = std::move(function);
+    task->defers_failure = defers_failures_;
+    return task;
+}
+
+TaskPtr Executor::device_task(std::size_t device, std::size_t queue, Command command) const {
+    auto task = std::make_shared<Task>();
+    task->lane = device_lanes_[device][queue].get();
+    task->device = device;
+    task->work = std::move(command);
+    task->defers_failure = defers_failures_;
+    return task;
 }
 
 Lane& Executor::add_host_lane() {
@@ -122,24 +157,26 @@ Lane& Executor::add_host_lane() {
 
 bool Executor::can_start_here(const Task& task) {
     const Lane& lane = *task.lane;
-    if (lane.held_back > 0 || lane.backend == nullptr || lane.backend->behaviour().synchronous) {
+    if (lane.held_back > 0 || lane.exclusive_waits > 0 || lane.backend == nullptr ||
+        lane.backend->behaviour().synchronous) {
         return false;
     }
     return find_predecessor(task, [&](const TaskPtr& earlier) {
                return !earlier->done() &&
-                      (!driver_orders(task, earlier) || earlier->state != Task::State::submitted);
+                      (!driver_orders(task, earlier) || earlier->state != Task::State::submitted ||
+                       earlier->lane->exclusive_waits > 0);
            }) == nullptr;
 }
 
 void Executor::submit(const TaskPtr& task) {
     Lane& lane = *task->lane;
     // An event holds up other queues on NVIDIA, so none is added until something comes after it.
-    if (is_due_a_watch(lane)) flush({lane.last});
-    if (is_due_a_watch(lane) || !lane.last || lane.last->done()) lane.unwatched = {};
-    lane.unwatched =
-        task->watch < Tracking::end
-            ? Lane::Unwatched{lane.unwatched.commands + 1, lane.unwatched.seconds + task->seconds}
-            : Lane::Unwatched{};
+    if (is_due_an_event(lane)) flush({lane.last});
+    if (is_due_an_event(lane) || !lane.last || lane.last->done()) lane.untracked = {};
+    lane.untracked =
+        task->tracking < Tracking::end
+            ? Lane::Untracked{lane.untracked.commands + 1, lane.untracked.seconds + task->seconds}
+            : Lane::Untracked{};
 
     std::unique_lock lock(mutex_);
     task->serial = ++serial_;
@@ -156,24 +193,22 @@ void Executor::submit(const TaskPtr& task) {
     lane.worker.post([this, task] { run_held_back(task); });
 }
 
-bool Executor::append(Task& train, std::span<const Command> runs, double seconds, Tracking watch) {
-    Lane& lane = *train.lane;
-    if (!train.open || is_troubled_ || is_due_a_watch(lane)) return false;
-    for (const Command& run : runs) {
-        try {
-            train.fence = lane.backend->submit(lane.queue, run, {}, watch);
-        } catch (...) {
-            train.open = false;
-            if (&run == &runs.front()) return false;
-            fail(train, std::current_exception());
-            return true;
-        }
-        ++train.commands;
-        train.amount += product(std::get<Run>(run).tile.size);
+bool Executor::enqueue_in(Task& batch, const BatchedCommand& command) {
+    Lane& lane = *batch.lane;
+    if (!batch.open || has_pending_failure_ || lane.exclusive_waits > 0 || is_due_an_event(lane))
+        return false;
+    try {
+        batch.fence = lane.backend->submit(lane.queue, command.run, {}, command.tracking);
+    } catch (const std::exception&) {
+        // It is tried again as a task of its own, whose failure does not spoil these.
+        batch.open = false;
+        return false;
     }
-    train.seconds += seconds;
-    lane.unwatched.commands += runs.size();
-    lane.unwatched.seconds += seconds;
+    ++batch.commands;
+    batch.amount += command.items;
+    batch.seconds += command.seconds;
+    ++lane.untracked.commands;
+    lane.untracked.seconds += command.seconds;
     return true;
 }
 
@@ -191,9 +226,9 @@ void Executor::run_held_back(const TaskPtr& task) {
 
 /// The second half of a staged download is let be, as only its slot may still have the bytes.
 void Executor::interrupt(Task& task) const {
-    if (trouble_ && !task.failure && task.is_covered && (task.replica || task.deed != 0) &&
-        task.role != Task::Role::stage_out)
-        task.failure = trouble_;
+    if (pending_failure_ && !task.failure && task.defers_failure &&
+        (task.replica || task.tag != 0) && task.role != Task::Role::stage_out)
+        task.failure = pending_failure_;
 }
 
 /// Hands a task to its driver. False if it has failed instead.
@@ -210,33 +245,33 @@ bool Executor::start(const TaskPtr& task, bool held_back, std::unique_lock<std::
             fences.push_back(earlier->fence);
     });
     // Nobody is at hand to flush a task that was held back.
-    const Tracking watch = held_back ? std::max(task->watch, Tracking::end) : task->watch;
+    const Tracking tracking = held_back ? std::max(task->tracking, Tracking::end) : task->tracking;
     try {
         // A brief command is enqueued in less time than it takes to let others in.
-        std::optional<Unlocked> unlocked;
-        if (watch != Tracking::none_short) unlocked.emplace(lock);
-        if (watch == Tracking::times) task->started = Clock::now();
+        std::optional<UnlockedCall> unlocked;
+        if (tracking != Tracking::none_short) unlocked.emplace(lock, driver_calls_);
+        if (tracking == Tracking::times) task->started = Clock::now();
         task->fence = lane.backend->submit(lane.queue, std::get<Command>(task->work),
-                                           {fences.begin(), fences.end()}, watch);
+                                           {fences.begin(), fences.end()}, tracking);
     } catch (...) {
         fail(*task, std::current_exception());
         return false;
     }
     in_flight_.store(in_flight_ + 1, std::memory_order_relaxed);
     task->state.store(Task::State::submitted, std::memory_order_release);
-    task->open = task->is_train() && !held_back;
+    task->open = task->is_batch() && !held_back;
     lane.in_flight.push_back(task);
     if (held_back) --lane.held_back;
     lane.progress.notify_all();
     return true;
 }
 
-/// Ends a task that no driver has: a chore, or one that has failed. Even that one is done only
-/// after all that came before it, since later tasks wait for it in their place.
+/// Ends a task that no driver has: a host function, or one that has failed. Even that one is done
+/// only after all that came before it, since later tasks wait for it in their place.
 void Executor::finish_on_host(const TaskPtr& task) {
     Lane& lane = *task->lane;
     for_each_predecessor(*task, [&](const TaskPtr& earlier) { wait(earlier); });
-    DeferredReleases remains;
+    DeferredReleases releases;
     std::unique_lock lock(mutex_);
     const TaskPtr previous = lane.in_flight.empty() ? nullptr : lane.in_flight.back();
     inherit_failure(*task);
@@ -251,11 +286,11 @@ void Executor::finish_on_host(const TaskPtr& task) {
     }
     lock.lock();
     --lane.held_back;
-    mark_done(task, remains);
+    mark_done(task, releases);
 }
 
 /// Marks done a task that its driver has ended, and with it all that must have ended before.
-void Executor::retire(const TaskPtr& task, DeferredReleases& remains) {
+void Executor::retire(const TaskPtr& task, DeferredReleases& releases) {
     for (Tasks others; !task->done();) {
         while (!others.empty() && others.back()->done()) others.pop_back();
         Lane& lane = *(others.empty() ? task : others.back())->lane;
@@ -270,32 +305,33 @@ void Executor::retire(const TaskPtr& task, DeferredReleases& remains) {
         inherit_failure(*oldest);
         try {
             const Timing timing = lane.backend->collect(oldest->fence);
-            if (!oldest->is_train()) oldest->seconds = timing.seconds;
+            if (!oldest->is_batch()) oldest->seconds = timing.seconds;
             oldest->started += std::chrono::duration_cast<Clock::duration>(
                 std::chrono::duration<double>(timing.delay));
         } catch (...) {
             if (!oldest->failure) fail(*oldest, std::current_exception());
         }
-        mark_done(oldest, remains);
+        mark_done(oldest, releases);
     }
 }
 
-void Executor::mark_done(const TaskPtr& done, DeferredReleases& remains) {
+void Executor::mark_done(const TaskPtr& done, DeferredReleases& releases) {
     Task& task = *done;
     tally(task, totals_);
     record(*trace_, task);
     task.open = false;
-    if (trouble_ && task.failure && task.is_covered) {
-        task.fate = Task::RecoveryState::unsettled;
-        casualties_.push_back(done);
+    if (pending_failure_ && task.failure && task.defers_failure) {
+        task.verdict = Task::Verdict::pending;
+        failed_tasks_.push_back(done);
     } else {
-        std::ranges::move(task.holds, std::back_inserter(remains));
+        std::ranges::move(task.holds, std::back_inserter(releases));
         task.holds.clear();
     }
     task.inputs = {};
     task.after = {};
     task.work = {};
     task.state.store(Task::State::done, std::memory_order_release);
+    if (task.failure) ++failure_epoch_;
     task.lane->progress.notify_all();
 }
 
@@ -303,64 +339,76 @@ void Executor::fail(Task& task, const std::exception_ptr& error) {
     try {
         std::rethrow_exception(error);
     } catch (const DeviceError& cause) {
-        const std::string_view company = task.commands > 1 ? ", or a launch queued with it" : "";
+        const std::string_view others = task.commands > 1 ? ", or a launch queued with it" : "";
         const std::string message =
             task.kernel.empty()
                 ? fmt::format("moving an array: {}", cause.what())
-                : fmt::format("kernel '{}'{}: {}", task.kernel, company, cause.what());
+                : fmt::format("kernel '{}'{}: {}", task.kernel, others, cause.what());
         (*log_)(LogLevel::error, "{}", message);
         task.failure =
             std::make_shared<Failure>(std::make_exception_ptr(DeviceError(message, cause.code())));
-        task.is_culprit = true;
+        task.is_origin = true;
     } catch (const BuildError&) {
         task.failure = std::make_shared<Failure>(error);
-        task.is_culprit = true;
+        task.is_origin = true;
     } catch (const std::exception& cause) {
         task.failure = std::make_shared<Failure>(std::make_exception_ptr(Error(cause.what())));
     }
-    if (trouble_) return;
-    if (!task.is_covered) return note_locked(task.failure);
-    trouble_ = task.failure;
-    is_troubled_ = true;
+    if (pending_failure_) return;
+    if (!task.defers_failure) return note_locked(task.failure);
+    pending_failure_ = task.failure;
+    has_pending_failure_ = true;
 }
 
-void Executor::forfeit(Task& task, const std::exception_ptr& error) {
+void Executor::fail_unsubmitted(Task& task, const std::exception_ptr& error) {
     const std::lock_guard lock(mutex_);
     fail(task, error);
 }
 
-Tasks Executor::take_casualties() {
+Tasks Executor::take_failed_tasks() {
     const std::lock_guard lock(mutex_);
-    return std::exchange(casualties_, {});
+    return std::exchange(failed_tasks_, {});
 }
 
-void Executor::end_trouble() {
+void Executor::resolve_failure() {
     const std::lock_guard lock(mutex_);
-    trouble_ = nullptr;
-    is_troubled_ = false;
+    pending_failure_ = nullptr;
+    ++failure_epoch_;
+    has_pending_failure_ = false;
 }
 
 void Executor::wait(const TaskPtr& task) {
     if (task->done()) return;
-    DeferredReleases remains;
+    DeferredReleases releases;
     std::unique_lock lock(mutex_);
     task->lane->progress.wait(lock, [&] { return task->state != Task::State::queued; });
     if (task->done()) return;
     task->open = false;
-    const auto patience = patience_for(*task);
+    const auto time_limit = time_limit_for(*task);
     const TaskPtr* found = find_predecessor(*task, [&](const TaskPtr& earlier) {
-        return earlier->is_train() && !earlier->done() &&
-               (earlier->lane != task->lane || !patience);
+        return earlier->is_batch() && !earlier->done() &&
+               (earlier->lane != task->lane || !time_limit);
     });
-    const TaskPtr train = found != nullptr ? *found : nullptr;
+    if (found != nullptr) {
+        // Waits are the only clock that a batch has, so one behind other work is waited for alone.
+        const TaskPtr batch = *found;
+        const Unlocked unlocked(lock);
+        wait(batch);
+    }
+    Lane& lane = *task->lane;
+    // The quickest wait keeps others from the queue. Those that come later are held back. Those
+    // that are on their way to it already get an event to wait for instead.
+    const bool is_untracked = task->tracking < Tracking::end;
+    const bool is_exclusive = is_untracked && driver_calls_ == 0;
+    if (is_exclusive) ++lane.exclusive_waits;
     lock.unlock();
-    // Waits are the only clock that a train has, so one behind other work is waited for by itself.
-    if (train) wait(train);
     const Clock::time_point start = Clock::now();
-    task->lane->backend->wait(task->fence);
-    if (patience && seconds_since(start) > *patience) ++surprises_;
+    if (is_untracked && !is_exclusive) lane.backend->flush(task->fence);
+    lane.backend->wait(task->fence);
+    if (time_limit && seconds_since(start) > *time_limit) ++forecast_misses_;
     lock.lock();
-    retire(task, remains);
+    if (is_exclusive) --lane.exclusive_waits;
+    retire(task, releases);
 }
 
 void Executor::wait(const Tasks& tasks) {
@@ -379,10 +427,11 @@ Tasks Executor::last_tasks() {
 
 void Executor::flush(const Tasks& tasks) {
     for (const TaskPtr& task : tasks) {
-        if (task->watch >= Tracking::end || task->state != Task::State::submitted) continue;
+        if (task->tracking >= Tracking::end || task->state != Task::State::submitted) continue;
         std::unique_lock lock(mutex_);
         task->open = false;
-        lock.unlock();
+        if (task->lane->exclusive_waits > 0) continue;
+        const UnlockedCall unlocked(lock, driver_calls_);
         task->lane->backend->flush(task->fence);
     }
 }
@@ -399,11 +448,11 @@ void Executor::drain() {
 
 void Executor::poll() {
     if (is_idle()) return;
-    DeferredReleases remains;
+    DeferredReleases releases;
     const std::lock_guard lock(mutex_);
     for (Lane* lane : used_lanes_) {
         while (!lane->in_flight.empty() && lane->backend->poll(lane->in_flight.front()->fence)) {
-            retire(TaskPtr(lane->in_flight.front()), remains);
+            retire(TaskPtr(lane->in_flight.front()), releases);
         }
     }
 }

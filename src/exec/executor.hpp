@@ -2,14 +2,11 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <cstddef>
 #include <deque>
 #include <memory>
 #include <mutex>
 #include <span>
 #include <vector>
-
-#include <yoke/report.hpp>
 
 #include "exec/job.hpp"
 #include "support/log.hpp"
@@ -23,18 +20,28 @@ struct Lane {
     Backend* backend = nullptr;  ///< Null on the host.
     std::size_t queue = 0;       ///< Or, on the host, its number.
 
-    /// What its driver was given since the last command whose end is watched.
-    struct Unwatched {
+    /// What its driver was given since the last command whose end is tracked.
+    struct Untracked {
         std::uint64_t commands = 0;
         double seconds = 0;
     };
 
-    Unwatched unwatched;        ///< The submitter's.
+    Untracked untracked;        ///< The submitter's.
     std::size_t held_back = 0;  ///< Tasks that wait for the worker.
+    /// Waits that may keep others from the driver's queue; see Tracking::none_short.
+    std::atomic<std::size_t> exclusive_waits = 0;
     std::deque<TaskPtr> in_flight;
     TaskPtr last;  ///< Only a submitter changes it, so a submitter may read it.
     std::condition_variable progress;
     Worker worker;
+};
+
+/// One more kernel command for a batch.
+struct BatchedCommand {
+    const Command& run;
+    std::uint64_t items = 0;
+    double seconds = 0;  ///< As forecast.
+    Tracking tracking = Tracking::none_short;
 };
 
 /// Runs tasks as soon as their order allows.
@@ -52,21 +59,20 @@ public:
         return device_lanes_[device];
     }
 
-    // One thread at a time may call these four: the submitter.
+    // One thread at a time may call these: the submitter.
 
-    /// One of a few for odd jobs; an idle one if there is any.
-    [[nodiscard]] Lane& host_lane();
+    /// It is yet to be submitted. With no lane, it takes one of a few for odd jobs.
+    [[nodiscard]] TaskPtr host_task(std::function<void()> function, Lane* lane = nullptr);
+    [[nodiscard]] TaskPtr device_task(std::size_t device, std::size_t queue, Command command) const;
     [[nodiscard]] Lane& add_host_lane();
     /// All that it waits for must have been submitted. With a failure set, it only fails.
     void submit(const TaskPtr& task);
-
-    /// Adds commands, which will take about `seconds`, to a train, and calls `declare()` while that
-    /// is sure not to end. False, with nothing run, if the train cannot be joined.
+    /// Adds a command to a batch, and calls `declare()` while that is sure not to end. False, with
+    /// nothing run, if the batch takes no more.
     template <class Declare>
-    bool join(Task& train, std::span<const Command> runs, double seconds, Tracking watch,
-              Declare declare) {
+    bool append(Task& batch, const BatchedCommand& command, Declare declare) {
         const std::lock_guard lock(mutex_);
-        if (!append(train, runs, seconds, watch)) return false;
+        if (!enqueue_in(batch, command)) return false;
         declare();
         return true;
     }
@@ -74,7 +80,6 @@ public:
     /// Has the devices start these tasks, or all, and show when they end.
     void flush(const Tasks& tasks);
     void flush();
-
     /// Blocks until it is done.
     void wait(const TaskPtr& task);
     void wait(const Tasks& tasks);
@@ -82,22 +87,24 @@ public:
     void drain();
     /// Marks what has ended as done, and frees what that held.
     void poll();
-
     /// Whether no driver has a task.
     [[nodiscard]] bool is_idle() const { return in_flight_ == 0; }
+    /// Counts the waits for batches that took far longer than their forecast.
+    [[nodiscard]] std::uint64_t forecast_misses() const { return forecast_misses_; }
 
-    /// Counts the waits for trains that took far longer than their forecast.
-    [[nodiscard]] std::uint64_t surprises() const { return surprises_; }
-
+    /// Whether the failure of a task that is made now will be *pending*: kept from its waiters
+    /// until resolve_failure(). Meanwhile any task that could be issued again fails too, rather
+    /// than start and overwrite something.
+    [[nodiscard]] bool defers_failures() const { return defers_failures_; }
+    void set_defers_failures(bool defers) { defers_failures_ = defers; }
+    [[nodiscard]] bool has_pending_failure() const { return has_pending_failure_; }
+    /// The tasks that have ended with their failure pending. They still have their holds.
+    [[nodiscard]] Tasks take_failed_tasks();
+    void resolve_failure();
+    /// Changes whenever a task ends in failure, or a pending failure is resolved.
+    [[nodiscard]] std::uint64_t failure_epoch() const { return failure_epoch_; }
     /// Fails a task that has not been submitted, for what its device could not provide.
-    void forfeit(Task& task, const std::exception_ptr& error);
-
-    /// Whether a covered task has failed since end_trouble(). Meanwhile any task that could be
-    /// redone fails too, rather than start.
-    [[nodiscard]] bool is_troubled() const { return is_troubled_; }
-    /// The covered tasks that have ended in failure meanwhile. They still have their holds.
-    [[nodiscard]] Tasks take_casualties();
-    void end_trouble();
+    void fail_unsubmitted(Task& task, const std::exception_ptr& error);
 
     /// Records a failure for raise_unseen().
     void note(const std::shared_ptr<Failure>& failure);
@@ -112,30 +119,34 @@ private:
     using DeferredReleases = InlineVector<std::shared_ptr<const void>, 16>;
 
     [[nodiscard]] static bool can_start_here(const Task& task);
-    bool append(Task& train, std::span<const Command> runs, double seconds, Tracking watch);
+    bool enqueue_in(Task& batch, const BatchedCommand& command);
     [[nodiscard]] Tasks last_tasks();
     void run_held_back(const TaskPtr& task);
     bool start(const TaskPtr& task, bool held_back, std::unique_lock<std::mutex>& lock);
     void finish_on_host(const TaskPtr& task);
-    void retire(const TaskPtr& task, DeferredReleases& remains);
-    void mark_done(const TaskPtr& done, DeferredReleases& remains);
+    void retire(const TaskPtr& task, DeferredReleases& releases);
+    void mark_done(const TaskPtr& done, DeferredReleases& releases);
     void interrupt(Task& task) const;
     void fail(Task& task, const std::exception_ptr& error);
     void note_locked(const std::shared_ptr<Failure>& failure);
 
     const Log* log_;
     const Trace* trace_;
-    std::atomic<std::uint64_t> surprises_ = 0;
-    std::atomic<std::size_t> in_flight_ = 0;  ///< In all lanes. It changes under the mutex.
-    std::atomic<bool> is_troubled_ = false;   ///< The same.
-    std::mutex mutex_;
-    std::shared_ptr<Failure> trouble_;
-    Tasks casualties_;
+    std::atomic<bool> defers_failures_ = false;
+    std::atomic<std::uint64_t> forecast_misses_ = 0;
+    // These change under the mutex.
+    std::atomic<std::size_t> in_flight_ = 0;  ///< In all lanes.
+    std::atomic<bool> has_pending_failure_ = false;
+    std::atomic<std::uint64_t> failure_epoch_ = 0;
+
+    std::mutex mutex_;  ///< Guards what follows, and the tasks that have been submitted.
+    std::size_t driver_calls_ = 0;  ///< That use a queue, and are under way without the mutex.
+    std::shared_ptr<Failure> pending_failure_;
+    Tasks failed_tasks_;
     std::uint64_t serial_ = 0;
     std::vector<DeviceReport> totals_;
     std::deque<std::shared_ptr<Failure>> failures_;
     std::vector<Lane*> used_lanes_;
-
     // Last, so that their workers end first.
     std::vector<std::vector<std::unique_ptr<Lane>>> device_lanes_;
     std::deque<Lane> host_lanes_;

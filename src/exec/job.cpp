@@ -5,8 +5,6 @@
 namespace yoke::detail {
 namespace {
 
-/// A job that launches share comes again within a round of a loop, or not at all.
-constexpr std::ptrdiff_t recent_parts = 16;
 constexpr std::size_t parts_between_sweeps = 256;
 
 void add(DeviceReport& sum, const DeviceReport& more) {
@@ -23,8 +21,9 @@ void add(DeviceReport& sum, const DeviceReport& more) {
 }
 
 void tally_part(const Job::Part& part, std::vector<DeviceReport>& devices) {
+    if (part.weight == 1) return part.job->tally(devices);
     std::vector<DeviceReport> own(devices.size());
-    part.job->tally(own, part.times);
+    part.job->tally(own);
     for (std::size_t d = 0; d < devices.size(); ++d) {
         own[d].items *= part.weight;
         own[d].redone *= part.weight;
@@ -35,7 +34,7 @@ void tally_part(const Job::Part& part, std::vector<DeviceReport>& devices) {
 }  // namespace
 
 void tally(const Task& task, std::vector<DeviceReport>& devices) {
-    if (task.is_culprit) devices[task.device].failure = task.failure->what();
+    if (task.is_origin) devices[task.device].failure = task.failure->what();
     if (task.failure || task.role == Task::Role::other) return;
     DeviceReport& device = devices[task.device];
     if (task.role == Task::Role::kernel) {
@@ -53,32 +52,26 @@ void tally(const Task& task, std::vector<DeviceReport>& devices) {
 }
 
 void Job::absorb(const JobPtr& job, std::size_t devices, std::uint64_t weight) {
-    const auto recent = parts.end() - std::min(recent_parts, std::ssize(parts));
-    if (const auto known = std::ranges::find(recent, parts.end(), job, &Part::job);
-        known != parts.end() && known->weight == weight) {
-        ++known->times;
-        return;
-    }
     if (parts.size() % parts_between_sweeps == parts_between_sweeps - 1) {
         settled.resize(devices);
-        std::erase_if(parts, [&](const Part& part) {
-            if (!part.job->done()) return false;
+        const auto open = std::ranges::find_if(parts, [](const Part& p) { return !p.job->done(); });
+        for (const Part& part : std::span(parts.begin(), open)) {
             tally_part(part, settled);
             if (!failure) failure = part.job->first_failure();
-            return true;
-        });
+        }
+        parts.erase(parts.begin(), open);
     }
-    parts.push_back({job, 1, weight});
+    parts.push_back({job, weight});
 }
 
 bool Job::done() const {
     return issued && std::all_of(tasks.rbegin(), tasks.rend(), std::mem_fn(&Task::is_settled)) &&
-           std::ranges::all_of(parts, [](const Part& part) { return part.job->done(); });
+           std::all_of(parts.rbegin(), parts.rend(), [](const Part& p) { return p.job->done(); });
 }
 
 std::shared_ptr<Failure> Job::first_failure() const {
     const auto failed = std::ranges::find_if(tasks, [](const TaskPtr& task) {
-        return task->failed() && task->fate != Task::RecoveryState::healed;
+        return task->failed() && task->verdict != Task::Verdict::redone;
     });
     auto first = failed != tasks.end() ? (*failed)->failure : failure;
     for (const Part& part : parts) {
@@ -87,24 +80,32 @@ std::shared_ptr<Failure> Job::first_failure() const {
     return first;
 }
 
-void Job::tally(std::vector<DeviceReport>& devices, std::uint64_t times) const {
+void Job::tally(std::vector<DeviceReport>& devices) const {
+    bool has_failed_kernel = false;
     for (const TaskPtr& task : tasks) {
-        if (!ride || task->role != Task::Role::kernel || task->failure)
-            detail::tally(*task, devices);
+        const bool is_kernel = task->role == Task::Role::kernel;
+        has_failed_kernel |= is_kernel && task->failure;
+        if (!batched || !is_kernel || task->failure) detail::tally(*task, devices);
     }
-    const auto is_failed_kernel = [](const TaskPtr& task) {
-        return task->role == Task::Role::kernel && task->failure;
-    };
-    if (ride && (ride->is_redone || std::ranges::none_of(tasks, is_failed_kernel))) {
-        add(devices[ride->device], {.name = {},
-                                    .items = ride->items * times,
-                                    .pieces = ride->pieces * times,
-                                    .kernel_seconds = ride->seconds * static_cast<double>(times),
-                                    .in_place = ride->in_place,
-                                    .redone = ride->is_redone ? ride->items * times : 0});
+    if (batched && (batched->is_redone || !has_failed_kernel)) {
+        DeviceReport& device = devices[batched->device];
+        device.items += batched->items;
+        device.pieces += batched->pieces;
+        device.kernel_seconds += batched->seconds;
+        device.in_place |= batched->in_place;
+        if (batched->is_redone) device.redone += batched->items;
     }
     for (std::size_t d = 0; d < settled.size(); ++d) add(devices[d], settled[d]);
     for (const Part& part : parts) tally_part(part, devices);
+}
+
+Report CompositeJob::describe() const {
+    Report report = words;
+    if (!last_launch) return report;
+    Report last = last_launch->describe();
+    report.reason += last.reason;
+    if (report.arguments.empty()) report.arguments = std::move(last.arguments);
+    return report;
 }
 
 }  // namespace yoke::detail

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include <yoke/report.hpp>
@@ -12,59 +10,64 @@
 
 namespace yoke::detail {
 
-/// The words of a report.
-struct LaunchReason {
-    std::string kernel{};
-    std::string reason{};
-    std::shared_ptr<const std::vector<ArgumentReport>> arguments{};
-};
-
 struct Job;
 using JobPtr = std::shared_ptr<Job>;
 
-/// What became of an operation: what an Event is a handle to. The runtime's mutex guards it until
-/// it is issued, and after that only `launches` changes, and its figures if it is redone.
+/// What became of an operation: what an Event is a handle to. The scheduler's lock guards it until
+/// it is issued. After that only its figures change, and only if it is redone.
 struct Job {
-    /// One launch's part in a train; see Task.
-    struct Ride {
+    /// One launch's part in a batch; see Task.
+    struct BatchedLaunch {
         std::size_t device = 0;
         std::uint64_t items = 0;
         std::uint64_t pieces = 0;
         double seconds = 0;
         bool in_place = false;
-        bool is_redone = false;  ///< On that device, after the train failed.
+        bool is_redone = false;  ///< On that device, after the batch failed.
     };
+
     struct Part {
         JobPtr job;
-        std::uint64_t times = 1;
         std::uint64_t weight = 1;  ///< The launches that were folded into it.
     };
 
-    std::shared_ptr<const LaunchReason> account{};  ///< Null unless it launches kernels.
-    Tasks tasks{};
-    std::shared_ptr<Failure> failure{};  ///< If it could not be issued.
-    bool issued = false;
+    Job() = default;
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+    virtual ~Job() = default;
 
-    /// Like launches in one train share a job, which tells of one of them.
-    std::optional<Ride> ride{};
-    std::uint64_t launches = 1;
+    /// The words of its report, with no figures. They are made only now, which may take a while, so
+    /// no lock may be held. It must have been issued.
+    [[nodiscard]] virtual Report describe() const { return {}; }
 
-    /// A job that stands for many has those that may not have ended, and the figures of the rest.
-    std::vector<Part> parts{};
-    std::vector<DeviceReport> settled{};
-    JobPtr last_launch{};  ///< Its reason ends this one's.
-
-    /// Takes in a job, and settles those that have ended. The mutex must be held.
+    /// Takes in a job, and settles those that have ended. The lock must be held.
     void absorb(const JobPtr& job, std::size_t devices, std::uint64_t weight = 1);
-
-    /// Whether it is known to have ended. The mutex must be held.
+    /// Whether it is known to have ended. The lock must be held.
     [[nodiscard]] bool done() const;
-
     /// Null if all went well, so far.
     [[nodiscard]] std::shared_ptr<Failure> first_failure() const;
-
     /// Adds what it did, once it is done, to the devices' figures.
-    void tally(std::vector<DeviceReport>& devices, std::uint64_t times = 1) const;
+    void tally(std::vector<DeviceReport>& devices) const;
+
+    Tasks tasks;
+    Tasks after;                       ///< Of the jobs that it was told to follow.
+    std::shared_ptr<Failure> failure;  ///< If it could not be issued.
+    std::atomic<bool> issued = false;
+    std::optional<BatchedLaunch> batched;
+
+    /// A job that stands for many has those that may not have ended, and the figures of the rest.
+    std::vector<Part> parts;
+    std::vector<DeviceReport> settled;
+};
+
+/// A job that stands for others, and has words of its own.
+struct CompositeJob final : Job {
+    explicit CompositeJob(Report text = {}) : words(std::move(text)) { issued = true; }
+
+    [[nodiscard]] Report describe() const override;
+
+    Report words;
+    JobPtr last_launch;  ///< If it is set, its reason ends this one's, and its arguments are given.
 };
 
 /// Adds a task that is done to its device's figures.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 
@@ -7,50 +8,38 @@
 
 namespace yoke::detail {
 
-/// The jobs that are not known to have ended, and what they keep alive. The runtime's mutex guards
+/// The jobs that are not known to have ended, and what they keep alive. The scheduler's lock guards
 /// it.
 class Backlog {
 public:
-    void add(JobPtr job);
-
-    /// Counts one more launch in a job that has been added, and has not ended.
-    void add_launch(Job& job) {
-        ++job.launches;
-        ++operations_;
-    }
-
+    void add(const JobPtr& job);
     /// An array's last handle has ended, so only queued work can be keeping its memory.
     void abandon(std::uint64_t bytes);
-
-    /// Whether a caller must wait before it queues more; and once it has, whether it may go on.
-    [[nodiscard]] bool is_full() const { return exceeds(max_operations); }
-    [[nodiscard]] bool has_eased() const { return !exceeds(max_operations - max_operations / 8); }
-
     /// Forgets the jobs that have ended.
     void sweep();
 
+    /// Whether a caller must wait before it queues more. It needs no lock.
+    [[nodiscard]] bool is_full() const { return is_full_.load(std::memory_order_relaxed); }
+    /// What such a caller is to wait for next. Null if it may go on.
+    [[nodiscard]] JobPtr job_to_await() const;
+
     [[nodiscard]] std::uint64_t operations() const { return operations_; }
-    [[nodiscard]] JobPtr oldest() const { return entries_.front().job; }
 
 private:
-    static constexpr std::uint64_t max_operations = 2048;
-    static constexpr std::uint64_t max_abandoned_bytes = std::uint64_t{1} << 30;
-
+    /// It also stands for later launches that are only a command in its job's last task.
     struct Entry {
         JobPtr job;
+        std::uint64_t operations = 1;
         std::uint64_t abandoned = 0;
     };
 
-    /// Two jobs are always let be, so that one can be queued while the other runs.
-    [[nodiscard]] bool exceeds(std::uint64_t operations) const {
-        return entries_.size() > 1 &&
-               (operations_ >= operations || abandoned_ > max_abandoned_bytes);
-    }
     bool settle(const Entry& entry);
+    void update_is_full();
 
     std::deque<Entry> entries_;  ///< Oldest first.
     std::uint64_t operations_ = 0;
     std::uint64_t abandoned_ = 0;
+    std::atomic<bool> is_full_ = false;
 };
 
 }  // namespace yoke::detail

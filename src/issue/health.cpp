@@ -15,7 +15,7 @@ constexpr std::chrono::minutes forgetting_time(1);
 
 }  // namespace
 
-void Health::record_failure(std::size_t device, const std::string& kernel, std::string cause,
+void Health::record_failure(std::size_t device, std::uint64_t kernel, std::string cause,
                             Moment now) {
     Record& record = records_[device];
     if (record.excluded_kernels.contains(kernel)) return;  // It was queued before it was kept off.
@@ -25,10 +25,10 @@ void Health::record_failure(std::size_t device, const std::string& kernel, std::
     });
     record.recent.push_back({kernel, now});
     record.cause = std::move(cause);
-    if (!kernel.empty() &&
+    if (kernel != 0 &&
         std::ranges::count(record.recent, kernel, &Incident::kernel) == max_failures_of_a_kernel) {
         record.excluded_kernels.insert(kernel);
-        ++revision_;
+        has_exclusions_ = true;
     }
     if (record.recent.size() >= max_failures) retire(device, record.cause);
 }
@@ -38,10 +38,10 @@ void Health::retire(std::size_t device, std::string cause) {
     record.cause = std::move(cause);
     if (record.retired || std::ranges::count(records_, false, &Record::retired) == 1) return;
     record.retired = true;
-    ++revision_;
+    has_exclusions_ = true;
 }
 
-std::string Health::objection(std::size_t device, std::string_view kernel) const {
+std::string Health::exclusion_reason(std::size_t device, std::uint64_t kernel) const {
     const Record& record = records_[device];
     if (record.retired) return "it is retired, after this failure: " + record.cause;
     if (!record.excluded_kernels.contains(kernel)) return {};

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/core.hpp"
-
 namespace yoke::detail {
 namespace {
 
@@ -19,23 +17,22 @@ struct Extent {
     double needed_per_unit = 0;
     double needed_anyway = 0;  ///< A table that is read whole, or a halo's margins.
 
-    Extent(const Launch& launch, const Launch::Use& use)
-        : all(use.footprint.touch(launch.grid.whole())), needed_anyway(bytes_in(all.needed)) {
-        if (!launch.divisible()) return;
-        const std::uint64_t units = launch.grid.units(launch.cut);
-        const std::uint64_t middle = (units - 1) / 2;
-        const double one = bytes_in(
-            use.footprint.touch(launch.grid.piece(launch.cut, {middle, middle + 1})).needed);
-        needed_per_unit = (needed_anyway - one) / static_cast<double>(units - 1);
+    Extent(const SplitAnalysis& split, const Footprint& footprint)
+        : all(footprint.touch(split.grid.whole())), needed_anyway(bytes_in(all.needed)) {
+        if (!split.divisible()) return;
+        const std::uint64_t middle = (split.units() - 1) / 2;
+        const double one = bytes_in(footprint.touch(split.piece({middle, middle + 1})).needed);
+        needed_per_unit = (needed_anyway - one) / static_cast<double>(split.units() - 1);
         needed_anyway = std::max(0.0, one - needed_per_unit);
     }
 };
 
-Inflow inflow_of(const ArrayState& array, const Extent& extent, MemoryId place,
-                 std::uint64_t units) {
+Inflow inflow_of(const ArrayState& array, const Extent& extent, MemoryId memory,
+                 std::uint64_t units, double weight) {
     const Region& needed = extent.all.needed;
-    const double missing = bytes_in(needed - array.directory.current(place, needed) - array.filled);
-    Inflow flow{.weight = array.history.transfer_weight()};
+    const double missing =
+        bytes_in(array.directory.unfilled(array.directory.missing(memory, needed)));
+    Inflow flow{.weight = weight};
     if (extent.needed_per_unit == 0) {
         flow.fixed_bytes = missing;
     } else {
@@ -48,56 +45,59 @@ Inflow inflow_of(const ArrayState& array, const Extent& extent, MemoryId place,
 
 }  // namespace
 
-Region wanted_on_host(const Launch::Use& use) {
-    const ArrayState& array = *use.array;
-    // While a launch is being issued it counts as deferred itself, so this is the very next step.
-    const Interval awaited = array.deferred.size() == 2 ? array.awaited : Interval{};
-    return use.returned | array.history.expected_read() | awaited;
+LaunchCost cost_of_resident_launch(const PreparedLaunch& launch) {
+    LaunchCost cost;
+    cost.items_per_unit = static_cast<double>(launch.items());
+    cost.group_items = product(launch.grid.group);
+    for (const bool eligible : launch.devices->eligible) {
+        cost.devices.push_back(
+            {.eligible = eligible, .capacity = launch.devices->capacity(cost.devices.size())});
+    }
+    return cost;
 }
 
-LaunchCost cost_of_launch(const Core& core, const Launch& launch) {
-    LaunchCost demand;
-    demand.units = launch.grid.units(launch.cut);
-    const auto units = static_cast<double>(demand.units);
-    demand.items_per_unit = static_cast<double>(product(launch.grid.size)) / units;
-    demand.group_items = product(launch.grid.group);
-    demand.divisible = launch.divisible();
-    demand.loads.resize(core.backends.size());
+LaunchCost cost_of_launch(const BufferManager& buffers, const PreparedLaunch& launch,
+                          const SplitAnalysis& split, std::span<const ArrayPtr> arrays,
+                          std::uint64_t launches_per_arrays) {
+    LaunchCost cost = cost_of_resident_launch(launch);
+    cost.units = split.units();
+    const auto units = static_cast<double>(cost.units);
+    cost.items_per_unit /= units;
+    cost.divisible = split.divisible();
 
     double exchange = 0;
-    for (const Launch::Use& use : launch.uses) {
-        const ArrayState& array = *use.array;
-        const Extent extent(launch, use);
-        demand.piece_seconds += row_seconds * static_cast<double>(use.footprint.rows());
-        const double written = use.reduce ? 0 : bytes_in(extent.all.written);
-        const double wanted = use.reduce ? 0 : bytes_in(extent.all.written & wanted_on_host(use));
-        const double likely = std::max(wanted, written * array.history.read_chance());
+    for (std::size_t u = 0; u < arrays.size(); ++u) {
+        const ArrayState& array = *arrays[u];
+        const SplitAnalysis::Use& use = split.uses[u];
+        const Extent extent(split, use.footprint);
+        cost.piece_seconds += row_seconds * static_cast<double>(use.footprint.rows());
+        const double spread = array.history.is_new() ? static_cast<double>(launches_per_arrays) : 1;
+        const double written = use.merge ? 0 : bytes_in(extent.all.written);
+        const double wanted =
+            use.merge ? 0 : bytes_in(extent.all.written & wanted_on_host(launch, u, array));
+        const double likely = std::max(wanted, written * array.history.read_chance() / spread);
         bool has_copies = false;
-        for (std::size_t d = 0; d < demand.loads.size(); ++d) {
-            if (!launch.eligible[d]) continue;
-            DeviceCost& load = demand.loads[d];
-            const bool in_place =
-                core.works_in_place(array, d, launch.kernel->requirements.alignment);
-            load.inflows.push_back(
-                inflow_of(array, extent, in_place ? MemoryId::host : memory_of(d), demand.units));
-            if (in_place) continue;
+        for (std::size_t d = 0; d < cost.devices.size(); ++d) {
+            DeviceCost& there = cost.devices[d];
+            if (!there.eligible) continue;
+            const MemoryId memory =
+                buffers.memory_for(array, d, launch.kernel->requirements.alignment);
+            there.inflows.push_back(inflow_of(array, extent, memory, cost.units,
+                                              array.history.transfer_weight() / spread));
+            if (memory == MemoryId::host) continue;
             has_copies = true;
-            load.overlaps = !launch.overlapped && !core.backends[d]->behaviour().synchronous;
-            load.outflow_per_unit += (likely == written ? written : wanted) / units;
-            load.weighted_outflow_per_unit += likely / units;
-            load.streamed_inflow_per_unit += extent.needed_per_unit;
-            load.streamed_outflow_per_unit += written / units;
+            there.overlaps = !launch.overlapped && !buffers.backend(d)->behaviour().synchronous;
+            there.outflow_per_unit += (likely == written ? written : wanted) / units;
+            there.weighted_outflow_per_unit += likely / units;
+            there.streamed_inflow_per_unit += extent.needed_per_unit;
+            there.streamed_outflow_per_unit += written / units;
         }
-        if (use.reduce || (has_copies && array.history.is_fresh_result())) {
+        if (has_copies) cost.held_bytes += bytes_in(extent.all.all());
+        if (use.merge || (has_copies && array.history.is_fresh_result()))
             exchange += extent.needed_anyway;
-        }
     }
-    for (std::size_t d = 0; d < demand.loads.size(); ++d) {
-        demand.loads[d].eligible = launch.eligible[d];
-        demand.loads[d].capacity = launch.capacities[d];
-        demand.loads[d].exchange_bytes = exchange;
-    }
-    return demand;
+    for (DeviceCost& there : cost.devices) there.exchange_bytes = exchange;
+    return cost;
 }
 
 }  // namespace yoke::detail

@@ -1,167 +1,328 @@
 #include "issue/launch_operation.hpp"
 
-#include <algorithm>
-#include <bit>
+#include <fmt/core.h>
 
+#include "issue/device_choice.hpp"
+#include "issue/in_place_test.hpp"
 #include "issue/launch_cost.hpp"
-#include "issue/routine.hpp"
-#include "issue/work_stealing.hpp"
-#include "recovery/redo.hpp"
-#include "support/text.hpp"
+#include "issue/queue_choice.hpp"
+#include "prepare/footprints.hpp"
+#include "prepare/preparation.hpp"
 
 namespace yoke::detail {
-
 namespace {
 
-constexpr std::uint64_t head_start = 6;  ///< In chunks.
+/// One launch in so many is timed, which keeps the forecasts fresh.
+constexpr std::uint64_t launches_per_timing = 4096;
+
+/// A smaller array follows its kernels from device to device at little cost.
+constexpr std::uint64_t min_partitioned_bytes = std::uint64_t{256} << 10;
 
 }  // namespace
 
-Workload& LaunchOperation::workload() const {
-    KernelState::WorkloadKey key{static_cast<int>(std::bit_width(product(launch_->grid.size))),
-                                 launch_->divisible(), launch_->eligible};
-    auto& workloads = launch_->kernel->workloads;
-    if (const auto known = workloads.find(key); known != workloads.end()) return known->second;
-    return workloads.emplace(std::move(key), core_->traits()).first->second;
+LaunchOperation::LaunchOperation(LaunchContext& context, PreparedLaunchPtr launch, ArrayList arrays)
+    : Operation(std::make_shared<LaunchJob>(std::move(launch))),
+      context_(&context),
+      arrays_(std::move(arrays)),
+      split_(launch_job().launch->analysis),
+      must_be_timed_(context.times_every_launch) {}
+
+std::vector<Operation::Use> LaunchOperation::uses() const {
+    std::vector<Use> uses;
+    for (std::size_t u = 0; u < arrays_.size() && launch().items() > 0; ++u) {
+        Region written = launch().regions(split_.get(), u, launch().grid.whole()).written;
+        const bool only_reads = written.empty() && launch().uses[u].returned.empty();
+        uses.push_back({arrays_[u], std::move(written), std::nullopt, only_reads});
+    }
+    return uses;
 }
 
-/// A loop that queues launches far ahead would otherwise have them all planned on the first guess.
-bool LaunchOperation::await_measurements(Workload& work, Lock* lock) const {
-    for (work.learn(); const auto earlier = work.blocker(); work.learn()) {
-        if (lock == nullptr) return false;
-        const Unlocked unlocked(*lock);
-        core_->executor.wait(earlier->tasks);
-    }
-    return true;
+std::vector<Operation::Use> LaunchOperation::spoiled_uses() {
+    if (!split_) split_ = analyse(launch());
+    return uses();
 }
 
-bool LaunchOperation::issue_fixed(Lock* lock) const {
-    const std::vector<Part>& parts = issuer_->plan().parts;
-    for (std::size_t d = 0; d < parts.size(); ++d) {
-        if (!parts[d].units.empty() && !issuer_->prepare(d, parts[d].units, lock)) return false;
-    }
-    for (std::size_t d = 0; d < parts.size() && !issuer_->sole_device(); ++d) {
-        if (!parts[d].units.empty()) issuer_->gather(d, parts[d].units);
-    }
-    // Chunks go out in turn, so that no device waits while another's are all queued. A busy CPU
-    // holds this thread up, so the others get a head start.
-    for (std::uint64_t turn = 0, left = launch_->grid.units(launch_->cut); left > 0; ++turn) {
-        for (std::size_t d = 0; d < parts.size(); ++d) {
-            const std::uint64_t lag =
-                core_->devices[d].info().kind == DeviceKind::cpu ? head_start : 0;
-            if (turn < lag) continue;
-            const std::uint64_t begin = parts[d].units.begin + (turn - lag) * parts[d].max_piece;
-            const Interval units = parts[d].units.overlap({begin, begin + parts[d].max_piece});
-            if (units.empty()) continue;
-            issuer_->issue(d, units, lock);
-            left -= units.size();
+/// Finds the launch's analysis, or gives the work of making it.
+Wait LaunchOperation::analysis() {
+    if (!split_) split_ = find_analysis(launch());
+    if (split_) return {};
+    return [this] { split_ = analyse(launch()); };
+}
+
+Wait LaunchOperation::refuse_conflicts() {
+    for (std::size_t u = 0; u < arrays_.size() && launch().items() > 0; ++u) {
+        const ArrayState& array = *arrays_[u];
+        if (array.ended) {
+            refuse(*launch().kernel, launch().parameter_of(u),
+                   "another thread released or resized the array during this call");
+        }
+        if (array.views.empty()) continue;
+        if (Wait wait = analysis()) return wait;
+        const auto [needed, written] = launch().regions(split_.get(), u, launch().grid.whole());
+        if (array.conflicts_with_view(needed, written)) {
+            refuse(*launch().kernel, launch().parameter_of(u),
+                   "the launch conflicts with a live view of the array; let the view end first");
         }
     }
-    return true;
+    return {};
 }
 
-std::string LaunchOperation::reason() const {
-    std::string reason(issuer_->plan().reason);
-    if (!launch_->placement.empty()) {
-        reason = launch_->placement;
-    } else if (std::count(launch_->eligible.begin(), launch_->eligible.end(), true) == 1) {
-        reason = "there is no other device that it may use";
-        if (!launch_->obstacle.empty())
-            reason += ", nor could it be divided, because " + launch_->obstacle;
-    } else if (!launch_->obstacle.empty()) {
-        reason = "on one device, because " + launch_->obstacle;
-    } else if (!launch_->divisible()) {
-        reason = "on one device, because the range is only one work-group deep";
-    }
-    for (std::size_t d = 0; d < demand_.loads.size(); ++d) {
-        if (!issuer_->plan().parts[d].streamed) continue;
-        reason += "; streamed through " + core_->devices[d].name() + ", which cannot hold it all";
-    }
-    if (!launch_->misfits.empty()) reason += "; it cannot run " + join(launch_->misfits, "; nor ");
-    if (const std::string& failure = launch_->kernel->analysis.failure; !failure.empty())
-        reason += "; nothing is inferred, as " + failure;
-    return reason;
+void LaunchOperation::place_on(std::size_t device, std::string_view reason) {
+    auto devices = std::make_shared<DeviceSet>(*launch().devices);
+    devices->eligible.assign(table().size(), false);
+    devices->eligible[device] = true;
+    auto placed = std::make_shared<PreparedLaunch>(launch());
+    placed->devices = std::move(devices);
+    launch_job().launch = std::move(placed);
+    launch_job().placement = reason;
+    must_be_timed_ = true;  // In a batch, launches would fail together.
 }
 
-bool LaunchOperation::fills(std::size_t device) const {
-    return issuer_->items()[device] >=
-           demand_.saturation(core_->backends[device]->behaviour().traits);
+/// Keeps the launch off the devices that are retired or keep failing in its kernel, if any other
+/// can run it.
+Wait LaunchOperation::avoid_failing_devices() {
+    const KernelState& kernel = *launch().kernel;
+    if (kernel.features.program_state) return {};
+    auto devices = std::make_shared<DeviceSet>(*launch().devices);
+    std::vector<std::size_t> others;
+    for (std::size_t d = 0; d < table().size(); ++d) {
+        const std::string reason = context_->health.exclusion_reason(d, kernel.id);
+        if (reason.empty()) {
+            others.push_back(d);
+        } else if (devices->eligible[d]) {
+            devices->eligible[d] = false;
+            devices->ineligible_reasons.push_back(
+                fmt::format("on {}: {}", table().names[d], reason));
+        }
+    }
+    if (devices->eligible == launch().devices->eligible) return {};
+    auto changed = std::make_shared<PreparedLaunch>(launch());
+    changed->devices = devices;
+    if (devices->count() > 0) {
+        launch_job().launch = std::move(changed);
+        return {};
+    }
+    std::ranges::stable_sort(others, std::greater(),
+                             [&](std::size_t d) { return table().driver(d).traits.peak; });
+    return [this, changed, others] {
+        has_avoided_failures_ = true;
+        auto confined =
+            confine(table(), *changed, others,
+                    in_place_test(context_->scheduler, transfers().buffers(), *changed, arrays_));
+        if (!confined) return;
+        if (!split_) split_ = confined->analysis;
+        launch_job().launch = std::move(confined);
+        launch_job().placement = "another device stands in";
+    };
 }
 
-void LaunchOperation::keep_as_routine(const Workload& work) const {
-    const Launch& launch = *launch_;
-    KernelState& kernel = *launch.kernel;
-    kernel.routines.erase(launch.key);
-    const auto device = issuer_->sole_device();
-    if (!device || launch.key.empty() || work.balancer.lookahead() != 0 || launch.uses.empty() ||
-        launch.has_offset_argument() || kernel.features.program_state ||
-        core_->backends[*device]->behaviour().synchronous) {
-        return;
+Wait LaunchOperation::choose() {
+    if (launch().items() == 0) return {};
+    if (context_->health.has_exclusions() && !has_avoided_failures_) {
+        if (Wait wait = avoid_failing_devices()) return wait;
     }
-    const auto seconds = work.forecast(*device, issuer_->items()[*device]);
-    auto build = issuer_->plain_build(*device);
-    const bool overlaps = issuer_->had_company() && !fills(*device);
-    if (!seconds || !build ||
-        *seconds > (overlaps ? Routine::max_seconds_in_company : Routine::max_seconds))
-        return;
-    kernel.routines.put(
-        launch.key,
-        std::make_shared<Routine>(
-            *core_, launch,
-            Routine::Recipe{*device, std::move(build), issuer_->tiles(*device, launch.grid.whole()),
-                            *seconds, issuer_->moved_data(), job_->account, kernel.latest}));
+    KernelSpeeds& speeds = KernelSpeeds::of(*launch().kernel);
+    const KernelSpeeds::Found found = speeds.find(table(), launch());
+    workload_ = &found.workload;
+    if (workload_->is_expecting()) {
+        transfers().executor().poll();
+        workload_->learn();
+    }
+    for (const ArrayPtr& array : arrays_) transfers().tracker().tidy(*array);
+
+    const BufferManager& buffers = transfers().buffers();
+    std::optional<std::size_t> device = usual_device(table(), launch(), found);
+    if (!split_) {
+        const AnalysisValue value =
+            device ? value_of_analysis(buffers, launch(), arrays_, *device,
+                                       workload_->forecast(*device, launch().items()))
+                   : AnalysisValue::required;
+        if (Wait wait = value != AnalysisValue::none ? analysis() : Wait()) {
+            if (value == AnalysisValue::transfer) charge_for_analysis(arrays_);
+            if (value != AnalysisValue::some || speeds.try_to_afford_analysis()) return wait;
+        }
+    }
+    if (device && split_ && moves_much(buffers, launch(), *split_, arrays_, *device))
+        device.reset();
+    stage_ = device ? Stage::issuing : Stage::planning;
+    device_ = device.value_or(0);
+    launch_job().plan_reason = table().shares.empty() ? one_device_reason : fixed_shares_reason;
+    return {};
 }
 
-/// Launches that each fill a device slow each other down when they overlap.
-bool LaunchOperation::is_fair_sample(const Workload& work) const {
-    const auto device = issuer_->sole_device();
-    if (!device || !issuer_->had_company() || work.balancer.lookahead() != 0) return true;
-    return !fills(*device) ||
-           work.forecast(*device, issuer_->items()[*device]).value_or(0) <= Routine::max_seconds;
+/// The oldest partition of the launch's large arrays, or else of its workload, becomes that of all.
+/// Devices that share the host's memory lose nothing by unlike cuts.
+Partition& LaunchOperation::join_partition() {
+    std::shared_ptr<Partition> oldest;
+    InlineVector<ArrayState*, 8> members;
+    for (const ArrayPtr& array : arrays_) {
+        if (cost_->held_bytes == 0 || array->size < min_partitioned_bytes) continue;
+        members.push_back(array.get());
+        if (array->partition && (!oldest || array->partition->order() < oldest->order()))
+            oldest = array->partition;
+    }
+    std::shared_ptr<Partition>& own = workload_->partition;
+    if (oldest) own = oldest;
+    if (!own) own = std::make_shared<Partition>(++context_->partitions);
+    for (ArrayState* array : members) array->partition = own;
+    return *own;
 }
 
-bool LaunchOperation::operator()(Lock* lock) {
-    if (product(launch_->grid.size) == 0) {
-        job_->account = core_->latest = std::make_shared<LaunchReason>(
-            LaunchReason{launch_->kernel->name, "the range is empty"});
-        return true;
-    }
-    if (Routine* routine = find_routine(*core_, *launch_);
-        !issuer_ && routine != nullptr && routine->suits(*core_, *launch_)) {
-        routine->issue(*core_, *launch_, job_);
-        return true;
-    }
-    if (!issuer_) {
-        auto launch = rerouted(*core_, launch_, lock);
-        if (!launch) return false;
-        launch_ = std::move(launch);
-    }
-    Workload& work = workload();
-    if (!issuer_) {
-        if (!await_measurements(work, lock)) return false;
-        demand_ = cost_of_launch(*core_, *launch_);
-        Plan plan = core_->shares.empty() ? work.balancer.plan(demand_)
-                                          : work.balancer.plan(demand_, core_->shares);
-        issuer_ = std::make_shared<Issuer>(*core_, launch_, std::move(plan), job_);
-        job_->account = std::make_shared<LaunchReason>(
-            LaunchReason{launch_->kernel->name, reason(), launch_->arguments});
-    }
-    std::vector<double> stretches;
-    if (issuer_->plan().dealt) {
-        if (lock == nullptr) return false;
-        stretches = deal(*core_, issuer_, *lock);
-    } else if (!issue_fixed(lock)) {
-        return false;
-    }
-    issuer_->finish();
+/// Whether pieces need a build for this very range, which the launch is too short to repay.
+bool LaunchOperation::costs_a_build_to_split() const {
+    KernelState& kernel = *launch().kernel;
+    const auto& residence = workload_->residence;
+    if (!residence || !launch().devices->capacities.empty()) return false;
+    const DriverTraits& driver = table().driver(residence->device);
+    const RunEncoder encoder(kernel.builds.range_use(), driver, launch().grid, false);
+    return encoder.compiles_range_in() &&
+           !kernel.builds.find(residence->device, encoder.variant(false)) &&
+           workload_->forecast(residence->device, launch().items()).value_or(0) <
+               driver.traits.startup_seconds;
+}
 
-    core_->latest = job_->account;
-    core_->log(LogLevel::debug, "kernel '{}': {}", job_->account->kernel, job_->account->reason);
-    launch_->kernel->latest = std::make_shared<KernelState::Latest>(
-        KernelState::Latest{&work, demand_, issuer_->items()});
-    keep_as_routine(work);
-    if (is_fair_sample(work)) work.expect(job_, std::move(demand_), std::move(stretches));
-    return true;
+Wait LaunchOperation::plan() {
+    Workload& workload = *workload_;
+    Executor& executor = transfers().executor();
+    executor.poll();
+    workload.learn();
+    // A loop that queues launches far ahead would otherwise have them all planned on the first
+    // guess.
+    if (const Tasks* earlier = workload.blocker()) {
+        stage_ = Stage::choosing;
+        return [&executor, tasks = *earlier] { executor.wait(tasks); };
+    }
+    const bool has_new_arrays = std::ranges::any_of(arrays_, [](const ArrayPtr& array) {
+        return array->size >= min_partitioned_bytes && array->history.is_new();
+    });
+    const std::uint64_t launches = workload.balancer.launches();
+    if (has_new_arrays && launches > workload.launches_at_new_arrays)
+        workload.launches_per_arrays =
+            launches - std::exchange(workload.launches_at_new_arrays, launches);
+    cost_ = cost_of_launch(transfers().buffers(), launch(), *split_, arrays_,
+                           workload.launches_per_arrays);
+    workload.balancer.count_launch();
+
+    Plan plan;
+    if (table().shares.empty()) {
+        if (costs_a_build_to_split()) cost_->divisible = false;
+        Partition& partition = join_partition();
+        plan = workload.balancer.plan(*cost_, partition);
+        must_be_timed_ = true;
+        workload.residence.reset();
+        if (plan.sharers() == 1 && !plan.is_trial)
+            workload.residence = {plan.largest_part(), partition.revision()};
+    } else {
+        plan = workload.balancer.plan(*cost_, table().shares);
+    }
+    stage_ = Stage::issuing;
+    device_ = plan.largest_part();
+    launch_job().plan_reason = plan.reason;
+    for (std::size_t d = 0; d < plan.parts.size(); ++d) {
+        if (plan.parts[d].streamed) launch_job().streamed_through.push_back(table().names[d]);
+    }
+    const Part& largest = plan.parts[device_];
+    if (plan.dynamic || largest.streamed || largest.max_piece < split_->units())
+        plan_ =
+            std::make_shared<PlanIssuer>(context_->pieces, job(), arrays_, split_, std::move(plan));
+    return {};
+}
+
+Wait LaunchOperation::issue_whole() {
+    Workload& workload = *workload_;
+    Executor& executor = transfers().executor();
+    const DriverTraits& driver = table().driver(device_);
+    const std::optional<double> seconds = workload.forecast(device_, launch().items());
+    const bool is_due = must_be_timed_ || workload.untimed_launches_left == 0 ||
+                        workload.forecast_misses != executor.forecast_misses();
+    const Tracking tracking =
+        is_due ? Tracking::times : tracking_for(driver, launch(), workload, seconds);
+    const bool is_timed = tracking == Tracking::times;
+    // Queues that have run dry are found only by asking.
+    if (is_timed) executor.poll();
+    PieceIssuer::Issued issued = context_->pieces.issue({.job = job(),
+                                                         .arrays = arrays_,
+                                                         .split = split_.get(),
+                                                         .device = device_,
+                                                         .ids = launch().grid.whole(),
+                                                         .failure = failure_,
+                                                         .is_whole = true,
+                                                         .tracking = tracking,
+                                                         .seconds = is_timed ? 0 : *seconds});
+    if (issued.wait) return std::move(issued.wait);
+    context_->pieces.finish(*job(), arrays_, split_.get());
+
+    KernelSpeeds& speeds = *launch().kernel->speeds;
+    const double whole_seconds = seconds.value_or(0) + driver.traits.launch_seconds;
+    speeds.earn(whole_seconds);
+    speeds.latest.device = device_;
+    speeds.latest.items.clear();
+    if (!cost_) workload.balancer.count_launch();
+    if (workload.residence) workload.residence->unplanned_seconds += whole_seconds;
+    note_issued(device_);
+    if (!is_timed) {
+        --workload.untimed_launches_left;
+        return {};
+    }
+    workload.untimed_launches_left = launches_per_timing;
+    workload.forecast_misses = executor.forecast_misses();
+    workload.runs_concurrently = has_concurrent_kernel(executor, device_, issued.queue);
+    speeds.latest.cost = cost_ ? std::move(*cost_) : cost_of_resident_launch(launch());
+    // Launches that each fill a device slow each other down when they overlap.
+    const bool is_unfair = workload.runs_concurrently && workload.balancer.lookahead() == 0 &&
+                           fills(driver.traits, launch()) &&
+                           seconds.value_or(0) > max_short_seconds;
+    if (!is_unfair) workload.expect(job()->tasks, speeds.latest.cost, {});
+    return {};
+}
+
+Wait LaunchOperation::issue_pieces() {
+    if (plan_->plan().dynamic && !stealing_) {
+        stealing_ =
+            std::make_shared<WorkStealing>(context_->scheduler, transfers().executor(), plan_);
+        stealing_->start(context_->issue_threads);
+    }
+    if (Wait wait = stealing_ ? stealing_->await_last_piece() : plan_->issue_all()) return wait;
+    plan_->finish();
+
+    KernelSpeeds::Latest& latest = launch().kernel->speeds->latest;
+    latest.items = plan_->items();
+    latest.cost = *cost_;
+    const bool is_on_one = !is_shared(latest.items) && !plan_->plan().parts[device_].streamed;
+    note_issued(is_on_one ? std::optional(largest(latest.items)) : std::nullopt);
+    workload_->expect(job()->tasks, std::move(*cost_),
+                      stealing_ ? stealing_->host_overheads() : std::vector<double>());
+    return {};
+}
+
+void LaunchOperation::note_issued(std::optional<std::size_t> only_device) {
+    launch().kernel->speeds->latest.workload = workload_;
+    context_->latest = job();
+    for (const ArrayPtr& array : arrays_) {
+        if (!std::exchange(array->is_unused_copy, false)) continue;
+        const bool is_there =
+            only_device &&
+            2 * array->directory.current(memory_of(*only_device), array->all()).size() >
+                array->size;
+        context_->predictor.observe(is_there ? only_device : std::nullopt);
+    }
+    if (cost_ && context_->log.takes(LogLevel::debug))
+        context_->log(LogLevel::debug, "kernel '{}': {}", launch().kernel->name,
+                      job()->describe().reason);
+}
+
+Wait LaunchOperation::issue() {
+    if (launch().items() == 0) {
+        context_->latest = job();
+        return {};
+    }
+    if (stage_ == Stage::choosing) {
+        if (Wait wait = choose()) return wait;
+    }
+    if (stage_ == Stage::planning) {
+        if (Wait wait = plan()) return wait;
+    }
+    return plan_ ? issue_pieces() : issue_whole();
 }
 
 }  // namespace yoke::detail

@@ -1,130 +1,294 @@
 #include "issue/scheduler.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <yoke/error.hpp>
 
-namespace yoke::detail {
+#include "support/lock.hpp"
 
+namespace yoke::detail {
 namespace {
 
-bool is_in_turn(const Operation::Use& use) {
-    return std::ranges::none_of(use.array->deferred, [&](const std::shared_ptr<Deferred>& earlier) {
-        return std::ranges::any_of(earlier->operation.uses, [&](const Operation::Use& other) {
+bool is_clear_of_deferred(const Operation::Use& use) {
+    return std::ranges::none_of(use.array->deferred, [&](const DeferredPtr& earlier) {
+        return std::ranges::any_of(earlier->uses, [&](const Operation::Use& other) {
             return other.array == use.array && (!use.only_reads || !other.written.empty()) &&
                    (!use.fetched || !(other.written & *use.fetched).empty());
         });
     });
 }
 
-bool is_first(const std::shared_ptr<Deferred>& deferred) {
-    return std::ranges::all_of(deferred->operation.uses, [&](const Operation::Use& use) {
+/// Calls `visitor(const Job&)` with a job, and with all that it stands for.
+template <class Visitor>
+void visit_jobs(const Job& job, const Visitor& visitor) {
+    visitor(job);
+    for (const Job::Part& part : job.parts) visit_jobs(*part.job, visitor);
+}
+
+/// Null if all that the operation was told to follow has been issued.
+const Job* unissued_dependency(const Operation& operation) {
+    const Job* found = nullptr;
+    for (const JobPtr& dependency : operation.dependencies)
+        visit_jobs(*dependency, [&](const Job& job) { found = job.issued ? found : &job; });
+    return found;
+}
+
+void inherit_tasks(Operation& operation) {
+    for (const JobPtr& dependency : std::exchange(operation.dependencies, {})) {
+        visit_jobs(*dependency, [&](const Job& job) {
+            std::ranges::remove_copy_if(job.tasks, std::back_inserter(operation.job()->after),
+                                        &Task::done);
+        });
+    }
+}
+
+bool is_first(const DeferredPtr& deferred) {
+    return std::ranges::all_of(deferred->uses, [&](const Operation::Use& use) {
         return use.array->deferred.front() == deferred;
     });
 }
 
+bool is_ready(const DeferredPtr& deferred) {
+    return !deferred->is_held && !deferred->has_thread &&
+           (deferred->has_begun ||
+            (is_first(deferred) && unissued_dependency(*deferred->operation) == nullptr));
+}
+
 }  // namespace
 
-bool Scheduler::attempt(Operation& operation, Job& job, Lock* lock) {
-    if (lock == nullptr) return !paused_ && issue(operation, job, nullptr);
-    issued_.wait(*lock, [&] { return !paused_; });
-    ++issuing_;
-    issue(operation, job, lock);
-    --issuing_;
-    return true;
+void Scheduler::set_failure_handler(std::function<void()> handler) {
+    failure_handler_ = std::move(handler);
+    executor_->set_defers_failures(true);
 }
 
-bool Scheduler::issue(Operation& operation, Job& job, Lock* lock) {
+void Scheduler::abandon_work() {
+    is_abandoned_ = true;
+    executor_->set_defers_failures(false);
+}
+
+bool Scheduler::has_none_to_wait_for(const Operation& operation) const {
+    return !is_paused_ && unissued_dependency(operation) == nullptr &&
+           std::ranges::all_of(operation.uses(), is_clear_of_deferred);
+}
+
+void Scheduler::fail(Operation& operation, std::exception_ptr error) {
     try {
-        if (abandoned_) throw Error("the work was abandoned, as an exception ended its runtime");
-        executor_->poll();
-        for (const Operation::Use& use : operation.uses) use.array->directory.tidy();
-        if (!operation.issue(lock)) return false;
-    } catch (const Error&) {
-        job.failure = std::make_shared<Failure>(std::current_exception());
-    } catch (const std::exception& error) {
-        job.failure = std::make_shared<Failure>(std::make_exception_ptr(Error(error.what())));
+        std::rethrow_exception(error);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is kept as it is.
+    } catch (const std::exception& other) {
+        error = std::make_exception_ptr(Error(other.what()));
     }
-    if (job.failure) {
-        executor_->note(job.failure);
-        for (const Operation::Use& use : operation.uses) {
-            transfers_->lose(*use.array, use.written, job.failure, job.tasks);
-        }
+    Job& job = *operation.job();
+    job.failure = std::make_shared<Failure>(std::move(error));
+    executor_->note(job.failure);
+    for (const Operation::Use& use : operation.spoiled_uses())
+        tracker_->lose(*use.array, use.written, job.failure, job.tasks);
+}
+
+/// Takes an operation as far as it can go. `error` is what its last wait threw, if anything.
+Wait Scheduler::step(Operation& operation, const std::exception_ptr& error) {
+    try {
+        if (error) std::rethrow_exception(error);
+        if (is_abandoned_) throw Error("the work was abandoned, as an exception ended its runtime");
+        if (!operation.dependencies.empty()) inherit_tasks(operation);
+        if (Wait wait = operation.issue()) return wait;
+    } catch (const std::exception&) {
+        fail(operation, std::current_exception());
     }
-    job.issued = true;
-    return true;
+    operation.job()->after.clear();
+    operation.job()->issued.store(true, std::memory_order_release);
+    return {};
 }
 
-void Scheduler::submit(Operation operation, const std::shared_ptr<Job>& job) {
-    backlog_->add(job);
-    if (std::ranges::all_of(operation.uses, is_in_turn) && attempt(operation, *job, nullptr))
-        return;
-    resume_if_first(defer(std::move(operation), job));
-}
-
-std::shared_ptr<Deferred> Scheduler::hold(Operation operation, const JobPtr& job) {
-    backlog_->add(job);
-    auto deferred = defer(std::move(operation), job);
-    deferred->held = true;
-    return deferred;
-}
-
-void Scheduler::release(const std::shared_ptr<Deferred>& deferred) {
-    deferred->held = false;
-    if (is_first(deferred) && attempt(deferred->operation, *deferred->job, nullptr))
-        return finish(*deferred);
-    resume_if_first(deferred);
-}
-
-std::shared_ptr<Deferred> Scheduler::defer(Operation operation, const JobPtr& job) {
-    auto deferred = std::make_shared<Deferred>(Deferred{std::move(operation), job, ++serial_});
+DeferredPtr Scheduler::defer(std::unique_ptr<Operation> operation, bool has_begun) {
+    std::vector<Operation::Use> uses = operation->uses();
+    auto deferred = std::make_shared<Deferred>(Deferred{.operation = std::move(operation),
+                                                        .uses = std::move(uses),
+                                                        .serial = ++serial_,
+                                                        .has_begun = has_begun});
     unissued_.insert(deferred->serial);
-    for (const Operation::Use& use : deferred->operation.uses) {
-        use.array->deferred.push_back(deferred);
+    if (has_begun) ++half_issued_;
+    for (const Operation::Use& use : deferred->uses) {
+        deferred->places.push_back(use.array->deferred.insert(use.array->deferred.end(), deferred));
         use.array->awaited = use.fetched.value_or(Interval{});
     }
+    if (const Job* awaited = unissued_dependency(*deferred->operation))
+        dependents_.emplace(awaited, deferred);
     return deferred;
 }
 
-void Scheduler::resume_if_first(const std::shared_ptr<Deferred>& deferred) {
-    if (deferred->held || deferred->resumed || !is_first(deferred)) return;
-    deferred->resumed = true;
+DeferredPtr Scheduler::hold(std::unique_ptr<Operation> operation) {
+    backlog_.add(operation->job());
+    DeferredPtr deferred = defer(std::move(operation), false);
+    deferred->is_held = true;
+    return deferred;
+}
+
+void Scheduler::release(const DeferredPtr& deferred) {
+    deferred->is_held = false;
+    if (is_paused_ || !is_ready(deferred)) return resume(deferred);
+    deferred->has_begun = true;
+    ++half_issued_;
+    if (step(*deferred->operation, nullptr)) return resume(deferred);
+    for (const DeferredPtr& next : finish(*deferred)) resume(next);
+}
+
+/// Gives it a thread, if it is ready for one.
+void Scheduler::resume(const DeferredPtr& deferred) {
+    if (!is_ready(deferred)) return;
+    deferred->has_thread = true;
     Thread& thread = *std::ranges::min_element(threads_, {}, &Thread::load);
     ++thread.load;
     thread.worker.post([this, &thread, deferred] {
-        Lock lock(*mutex_);
-        attempt(deferred->operation, *deferred->job, &lock);
+        issue_from(deferred);
+        const Guard guard(mutex_);
         --thread.load;
-        finish(*deferred);
     });
 }
 
-void Scheduler::finish(const Deferred& deferred) {
-    for (const Operation::Use& use : deferred.operation.uses) use.array->deferred.pop_front();
-    for (const Operation::Use& use : deferred.operation.uses) {
-        if (!use.array->deferred.empty()) resume_if_first(use.array->deferred.front());
+/// Issues an operation, and goes on with one that has waited for it while there is any.
+void Scheduler::issue_from(DeferredPtr deferred) {
+    while (deferred) {
+        const DeferredPtr own = std::exchange(deferred, nullptr);  // It ends without the lock.
+        Lock lock(mutex_);
+        if (!own->has_begun) {
+            // A pause waits for those that have begun, and one of them may be next for this thread.
+            if (is_paused_) {
+                own->has_thread = false;
+                paused_.push_back(own);
+                return;
+            }
+            own->has_begun = true;
+            ++half_issued_;
+        }
+        std::exception_ptr error;
+        while (const Wait wait = step(*own->operation, error)) {
+            const Unlocked unlocked(lock);
+            try {
+                wait();
+            } catch (const std::exception&) {
+                error = std::current_exception();
+            }
+        }
+        for (const DeferredPtr& next : finish(*own)) {
+            if (deferred || !is_ready(next)) {
+                resume(next);
+            } else {
+                next->has_thread = true;
+                deferred = next;
+            }
+        }
+    }
+}
+
+/// Gives the operations that may now be ready.
+std::vector<DeferredPtr> Scheduler::finish(const Deferred& deferred) {
+    std::vector<DeferredPtr> next;
+    for (std::size_t u = 0; u < deferred.uses.size(); ++u) {
+        std::list<DeferredPtr>& waiting = deferred.uses[u].array->deferred;
+        waiting.erase(deferred.places[u]);
+        if (!waiting.empty()) next.push_back(waiting.front());
+    }
+    while (auto entry = dependents_.extract(deferred.operation->job().get())) {
+        next.push_back(entry.mapped());
+        if (const Job* another = unissued_dependency(*entry.mapped()->operation))
+            dependents_.emplace(another, entry.mapped());
     }
     unissued_.erase(deferred.serial);
-    issued_.notify_all();
+    --half_issued_;
+    changed_.notify_all();
+    return next;
 }
 
-void Scheduler::pause(Lock& lock) {
-    paused_ = true;
-    issued_.wait(lock, [&] { return issuing_ == 0; });
+void Scheduler::start_failure_handler() {
+    if (!executor_->has_pending_failure() || std::exchange(is_paused_, true)) return;
+    failure_thread_.post([this] {
+        Lock lock(mutex_);
+        changed_.wait(lock, [&] { return half_issued_ == 0; });
+        executor_->set_defers_failures(false);
+        {
+            const Unlocked unlocked(lock);
+            executor_->drain();
+            failure_handler_();
+        }
+        executor_->set_defers_failures(!is_abandoned_);
+        executor_->resolve_failure();
+        is_paused_ = false;
+        for (const DeferredPtr& deferred : std::exchange(paused_, {})) resume(deferred);
+        changed_.notify_all();
+    });
 }
 
-void Scheduler::resume() {
-    paused_ = false;
-    issued_.notify_all();
+void Scheduler::settle_failures() {
+    if (!executor_->has_pending_failure()) return;
+    Lock lock(mutex_);
+    while (executor_->has_pending_failure()) {
+        start_failure_handler();
+        changed_.wait(lock);
+    }
 }
 
-void Scheduler::wait_until_issued(Lock& lock, const Job& job) {
-    issued_.wait(lock, [&] { return job.issued; });
+void Scheduler::throttle() {
+    if (!backlog_.is_full()) return;
+    run([&]() -> Wait {
+        executor_->poll();
+        backlog_.sweep();
+        const JobPtr job = backlog_.job_to_await();
+        if (!job) return {};
+        return [this, job] { await(*job); };
+    });
 }
 
-void Scheduler::flush(Lock& lock) {
-    issued_.wait(lock,
-                 [&, last = serial_] { return unissued_.empty() || *unissued_.begin() > last; });
+void Scheduler::await_issue(const Job& job) {
+    if (job.issued) return;
+    Lock lock(mutex_);
+    changed_.wait(lock, [&] { return job.issued.load(); });
+}
+
+void Scheduler::flush() {
+    Lock lock(mutex_);
+    changed_.wait(lock,
+                  [&, last = serial_] { return unissued_.empty() || *unissued_.begin() > last; });
+}
+
+bool Scheduler::poll(const Job& job) {
+    if (!job.issued) return false;
+    Tasks untracked;
+    visit_jobs(job, [&](const Job& each) {
+        if (!each.issued) return;
+        for (const TaskPtr& task : each.tasks) {
+            if (task->tracking < Tracking::end && (untracked.empty() || untracked.back() != task))
+                untracked.push_back(task);
+        }
+    });
+    executor_->flush(untracked);
+    executor_->poll();
+    const Guard guard(mutex_);
+    start_failure_handler();
+    return job.done();
+}
+
+std::uint64_t Scheduler::pending() {
+    executor_->flush();
+    executor_->poll();
+    const Guard guard(mutex_);
+    start_failure_handler();
+    backlog_.sweep();
+    return backlog_.operations();
+}
+
+void Scheduler::await(const Job& job) {
+    for (const Job::Part& part : job.parts | std::views::reverse) await(*part.job);
+    await_issue(job);
+    executor_->wait(job.tasks);
+    settle_failures();
+}
+
+void Scheduler::drain() {
+    flush();
+    executor_->drain();
+    settle_failures();
 }
 
 }  // namespace yoke::detail

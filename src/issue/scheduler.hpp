@@ -2,101 +2,155 @@
 
 #include <array>
 #include <condition_variable>
-#include <cstdint>
 #include <functional>
+#include <list>
+#include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <set>
-#include <utility>
-#include <vector>
 
-#include "exec/job.hpp"
 #include "issue/backlog.hpp"
-#include "memory/array_state.hpp"
-#include "memory/transfer_manager.hpp"
-#include "support/lock.hpp"
+#include "issue/operation.hpp"
+#include "memory/access_tracker.hpp"
 #include "support/worker.hpp"
 
 namespace yoke::detail {
 
-/// Work on arrays that has yet to be turned into tasks.
-struct Operation {
-    struct Use {
-        ArrayPtr array;
-        Region written{};  ///< Lost if the operation cannot be issued.
-        /// Set if all that it does is to bring these bytes to the host. It need then wait only for
-        /// operations that write them.
-        std::optional<Interval> fetched{};
-        bool only_reads = false;  ///< It need wait only for operations that write.
-    };
-    std::vector<Use> uses;
-
-    /// Submits the tasks. It is given the lock only where it may release it and wait; without one,
-    /// if it would have to, it returns false and is called again with one.
-    std::function<bool(Lock*)> issue;
-};
-
+/// An operation that waits for its turn, or for something that it needs.
 struct Deferred {
-    Operation operation;
-    std::shared_ptr<Job> job;
+    std::unique_ptr<Operation> operation;
+    std::vector<Operation::Use> uses;
+    std::vector<std::list<std::shared_ptr<Deferred>>::iterator> places{};  ///< By use.
     std::uint64_t serial = 0;
-    bool held = false;
-    bool resumed = false;
+    bool is_held = false;
+    bool has_begun = false;  ///< It has been asked to issue, and may have submitted tasks.
+    bool has_thread = false;
 };
+
+using DeferredPtr = std::shared_ptr<Deferred>;
 
 /// Issues the operations on each array in program order, and never keeps their caller waiting.
 ///
 /// Most are issued at once, on the caller's thread. One that must first wait, for a measurement, a
 /// compilation or memory, is deferred to one of the scheduler's threads, and so are later ones on
 /// its arrays.
+///
+/// Its lock guards every array, and all that is learnt about speeds. Whoever has it cannot release
+/// it early, so nothing under it waits: a step gives a Wait instead, and is called again.
 class Scheduler {
 public:
-    Scheduler(std::mutex& mutex, Executor& executor, TransferManager& transfers, Backlog& backlog)
-        : mutex_(&mutex), executor_(&executor), transfers_(&transfers), backlog_(&backlog) {}
+    using Guard = std::lock_guard<std::mutex>;
 
-    /// The mutex must be held. `job` is what the operation adds its tasks to.
-    void submit(Operation operation, const std::shared_ptr<Job>& job);
+    Scheduler(Executor& executor, AccessTracker& tracker)
+        : executor_(&executor), tracker_(&tracker) {}
 
-    /// Gives an operation its place in the order, but does not issue it until it is released. Both
-    /// need the mutex. Operations must be released in the order in which they were held.
-    [[nodiscard]] std::shared_ptr<Deferred> hold(Operation operation, const JobPtr& job);
-    void release(const std::shared_ptr<Deferred>& deferred);
+    /// From now on failures are pending until `handler` has dealt with them. That runs on a thread
+    /// of the scheduler's, without the lock, while no task is queued and no operation is issued.
+    void set_failure_handler(std::function<void()> handler);
 
-    void wait_until_issued(Lock& lock, const Job& job);
+    [[nodiscard]] Guard lock() { return Guard(mutex_); }
 
-    /// Waits until all that has been submitted so far is issued.
-    void flush(Lock& lock);
+    // The lock must be held for these.
 
-    /// Waits until no operation is half issued. None is then begun before resume().
-    void pause(Lock& lock);
-    void resume();
+    /// Whether no operation is waiting, so that the next will be asked to issue at once.
+    [[nodiscard]] bool is_idle() const { return unissued_.empty() && !is_paused_; }
+    template <class Kind>
+    JobPtr submit(Kind operation) {
+        JobPtr job = operation.job();
+        const bool has_begun = is_idle() || has_none_to_wait_for(operation);
+        if (!has_begun || step(operation, nullptr))
+            resume(defer(std::make_unique<Kind>(std::move(operation)), has_begun));
+        backlog_.add(job);
+        return job;
+    }
+    /// See SimpleOperation.
+    template <class Function>
+    JobPtr submit(std::vector<Operation::Use> uses, Function function) {
+        return submit(SimpleOperation(uses, [this, uses, function = std::move(function)](Job& job) {
+            executor_->poll();
+            for (const Operation::Use& use : uses) tracker_->tidy(*use.array);
+            return function(job);
+        }));
+    }
 
-    /// From now on operations only fail. The mutex must be held.
-    void abandon() { abandoned_ = true; }
+    /// Gives an operation its place in the order, but does not issue it until it is released.
+    [[nodiscard]] DeferredPtr hold(std::unique_ptr<Operation> operation);
+    void release(const DeferredPtr& deferred);
+
+    /// See Backlog::abandon().
+    void abandon_array(std::uint64_t bytes) { backlog_.abandon(bytes); }
+    /// From now on operations only fail, and failures stand.
+    void abandon_work();
+
+    // It must not be held for these.
+
+    /// Calls `attempt()` with the lock until it gives no wait, and waits without it in between.
+    template <class Step>
+    void run(Step attempt) {
+        const auto locked = [&]() -> Wait {
+            const Guard guard(mutex_);
+            return attempt();
+        };
+        while (const Wait wait = locked()) wait();
+    }
+
+    /// Whoever is about to queue more calls it first. It waits while too much is queued, or a
+    /// failure is pending.
+    void admit() {
+        if (backlog_.is_full()) {
+            // A caller that outruns the scheduler's threads would otherwise never issue work again.
+            flush();
+            throttle();
+        }
+        settle_failures();
+    }
+    /// Waits while too much is queued.
+    void throttle();
+    /// Blocks until no failure is pending.
+    void settle_failures();
+    /// Blocks until the job, or all that has been submitted so far, is issued.
+    void await_issue(const Job& job);
+    void flush();
+    /// Whether the job has ended. It starts what is unflushed of it, and never waits.
+    [[nodiscard]] bool poll(const Job& job);
+    /// The operations that have yet to end. It never waits.
+    [[nodiscard]] std::uint64_t pending();
+    /// Blocks until the job has ended.
+    void await(const Job& job);
+    /// Blocks until all work has ended.
+    void drain();
 
 private:
-    bool attempt(Operation& operation, Job& job, Lock* lock);
-    bool issue(Operation& operation, Job& job, Lock* lock);
-    std::shared_ptr<Deferred> defer(Operation operation, const JobPtr& job);
-    void resume_if_first(const std::shared_ptr<Deferred>& deferred);
-    void finish(const Deferred& deferred);
-
     struct Thread {
         std::size_t load = 0;
         Worker worker;
     };
 
-    std::mutex* mutex_;
+    [[nodiscard]] bool has_none_to_wait_for(const Operation& operation) const;
+    Wait step(Operation& operation, const std::exception_ptr& error);
+    void fail(Operation& operation, std::exception_ptr error);
+    DeferredPtr defer(std::unique_ptr<Operation> operation, bool has_begun);
+    void resume(const DeferredPtr& deferred);
+    void issue_from(DeferredPtr deferred);
+    [[nodiscard]] std::vector<DeferredPtr> finish(const Deferred& deferred);
+    void start_failure_handler();
+
     Executor* executor_;
-    TransferManager* transfers_;
-    Backlog* backlog_;
-    std::condition_variable issued_;
+    AccessTracker* tracker_;
+    std::function<void()> failure_handler_;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    Backlog backlog_;
     std::uint64_t serial_ = 0;
     std::set<std::uint64_t> unissued_;
-    std::size_t issuing_ = 0;
-    bool paused_ = false;
-    bool abandoned_ = false;
+    std::multimap<const Job*, DeferredPtr> dependents_;  ///< By a job that is not yet issued.
+    std::size_t half_issued_ = 0;
+    bool is_paused_ = false;           ///< For the failure handler.
+    std::vector<DeferredPtr> paused_;  ///< Those whose turn has come meanwhile.
+    bool is_abandoned_ = false;
+    // Last, so that they end first.
+    Worker failure_thread_;
     std::array<Thread, 8> threads_;
 };
 

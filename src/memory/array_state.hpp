@@ -1,13 +1,10 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
-#include <cstdint>
 #include <list>
 #include <memory>
 #include <numeric>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -20,107 +17,112 @@
 namespace yoke::detail {
 
 struct Deferred;
+class Partition;
 
-/// What a runtime knows of one array. Its mutex guards all that can change.
-struct ArrayState : std::enable_shared_from_this<ArrayState> {
+/// What never changes of an array.
+struct ArrayShape {
     enum class Kind : std::uint8_t {
         owned,
         wrapped,
-        lent,  ///< A plain vector, for the length of one launch.
+        borrowed,  ///< A plain vector, for the length of one launch.
     };
 
-    /// Owned, and all zeros.
-    ArrayState(ElementType element, std::uint64_t bytes, std::size_t device_count)
-        : type(element),
-          size(bytes),
-          host(std::make_shared<HostStorage>(bytes, device_count)),
-          devices(device_count),
-          directory(bytes, device_count),
-          filled(all()),
-          pattern{std::byte{0}} {}
-
-    /// On the caller's memory.
-    ArrayState(ElementType element, std::span<std::byte> memory, Kind how, bool is_read_only,
-               std::size_t device_count)
-        : type(element),
-          size(memory.size()),
-          kind(how),
-          read_only(is_read_only),
-          host(std::make_shared<HostStorage>(memory, device_count)),
-          devices(device_count),
-          directory(memory.size(), device_count) {}
+    ElementType type;
+    std::uint64_t size = 0;  ///< In bytes.
+    Kind kind = Kind::owned;
+    bool read_only = false;
 
     [[nodiscard]] Interval all() const { return {0, size}; }
 
     /// Buffers start on whole elements, and on a page, so that a slice is aligned as the array is.
     [[nodiscard]] std::uint64_t granule() const { return std::lcm<std::uint64_t>(type.size, 4096); }
-
     [[nodiscard]] Interval on_granule(Interval bytes) const {
-        return {bytes.begin - bytes.begin % granule(), bytes.end};
+        return {bytes.begin == 0 ? 0 : bytes.begin - bytes.begin % granule(), bytes.end};
+    }
+};
+
+/// What a runtime knows of one array. The scheduler's lock guards all that can change.
+struct ArrayState : ArrayShape, std::enable_shared_from_this<ArrayState> {
+    /// Owned, and all zeros.
+    ArrayState(ElementType element, std::uint64_t bytes, const std::shared_ptr<HostPool>& pool);
+    /// On the caller's memory.
+    ArrayState(ElementType element, std::span<std::byte> memory, Kind how, bool is_read_only,
+               const std::shared_ptr<HostPool>& pool);
+    ArrayState(const ArrayState&) = delete;
+    ArrayState& operator=(const ArrayState&) = delete;
+    ~ArrayState() { drop_buffers(); }
+
+    /// A new array of zeros, with this one's type and settings.
+    [[nodiscard]] std::shared_ptr<ArrayState> make_alike(std::uint64_t bytes) const;
+
+    /// Its memory on the host, which is allocated now if need be. That may make filled bytes
+    /// current there. Throws Error if the host has no room.
+    [[nodiscard]] std::byte* host_data() {
+        if (host->block() == nullptr) allocate_on_host();
+        return host->block()->memory().data();
     }
 
     /// Null if the device has none that holds them all.
-    [[nodiscard]] const AllocationPtr& buffer_with(std::size_t device, Interval bytes) const {
-        static constinit const AllocationPtr none;
+    [[nodiscard]] Allocation* buffer_with(std::size_t device, Interval bytes) const {
         for (const AllocationPtr& buffer : devices[device].allocations) {
-            if (buffer->bytes().contains(bytes)) return buffer;
+            if (buffer->bytes().contains(bytes)) return buffer.get();
         }
-        return none;
+        return nullptr;
     }
+    /// Gives up one buffer, or all, and saves nothing of them.
+    void drop_buffer(std::size_t device, Allocation& buffer);
+    void drop_buffers();
 
-    /// What the directory has on record for a train. While nothing else changes the directory,
-    /// more launches within these regions can join the train and tell it nothing.
-    struct Berth {
-        std::uint64_t train = 0;  ///< Its serial.
-        std::uint64_t revision = 0;
-        Region read{};
-        Region written{};
-        BufferId buffer{};
-        bool in_place = false;
-    };
+    /// Whether a live view stands in the way of work that reads and writes these regions.
+    [[nodiscard]] bool conflicts_with_view(const Region& read, const Region& written) const;
+
     struct OnDevice {
         std::vector<AllocationPtr> allocations;  ///< Disjoint.
         std::array<std::uint64_t, 2> staged{};   ///< Bytes so far, up and down.
-        bool listed = false;                     ///< Among the transfers's residents.
-        /// Small moves go where the latest launch on the array did, and are watched as it was.
+        /// Small moves go where the latest launch on the array did, and are tracked as it was.
         std::size_t queue = 0;
-        Tracking watch = Tracking::times;
-        Berth berth;
+        Tracking tracking = Tracking::times;
         std::uint64_t turn = 0;  ///< See take_routes().
     };
+
     struct LiveView {
         Interval bytes;
         bool writes = false;
-        bool is_loan = false;
+        bool is_external = false;  ///< See ExternalAccess.
     };
 
-    const ElementType type;
-    const std::uint64_t size;  ///< In bytes.
-    const Kind kind = Kind::owned;
-    const bool read_only = false;
-
-    std::shared_ptr<HostStorage> host;
+    const std::shared_ptr<HostStorage> host;
     std::vector<OnDevice> devices;
     Directory directory;
     std::uint64_t host_turn = 0;
-
-    /// These bytes hold `pattern`, over and over from byte 0, so any place can make them itself.
-    Region filled;
-    std::vector<std::byte> pattern;
-
-    /// For errors: the latest kernel that wrote it, and the parameter that it was there.
-    std::string kernel;
-    std::string parameter;
+    Bytes pattern;  ///< Of the filled bytes, over and over from byte 0.
 
     std::optional<bool> zero_copy;
     bool pin_eagerly = false;  ///< It is known to make many trips, so it is pinned for the first.
-    AccessHistory history;
     std::list<LiveView> views;
-    std::list<std::shared_ptr<Deferred>> deferred;  ///< Operations on it that are yet to be issued.
-    Interval awaited;    ///< What the last of those will bring to the host.
     bool ended = false;  ///< Released, or replaced by a resize.
+
+    // What follows is kept for the code that issues work.
+
+    /// For errors: what the latest kernel that wrote it calls it.
+    std::shared_ptr<const std::string> label;
+    AccessHistory history;
+    bool is_unused_copy = false;     ///< Of the caller's values, and no launch has had it yet.
+    std::uint64_t moved_bytes = 0;   ///< For the launch that is being issued.
+    std::uint64_t spared_bytes = 0;  ///< What analysis has cost its launches, as bytes moved.
+    std::shared_ptr<Partition> partition;
+
+    std::list<std::shared_ptr<Deferred>> deferred;  ///< Operations on it that are yet to be issued.
+    Interval awaited;  ///< What the last of those will bring to the host.
+
+private:
+    void allocate_on_host();
 };
 
 using ArrayPtr = std::shared_ptr<ArrayState>;
+using ArrayList = InlineVector<ArrayPtr, 8>;
+
+/// The size of an array in bytes. Throws ArgumentError if no machine could hold it.
+[[nodiscard]] std::uint64_t array_bytes(ElementType type, std::uint64_t count);
 
 }  // namespace yoke::detail

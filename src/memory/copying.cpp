@@ -8,45 +8,73 @@
 namespace yoke::detail {
 namespace {
 
-void enter_in_journal(TransferManager& transfers, const TaskPtr& task, ArrayState& from,
-                      Interval bytes, ArrayState& to, Interval target) {
-    transfers.journal().cover(task, [&] {
-        return RedoRecord{{{from.shared_from_this(), bytes}, {to.shared_from_this(), {}, target}},
-                          [&transfers, bytes, target](Retry& retry) {
-                              copy(transfers, *retry.arrays[0], bytes, *retry.arrays[1],
-                                   target.begin, retry.tasks);
-                              return true;
-                          }};
-    });
+Computation copy_of(TransferManager& transfers, Interval bytes, Interval target) {
+    return {.reissue = [&transfers, bytes, target](std::span<const ArrayPtr> arrays, Tasks& tasks) {
+        copy(transfers, *arrays[0], bytes, *arrays[1], target.begin, tasks);
+    }};
 }
 
 /// False if the device has no room for it.
 bool copy_on_device(TransferManager& transfers, std::size_t device, ArrayState& from,
                     Interval bytes, ArrayState& to, Interval target, Tasks& tasks) {
-    const std::array<BufferRequest, 2> wants{{{&from, bytes, bytes}, {&to, target, target}}};
+    BufferManager& buffers = transfers.buffers();
+    const std::array<BufferRequest, 2> requests{{{&from, bytes, bytes}, {&to, target, target}}};
     // Both are reserved before either is used, as within one array the second may move the first.
-    for (const BufferRequest& want : wants) {
-        if (!transfers.has_room(device, {&want, 1})) return false;
+    for (const BufferRequest& request : requests) {
+        if (!buffers.has_room(device, {&request, 1})) return false;
         try {
-            transfers.reserve(device, {&want, 1}, tasks);
+            buffers.reserve(device, {&request, 1}, tasks);
         } catch (const DeviceError&) {
             return false;
         }
     }
-    const AllocationPtr source = from.buffer_with(device, bytes);
-    const AllocationPtr destination = to.buffer_with(device, target);
-    const std::uint64_t start = bytes.begin - source->bytes().begin;
-    const TaskPtr task = transfers.device_task(device,
-                                               Copy{source->id(),
-                                                    {start, start + bytes.size()},
-                                                    destination->id(),
-                                                    target.begin - destination->bytes().begin},
-                                               from.devices[device].queue);
-    enter_in_journal(transfers, task, from, bytes, to, target);
-    TransferManager::reads(task, from, bytes, source);
-    transfers.writes(task, to, target, destination);
-    transfers.submit(task, tasks);
+    Allocation& source = *from.buffer_with(device, bytes);
+    Allocation& destination = *to.buffer_with(device, target);
+
+    const std::uint64_t start = bytes.begin - source.bytes().begin;
+    const TaskPtr task =
+        transfers.executor().device_task(device, from.devices[device].queue,
+                                         Copy{source.id(),
+                                              {start, start + bytes.size()},
+                                              destination.id(),
+                                              target.begin - destination.bytes().begin});
+    transfers.tracker().submit(
+        task,
+        std::array{ArrayAccess::on_device(from, device, source, bytes),
+                   ArrayAccess::on_device(to, device, destination, {}, target)},
+        tasks, copy_of(transfers, bytes, target));
     return true;
+}
+
+TaskPtr row_copy(Executor& executor, HostRows<const std::byte> from, HostRows<std::byte> to,
+                 const Box& box, const Tasks& after) {
+    TaskPtr task = executor.host_task([from, to, width = box.width, rows = box.rows] {
+        for (std::uint64_t row = 0; row < rows; ++row)
+            std::memcpy(to.first + row * to.pitch, from.first + row * from.pitch, width);
+    });
+    task->after = after;
+    return task;
+}
+
+void submit_copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArrayState& to,
+                    const Box& box, const Tasks& after, Tasks& tasks) {
+    transfers.tracker().submit(
+        row_copy(transfers.executor(), from, {to.host_data() + box.begin, box.pitch}, box, after),
+        std::array{ArrayAccess::on_host(to, {}, Region(box))}, tasks,
+        {.reissue = [&transfers, from, box](std::span<const ArrayPtr> arrays, Tasks& redone) {
+            submit_copy_in(transfers, from, *arrays[0], box, {}, redone);
+        }});
+}
+
+void submit_copy_out(TransferManager& transfers, ArrayState& from, const Box& box,
+                     HostRows<std::byte> to, const Tasks& after, Tasks& tasks) {
+    transfers.make_current_on_host(from, Region(box), tasks);
+    transfers.tracker().submit(
+        row_copy(transfers.executor(), {from.host_data() + box.begin, box.pitch}, to, box, after),
+        std::array{ArrayAccess::on_host(from, Region(box))}, tasks,
+        {.reissue = [&transfers, box, to](std::span<const ArrayPtr> arrays, Tasks& redone) {
+            submit_copy_out(transfers, *arrays[0], box, to, {}, redone);
+        }});
 }
 
 }  // namespace
@@ -63,17 +91,25 @@ void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArraySta
         if (copy_on_device(transfers, device, from, here.hull(), to, target(here.hull()), tasks))
             rest -= here;
     }
-    transfers.fetch(from, rest, tasks);
+    transfers.make_current_on_host(from, rest, tasks);
     for (const Interval run : rest.runs()) {
-        const TaskPtr task =
-            transfers.host_task([destination = to.host->data() + target(run).begin,
-                                 source = from.host->data() + run.begin,
-                                 size = run.size()] { std::memcpy(destination, source, size); });
-        enter_in_journal(transfers, task, from, run, to, target(run));
-        TransferManager::reads(task, from, run);
-        transfers.writes(task, to, target(run));
-        transfers.submit(task, tasks);
+        const TaskPtr task = row_copy(transfers.executor(), {from.host_data() + run.begin},
+                                      {to.host_data() + target(run).begin}, {0, run.size()}, {});
+        transfers.tracker().submit(
+            task,
+            std::array{ArrayAccess::on_host(from, run), ArrayAccess::on_host(to, {}, target(run))},
+            tasks, copy_of(transfers, run, target(run)));
     }
+}
+
+void copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArrayState& to,
+             const Box& box, Job& job) {
+    if (box.size() > 0) submit_copy_in(transfers, from, to, box, job.after, job.tasks);
+}
+
+void copy_out(TransferManager& transfers, ArrayState& from, const Box& box, HostRows<std::byte> to,
+              Job& job) {
+    if (box.size() > 0) submit_copy_out(transfers, from, box, to, job.after, job.tasks);
 }
 
 }  // namespace yoke::detail

@@ -1,13 +1,26 @@
 #pragma once
 
-#include <cstdint>
-
 #include "memory/transfer_manager.hpp"
 
 namespace yoke::detail {
 
-/// Copies each part within the place where it is current. The runtime's mutex must be held.
+// The scheduler's lock must be held for all of these.
+
+/// Copies each part within the memory where it is current.
 void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArrayState& to,
           std::uint64_t at, Tasks& tasks);
+
+/// Rows in the caller's memory, which must last, and be left alone, until the copy has ended.
+template <class Byte>
+struct HostRows {
+    Byte* first = nullptr;
+    std::uint64_t pitch = 0;
+};
+
+/// Queue a copy between a box of an array and the caller's memory, which follows `job.after`.
+void copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArrayState& to,
+             const Box& box, Job& job);
+void copy_out(TransferManager& transfers, ArrayState& from, const Box& box, HostRows<std::byte> to,
+              Job& job);
 
 }  // namespace yoke::detail

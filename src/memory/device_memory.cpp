@@ -1,18 +1,57 @@
 #include "memory/device_memory.hpp"
 
-#include <algorithm>
+#include <bit>
+
+#include <yoke/error.hpp>
 
 namespace yoke::detail {
 namespace {
 
-constexpr std::size_t max_spares = 32;
-/// A smaller spare must fit exactly, as it may be bound as constant memory.
-constexpr std::uint64_t min_loose_size = std::uint64_t{256} << 10;
+constexpr std::size_t max_pooled_buffers = 256;
+/// The pool keeps at most this part of a device's memory from other programs.
+constexpr std::uint64_t device_pool_divisor = 8;
 
 }  // namespace
 
+std::uint64_t size_class(std::uint64_t size) {
+    const std::uint64_t step = std::max<std::uint64_t>(std::bit_floor(size) / 8, 1);
+    return divide_up(size, step) * step;
+}
+
+Allocation::~Allocation() {
+    if (cost_ == 0) {
+        owner_->backend_->release(id_);
+        return;
+    }
+    owner_->give_back({id_, cost_}, is_reusable);
+    owner_->excess_ -= cost_ - bytes_.size();
+    if (is_leaving_) owner_->leaving_ -= cost_;
+}
+
+void Allocation::mark_leaving() {
+    if (!std::exchange(is_leaving_, true)) owner_->leaving_ += cost_;
+}
+
+void Pin::begin() {
+    try {
+        const std::lock_guard lock(mutex_);
+        if (!has_ended_) id_ = owner_->backend_->pin(memory_);
+    } catch (const DeviceError&) {
+        end();
+    }
+}
+
+void Pin::end() {
+    const std::lock_guard lock(mutex_);
+    if (has_ended_) return;
+    if (id_ != BufferId::none) owner_->backend_->release(id_);
+    owner_->in_use_ -= size();
+    owner_->pinned_ -= size();
+    has_ended_ = true;
+}
+
 DeviceMemory::~DeviceMemory() {
-    trim_spares(0, 0);
+    trim_pool(0);
     if (placeholder_ != BufferId::none) backend_->release(placeholder_);
 }
 
@@ -26,84 +65,103 @@ BufferId DeviceMemory::placeholder() {
     return placeholder_;
 }
 
-void DeviceMemory::trim_spares(std::uint64_t max_bytes, std::size_t max_count) {
-    std::uint64_t held = 0;
-    for (const Buffer spare : spares_) held += spare.size;
-    for (; spares_.size() > max_count || held > max_bytes; spares_.pop_front()) {
-        held -= spares_.front().size;
-        backend_->release(spares_.front().id);
+/// The mutex must be held.
+void DeviceMemory::trim_pool(std::uint64_t max_bytes) {
+    for (; pool_.size() > max_pooled_buffers || pooled_bytes_ > max_bytes; pool_.pop_front()) {
+        // Among equal sizes the oldest comes first.
+        pool_by_size_.erase(pool_by_size_.lower_bound(pool_.front().size));
+        pooled_bytes_ -= pool_.front().size;
+        backend_->release(pool_.front().id);
     }
 }
 
-DeviceMemory::Buffer DeviceMemory::make(std::uint64_t size,
-                                        const std::function<BufferId()>& create) {
-    std::unique_lock lock(mutex_);
-    trim_spares(capacity_ - std::min(capacity_, in_use_ + size), max_spares);
-    lock.unlock();
-    const BufferId id = create();
-    lock.lock();
-    in_use_ += size;
-    return {id, size};
-}
-
-void DeviceMemory::release(Buffer buffer, bool is_pin) {
-    backend_->release(buffer.id);
+void DeviceMemory::make_way_for(std::uint64_t size) {
     const std::lock_guard lock(mutex_);
-    in_use_ -= buffer.size;
-    if (is_pin) pinned_ -= buffer.size;
+    trim_pool(capacity_ - std::min(capacity_, in_use_ + size));
 }
 
-void DeviceMemory::keep(Buffer buffer) {
+void DeviceMemory::give_back(Buffer buffer, bool is_reusable) {
+    const std::uint64_t max_bytes = backend_->info().global_memory / device_pool_divisor;
     const std::lock_guard lock(mutex_);
-    in_use_ -= buffer.size;
-    spares_.push_back(buffer);
-    trim_spares(std::min(capacity_, backend_->info().global_memory / 8), max_spares);
-}
-
-AllocationPtr DeviceMemory::allocate(Interval bytes) {
-    const Buffer buffer = make(bytes.size(), [&] { return backend_->allocate(bytes.size()); });
-    return std::make_shared<Allocation>(
-        buffer.id, bytes, buffer.size,
-        [self = shared_from_this(), buffer] { self->release(buffer, false); });
-}
-
-AllocationPtr DeviceMemory::borrow(Interval bytes, std::uint64_t slack) {
-    const std::uint64_t size = bytes.size();
-    const std::uint64_t most = size < min_loose_size ? size : size + std::min(size, slack);
-    std::unique_lock lock(mutex_);
-    const auto spare = std::ranges::find_if(
-        spares_, [&](Buffer buffer) { return buffer.size >= size && buffer.size <= most; });
-    Buffer buffer{};
-    if (spare != spares_.end()) {
-        buffer = *spare;
-        spares_.erase(spare);
-        in_use_ += buffer.size;
+    if (is_reusable && buffer.size <= max_bytes) {
+        pool_by_size_.emplace(buffer.size, pool_.insert(pool_.end(), buffer));
+        pooled_bytes_ += buffer.size;
+        trim_pool(max_bytes);
     } else {
-        lock.unlock();
-        buffer = make(size, [&] { return backend_->allocate(size); });
+        backend_->release(buffer.id);
     }
-    return std::make_shared<Allocation>(
-        buffer.id, bytes, buffer.size, [self = shared_from_this(), buffer] { self->keep(buffer); });
+    in_use_ -= buffer.size;
 }
 
-AllocationPtr DeviceMemory::adopt(std::byte* array, Interval bytes) const {
+/// What fits constant memory must be in a buffer that does.
+std::uint64_t DeviceMemory::max_size_for(std::uint64_t size, std::uint64_t slack) const {
+    const DeviceInfo& info = backend_->info();
+    const std::uint64_t limit =
+        size <= info.constant_memory ? info.constant_memory : info.max_allocation;
+    return std::max(size, std::min(size + std::min(size, slack), limit));
+}
+
+/// Other programs use the device too, so the driver may be short of memory that the pool holds.
+BufferId DeviceMemory::create(std::uint64_t size) {
+    make_way_for(size);
+    try {
+        return backend_->allocate(size);
+    } catch (const DeviceError&) {
+        const std::lock_guard lock(mutex_);
+        if (pool_.empty()) throw;
+        trim_pool(0);
+    }
+    return backend_->allocate(size);
+}
+
+AllocationPtr DeviceMemory::allocate(Interval bytes, std::uint64_t slack) {
+    const std::uint64_t max_size = max_size_for(bytes.size(), slack);
+    const std::uint64_t rounded = size_class(bytes.size());
+    Buffer buffer{BufferId::none, rounded <= max_size ? rounded : bytes.size()};
+    {
+        const std::lock_guard lock(mutex_);
+        const auto fit = pool_by_size_.lower_bound(bytes.size());
+        if (fit != pool_by_size_.end() && fit->first <= max_size) {
+            // The one that was used last is the likeliest to be in a cache.
+            const auto latest = std::prev(pool_by_size_.upper_bound(fit->first));
+            buffer = *latest->second;
+            pooled_bytes_ -= buffer.size;
+            pool_.erase(latest->second);
+            pool_by_size_.erase(latest);
+        }
+    }
+    if (buffer.id == BufferId::none) buffer.id = create(buffer.size);
+    in_use_ += buffer.size;
+    excess_ += buffer.size - bytes.size();
+    return std::make_shared<Allocation>(shared_from_this(), buffer.id, bytes, buffer.size);
+}
+
+AllocationPtr DeviceMemory::adopt(std::byte* array, Interval bytes) {
     const std::size_t multiple = backend_->behaviour().in_place_size_multiple;
     const BufferId id =
         backend_->adopt({array + bytes.begin, divide_up(bytes.size(), multiple) * multiple});
-    return std::make_shared<Allocation>(id, bytes, 0,
-                                        [backend = backend_, id] { backend->release(id); });
+    return std::make_shared<Allocation>(shared_from_this(), id, bytes, 0);
 }
 
-AllocationPtr DeviceMemory::pin(std::span<std::byte> memory) {
-    std::unique_lock lock(mutex_);
-    if (pinned_ + memory.size() > pin_limit_ || in_use_ + memory.size() > capacity_) return nullptr;
-    lock.unlock();
-    const Buffer buffer = make(memory.size(), [&] { return backend_->pin(memory); });
-    lock.lock();
-    pinned_ += buffer.size;
-    return std::make_shared<Allocation>(
-        buffer.id, Interval{0, buffer.size}, buffer.size,
-        [self = shared_from_this(), buffer] { self->release(buffer, true); });
+PinPtr DeviceMemory::reserve_pin(std::span<std::byte> memory) {
+    if (pinned_ + memory.size() > pin_limit_ || memory.size() > room()) return nullptr;
+    make_way_for(memory.size());
+    in_use_ += memory.size();
+    pinned_ += memory.size();
+    auto pin = std::make_shared<Pin>(shared_from_this(), memory);
+    if (pins_.size() == pins_.capacity())
+        std::erase_if(pins_, std::mem_fn(&std::weak_ptr<Pin>::expired));
+    pins_.push_back(pin);
+    return pin;
+}
+
+std::vector<PinPtr> DeviceMemory::pins() {
+    std::vector<PinPtr> live;
+    for (const std::weak_ptr<Pin>& entry : pins_) {
+        if (PinPtr pin = entry.lock(); pin && !pin->has_ended()) live.push_back(std::move(pin));
+    }
+    pins_.assign(live.begin(), live.end());
+    return live;
 }
 
 }  // namespace yoke::detail

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include "exec/task.hpp"
@@ -16,68 +14,90 @@ constexpr MemoryId memory_of(std::size_t device) {
     return MemoryId{device + 1};
 }
 
-/// Knows, for each byte of an array in each place, whether it is current there, and which tasks are
-/// using it. The order of all work follows from this.
+/// Knows, for each byte of an array in each memory, whether it is current there, and which tasks
+/// are using it. The order of all work follows from this.
 ///
-/// A current byte is pending until its writer is done; then it is valid, or lost if that failed.
+/// A current byte is pending until its writer is done; then it is valid, or lost if that failed. A
+/// *filled* byte holds the array's pattern, so any memory can make it without a transfer.
 class Directory {
 public:
-    /// All of it starts valid on the host.
-    Directory(std::uint64_t size, std::size_t devices);
+    /// All of it starts valid on the host, or else filled and current nowhere.
+    Directory(std::uint64_t size, std::size_t devices, bool is_on_host);
 
     /// The part of the region that is current there, in any of the three states.
-    [[nodiscard]] Region current(MemoryId place, const Region& region) const;
+    [[nodiscard]] Region current(MemoryId memory, const Region& region) const {
+        return cells(memory).where(region, [](const Cell& cell) { return cell.current; });
+    }
+    [[nodiscard]] bool is_current(MemoryId memory, const Region& region) const {
+        return cells(memory).all_of(region, [](const Cell& cell) { return cell.current; });
+    }
+    /// The part that is not.
+    [[nodiscard]] Region missing(MemoryId memory, const Region& region) const {
+        return cells(memory).where(region, [](const Cell& cell) { return !cell.current; });
+    }
+    [[nodiscard]] Region filled(const Region& region) const {
+        return filled_.where(region, [](bool is_filled) { return is_filled; });
+    }
+    [[nodiscard]] Region unfilled(const Region& region) const {
+        return filled_.where(region, [](bool is_filled) { return !is_filled; });
+    }
+    /// Whether any byte is known to be lost, as of the last tidy().
+    [[nodiscard]] bool has_losses() const { return has_losses_; }
 
     struct Written {
         TaskPtr writer{};  ///< Null if it is known to have ended well.
         Region region{};
     };
     using Parts = InlineVector<Written, 2>;
-    /// The same, split by writer, in the order in which those were submitted.
-    [[nodiscard]] Parts current_by_writer(MemoryId place, const Region& region) const;
+    /// What is current, split by writer, in the order in which those were submitted.
+    [[nodiscard]] Parts current_by_writer(MemoryId memory, const Region& region) const;
 
     /// The tasks whose results are in the region, and all that use it.
-    [[nodiscard]] Tasks writers(MemoryId place, const Region& region) const;
-    [[nodiscard]] Tasks users(MemoryId place, const Region& region) const;
+    [[nodiscard]] Tasks writers(MemoryId memory, const Region& region) const;
+    [[nodiscard]] Tasks users(MemoryId memory, const Region& region) const;
 
     /// Calls `visitor(const TaskPtr&)` with each task that an access would have to wait for.
     template <class Visitor>
-    void visit_conflicts(MemoryId place, const Region& read, const Region& written,
+    void visit_conflicts(MemoryId memory, const Region& read, const Region& written,
                          Visitor visitor) const {
         const auto visit = [&](const TaskPtr& task) {
-            if (task && (!task->done() || task->failure)) visitor(task);
+            if (task && !task->succeeded()) visitor(task);
         };
-        cells(place).visit(read, [&](Interval, const Cell& cell) { visit(cell.writer); });
-        cells(place).visit(written, [&](Interval, const Cell& cell) {
+        cells(memory).visit(read, [&](Interval, const Cell& cell) { visit(cell.writer); });
+        cells(memory).visit(written, [&](Interval, const Cell& cell) {
             visit(cell.writer);
             for (const TaskPtr& reader : cell.readers) visit(reader);
         });
     }
 
-    /// Changes whenever a byte gets another writer, or stops being current.
-    [[nodiscard]] std::uint64_t revision() const { return revision_; }
+    /// Whether a batch that is still open is on record for such an access already.
+    [[nodiscard]] bool has_on_record(const Task& batch, MemoryId memory, const Region& read,
+                                     const Region& written) const;
 
     // These three also add to the task what it must wait for. Call them before submitting it.
-
-    void read(MemoryId place, const Region& region, const TaskPtr& task);
-
+    void read(MemoryId memory, const Region& region, const TaskPtr& task);
     /// The region becomes current there and, unless the task is a replica, nowhere else.
-    void write(MemoryId place, const Region& region, const TaskPtr& task);
+    void write(MemoryId memory, const Region& region, const TaskPtr& task);
+    /// The task carries the bytes, current or not, to another buffer of the same memory.
+    void relocate(MemoryId memory, Interval bytes, const TaskPtr& task);
 
-    /// The task carries the bytes, current or not, to another buffer of the same place.
-    void relocate(MemoryId place, Interval bytes, const TaskPtr& task);
+    /// The caller writes the region itself, and all of its users in that memory are done.
+    void claim(MemoryId memory, const Region& region);
+    /// The region is filled, and current nowhere.
+    void fill(const Region& region);
+    /// Nothing is filled any more. What was must be current somewhere.
+    void forget_pattern();
+    /// The memory happens to hold what is filled already, and no task uses it.
+    void adopt_filled(MemoryId memory);
+    /// The memory no longer has a buffer for the bytes, so a new one need not wait for the old.
+    void forget(MemoryId memory, Interval bytes);
 
-    /// The caller writes the region itself, and all of its users in that place are done.
-    void claim(MemoryId place, const Region& region);
-
-    /// The region is no longer current anywhere.
-    void invalidate(const Region& region);
-
-    /// The place no longer has a buffer for the bytes, so a new one need not wait for the old.
-    void forget(MemoryId place, Interval bytes);
-
-    /// Forgets tasks that are done, and replicas that failed.
-    void tidy();
+    /// Forgets tasks that are done, and replicas that failed. Unless Executor::failure_epoch() has
+    /// changed, it goes through the array only as often as earlier changes have paid for.
+    void tidy(std::uint64_t failure_epoch) {
+        if (failure_epoch != failure_epoch_ || changes_ >= changes_between_sweeps_)
+            sweep(failure_epoch);
+    }
 
     /// Why bytes are current nowhere, if any are: the copy that was to save them failed.
     [[nodiscard]] const std::shared_ptr<Failure>& last_failed_copy() const {
@@ -93,14 +113,20 @@ private:
         friend bool operator==(const Cell&, const Cell&) = default;
     };
 
-    RegionMap<Cell>& cells(MemoryId place) { return places_[static_cast<std::size_t>(place)]; }
-    [[nodiscard]] const RegionMap<Cell>& cells(MemoryId place) const {
-        return places_[static_cast<std::size_t>(place)];
+    RegionMap<Cell>& cells(MemoryId memory) { return memories_[static_cast<std::size_t>(memory)]; }
+    [[nodiscard]] const RegionMap<Cell>& cells(MemoryId memory) const {
+        return memories_[static_cast<std::size_t>(memory)];
     }
+    void invalidate(const Region& region, bool is_filled);
+    void sweep(std::uint64_t failure_epoch);
 
     std::uint64_t size_;
-    std::uint64_t revision_ = 0;
-    std::vector<RegionMap<Cell>> places_;
+    std::vector<RegionMap<Cell>> memories_;
+    RegionMap<bool> filled_;
+    std::uint64_t changes_ = 0;  ///< Runs, since the last sweep.
+    std::uint64_t changes_between_sweeps_;
+    std::uint64_t failure_epoch_ = 0;
+    bool has_losses_ = false;
     std::shared_ptr<Failure> last_failed_copy_;
 };
 

@@ -1,60 +1,38 @@
 #include "memory/host_storage.hpp"
 
-#include <unistd.h>
-
-#include <utility>
-
-#include <yoke/error.hpp>
-
 namespace yoke::detail {
 
-static_assert(PageBuffer::alignment == host_alignment);
+HostStorage::HostStorage(std::span<std::byte> memory, std::shared_ptr<HostPool> pool)
+    : pool_(std::move(pool)),
+      size_(memory.size()),
+      address_bits_(reinterpret_cast<std::uintptr_t>(memory.data())),
+      size_bits_(memory.size()),
+      block_(std::make_unique<HostBlock>(memory, pool_->devices())),
+      in_place_(pool_->devices()) {}
 
 HostStorage::~HostStorage() {
-    for (const auto& pin : detach()) pin->end();
+    in_place_.clear();
+    if (block_) pool_->give_back(std::move(block_), is_reusable);
 }
 
-std::byte* HostStorage::data() {
-    if (data_ == nullptr && owned_) data_ = pages_.emplace(size_).data();
-    return data_;
+Allocation& HostStorage::in_place(std::size_t device, DeviceMemory& memory) {
+    AllocationPtr& buffer = in_place_[device];
+    if (!buffer) buffer = memory.adopt(block_->memory().data(), {0, size_});
+    return *buffer;
 }
 
-bool HostStorage::is_aligned_to(std::size_t alignment) const {
-    return (owned_ ? host_alignment : reinterpret_cast<std::uintptr_t>(data_)) % alignment == 0;
+Pin* HostStorage::pin(std::size_t device) const {
+    Pin* const pin = block_ ? block_->pins[device].get() : nullptr;
+    return pin != nullptr && !pin->is_retired && !pin->has_ended() ? pin : nullptr;
 }
 
-AllocationPtr HostStorage::in_place(std::size_t device, const DeviceMemory& memory) {
-    AllocationPtr& buffer = devices_[device].in_place;
-    if (!buffer) buffer = memory.adopt(data(), {0, size_});
-    return buffer;
-}
-
-void HostStorage::try_to_pin(std::size_t device, DeviceMemory& memory) {
-    Attachment& attachment = devices_[device];
-    if (attachment.pin || attachment.pin_refused) return;
-    try {
-        if (AllocationPtr pin = memory.pin({data(), size_}))
-            attachment.pin = std::make_shared<Pin>(std::move(pin));
-    } catch (const DeviceError&) {
-        attachment.pin_refused = true;
-    }
-}
-
-std::shared_ptr<Pin> HostStorage::unpin(std::size_t device) {
-    devices_[device].pin_refused = true;
-    return devices_[device].pin;
-}
-
-Pins HostStorage::detach() {
-    Pins pins;
-    for (Attachment& attachment : devices_) {
-        if (auto pin = std::exchange(attachment, {}).pin) pins.push_back(std::move(pin));
+std::vector<PinPtr> HostStorage::detach() {
+    for (AllocationPtr& buffer : in_place_) buffer = nullptr;
+    std::vector<PinPtr> pins;
+    for (PinPtr& pin : block_->pins) {
+        if (pin) pins.push_back(std::exchange(pin, nullptr));
     }
     return pins;
-}
-
-std::uint64_t host_memory_size() {
-    return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * system_page_size();
 }
 
 }  // namespace yoke::detail

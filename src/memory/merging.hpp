@@ -1,16 +1,18 @@
 #pragma once
 
+// The scheduler's lock must be held. `bytes` are whole elements of the policy's.
+
+#include "memory/merge_policy.hpp"
 #include "memory/transfer_manager.hpp"
-#include "prepare/launch.hpp"
 
 namespace yoke::detail {
 
-/// A stand-in for the array on one device, which starts at the reduction's identity.
-[[nodiscard]] ArrayPtr private_copy(TransferManager& transfers, const ArrayState& array,
-                                    Launch::Reduce reduce, Tasks& tasks);
+/// A scratch array for one device to write, whose bytes start as the policy says.
+[[nodiscard]] ArrayPtr make_private_copy(TransferManager& transfers, ArrayState& array,
+                                         Interval bytes, const MergePolicy& policy, Tasks& tasks);
 
-/// Folds a private copy into the array, on the host.
-void merge(TransferManager& transfers, ArrayState& copy, ArrayState& array, Launch::Reduce reduce,
-           Tasks& tasks);
+/// Takes the private copies' bytes into the array, in order, on the host.
+void merge(TransferManager& transfers, std::span<const ArrayPtr> copies, ArrayState& array,
+           Interval bytes, const MergePolicy& policy, Tasks& tasks);
 
 }  // namespace yoke::detail

@@ -16,21 +16,21 @@ struct Holder {
 
 }  // namespace
 
-std::vector<Route> take_routes(const TransferManager& transfers, ArrayState& array,
-                               std::size_t device, Region missing) {
-    const Network* const network = transfers.backend(device).behaviour().network;
+std::vector<Route> take_routes(const BufferManager& buffers, ArrayState& array, std::size_t device,
+                               Region missing) {
+    const Network* const network = buffers.backend(device)->behaviour().network;
     if (network == nullptr || missing.empty()) return {};
 
     std::vector<Holder> holders;
-    const auto consider = [&](std::optional<std::size_t> peer, MemoryId place,
+    const auto consider = [&](std::optional<std::size_t> peer, MemoryId memory,
                               std::uint64_t& turn) {
-        Region held = array.directory.current(place, missing);
+        Region held = array.directory.current(memory, missing);
         if (const std::uint64_t bytes = held.size())
             holders.push_back({peer, std::move(held), bytes, &turn});
     };
     consider(std::nullopt, MemoryId::host, array.host_turn);
     for (std::size_t peer = 0; peer < array.devices.size(); ++peer) {
-        if (transfers.backend(peer).behaviour().network == network)
+        if (buffers.backend(peer)->behaviour().network == network)
             consider(peer, memory_of(peer), array.devices[peer].turn);
     }
     std::ranges::stable_sort(holders, [](const Holder& a, const Holder& b) {

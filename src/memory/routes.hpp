@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "memory/transfer_manager.hpp"
+#include "memory/buffer_manager.hpp"
 
 namespace yoke::detail {
 
@@ -15,10 +15,10 @@ struct Route {
 
 /// Chooses where a device gets what it lacks of an array. What no route has comes from the host.
 ///
-/// The place that has most goes first, and among equals the one whose turn comes soonest. Each
+/// The memory that has most goes first, and among equals the one whose turn comes soonest. Each
 /// copy takes a turn of its giver's and can be given on from the next, so bytes that all devices
 /// want spread by a binomial tree.
-[[nodiscard]] std::vector<Route> take_routes(const TransferManager& transfers, ArrayState& array,
+[[nodiscard]] std::vector<Route> take_routes(const BufferManager& buffers, ArrayState& array,
                                              std::size_t device, Region missing);
 
 }  // namespace yoke::detail

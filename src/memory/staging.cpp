@@ -18,7 +18,10 @@ std::size_t slot_count() {
 }  // namespace
 
 std::size_t StagingRing::threads() {
-    return std::clamp<std::size_t>(std::thread::hardware_concurrency() * 7 / 16, 1, 7);
+    // Asking opens a file.
+    static const std::size_t count =
+        std::clamp<std::size_t>(std::thread::hardware_concurrency() * 7 / 16, 1, 7);
+    return count;
 }
 
 std::uint64_t StagingRing::size_within(std::uint64_t bytes) {
@@ -28,11 +31,14 @@ std::uint64_t StagingRing::size_within(std::uint64_t bytes) {
 
 StagingRing::StagingRing(const std::shared_ptr<Backend>& backend, Executor& executor,
                          std::uint64_t size)
-    : storage_(size, 1), slot_size_(size / slot_count()) {
-    storage_.try_to_pin(0, *std::make_shared<DeviceMemory>(backend, size, size));
+    : block_(std::make_shared<HostBlock>(size, 1)), slot_size_(size / slot_count()) {
+    block_->pins[0] =
+        std::make_shared<DeviceMemory>(backend, size, size)->reserve_pin(block_->memory());
+    const TaskPtr locking = executor.host_task([block = block_] { block->pins[0]->begin(); });
+    executor.submit(locking);
     for (std::size_t i = 0; i < slot_count(); ++i) {
         Lane* lane = i < threads() ? &executor.add_host_lane() : slots_[i - threads()].lane;
-        slots_.push_back({storage_.data() + i * slot_size_, lane, nullptr});
+        slots_.push_back({block_->memory().data() + i * slot_size_, lane, locking});
     }
 }
 

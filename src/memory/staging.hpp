@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "exec/executor.hpp"
-#include "memory/host_storage.hpp"
+#include "memory/host_pool.hpp"
 
 namespace yoke::detail {
 
@@ -35,7 +35,7 @@ public:
     [[nodiscard]] Slot& next() { return slots_[turn_++ % slots_.size()]; }
 
 private:
-    HostStorage storage_;
+    std::shared_ptr<HostBlock> block_;
     std::uint64_t slot_size_;
     std::vector<Slot> slots_;
     std::size_t turn_ = 0;

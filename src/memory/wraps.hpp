@@ -34,7 +34,7 @@ public:
     }
 
     static Interval addresses(ArrayState& array) {
-        return addresses_of({array.host->data(), array.size});
+        return addresses_of({array.host_data(), array.size});
     }
 
 private:

@@ -27,6 +27,9 @@ public:
     /// What the host will read after the next launch that writes, where it has kept to a rhythm.
     [[nodiscard]] Interval expected_read() const;
 
+    /// Whether no launch has had it.
+    [[nodiscard]] bool is_new() const { return uses_since_write_ == 0 && uses_per_write_ == 0; }
+
     /// Whether the last launch wrote it, so that the next may need it from another device.
     [[nodiscard]] bool is_fresh_result() const { return fresh_result_; }
 

@@ -9,58 +9,30 @@
 namespace yoke::detail {
 namespace {
 
-/// Sharing must promise this much, as the model knows least about its costs.
-constexpr double sharing_margin = 1.04;
 /// A division stays until another is better by both of these, so that noise moves no data.
 constexpr double min_relative_gain = 0.03;
 constexpr double min_gain_seconds = 10e-6;
-/// A device with less than this of the largest share adds more risk than speed.
-constexpr double min_share = 0.02;
-/// The host's time to issue one device's part, which is what limits a launch on very many.
-constexpr double part_seconds = 25e-6;
 /// Shorter launches end too soon for the host to hand out pieces on the way.
-constexpr double min_dealt_seconds = 4e-3;
+constexpr double min_dynamic_seconds = 4e-3;
 /// Irregular work gains more by it, and no fixed boundary suits it.
-constexpr double min_irregular_dealt_seconds = 0.7e-3;
+constexpr double min_irregular_dynamic_seconds = 0.7e-3;
 /// Regular work gains little, and a CPU runs one large piece faster than many small ones.
-constexpr double min_regular_dealt_seconds = 40e-3;
+constexpr double min_regular_dynamic_seconds = 40e-3;
 /// Each piece for another machine is a round trip, which wakes threads on both.
-constexpr double remote_dealing_factor = 16;
+constexpr double remote_stealing_factor = 16;
 /// A first launch with fewer items is not worth a compilation on a second device.
 constexpr double min_first_items = 1024;
 /// An idle device is tried again once this many times the trial's cost has gone by.
 constexpr double time_per_trial = 100;
-constexpr double max_patience = 16;
+constexpr double max_backoff = 16;
 constexpr std::size_t launches_to_settle = 2;
 
-using Counts = std::vector<std::uint64_t>;
-
-bool is_shared(const Counts& counts) {
-    return std::ranges::count_if(counts, [](std::uint64_t units) { return units > 0; }) > 1;
-}
-
-template <class Values>
-std::size_t largest(const Values& values) {
-    return static_cast<std::size_t>(std::ranges::max_element(values) - values.begin());
-}
-
-Counts all_to(std::size_t device, const LaunchCost& demand) {
-    Counts counts(demand.loads.size());
-    counts[device] = demand.units;
-    return counts;
-}
+/// A weak device is first tried once it might have saved this part of what that may cost.
+constexpr double forgone_part_of_startup = 0.04;
 
 template <class A, class B>
 bool same_devices(const A& a, const B& b) {
     return std::ranges::equal(a, b, [](auto x, auto y) { return (x > 0) == (y > 0); });
-}
-
-/// Zeroes the weights of devices that cannot take part, and says whether any weight is left.
-bool keep_eligible(std::vector<double>& weights, const LaunchCost& demand) {
-    for (std::size_t d = 0; d < weights.size(); ++d) {
-        if (!demand.loads[d].eligible) weights[d] = 0;
-    }
-    return std::ranges::any_of(weights, [](double weight) { return weight > 0; });
 }
 
 /// Zeroes all but so many.
@@ -72,57 +44,61 @@ void keep_largest(std::vector<double>& values, double count) {
     for (auto i = static_cast<std::size_t>(count); i < order.size(); ++i) values[order[i]] = 0;
 }
 
-Counts divide(const LaunchCost& demand, const std::vector<double>& weights) {
-    return demand.divisible ? apportion(demand.units, weights) : all_to(largest(weights), demand);
+LaunchCost without_inflows(LaunchCost cost) {
+    for (DeviceCost& device : cost.devices) device.inflows.clear();
+    return cost;
+}
+
+/// Whether some device has data of the launch in a memory of its own.
+bool has_resident_data(const LaunchCost& cost) {
+    return std::ranges::any_of(cost.devices, [](const DeviceCost& device) {
+        return device.overlaps && std::ranges::any_of(device.inflows, &Inflow::resident_units);
+    });
 }
 
 }  // namespace
 
 Balancer::Balancer(std::vector<Traits> traits)
-    : estimates_(std::move(traits)), idle_(estimates_.traits().size()) {}
+    : profile_(std::make_shared<WorkloadProfile>(WorkloadProfile{Estimates(std::move(traits))})),
+      idle_(estimates().traits().size()) {}
 
-CostModel Balancer::model(const LaunchCost& demand, std::size_t device, bool shared) const {
-    return {demand, demand.loads[device], estimates_.traits()[device],
-            estimates_.rates(device, shared)};
+Balancer Balancer::for_similar_work() const {
+    Balancer similar = *this;
+    similar.profile_ = std::make_shared<WorkloadProfile>(WorkloadProfile{estimates()});
+    similar.launches_at_last_plan_ = 0;
+    return similar;
 }
 
-double Balancer::seconds(const LaunchCost& demand, const Counts& counts) const {
-    const bool shared = is_shared(counts);
-    double longest = 0;
-    double issuing = 0;
-    for (std::size_t d = 0; d < counts.size(); ++d) {
-        if (counts[d] == 0) continue;
-        issuing += part_seconds;
-        longest = std::max(longest, model(demand, d, shared).seconds(counts[d], shared));
-    }
-    return shared ? std::max(longest, issuing) * sharing_margin : longest;
+CostModel Balancer::model(const LaunchCost& cost, std::size_t device, bool shared) const {
+    return {cost, cost.devices[device], estimates().traits()[device],
+            estimates().rates(device, shared)};
 }
 
-Counts Balancer::best_alone(const LaunchCost& demand) const {
-    std::vector<double> speeds(demand.loads.size(), -1);
+Counts Balancer::best_alone(const LaunchCost& cost) const {
+    std::vector<double> speeds(cost.devices.size(), -1);
     for (std::size_t d = 0; d < speeds.size(); ++d) {
-        if (!demand.loads[d].eligible) continue;
-        speeds[d] = 1 / model(demand, d, false).seconds(demand.units, false);
+        if (!cost.devices[d].eligible) continue;
+        speeds[d] = 1 / model(cost, d, false).seconds(cost.units, false);
     }
-    return all_to(largest(speeds), demand);
+    return all_to(largest(speeds), cost);
 }
 
 /// Bisects for the earliest time by which the devices can do all the units between them.
 /// Empty if that is past the limit.
-Counts Balancer::best_shared(const LaunchCost& demand, double limit_seconds) const {
+Counts Balancer::best_shared(const LaunchCost& cost, double limit_seconds) const {
     std::vector<CostModel> models;
-    models.reserve(demand.loads.size());
-    for (std::size_t d = 0; d < demand.loads.size(); ++d) models.push_back(model(demand, d, true));
+    models.reserve(cost.devices.size());
+    for (std::size_t d = 0; d < cost.devices.size(); ++d) models.push_back(model(cost, d, true));
 
     std::vector<double> capacities(models.size());
     const auto suffices = [&](double time) {
         for (std::size_t d = 0; d < models.size(); ++d) {
             capacities[d] =
-                demand.loads[d].eligible ? static_cast<double>(models[d].capacity(time)) : 0;
+                cost.devices[d].eligible ? static_cast<double>(models[d].capacity(time)) : 0;
         }
         keep_largest(capacities, time / part_seconds);
         return std::accumulate(capacities.begin(), capacities.end(), 0.0) >=
-               static_cast<double>(demand.units);
+               static_cast<double>(cost.units);
     };
     if (!suffices(limit_seconds)) return {};
     double early = 0;
@@ -132,45 +108,68 @@ Counts Balancer::best_shared(const LaunchCost& demand, double limit_seconds) con
         (suffices(middle) ? late : early) = middle;
     }
     suffices(late);
-    const double least = min_share * capacities[largest(capacities)];
-    std::ranges::replace_if(
-        capacities, [&](double capacity) { return capacity < least; }, 0.0);
-    return apportion(demand.units, capacities);
+    drop_small_shares(capacities);
+    return apportion(cost.units, capacities);
+}
+
+/// Trying a weak device may cost a compilation, so that waits until the `launches` since the last
+/// plan, and those before, have gone without enough of a gain.
+Counts Balancer::best_counts(const LaunchCost& cost, double launches) {
+    Counts counts = best_alone(cost);
+    if (cost.divisible) {
+        const double alone = seconds(cost, counts);
+        Counts shared = best_shared(cost, alone / sharing_margin);
+        if (!shared.empty() && seconds(cost, shared) < alone) counts = std::move(shared);
+    }
+    const std::vector<Traits>& traits = estimates().traits();
+    Weights safe(counts.size());
+    double startup = 0;
+    for (std::size_t d = 0; d < counts.size(); ++d) {
+        const bool is_safe = estimates().has_run(d) || is_peer(traits, cost, d);
+        if (is_safe) safe[d] = static_cast<double>(counts[d]);
+        if (!is_safe && counts[d] > 0) startup = std::max(startup, traits[d].startup_seconds);
+    }
+    if (startup == 0) return counts;
+    if (!keep_eligible(safe, cost) && (safe = shares_, !keep_eligible(safe, cost))) return counts;
+    Counts without = divide(cost, safe);
+    forgone_seconds_ += launches * std::max(0.0, seconds(cost, without) - seconds(cost, counts));
+    return forgone_seconds_ < forgone_part_of_startup * startup ? without : counts;
 }
 
 /// The division in force, unless `best` is clearly better.
-Counts Balancer::settle(const LaunchCost& demand, Counts best) const {
-    std::vector<double> weights = shares_;
-    if (!keep_eligible(weights, demand)) return best;
-    Counts current = divide(demand, weights);
-    const double now = seconds(demand, current);
-    const double gain = now - seconds(demand, best);
+Counts Balancer::settle(const LaunchCost& cost, Counts best, const Partition& partition) const {
+    Weights weights = shares_;
+    if (!keep_eligible(weights, cost)) return best;
+    Counts current = divide(cost, weights);
+    const double now = seconds(cost, current);
+    const double gain = now - seconds(cost, best);
     if (gain < std::max(min_gain_seconds, min_relative_gain * now)) return current;
+    if (unsettled_ == 0 && has_resident_data(cost) && !partition.may_move(gain / now))
+        return current;
     if (unsettled_ > 0 || !same_devices(current, best)) return best;
 
     // Where items differ in cost, rates change with the boundaries, and a full step overshoots.
     for (std::size_t d = 0; d < weights.size(); ++d) {
         weights[d] = static_cast<double>(current[d]) + 2 * static_cast<double>(best[d]);
     }
-    return apportion(demand.units, weights);
+    return apportion(cost.units, weights);
 }
 
-bool Balancer::is_proven(const LaunchCost& demand, std::size_t device, std::uint64_t units) const {
-    return 4 * estimates_.proven_items(device) >=
-           static_cast<double>(units) * demand.items_per_unit;
+bool Balancer::is_proven(const LaunchCost& cost, std::size_t device, std::uint64_t units) const {
+    return 4 * estimates().proven_items(device) >= static_cast<double>(units) * cost.items_per_unit;
 }
 
 /// A share that rests on a guess is cut to a trial, and the most proven device takes the rest.
-bool Balancer::limit_unproven(const LaunchCost& demand, Counts& counts) const {
+bool Balancer::limit_unproven(const LaunchCost& cost, Counts& counts) const {
     std::vector<double> proven(counts.size());
-    for (std::size_t d = 0; d < counts.size(); ++d) proven[d] = estimates_.proven_items(d);
-    if (!demand.divisible || !keep_eligible(proven, demand)) return false;
+    for (std::size_t d = 0; d < counts.size(); ++d) proven[d] = estimates().proven_items(d);
+    if (!cost.divisible || !keep_eligible(proven, cost)) return false;
 
     const std::size_t steadiest = largest(proven);
     bool limited = false;
     for (std::size_t d = 0; d < counts.size(); ++d) {
-        if (d == steadiest || counts[d] <= 1 || is_proven(demand, d, counts[d])) continue;
-        const auto grown = static_cast<std::uint64_t>(4 * proven[d] / demand.items_per_unit);
+        if (d == steadiest || counts[d] <= 1 || is_proven(cost, d, counts[d])) continue;
+        const auto grown = static_cast<std::uint64_t>(4 * proven[d] / cost.items_per_unit);
         const std::uint64_t trial = std::max(divide_up(counts[d], 16), grown);
         counts[steadiest] += counts[d] - trial;
         counts[d] = trial;
@@ -180,118 +179,134 @@ bool Balancer::limit_unproven(const LaunchCost& demand, Counts& counts) const {
 }
 
 /// Devices change speed, so one that was dropped gets a little work now and then.
-bool Balancer::try_idle_device(const LaunchCost& demand, Counts& counts) {
-    const double now = seconds(demand, counts);
+bool Balancer::try_idle_device(const LaunchCost& cost, Counts& counts, double launches) {
+    const double now = seconds(cost, counts);
     for (std::size_t d = 0; d < counts.size(); ++d) {
-        idle_[d] = counts[d] > 0 ? Idleness{} : Idleness{idle_[d].seconds + now, idle_[d].patience};
+        idle_[d] = counts[d] > 0 ? Idleness{}
+                                 : Idleness{idle_[d].seconds + launches * now, idle_[d].backoff};
     }
     const std::size_t busiest = largest(counts);
-    const bool shared = demand.divisible;
+    const bool shared = cost.divisible;
     for (std::size_t d = 0; d < counts.size(); ++d) {
-        if (counts[d] > 0 || !demand.loads[d].eligible) continue;
-        const Traits& traits = estimates_.traits()[d];
-        const double budget = idle_[d].seconds / (time_per_trial * idle_[d].patience) -
-                              (estimates_.has_run(d) ? 0 : traits.startup_seconds);
-        const double fixed = CostModel(demand, demand.loads[d], traits, {}).seconds(1, shared);
+        if (counts[d] > 0 || !cost.devices[d].eligible) continue;
+        const Traits& traits = estimates().traits()[d];
+        const double budget = idle_[d].seconds / (time_per_trial * idle_[d].backoff) -
+                              (estimates().has_run(d) ? 0 : traits.startup_seconds);
+        const double fixed = CostModel(cost, cost.devices[d], traits, {}).seconds(1, shared);
         if (budget < now / 4 || 2 * fixed > now || (shared && counts[busiest] < 2)) continue;
 
-        const CostModel cost = model(demand, d, shared);
+        const CostModel own = model(cost, d, shared);
         const std::uint64_t units =
-            shared ? std::clamp<std::uint64_t>(cost.capacity(now / 3), 1, counts[busiest] / 2)
-                   : demand.units;
-        if (cost.seconds(units, shared) > budget) continue;
+            shared ? std::clamp<std::uint64_t>(own.capacity(now / 3), 1, counts[busiest] / 2)
+                   : cost.units;
+        if (own.seconds(units, shared) > budget) continue;
         counts[busiest] -= units;
         counts[d] = units;
-        idle_[d] = {0, std::min(max_patience, 2 * idle_[d].patience)};
+        idle_[d] = {0, std::min(max_backoff, 2 * idle_[d].backoff)};
         return true;
     }
     return false;
 }
 
-bool Balancer::worth_dealing(const LaunchCost& demand, const Counts& counts) const {
-    double least = min_dealt_seconds;
-    if (estimates_.irregular()) least = min_irregular_dealt_seconds;
-    if (estimates_.regular()) least = min_regular_dealt_seconds;
+bool Balancer::is_worth_stealing(const LaunchCost& cost, const Counts& counts) const {
+    double least = min_dynamic_seconds;
+    if (estimates().irregular()) least = min_irregular_dynamic_seconds;
+    if (estimates().regular()) least = min_regular_dynamic_seconds;
     for (std::size_t d = 0; d < counts.size(); ++d) {
-        if (counts[d] == 0 || !estimates_.traits()[d].is_remote) continue;
-        least *= remote_dealing_factor;
+        if (counts[d] == 0 || !estimates().traits()[d].is_remote) continue;
+        least *= remote_stealing_factor;
         break;
     }
-    if (!is_shared(counts) || seconds(demand, counts) < least) return false;
+    if (!is_shared(counts) || seconds(cost, counts) < least) return false;
     for (std::size_t d = 0; d < counts.size(); ++d) {
         // Boundaries that wander would cost more in moved data than they save.
-        const CostModel cost = model(demand, d, true);
-        if (counts[d] > 0 && 8 * cost.resident_unit_seconds() > cost.unit_seconds()) return false;
+        const CostModel own = model(cost, d, true);
+        if (counts[d] > 0 && 8 * own.resident_unit_seconds() > own.unit_seconds()) return false;
     }
     return true;
 }
 
-Plan Balancer::plan(const LaunchCost& demand) {
-    const auto candidates = std::ranges::count_if(demand.loads, &DeviceCost::eligible);
-    if (candidates == 1) {
+Plan Balancer::plan(const LaunchCost& cost, Partition& partition) {
+    if (std::ranges::count_if(cost.devices, &DeviceCost::eligible) == 1) {
         unsettled_ = 0;
         shares_.clear();
-        return fixed_plan(demand, best_alone(demand), "there is no other device to share with");
+        return fixed_plan(cost, best_alone(cost), "there is no other device to share with");
     }
-    if (estimates_.rates(0, false).kernel == 0) return first_plan(demand);
+    const auto launches = static_cast<double>(std::max<std::uint64_t>(
+        profile_->launches - std::exchange(launches_at_last_plan_, profile_->launches), 1));
+    profile_->resident_cost = without_inflows(cost);
+    bool follows_loop = partition.is_a_loop(profile_);
+    if (estimates().rates(0, false).kernel == 0) return first_plan(cost);
 
-    Counts counts = best_alone(demand);
-    if (demand.divisible) {
-        const double alone = seconds(demand, counts);
-        Counts shared = best_shared(demand, alone / sharing_margin);
-        if (!shared.empty() && seconds(demand, shared) < alone) counts = std::move(shared);
+    Counts counts = best_counts(cost, launches);
+    Weights loop_weights;
+    if (follows_loop) {
+        partition.reconsider(cost, Weights(counts.begin(), counts.end()));
+        loop_weights = partition.weights();
     }
-    counts = settle(demand, std::move(counts));
+    if (keep_eligible(loop_weights, cost)) {
+        counts = divide(cost, loop_weights);
+    } else {
+        counts = settle(cost, std::move(counts), partition);
+        if (!follows_loop) partition.move_to(Weights(counts.begin(), counts.end()));
+        follows_loop = false;
+    }
     if (!same_devices(counts, shares_)) unsettled_ = launches_to_settle;
     shares_.assign(counts.begin(), counts.end());
 
-    if (try_idle_device(demand, counts)) {
-        return fixed_plan(demand, counts, "an idle device is being measured again");
-    }
-    if (worth_dealing(demand, counts)) {
-        return dealt_plan(demand, counts, "shared by measured speed, and evened out as it ran");
-    }
-    if (limit_unproven(demand, counts)) {
+    const auto trial = [&](std::string_view reason) {
+        Plan plan = fixed_plan(cost, counts, reason);
+        plan.is_trial = true;
+        return plan;
+    };
+    if (try_idle_device(cost, counts, launches))
+        return trial("an idle device is being measured again");
+    if ((!follows_loop || estimates().irregular()) && is_worth_stealing(cost, counts))
+        return dynamic_plan(cost, counts, "shared by measured speed, and evened out as it ran");
+    if (!follows_loop && limit_unproven(cost, counts)) {
         unsettled_ = launches_to_settle;
-        return fixed_plan(demand, counts, "a device is being measured on a small share");
+        return trial("a device is being measured on a small share");
     }
-    return fixed_plan(demand, counts,
-                      is_shared(counts) ? "shared by measured speed"
-                                        : "one device is as fast as several would be");
+    if (!is_shared(counts)) return fixed_plan(cost, counts, one_device_reason);
+    return fixed_plan(
+        cost, counts,
+        follows_loop ? "shared by measured speed, and cut as the other kernels on its arrays are"
+                     : "shared by measured speed");
 }
 
-Plan Balancer::first_plan(const LaunchCost& demand) {
+Plan Balancer::first_plan(const LaunchCost& cost) {
     unsettled_ = launches_to_settle;
     std::vector<double> peaks;
-    peaks.reserve(demand.loads.size());
-    for (const Traits& traits : estimates_.traits()) peaks.push_back(traits.peak);
-    keep_eligible(peaks, demand);
+    peaks.reserve(cost.devices.size());
+    for (const Traits& traits : estimates().traits()) peaks.push_back(traits.peak);
+    keep_eligible(peaks, cost);
     const std::size_t leader = largest(peaks);
     const double min_peak = peaks[leader] / peer_factor;
     std::ranges::replace_if(
         peaks, [&](double peak) { return peak < min_peak; }, 0.0);
 
-    const double items = static_cast<double>(demand.units) * demand.items_per_unit;
+    const double items = static_cast<double>(cost.units) * cost.items_per_unit;
     const double enough =
-        std::max(min_first_items, 2 * demand.saturation(estimates_.traits()[leader]));
-    if (demand.divisible && items >= enough) {
-        return dealt_plan(demand, apportion(demand.units, peaks),
-                          "a first launch: handed out in growing pieces as speeds were measured");
+        std::max(min_first_items, 2 * cost.saturation(estimates().traits()[leader]));
+    if (cost.divisible && items >= enough) {
+        return dynamic_plan(cost, apportion(cost.units, peaks),
+                            "a first launch: handed out in growing pieces as speeds were measured");
     }
-    const Counts counts = all_to(leader, demand);
+    const Counts counts = all_to(leader, cost);
     shares_.assign(counts.begin(), counts.end());
-    return fixed_plan(demand, counts, "a small first launch goes to the likeliest device");
+    return fixed_plan(cost, counts,
+                      "a small first launch goes to the likeliest device");
 }
 
-Plan Balancer::plan(const LaunchCost& demand, std::vector<double> weights) const {
-    if (!keep_eligible(weights, demand)) {
+Plan Balancer::plan(const LaunchCost& cost, Weights weights) const {
+    if (!keep_eligible(weights, cost)) {
         std::ranges::fill(weights, 1.0);
-        keep_eligible(weights, demand);
+        keep_eligible(weights, cost);
     }
-    return fixed_plan(demand, divide(demand, weights), "the shares are fixed");
+    return fixed_plan(cost, divide(cost, weights), fixed_shares_reason);
 }
 
-Plan Balancer::fixed_plan(const LaunchCost& demand, const Counts& counts,
+Plan Balancer::fixed_plan(const LaunchCost& cost, const Counts& counts,
                           std::string_view reason) const {
     Plan plan{std::vector<Part>(counts.size()), false, reason};
     const bool shared = is_shared(counts);
@@ -301,60 +316,60 @@ Plan Balancer::fixed_plan(const LaunchCost& demand, const Counts& counts,
         part.units = {next, next + counts[d]};
         next = part.units.end;
         if (counts[d] == 0) continue;
-        part.max_piece = divide_up(counts[d], model(demand, d, shared).chunks(counts[d]));
-        part.streamed = demand.loads[d].streams(counts[d]);
-        if (part.streamed) part.max_piece = demand.loads[d].capacity.piece_units;
+        part.max_piece = divide_up(counts[d], model(cost, d, shared).chunks(counts[d]));
+        part.streamed = cost.devices[d].streams(counts[d]);
+        if (part.streamed) part.max_piece = cost.devices[d].capacity.piece_units;
     }
     return plan;
 }
 
-Plan Balancer::dealt_plan(const LaunchCost& demand, const Counts& counts,
-                          std::string_view reason) const {
-    Plan plan = fixed_plan(demand, counts, reason);
-    plan.dealt = true;
-    const bool first = estimates_.rates(0, false).kernel == 0;
+Plan Balancer::dynamic_plan(const LaunchCost& cost, const Counts& counts,
+                            std::string_view reason) const {
+    Plan plan = fixed_plan(cost, counts, reason);
+    plan.dynamic = true;
+    const bool first = estimates().rates(0, false).kernel == 0;
     for (std::size_t d = 0; d < counts.size(); ++d) {
-        if (!demand.loads[d].eligible || (counts[d] == 0 && !first)) continue;
-        const Traits& traits = estimates_.traits()[d];
-        const CostModel cost = model(demand, d, true);
+        if (!cost.devices[d].eligible || (counts[d] == 0 && !first)) continue;
+        const Traits& traits = estimates().traits()[d];
+        const CostModel own = model(cost, d, true);
         Part& part = plan.parts[d];
         const bool chunked = part.max_piece < counts[d];
-        part.min_piece = std::max(cost.min_piece(estimates_.irregular()), demand.units / 1024);
-        part.max_piece = std::max(part.min_piece, chunked ? part.max_piece : demand.units);
+        part.min_piece = std::max(own.min_piece(estimates().irregular()), cost.units / 1024);
+        part.max_piece = std::max(part.min_piece, chunked ? part.max_piece : cost.units);
         part.depth = chunked ? 4 : 2;
-        if (const DeviceCost& load = demand.loads[d]; load.streams(demand.units)) {
+        if (const DeviceCost& load = cost.devices[d]; load.streams(cost.units)) {
             part.streamed = part.streamed || counts[d] == 0;
             part.max_piece = std::min(part.max_piece, load.capacity.piece_units);
             part.min_piece = std::min(part.min_piece, part.max_piece);
         }
-        part.unit_seconds = !first && is_proven(demand, d, counts[d]) ? cost.unit_seconds() : 0;
+        part.unit_seconds = !first && is_proven(cost, d, counts[d]) ? own.unit_seconds() : 0;
         part.peak = traits.peak;
-        part.startup_seconds = estimates_.has_run(d) ? 0 : traits.startup_seconds;
-        part.handover_seconds = cost.resident_unit_seconds();
+        part.startup_seconds = estimates().has_run(d) ? 0 : traits.startup_seconds;
+        part.handover_seconds = own.resident_unit_seconds();
     }
     return plan;
 }
 
-void Balancer::observe(const LaunchCost& demand, const std::vector<Sample>& samples, bool dealt) {
-    estimates_.observe(demand, samples, dealt);
+void Balancer::observe(const LaunchCost& cost, const std::vector<Sample>& samples, bool dynamic) {
+    profile_->estimates.observe(cost, samples, dynamic);
     if (unsettled_ > 0) --unsettled_;
-    if (!dealt) return;
+    if (!dynamic) return;
     shares_.clear();
     for (const Sample& sample : samples) shares_.push_back(sample.items);
 }
 
 std::size_t Balancer::lookahead() const {
     if (unsettled_ > 0) return 1;
-    return std::ranges::count_if(shares_, [](double share) { return share > 0; }) > 1 ? 4 : 0;
+    return is_shared(shares_) ? 4 : 0;
 }
 
-std::vector<double> Balancer::speeds(const LaunchCost& demand) const {
-    std::vector<double> speeds(demand.loads.size());
+std::vector<double> Balancer::speeds(const LaunchCost& cost) const {
+    std::vector<double> speeds(cost.devices.size());
     for (std::size_t d = 0; d < speeds.size(); ++d) {
-        if (!estimates_.has_run(d)) continue;
-        const CostModel cost(demand, demand.loads[d], estimates_.traits()[d],
-                             estimates_.seen(d, true));
-        speeds[d] = 1 / cost.unit_seconds();
+        if (!estimates().has_run(d)) continue;
+        const CostModel own(cost, cost.devices[d], estimates().traits()[d],
+                            estimates().seen(d, true));
+        speeds[d] = 1 / own.unit_seconds();
     }
     return speeds;
 }

@@ -59,8 +59,10 @@ struct LaunchCost {
     double items_per_unit = 1;
     std::uint64_t group_items = 1;
     bool divisible = false;
-    std::vector<DeviceCost> loads;  ///< By device.
-    double piece_seconds = 0;       ///< The host's time to keep track of a piece of many rows.
+    std::vector<DeviceCost> devices;  ///< By device.
+    double piece_seconds = 0;         ///< The host's time to keep track of a piece of many rows.
+
+    double held_bytes = 0;  ///< Of what it touches, those that some device keeps a copy of.
 
     /// The items below which a device runs no sooner for having fewer.
     [[nodiscard]] double saturation(const Traits& traits) const;
@@ -87,7 +89,8 @@ struct Sample {
         double seconds;
     };
     std::vector<Piece> pieces{};  ///< Its kernel commands, in order.
-    double stretch = 1;  ///< The host's time for its pieces over its own, where that is known.
+    double host_overhead =
+        1;  ///< The host's time for its pieces over its own, where that is known.
 };
 
 /// Predicts one device's time for a share of one launch. It refers to its arguments.

@@ -24,7 +24,7 @@ constexpr double min_seconds = 1e-7;
 constexpr double irregularity = 4;
 /// Devices that miss their forecasts by factors this far apart suggest it.
 constexpr double surprise_of_uneven = 2;
-constexpr double max_regular_stretch = 1.5;
+constexpr double max_regular_host_overhead = 1.5;
 
 /// What a device's pieces tell, as seconds for an item.
 struct Pace {
@@ -86,10 +86,10 @@ Estimates::Estimates(std::vector<Traits> traits)
 /// Seconds for an average item of the launch, by device.
 ///
 /// Where items differ in cost, a device's own average says more of its items than of it. But at the
-/// end of a dealt launch the devices work side by side, so their last pieces compare them fairly.
+/// end of a dynamic launch the devices work side by side, so their last pieces compare them fairly.
 /// One piece is a noisy witness, so it only moves the belief a third of the way.
 std::vector<double> Estimates::kernel_rates(const LaunchCost& demand,
-                                            const std::vector<Sample>& samples, bool dealt) {
+                                            const std::vector<Sample>& samples, bool dynamic) {
     std::vector<double> averages(samples.size());
     std::vector<double> relative(samples.size());
     bool uneven = false;
@@ -104,7 +104,7 @@ std::vector<double> Estimates::kernel_rates(const LaunchCost& demand,
         double believed = has_run(d) ? seen(d, false).kernel : guess_kernel_rate(d);
         if (believed == 0) believed = 1 / traits_[d].peak;
         averages[d] = pace.average;
-        if (const Readings& before = devices_[d].modes[1]; before.current && !before.dealt) {
+        if (const Readings& before = devices_[d].modes[1]; before.current && !before.dynamic) {
             min_surprise = std::min(min_surprise, pace.average / before.kernel.value());
             max_surprise = std::max(max_surprise, pace.average / before.kernel.value());
         }
@@ -113,16 +113,17 @@ std::vector<double> Estimates::kernel_rates(const LaunchCost& demand,
         items += sample.items;
         work += sample.items * averages[d] / relative[d];
     }
-    if (!dealt && max_surprise > surprise_of_uneven * min_surprise)
+    if (!dynamic && max_surprise > surprise_of_uneven * min_surprise)
         regularity_ = std::min(regularity_, 1);
-    if (dealt) regularity_ = uneven ? -8 : std::min(regularity_ + 1, 2);
-    if (!dealt || !irregular()) return averages;
+    if (dynamic) regularity_ = uneven ? -8 : std::min(regularity_ + 1, 2);
+    if (!dynamic || !irregular()) return averages;
     for (double& rate : relative) rate *= work / items;
     return relative;
 }
 
-void Estimates::observe(const LaunchCost& demand, const std::vector<Sample>& samples, bool dealt) {
-    const std::vector<double> measured = kernel_rates(demand, samples, dealt);
+void Estimates::observe(const LaunchCost& demand, const std::vector<Sample>& samples,
+                        bool dynamic) {
+    const std::vector<double> measured = kernel_rates(demand, samples, dynamic);
     const bool shared =
         std::ranges::count_if(samples, [](const Sample& s) { return s.items > 0; }) > 1;
     for (std::size_t d = 0; d < samples.size(); ++d) {
@@ -130,16 +131,17 @@ void Estimates::observe(const LaunchCost& demand, const std::vector<Sample>& sam
         if (sample.items == 0) continue;
         Readings& readings = devices_[d].modes[mode_of(shared)];
         // Readings of a much smaller share, or of many small pieces, had more fixed costs in them.
-        if (!readings.current || sample.items > 3 * readings.items || readings.dealt != dealt)
+        if (!readings.current || sample.items > 3 * readings.items || readings.dynamic != dynamic)
             readings = {};
-        readings.dealt = dealt;
+        readings.dynamic = dynamic;
         // A device's first launch has cold caches, untouched pages and compilers beside it.
         readings.current = !std::exchange(devices_[d].cold, false);
         readings.items = devices_[d].items = sample.items;
         readings.kernel.add(measured[d]);
-        readings.stretch.add(sample.stretch);
+        readings.host_overhead.add(sample.host_overhead);
         // Only dealing shows such delays, so it must go on.
-        if (sample.stretch > max_regular_stretch) regularity_ = std::min(regularity_, 1);
+        if (sample.host_overhead > max_regular_host_overhead)
+            regularity_ = std::min(regularity_, 1);
         if (sample.upload_bytes >= min_telling_bytes) {
             readings.upload.add(sample.upload_seconds / sample.upload_bytes);
         }
@@ -186,9 +188,10 @@ Rates Estimates::seen(std::size_t device, bool shared) const {
         return (other.*which).known() ? (other.*which).value() : otherwise;
     };
     const double upload = pick(&Readings::upload, 1 / traits_[device].link_bytes_per_second);
-    const double stretch = shared && own.stretch.known() ? own.stretch.value() : 1;
-    return {stretch * pick(&Readings::kernel, 0), stretch * upload,
-            stretch * pick(&Readings::download, upload)};
+    const double host_overhead =
+        shared && own.host_overhead.known() ? own.host_overhead.value() : 1;
+    return {host_overhead * pick(&Readings::kernel, 0), host_overhead * upload,
+            host_overhead * pick(&Readings::download, upload)};
 }
 
 /// From the fastest device that has run. Hope alone never puts a device ahead of that one.

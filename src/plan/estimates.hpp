@@ -32,7 +32,7 @@ public:
     explicit Estimates(std::vector<Traits> traits);
 
     /// Takes a finished launch's samples, by device.
-    void observe(const LaunchCost& demand, const std::vector<Sample>& samples, bool dealt);
+    void observe(const LaunchCost& demand, const std::vector<Sample>& samples, bool dynamic);
 
     /// The kernel rate is zero until some device has been measured.
     [[nodiscard]] Rates rates(std::size_t device, bool shared) const;
@@ -40,8 +40,8 @@ public:
     /// The rates that it was seen to have, with no hope added.
     [[nodiscard]] Rates seen(std::size_t device, bool shared) const;
 
-    /// Whether recent dealt launches showed items that differ much in cost, and whether they showed
-    /// that none do. At first neither holds.
+    /// Whether recent dynamic launches showed items that differ much in cost, and whether they
+    /// showed that none do. At first neither holds.
     [[nodiscard]] bool irregular() const { return regularity_ < 0; }
     [[nodiscard]] bool regular() const { return regularity_ >= 2; }
 
@@ -57,11 +57,11 @@ private:
         RecentMedian kernel;
         RecentMedian upload;
         RecentMedian download;
-        RecentMedian stretch;
+        RecentMedian host_overhead;
         double items = 0;   ///< In the latest reading.
         double anchor = 0;  ///< The kernel rate when the work last changed.
         bool current = false;
-        bool dealt = false;
+        bool dynamic = false;
     };
     struct Record {
         std::array<Readings, 2> modes;  ///< Alone, and shared.
@@ -70,13 +70,14 @@ private:
     };
 
     [[nodiscard]] std::vector<double> kernel_rates(const LaunchCost& demand,
-                                                   const std::vector<Sample>& samples, bool dealt);
+                                                   const std::vector<Sample>& samples,
+                                                   bool dynamic);
     [[nodiscard]] double guess_kernel_rate(std::size_t device) const;
     void follow_change(const std::vector<Sample>& samples, bool shared);
 
     std::vector<Traits> traits_;
     std::vector<Record> devices_;
-    int regularity_ = 0;  ///< Rises with each dealt launch that looks regular.
+    int regularity_ = 0;  ///< Rises with each dynamic launch that looks regular.
 };
 
 }  // namespace yoke::detail

@@ -8,14 +8,18 @@
 
 namespace yoke::detail {
 
+// Reasons that a launch may have without a plan too.
+inline constexpr std::string_view one_device_reason = "one device is as fast as several would be";
+inline constexpr std::string_view fixed_shares_reason = "the shares are fixed";
+
 /// One device's part in a Plan.
 struct Part {
-    Interval units;               ///< Its share; in a dealt plan, only where it starts.
+    Interval units;               ///< Its share; in a dynamic plan, only where it starts.
     std::uint64_t max_piece = 0;  ///< Units in a chunk. Zero if the device takes no part at all.
     bool streamed =
         false;  ///< Its data does not fit, so each chunk leaves the device once it has run.
 
-    // For a dealt plan:
+    // For a dynamic plan:
     std::uint64_t min_piece = 1;
     unsigned depth = 1;           ///< Pieces in flight that keep it busy.
     double unit_seconds = 0;      ///< Zero if unknown: it then starts with a small piece.
@@ -27,11 +31,18 @@ struct Part {
 /// How a launch is divided. The parts' units tile the launch, in device order.
 struct Plan {
     std::vector<Part> parts;
-    bool dealt = false;  ///< Pieces are handed out as the devices finish them; see WorkStealer.
+    bool dynamic = false;  ///< Pieces are handed out as the devices finish them; see WorkStealer.
     std::string_view reason;
+    bool is_trial = false;  ///< It departs from the best shares for once, to measure a device.
 
-    [[nodiscard]] bool shared() const {
-        return std::ranges::count_if(parts, [](const Part& p) { return p.max_piece > 0; }) > 1;
+    /// The devices that may take part.
+    [[nodiscard]] std::size_t sharers() const {
+        return static_cast<std::size_t>(
+            std::ranges::count_if(parts, [](const Part& part) { return part.max_piece > 0; }));
+    }
+    [[nodiscard]] std::size_t largest_part() const {
+        const auto size = [](const Part& part) { return part.units.size(); };
+        return static_cast<std::size_t>(std::ranges::max_element(parts, {}, size) - parts.begin());
     }
 };
 

@@ -1,34 +1,34 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
+#include <iterator>
+#include <map>
 #include <utility>
-#include <vector>
 
 #include "plan/region.hpp"
 
 namespace yoke::detail {
 
-/// A value for each byte of [0, size), with equal neighbours stored once.
+/// A value for each byte of [0, size), with equal neighbours stored once. Its work grows with the
+/// parts that a region meets, and only by a logarithm with the others.
 template <class Value>
 class RegionMap {
 public:
-    explicit RegionMap(std::uint64_t size, Value initial = {}) : all_{size, std::move(initial)} {}
+    explicit RegionMap(std::uint64_t size, Value initial = {})
+        : size_(size), only_(std::move(initial)) {}
 
     /// Calls `visitor(Interval, const Value&)` for each part of the region, in order.
     template <class Visitor>
     void visit(const Region& region, Visitor visitor) const {
-        const std::span<const Segment> segments =
-            segments_.empty() ? std::span(&all_, all_.end > 0 ? 1 : 0) : segments_;
-        auto segment = segments.begin();
         for (Interval rest : region.runs()) {
-            segment = std::upper_bound(
-                segment, segments.end(), rest.begin,
-                [](std::uint64_t byte, const Segment& other) { return byte < other.end; });
-            for (; segment != segments.end(); ++segment) {
-                visitor(Interval{rest.begin, std::min(rest.end, segment->end)}, segment->value);
-                if (rest.end <= segment->end) break;
-                rest.begin = segment->end;
+            rest.end = std::min(rest.end, size_);
+            if (rest.empty()) return;
+            if (segments_.empty()) {
+                visitor(rest, only_);
+                continue;
+            }
+            for (auto segment = segments_.upper_bound(rest.begin); !rest.empty(); ++segment) {
+                visitor(Interval{rest.begin, std::min(rest.end, segment->first)}, segment->second);
+                rest.begin = segment->first;
             }
         }
     }
@@ -43,59 +43,59 @@ public:
         return found;
     }
 
+    /// Whether all of the region's values pass the test.
+    template <class Test>
+    [[nodiscard]] bool all_of(const Region& region, Test test) const {
+        bool all = true;
+        visit(region, [&](Interval, const Value& value) { all = all && test(value); });
+        return all;
+    }
+
     /// Calls `change(Value&)` for each part of the region.
     template <class Change>
     void update(const Region& region, Change change) {
-        if (region.empty() || all_.end == 0) return;
+        if (region.empty() || size_ == 0) return;
         if (segments_.empty()) {
-            if (region.runs()[0].contains({0, all_.end})) {
-                change(all_.value);
-                return;
-            }
-            segments_.push_back({all_.end, std::exchange(all_.value, {})});
+            if (region.runs()[0].contains({0, size_})) return (void)change(only_);
+            segments_.emplace(size_, std::exchange(only_, {}));
         }
-        std::swap(segments_, spare_);
-        auto run = region.runs().begin();
-        std::uint64_t at = 0;
-        for (Segment& old : spare_) {
-            while (at < old.end) {
-                while (run != region.runs().end() && run->end <= at) ++run;
-                const Interval next =
-                    run != region.runs().end() ? *run : Interval{old.end, old.end};
-                const bool inside = next.begin <= at;
-                at = std::min(old.end, inside ? next.end : next.begin);
-                Value value = at == old.end ? std::move(old.value) : old.value;
-                if (inside) change(value);
-                push(at, std::move(value));
-            }
-        }
-        spare_.clear();
+        for (const Interval run : region.runs()) update_run(run.overlap({0, size_}), change);
         if (segments_.size() > 1) return;
-        all_.value = std::move(segments_[0].value);
+        only_ = std::move(segments_.begin()->second);
         segments_.clear();
     }
 
     [[nodiscard]] std::size_t segment_count() const {
-        return segments_.empty() && all_.end > 0 ? 1 : segments_.size();
+        return segments_.empty() && size_ > 0 ? 1 : segments_.size();
     }
 
 private:
-    struct Segment {
-        std::uint64_t end;
-        Value value;
-    };
+    using Segments = std::map<std::uint64_t, Value>;  ///< By their ends.
 
-    void push(std::uint64_t end, Value value) {
-        if (!segments_.empty() && segments_.back().value == value) {
-            segments_.back().end = end;
-        } else {
-            segments_.push_back({end, std::move(value)});
+    template <class Change>
+    void update_run(Interval run, Change& change) {
+        if (run.empty()) return;
+        auto segment = segments_.upper_bound(run.begin);
+        const std::uint64_t start = segment == segments_.begin() ? 0 : std::prev(segment)->first;
+        if (start < run.begin) segments_.emplace_hint(segment, run.begin, segment->second);
+        for (bool is_last = false; !is_last; ++segment) {
+            if (segment->first > run.end)
+                segment = segments_.emplace_hint(segment, run.end, segment->second);
+            is_last = segment->first == run.end;
+            change(segment->second);
+            absorb_previous(segment);
         }
+        if (segment != segments_.end()) absorb_previous(segment);
     }
 
-    Segment all_;  ///< While there is only one, which then allocates nothing.
-    std::vector<Segment> segments_;
-    std::vector<Segment> spare_;  ///< Empty between updates; kept for its capacity.
+    void absorb_previous(typename Segments::iterator segment) {
+        if (segment != segments_.begin() && std::prev(segment)->second == segment->second)
+            segments_.erase(std::prev(segment));
+    }
+
+    std::uint64_t size_;
+    Value only_;  ///< While all bytes have one value, which then allocates nothing.
+    Segments segments_;
 };
 
 }  // namespace yoke::detail

@@ -145,8 +145,8 @@ std::optional<Interval> WorkStealer::next(std::size_t device, double now) {
     return take(hand.part.units, units, hand.descending);
 }
 
-std::vector<double> WorkStealer::stretches() const {
-    std::vector<double> stretches(hands_.size(), 1);
+std::vector<double> WorkStealer::host_overheads() const {
+    std::vector<double> host_overheads(hands_.size(), 1);
     for (std::size_t d = 0; d < hands_.size(); ++d) {
         // The first piece waits for earlier work, and the two most delayed may have been compiled.
         if (hands_[d].laps.size() < 6) continue;
@@ -158,9 +158,9 @@ std::vector<double> WorkStealer::stretches() const {
             sum = {sum.host_seconds + lap.host_seconds, sum.device_seconds + lap.device_seconds};
         }
         if (sum.device_seconds > 0)
-            stretches[d] = std::max(1.0, sum.host_seconds / sum.device_seconds);
+            host_overheads[d] = std::max(1.0, sum.host_seconds / sum.device_seconds);
     }
-    return stretches;
+    return host_overheads;
 }
 
 void WorkStealer::finish(std::size_t device, double busy_seconds, double now) {

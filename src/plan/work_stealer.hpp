@@ -34,7 +34,7 @@ public:
 
     /// The host's time for each device's finished pieces over the device's own. It shows what the
     /// device's clock cannot: gaps between commands, and waits for a busy host.
-    [[nodiscard]] std::vector<double> stretches() const;
+    [[nodiscard]] std::vector<double> host_overheads() const;
 
     [[nodiscard]] std::uint64_t remaining() const { return remaining_; }
 

@@ -7,36 +7,34 @@
 
 #include <fmt/core.h>
 
-#include "prepare/geometry.hpp"
-#include "runtime/core.hpp"
+#include "prepare/eligibility.hpp"
 
 namespace yoke::detail {
 namespace {
 
 constexpr std::string_view dissent_preface = "it could give other results there than on ";
 
-std::string sub_group_difference(const Core& core, const Launch& launch, std::size_t a,
-                                 std::size_t b) {
+std::string sub_group_difference(const DeviceTable& table, const PreparedLaunch& launch,
+                                 std::size_t a, std::size_t b) {
     const std::uint64_t here = launch.kernel->sub_group_size(a, launch.grid);
     const std::uint64_t there = launch.kernel->sub_group_size(b, launch.grid);
     if (here != 0 && there != 0)
         return here == there ? "" : fmt::format("its sub-group size is {}, not {}", here, there);
-    const bool are_alike = core.backends[a]->behaviour().driver_identity ==
-                           core.backends[b]->behaviour().driver_identity;
+    const bool are_alike = table.driver(a).driver_identity == table.driver(b).driver_identity;
     return are_alike ? "" : "a driver does not tell its sub-group size";
 }
 
-std::string difference_between(const Core& core, const Launch& launch, std::size_t a,
-                               std::size_t b) {
+std::string difference_between(const DeviceTable& table, const PreparedLaunch& launch,
+                               std::size_t a, std::size_t b) {
     const auto& semantics = launch.kernel->requirements.semantics;
     const std::string_view why = semantics[a].difference(semantics[b]);
-    return why.empty() && semantics[a].sub_groups ? sub_group_difference(core, launch, a, b)
+    return why.empty() && semantics[a].sub_groups ? sub_group_difference(table, launch, a, b)
                                                   : std::string(why);
 }
 
 }  // namespace
 
-std::size_t preferred_device(const Core& core, const KernelState& kernel,
+std::size_t preferred_device(const DeviceTable& table, const KernelState& kernel,
                              const std::vector<std::size_t>& candidates,
                              const std::function<bool(std::size_t, std::size_t)>& agree) {
     struct Set {
@@ -50,10 +48,10 @@ std::size_t preferred_device(const Core& core, const KernelState& kernel,
         auto set =
             std::ranges::find_if(sets, [&](const Set& each) { return agree(each.first, d); });
         if (set == sets.end()) set = sets.insert(set, {d});
-        const Backend& backend = *core.backends[d];
+        const Backend& backend = *table.backends[d];
         const bool gains_by_doubles =
             kernel.program.prefers_doubles() || !kernel.requirements.semantics[d].doubles.empty();
-        set->has_share |= core.shares.empty() || core.shares[d] > 0;
+        set->has_share |= table.shares.empty() || table.shares[d] > 0;
         set->is_more_exact |= gains_by_doubles && backend.info().has_double;
         set->peak += backend.behaviour().traits.peak;
     }
@@ -64,36 +62,38 @@ std::size_t preferred_device(const Core& core, const KernelState& kernel,
         .first;
 }
 
-void keep_agreeing_devices(const Core& core, Launch& launch) {
+void keep_agreeing_devices(const DeviceTable& table, const PreparedLaunch& launch,
+                           DeviceSet& devices) {
     std::vector<std::size_t> candidates;
-    for (std::size_t d = 0; d < launch.eligible.size(); ++d) {
-        if (launch.eligible[d]) candidates.push_back(d);
+    for (std::size_t d = 0; d < devices.eligible.size(); ++d) {
+        if (devices.eligible[d]) candidates.push_back(d);
     }
-    launch.dissenting.clear();
-    if (!launch.reference_device) {
-        launch.reference_device =
-            preferred_device(core, *launch.kernel, candidates, [&](std::size_t a, std::size_t b) {
-                return difference_between(core, launch, a, b).empty();
+    devices.dissenting.clear();
+    if (!devices.reference_device) {
+        devices.reference_device =
+            preferred_device(table, *launch.kernel, candidates, [&](std::size_t a, std::size_t b) {
+                return difference_between(table, launch, a, b).empty();
             });
     }
     for (const std::size_t d : candidates) {
-        const std::string why = difference_between(core, launch, d, *launch.reference_device);
+        const std::string why = difference_between(table, launch, d, *devices.reference_device);
         if (why.empty()) continue;
-        leave_out(core, launch, d,
+        leave_out(table, *launch.kernel, devices, d,
                   fmt::format("{}{}, as {}", dissent_preface,
-                              core.devices[*launch.reference_device].name(), why));
-        launch.dissenting.push_back(d);
+                              table.names[*devices.reference_device], why));
+        devices.dissenting.push_back(d);
     }
 }
 
-bool turn_to_dissenting_devices(const Core& core, Launch& launch) {
-    if (launch.dissenting.empty()) return false;
-    for (const std::size_t d : launch.dissenting) launch.eligible[d] = true;
-    std::erase_if(launch.misfits, [](const std::string& misfit) {
-        return misfit.find(dissent_preface) != std::string::npos;
+bool turn_to_dissenting_devices(const DeviceTable& table, const PreparedLaunch& launch,
+                                DeviceSet& devices) {
+    if (devices.dissenting.empty()) return false;
+    for (const std::size_t d : devices.dissenting) devices.eligible[d] = true;
+    std::erase_if(devices.ineligible_reasons, [](const std::string& reason) {
+        return reason.find(dissent_preface) != std::string::npos;
     });
-    launch.reference_device.reset();
-    keep_agreeing_devices(core, launch);
+    devices.reference_device.reset();
+    keep_agreeing_devices(table, launch, devices);
     return true;
 }
 

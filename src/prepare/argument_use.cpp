@@ -16,8 +16,8 @@ using Kind = Declaration::Kind;
 /// Sets one variant of the source beside one argument.
 class AccessValidator {
 public:
-    AccessValidator(const Launch& launch, const Evaluation& evaluation, const Inference& inference,
-                    std::size_t parameter)
+    AccessValidator(const PreparedLaunch& launch, const Evaluation& evaluation,
+                    const Inference& inference, std::size_t parameter)
         : launch_(launch),
           evaluation_(evaluation),
           summary_(evaluation.kernel),
@@ -106,7 +106,7 @@ public:
     }
 
     /// The one reduction that all of its accesses are.
-    [[nodiscard]] std::optional<SplitAnalysis::Reduce> reduction() const {
+    [[nodiscard]] std::optional<MergeByReduction> reduction() const {
         const Access* any = first([](const Access&) { return true; });
         if (any == nullptr || !any->reduction || bytes_.size() % any->size != 0)
             return std::nullopt;
@@ -114,9 +114,8 @@ public:
             return access.reduction != any->reduction || access.scalar != any->scalar ||
                    !access.certain;
         });
-        return unlike == nullptr
-                   ? std::optional(SplitAnalysis::Reduce{*any->reduction, any->scalar})
-                   : std::nullopt;
+        return unlike == nullptr ? std::optional(MergeByReduction{*any->reduction, any->scalar})
+                                 : std::nullopt;
     }
 
 private:
@@ -138,7 +137,7 @@ private:
                            floor_divide(sure.byte, parameter_.type.size));
     }
 
-    const Launch& launch_;
+    const PreparedLaunch& launch_;
     Evaluation evaluation_;
     const KernelSummary& summary_;
     Interval bytes_;
@@ -161,7 +160,8 @@ void verify(ArgumentUse& use, const AccessValidator& evidence) {
 }
 
 /// Adds one variant of the source to an inferred use.
-void learn(ArgumentUse& use, const Launch& launch, const AccessValidator& evidence, bool is_first) {
+void learn(ArgumentUse& use, const PreparedLaunch& launch, const AccessValidator& evidence,
+           bool is_first) {
     const ParameterInference& found = evidence.found();
     const bool is_only = launch.kernel->analysis.variants.size() == 1;
     for (std::size_t cut = 0; cut < 3; ++cut) {
@@ -181,16 +181,14 @@ void learn(ArgumentUse& use, const Launch& launch, const AccessValidator& eviden
 
 }  // namespace
 
-std::vector<ArgumentUse> argument_uses(const Launch& launch, const Range& range,
-                                       const std::vector<Binding>& bindings,
+std::vector<ArgumentUse> argument_uses(const PreparedLaunch& launch,
                                        std::span<const ArgumentValue> argument_values) {
     std::vector<ArgumentUse> uses;
-    for (std::size_t i = 0; i < bindings.size(); ++i) {
-        const auto* argument = std::get_if<ArrayArgument>(&bindings[i]);
-        if (argument == nullptr) continue;
-        ArgumentUse use{i, std::get<Launch::Pointer>(launch.slots[i]), argument->declaration};
-        use.writable = launch.kernel->may_write[i] && !is_read_only(launch, *argument, use.pointer);
-        use.by_cut.fill(declared_footprint(launch, range, i, use.declaration, use.writable));
+    for (std::size_t i = 0; i < launch.slots.size(); ++i) {
+        if (launch.pointer(i) == nullptr) continue;
+        ArgumentUse use{i, *launch.pointer(i), launch.declaration(i)};
+        use.writable = launch.kernel->may_write[i] && !use.pointer.read_only;
+        use.by_cut.fill(declared_footprint(launch, i, use.declaration, use.writable));
         if (use.declaration.kind == Kind::reduce) {
             use.reduce = {use.declaration.reduction, launch.kernel->parameters[i].type.scalar};
         }
@@ -222,16 +220,16 @@ std::vector<ArgumentUse> argument_uses(const Launch& launch, const Range& range,
     return uses;
 }
 
-std::optional<std::uint64_t> supported_split(const Launch& launch, const Range& range,
+std::optional<std::uint64_t> supported_split(const PreparedLaunch& launch,
                                              std::span<const ArgumentValue> argument_values,
                                              const ArgumentUse& use) {
     const std::size_t last = launch.grid.dimensions - 1;
-    const std::uint64_t ids = launch.grid.offset[last] + range.sizes()[last];
+    const std::uint64_t ids = launch.grid.offset[last] + launch.range.sizes()[last];
     const std::uint64_t length =
         use.pointer.bytes.size() / launch.kernel->parameters[use.parameter].type.size;
     if (length == 0 || length % ids != 0) return std::nullopt;
     const Declaration split{.kind = Kind::split, .elements = length / ids};
-    const Footprint footprint = declared_footprint(launch, range, use.parameter, split, true);
+    const Footprint footprint = declared_footprint(launch, use.parameter, split, true);
     Budget budget;
     const auto supports = [&](const KernelSummary& variant) {
         // With one element each, items would have no use for an index from data.
@@ -241,12 +239,6 @@ std::optional<std::uint64_t> supported_split(const Launch& launch, const Range& 
     };
     return std::ranges::all_of(launch.kernel->analysis.variants, supports) ? split.elements
                                                                            : std::nullopt;
-}
-
-bool is_read_only(const Launch& launch, const ArrayArgument& argument,
-                  const Launch::Pointer& pointer) {
-    const auto* memory = std::get_if<HostMemory>(&argument.memory);
-    return launch.uses[pointer.use].array->read_only || (memory != nullptr && memory->read_only);
 }
 
 const Access* source_of(const KernelState& kernel, const Pattern& pattern) {

@@ -7,14 +7,15 @@
 #include <string>
 #include <vector>
 
-#include "prepare/launch.hpp"
+#include "infer/evaluator.hpp"
+#include "prepare/prepared_launch.hpp"
 
 namespace yoke::detail {
 
 /// What a launch does through one pointer argument.
 struct ArgumentUse {
     std::size_t parameter = 0;
-    Launch::Pointer pointer;
+    PreparedLaunch::Pointer pointer;
     Declaration declaration;
     bool writable = true;
     bool inferred = false;
@@ -24,22 +25,18 @@ struct ArgumentUse {
     std::string violation{};
     std::array<Footprint, 3> by_cut{};
     /// Declared; or inferred, and then only needed if no cut keeps its items apart.
-    std::optional<SplitAnalysis::Reduce> reduce{};
+    std::optional<MergeByReduction> reduce{};
 };
 
 /// Each pointer argument's use, by its declaration or else by the kernel's source.
 /// Throws ArgumentError if the source proves the launch or a declaration wrong.
 [[nodiscard]] std::vector<ArgumentUse> argument_uses(
-    const Launch& launch, const Range& range, const std::vector<Binding>& bindings,
-    std::span<const ArgumentValue> argument_values);
+    const PreparedLaunch& launch, std::span<const ArgumentValue> argument_values);
 
 /// The K for which the source speaks for `split(a, K)` of an inferred use, if there is one.
 [[nodiscard]] std::optional<std::uint64_t> supported_split(
-    const Launch& launch, const Range& range, std::span<const ArgumentValue> argument_values,
+    const PreparedLaunch& launch, std::span<const ArgumentValue> argument_values,
     const ArgumentUse& use);
-
-[[nodiscard]] bool is_read_only(const Launch& launch, const ArrayArgument& argument,
-                                const Launch::Pointer& pointer);
 
 /// The access that an inferred pattern came from, if the devices all read the source alike.
 [[nodiscard]] const Access* source_of(const KernelState& kernel, const Pattern& pattern);

@@ -9,7 +9,7 @@
 
 #include <yoke/error.hpp>
 
-#include "runtime/array_handle.hpp"
+#include "memory/array_handle.hpp"
 #include "support/internals.hpp"
 #include "support/scalar.hpp"
 #include "support/text.hpp"
@@ -66,9 +66,9 @@ bool may_convert(ElementType given, ElementType wanted) {
 /// ShapeSerialiser one argument into a binding, by the kind of value that it holds.
 class Binder {
 public:
-    Binder(const Core& core, const KernelState& kernel, std::size_t index,
+    Binder(const HostPool& pool, const KernelState& kernel, std::size_t index,
            const Declaration& declaration, Binding& binding)
-        : core_(&core),
+        : pool_(&pool),
           kernel_(&kernel),
           index_(index),
           parameter_(&kernel.parameters[index]),
@@ -115,12 +115,16 @@ public:
     }
 
     void operator()(const AnyArray& array) const {
+        require_compatible(handle_of(array).type());
+        binding_->emplace<ArrayArgument>(array, *declaration_);
+    }
+
+    [[nodiscard]] const ArrayHandle& handle_of(const AnyArray& array) const {
         require(takes_array(*parameter_), "an array");
         const auto& handle = Internals::handle(array);
         if (!handle) refuse("the Array is a handle to nothing; Runtime makes arrays");
-        if (handle->core().get() != core_) refuse("the array belongs to another runtime");
-        require_compatible(handle->type());
-        binding_->emplace<ArrayArgument>(array, *declaration_);
+        if (!handle->is_from(*pool_)) refuse("the array belongs to another runtime");
+        return *handle;
     }
 
     void operator()(const HostMemory& memory) const {
@@ -175,7 +179,7 @@ private:
                            describe_type(*parameter_), wanted.size, given.name(), given.size));
     }
 
-    const Core* core_;
+    const HostPool* pool_;
     const KernelState* kernel_;
     std::size_t index_;
     const Parameter* parameter_;
@@ -198,22 +202,23 @@ bool is_unbound(const Binding& binding) {
 
 }  // namespace
 
-void refuse(const KernelState& kernel, std::size_t parameter, std::string_view why) {
-    throw ArgumentError(fmt::format("kernel '{}', argument '{}' ({}): {}", kernel.name,
-                                    kernel.parameters[parameter].name,
-                                    describe(kernel.parameters[parameter]), why));
-}
-
-void bind_argument(const Core& core, const KernelState& kernel, std::size_t parameter,
+void bind_argument(const HostPool& pool, const KernelState& kernel, std::size_t parameter,
                    const Argument& argument, Binding& binding) {
-    std::visit(Binder(core, kernel, parameter, Internals::declaration(argument), binding),
+    std::visit(Binder(pool, kernel, parameter, Internals::declaration(argument), binding),
                Internals::value(argument));
 }
 
-void bind_arguments(const Core& core, const KernelState& kernel,
+void bind_slice(const HostPool& pool, const KernelState& kernel, std::size_t parameter,
+                const AnyArray& array, Interval bytes, Binding& binding) {
+    const Declaration none;
+    (void)Binder(pool, kernel, parameter, none, binding).handle_of(array);
+    binding.emplace<ArrayArgument>(array, none).slice = bytes;
+}
+
+void bind_arguments(const HostPool& pool, const KernelState& kernel,
                     std::span<const Argument> arguments, std::vector<Binding>& bindings) {
     const auto bind = [&](std::size_t index, const Argument& argument) {
-        bind_argument(core, kernel, index, argument, bindings[index]);
+        bind_argument(pool, kernel, index, argument, bindings[index]);
     };
     const auto is_positional = [](const Argument& a) { return Internals::name(a).empty(); };
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstddef>
+#include <optional>
 #include <span>
-#include <string>
 #include <variant>
 #include <vector>
 
@@ -14,7 +13,7 @@
 
 namespace yoke::detail {
 
-struct Core;
+class HostPool;
 
 /// An Array, or the caller's memory, given to a pointer.
 struct ArrayArgument {
@@ -24,6 +23,7 @@ struct ArrayArgument {
 
     std::variant<AnyArray, HostMemory> memory;
     Declaration declaration;
+    std::optional<Interval> slice;  ///< The bytes of an Array that it points to, if not all.
 };
 
 /// What each item of a pipeline has its own of.
@@ -35,19 +35,20 @@ struct PortArgument {
 /// An argument that has been checked against its parameter, and converted; or none yet.
 using Binding = std::variant<std::monostate, KernelArgument, ArrayArgument, PortArgument>;
 
-/// Throws ArgumentError.
-void bind_argument(const Core& core, const KernelState& kernel, std::size_t parameter,
+// These throw ArgumentError. `pool` is that of the kernel's runtime, which arrays must be from.
+
+void bind_argument(const HostPool& pool, const KernelState& kernel, std::size_t parameter,
                    const Argument& argument, Binding& binding);
 
+/// Gives a pointer some bytes of an array, whatever the type of either.
+void bind_slice(const HostPool& pool, const KernelState& kernel, std::size_t parameter,
+                const AnyArray& array, Interval bytes, Binding& binding);
+
 /// Gives each argument to its parameter: by name, or else to the next that has no binding.
-/// Throws ArgumentError.
-void bind_arguments(const Core& core, const KernelState& kernel,
+void bind_arguments(const HostPool& pool, const KernelState& kernel,
                     std::span<const Argument> arguments, std::vector<Binding>& bindings);
 
-/// Throws ArgumentError if a parameter has no binding, or only a port.
+/// Throws if a parameter has no binding, or only a port.
 void require_complete(const KernelState& kernel, const std::vector<Binding>& bindings);
-
-/// Throws an ArgumentError that names the kernel and the parameter.
-[[noreturn]] void refuse(const KernelState& kernel, std::size_t parameter, std::string_view why);
 
 }  // namespace yoke::detail

@@ -1,29 +1,22 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <vector>
 
-#include "prepare/launch.hpp"
-#include "runtime/kernel_handle.hpp"
+#include <yoke/range.hpp>
+
+#include "prepare/binding.hpp"
 
 namespace yoke::detail {
 
-/// A launch that is kept for later.
+/// A launch as its caller gave it. It names arrays by their handles, so it can be kept and run
+/// again. To be run, it needs a binding for every parameter, and no port.
 struct BoundLaunch {
     std::shared_ptr<KernelState> kernel;
-    Range range;
+    Range range{0};
     std::vector<Binding> bindings;
     std::vector<bool> allowed;  ///< By device.
-
-    [[nodiscard]] static BoundLaunch of(const KernelHandle& handle, const Range& range) {
-        return {handle.state, range, handle.bindings, handle.allowed};
-    }
-
-    /// Every parameter must have a binding, and none a port.
-    [[nodiscard]] Call call(bool overlapped = false) const {
-        return {kernel, range, bindings, allowed, overlapped};
-    }
+    bool overlapped = false;    ///< Other launches hide its transfers, so chunks would not.
 
     /// Null unless the parameter is given an array.
     [[nodiscard]] const AnyArray* array(std::size_t parameter) const {

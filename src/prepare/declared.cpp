@@ -23,25 +23,21 @@ std::uint64_t times(std::uint64_t a, std::uint64_t b) {
 /// ShapeSerialiser one pointer argument's declaration into a footprint.
 class Declared {
 public:
-    Declared(const Launch& launch, const Range& range, std::size_t index,
-             const Declaration& declaration)
+    Declared(const PreparedLaunch& launch, std::size_t index, const Declaration& declaration)
         : kernel_(*launch.kernel),
           grid_(launch.grid),
-          range_(range),
+          range_(launch.range),
           index_(index),
           parameter_(kernel_.parameters[index]),
           declaration_(declaration),
-          bytes_(std::get<Launch::Pointer>(launch.slots[index]).bytes),
-          array_(*launch.uses[std::get<Launch::Pointer>(launch.slots[index]).use].array),
+          bytes_(launch.pointer(index)->bytes),
+          array_(launch.uses[launch.pointer(index)->use]),
           last_(declaration.stride.dimension.value_or(grid_.dimensions - 1)) {}
 
     [[nodiscard]] Footprint footprint(bool writable) const {
         check(writable);
         if (product(grid_.size) == 0) return {};
-        Pattern own = Pattern::fixed(bytes_);
-        if (declaration_.kind == Kind::split || declaration_.kind == Kind::halo) own = by_id();
-        if (declaration_.kind == Kind::per_group) own = by_group();
-        if (declaration_.kind == Kind::strided) own = by_stride();
+        const Pattern own = pattern();
 
         Footprint footprint;
         if (writable) footprint.writes = {own};
@@ -57,7 +53,27 @@ public:
         return footprint;
     }
 
+    [[nodiscard]] std::optional<DeclaredBounds> bounds(bool writable) const {
+        check(writable);
+        const Pattern own = pattern();
+        if (own.rows > 1) return std::nullopt;
+        DeclaredBounds bounds{.offset = own.offset - static_cast<std::int64_t>(bytes_.begin),
+                              .width = static_cast<std::int64_t>(own.width),
+                              .margin = own.offset - with_margins(own).offset,
+                              .overwritten = declaration_.overwrite};
+        auto& steps = declaration_.kind == Kind::per_group ? bounds.group_steps : bounds.id_steps;
+        for (std::size_t d = 0; d < 3; ++d) steps[d] = own.axes[d].step;
+        return bounds;
+    }
+
 private:
+    /// What each item has for its own.
+    [[nodiscard]] Pattern pattern() const {
+        if (declaration_.kind == Kind::split || declaration_.kind == Kind::halo) return by_id();
+        if (declaration_.kind == Kind::per_group) return by_group();
+        return declaration_.kind == Kind::strided ? by_stride() : Pattern::fixed(bytes_);
+    }
+
     [[noreturn]] void refuse(std::string_view why) const { detail::refuse(kernel_, index_, why); }
     [[nodiscard]] std::uint64_t length() const { return bytes_.size() / parameter_.type.size; }
 
@@ -93,8 +109,7 @@ private:
         }
     }
 
-    void require_length(std::uint64_t least, std::uint64_t touched, std::string_view by) const {
-        if (length() >= least) return;
+    [[noreturn]] void refuse_length(std::uint64_t touched, std::string_view by) const {
         refuse(fmt::format("the array is too short: it has {} elements, and {} touch {}", length(),
                            by, touched));
     }
@@ -125,8 +140,9 @@ private:
         const std::uint64_t least = has_given_group(kernel_, range_)
                                         ? std::min(times(before_last_group, each), length()) + 1
                                         : times(ids, each);
-        require_length(least, times(ids, each),
-                       fmt::format("ids up to {}, at {} each,", ids - 1, each));
+        if (length() < least)
+            refuse_length(times(ids, each),
+                          fmt::format("ids up to {}, at {} each,", ids - 1, each));
 
         Pattern pattern = Pattern::fixed(bytes_);
         pattern.axes[last_].step = step_of(each);
@@ -140,8 +156,8 @@ private:
         }
         const std::uint64_t each = elements();
         const std::uint64_t groups = grid_.groups(0) * grid_.groups(1) * grid_.groups(2);
-        require_length(std::min(times(groups - 1, each), length()) + 1, times(groups, each),
-                       fmt::format("{} groups, at {} each,", groups, each));
+        if (length() <= times(groups - 1, each))
+            refuse_length(times(groups, each), fmt::format("{} groups, at {} each,", groups, each));
 
         Pattern pattern = Pattern::fixed(bytes_);
         pattern.width = static_cast<std::uint64_t>(step_of(each));
@@ -209,15 +225,20 @@ private:
     const Parameter& parameter_;
     const Declaration& declaration_;
     Interval bytes_;
-    const ArrayState& array_;
+    const ArrayShape& array_;
     std::size_t last_;  ///< The dimension whose id it follows.
 };
 
 }  // namespace
 
-Footprint declared_footprint(const Launch& launch, const Range& range, std::size_t parameter,
+Footprint declared_footprint(const PreparedLaunch& launch, std::size_t parameter,
                              const Declaration& declaration, bool writable) {
-    return Declared(launch, range, parameter, declaration).footprint(writable);
+    return Declared(launch, parameter, declaration).footprint(writable);
+}
+
+std::optional<DeclaredBounds> declared_bounds(const PreparedLaunch& launch, std::size_t parameter,
+                                              bool writable) {
+    return Declared(launch, parameter, launch.declarations[parameter]).bounds(writable);
 }
 
 }  // namespace yoke::detail

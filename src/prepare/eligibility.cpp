@@ -5,7 +5,10 @@
 
 #include <fmt/core.h>
 
+#include <yoke/error.hpp>
+
 #include "plan/large_offsets.hpp"
+#include "support/text.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -16,7 +19,7 @@ std::uint64_t items_on_stack(const KernelState& kernel, const DriverTraits& beha
                                                          : behaviour.group_stack_bytes / each;
 }
 
-std::string stack_misfit(const Launch& launch, const DriverTraits& behaviour) {
+std::string stack_excess(const PreparedLaunch& launch, const DriverTraits& behaviour) {
     const std::uint64_t most = items_on_stack(*launch.kernel, behaviour);
     if (product(launch.grid.group) <= most) return {};
     return fmt::format(
@@ -27,7 +30,7 @@ std::string stack_misfit(const Launch& launch, const DriverTraits& behaviour) {
         most > 0 ? fmt::format("use groups of at most {}, ", most) : "");
 }
 
-std::string range_misfit(const Launch& launch, const DriverTraits& behaviour) {
+std::string range_excess(const PreparedLaunch& launch, const DriverTraits& behaviour) {
     const Grid& grid = launch.grid;
     const CommandLimits& limits = behaviour.command_limits;
     if (limits.surely_admit(grid.size)) return {};
@@ -49,7 +52,8 @@ std::string range_misfit(const Launch& launch, const DriverTraits& behaviour) {
 }
 
 /// Why the group cannot run on a device, or empty.
-std::string group_misfit(const Launch& launch, const DeviceInfo& info, const BuiltKernel& built) {
+std::string group_excess(const PreparedLaunch& launch, const DeviceInfo& info,
+                         const BuiltKernel& built) {
     const Grid& grid = launch.grid;
     if (built.required_group[0] != 0 && built.required_group != grid.group &&
         product(grid.size) > 0) {
@@ -66,11 +70,7 @@ std::string group_misfit(const Launch& launch, const DeviceInfo& info, const Bui
         return fmt::format("the group size is {} in dimension {}, and the limit there is {}",
                            grid.group[d], d + 1, info.max_group_sizes[d]);
     }
-    std::uint64_t in_arguments = 0;
-    for (const Launch::Slot& slot : launch.slots) {
-        const auto* local = std::get_if<LocalBytes>(std::get_if<KernelArgument>(&slot));
-        if (local != nullptr) in_arguments += local->size;
-    }
+    const std::uint64_t in_arguments = launch.local_bytes();
     if (in_arguments + built.local_memory <= info.local_memory) return {};
     return fmt::format(
         "it asks for {} bytes of local memory ({} in arguments), and {} are available; use less, "
@@ -78,7 +78,7 @@ std::string group_misfit(const Launch& launch, const DeviceInfo& info, const Bui
         in_arguments + built.local_memory, in_arguments, info.local_memory);
 }
 
-std::string offset_misfit(const Launch& launch, const DriverTraits& behaviour) {
+std::string offset_excess(const PreparedLaunch& launch, const DriverTraits& behaviour) {
     const auto large_offsets = LargeOffsets::of(launch.grid, behaviour.max_global_offset);
     const KernelFeatures& features = launch.kernel->features;
     if (!large_offsets || (large_offsets->reaches(launch.grid) && behaviour.address_bits == 64 &&
@@ -91,12 +91,12 @@ std::string offset_misfit(const Launch& launch, const DriverTraits& behaviour) {
         behaviour.max_global_offset);
 }
 
-std::string constant_misfit(const Launch& launch, const DeviceInfo& info) {
+std::string constant_excess(const PreparedLaunch& launch, const DeviceInfo& info) {
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
-        const auto* pointer = std::get_if<Launch::Pointer>(&launch.slots[i]);
+        const auto* pointer = std::get_if<PreparedLaunch::Pointer>(&launch.slots[i]);
         if (pointer == nullptr) continue;
         const Parameter& parameter = launch.kernel->parameters[i];
-        const std::uint64_t size = launch.uses[pointer->use].array->size;
+        const std::uint64_t size = launch.uses[pointer->use].size;
         if (parameter.space == AddressSpace::constant && size > info.constant_memory) {
             return fmt::format(
                 "the array of argument '{}' has {} bytes, and constant memory holds {}; make it "
@@ -115,16 +115,26 @@ std::uint64_t max_group_items(const KernelState& kernel, std::size_t device,
                     items_on_stack(kernel, backend.behaviour()));
 }
 
-std::string find_misfit(const Launch& launch, std::size_t device, const Backend& backend) {
+std::string ineligible_reason(const PreparedLaunch& launch, std::size_t device,
+                              const Backend& backend) {
     const KernelState& kernel = *launch.kernel;
     std::string why = kernel.exclusions[device];
-    if (why.empty()) why = stack_misfit(launch, backend.behaviour());
+    if (why.empty()) why = stack_excess(launch, backend.behaviour());
     if (why.empty())
-        why = group_misfit(launch, backend.info(), kernel.program.original(device, kernel.name));
-    if (why.empty()) why = offset_misfit(launch, backend.behaviour());
-    if (why.empty()) why = range_misfit(launch, backend.behaviour());
-    if (why.empty()) why = constant_misfit(launch, backend.info());
+        why = group_excess(launch, backend.info(), kernel.program.original(device, kernel.name));
+    if (why.empty()) why = offset_excess(launch, backend.behaviour());
+    if (why.empty()) why = range_excess(launch, backend.behaviour());
+    if (why.empty()) why = constant_excess(launch, backend.info());
     return why;
+}
+
+void leave_out(const DeviceTable& table, const KernelState& kernel, DeviceSet& devices,
+               std::size_t device, std::string_view why) {
+    devices.eligible[device] = false;
+    devices.ineligible_reasons.push_back(fmt::format("on {}: {}", table.names[device], why));
+    if (devices.count() > 0) return;
+    throw ArgumentError(fmt::format("kernel '{}' cannot run {}", kernel.name,
+                                    join(devices.ineligible_reasons, "\nnor ")));
 }
 
 std::string describe_sizes(const Sizes& sizes, std::size_t dimensions) {

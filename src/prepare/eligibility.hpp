@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <string>
 
-#include "prepare/launch.hpp"
+#include "prepare/device_table.hpp"
+#include "prepare/prepared_launch.hpp"
 
 namespace yoke::detail {
 
@@ -14,8 +13,12 @@ namespace yoke::detail {
                                             const Backend& backend);
 
 /// Which of a device's limits the launch is past, its arrays' room aside. Empty if none.
-[[nodiscard]] std::string find_misfit(const Launch& launch, std::size_t device,
-                                      const Backend& backend);
+[[nodiscard]] std::string ineligible_reason(const PreparedLaunch& launch, std::size_t device,
+                                            const Backend& backend);
+
+/// Makes a device ineligible. Throws ArgumentError if it was the last.
+void leave_out(const DeviceTable& table, const KernelState& kernel, DeviceSet& devices,
+               std::size_t device, std::string_view why);
 
 /// Such as "16 x 8".
 [[nodiscard]] std::string describe_sizes(const Sizes& sizes, std::size_t dimensions);

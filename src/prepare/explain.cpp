@@ -63,11 +63,11 @@ std::string describe(const std::vector<Pattern>& patterns, Interval argument, st
     return join(parts, " and ");
 }
 
-std::string quoted_name(const Launch& launch, const ArgumentUse& use) {
+std::string quoted_name(const PreparedLaunch& launch, const ArgumentUse& use) {
     return fmt::format("'{}'", launch.kernel->parameters[use.parameter].name);
 }
 
-std::string explain_declared(const Launch& launch, const ArgumentUse& use) {
+std::string explain_declared(const PreparedLaunch& launch, const ArgumentUse& use) {
     const std::string name = quoted_name(launch, use);
     const Kind kind = use.declaration.kind;
     const bool is_const = launch.kernel->parameters[use.parameter].is_const;
@@ -103,7 +103,7 @@ std::string at(const Access* access) {
     return access != nullptr ? " at " + place_in_source(*access) : "";
 }
 
-std::string explain_violation(const Launch& launch, const ArgumentUse& use) {
+std::string explain_violation(const PreparedLaunch& launch, const ArgumentUse& use) {
     return fmt::format(
         "the declaration of {} is set aside: unless data prevents it, {}, outside the footprint of "
         "its work-group",
@@ -111,7 +111,7 @@ std::string explain_violation(const Launch& launch, const ArgumentUse& use) {
 }
 
 /// A declaration is advised only where the source speaks for it.
-std::string explain_inferred(const Launch& launch, const Range& range,
+std::string explain_inferred(const PreparedLaunch& launch,
                              std::span<const ArgumentValue> argument_values, const ArgumentUse& use,
                              const std::pair<Pattern, Pattern>& conflict) {
     const auto& [write, other] = conflict;
@@ -132,13 +132,13 @@ std::string explain_inferred(const Launch& launch, const Range& range,
     }
     const auto with_advice = [&](std::string_view doubt, std::string_view otherwise) {
         const std::string cause = fmt::format("{} is written{}, {}", name, at(writer), doubt);
-        const auto elements = supported_split(launch, range, argument_values, use);
+        const auto elements = supported_split(launch, argument_values, use);
         if (!elements) return cause + std::string(otherwise);
         return fmt::format("{0}; if each id keeps to its own {1} elements, declare split({2}, {1})",
                            cause, *elements, launch.kernel->parameters[use.parameter].name);
     };
     if (std::ranges::any_of(write.axes, &Axis::step) && other.source == write.source) {
-        const bool is_padded = launch.grid.size != range.sizes();
+        const bool is_padded = launch.grid.size != launch.range.sizes();
         return with_advice("where neighbouring ids may overlap",
                            is_padded ? "; guard against the items that pad the range" : "");
     }
@@ -150,8 +150,8 @@ std::string explain_inferred(const Launch& launch, const Range& range,
 
 }  // namespace
 
-ArgumentReport explain_footprint(const Launch& launch, const ArgumentUse& use, std::size_t cut,
-                                 bool reduces) {
+ArgumentReport explain_footprint(const PreparedLaunch& launch, const ArgumentUse& use,
+                                 std::size_t cut, bool reduces) {
     const Parameter& parameter = launch.kernel->parameters[use.parameter];
     ArgumentReport report{parameter.name, "", use.inferred};
     if (reduces) {
@@ -178,16 +178,16 @@ ArgumentReport explain_footprint(const Launch& launch, const ArgumentUse& use, s
     return report;
 }
 
-std::string explain_obstacle(const Launch& launch, const Range& range,
-                             std::span<const ArgumentValue> argument_values,
-                             const std::vector<const ArgumentUse*>& uses,
-                             const Footprint& footprint, std::size_t cut) {
+std::string explain_unsplittable(const PreparedLaunch& launch,
+                                 std::span<const ArgumentValue> argument_values,
+                                 const std::vector<const ArgumentUse*>& uses,
+                                 const Footprint& footprint, std::size_t cut) {
     for (const ArgumentUse* use : uses) {
         const auto conflict = use->by_cut[cut].conflict(launch.grid, cut);
         if (!conflict) continue;
         if (!use->inferred) return explain_declared(launch, *use);
         if (!use->violation.empty()) return explain_violation(launch, *use);
-        return explain_inferred(launch, range, argument_values, *use, *conflict);
+        return explain_inferred(launch, argument_values, *use, *conflict);
     }
     std::vector<std::string> names;
     names.reserve(uses.size());

@@ -6,7 +6,6 @@
 
 #include "prepare/argument_use.hpp"
 #include "prepare/explain.hpp"
-#include "prepare/geometry.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -22,13 +21,12 @@ using Arguments = std::vector<const ArgumentUse*>;  ///< Those that name one arr
 
 /// One way to cut a launch, and what it would cost.
 struct Option {
-    SplitAnalysis division;
-    Grid grid;
+    SplitAnalysis split;
     std::optional<std::size_t> blocked_use;
     double cost = 0;  ///< The bytes that half of the launch touches.
 
     [[nodiscard]] auto badness() const {
-        const std::uint64_t units = grid.units(division.cut);
+        const std::uint64_t units = split.units();
         return std::tuple(blocked_use.has_value(), units < 2, units < enough_units, cost);
     }
 };
@@ -47,8 +45,7 @@ std::uint64_t layers_for(const std::vector<ArgumentUse>& uses, const Grid& grid,
 }
 
 /// A private copy can stand in for an array only if the kernel has no other way to it.
-std::optional<SplitAnalysis::Reduce> reduction_of(const Arguments& arguments,
-                                                  const ArrayState& array) {
+std::optional<MergeByReduction> reduction_of(const Arguments& arguments, const ArrayShape& array) {
     const bool is_alone = arguments.size() == 1 && arguments[0]->pointer.bytes == array.all();
     return is_alone ? arguments[0]->reduce : std::nullopt;
 }
@@ -62,23 +59,23 @@ double half_cost(const Footprint& footprint, const Grid& grid, std::size_t cut) 
     return cost;
 }
 
-Option option_for(const Launch& launch, const std::vector<Arguments>& by_array, std::size_t cut,
-                  std::uint64_t layers) {
-    Option option{{}, launch.grid, {}};
-    option.division.cut = cut;
-    option.division.layers = option.grid.layers[cut] = layers;
+Option option_for(const PreparedLaunch& launch, const std::vector<Arguments>& by_array,
+                  std::size_t cut, std::uint64_t layers) {
+    Option option{{.uses = {}, .grid = launch.grid, .cut = cut, .inferred = {}}, {}};
+    option.split.grid.layers[cut] = layers;
+    const Grid& grid = option.split.grid;
     for (std::size_t u = 0; u < by_array.size(); ++u) {
-        const ArrayState& array = *launch.uses[u].array;
+        const ArrayShape& array = launch.uses[u];
         SplitAnalysis::Use use;
         for (const ArgumentUse* argument : by_array[u]) use.footprint.add(argument->by_cut[cut]);
         const Footprint merged = use.footprint.merged();
         const bool is_declared_reduction =
             by_array[u][0]->declaration.kind == Declaration::Kind::reduce;
-        if (merged.allows_cut(option.grid, cut) && !is_declared_reduction) {
+        if (merged.allows_cut(grid, cut) && !is_declared_reduction) {
             use.footprint = merged;
-        } else if (is_declared_reduction || !use.footprint.allows_cut(option.grid, cut)) {
-            use.reduce = reduction_of(by_array[u], array);
-            if (use.reduce) {
+        } else if (is_declared_reduction || !use.footprint.allows_cut(grid, cut)) {
+            use.merge = reduction_of(by_array[u], array);
+            if (use.merge) {
                 use.footprint = {{Pattern::fixed(array.all())}, {Pattern::fixed(array.all())}, {}};
             } else if (!option.blocked_use) {
                 option.blocked_use = u;
@@ -87,16 +84,16 @@ Option option_for(const Launch& launch, const std::vector<Arguments>& by_array, 
         // Rows of a table that is only read are seldom worth leaving out.
         if (use.footprint.writes.empty() && static_cast<double>(use.footprint.rows()) * row_bytes >
                                                 static_cast<double>(array.size)) {
-            use.footprint = use.footprint.without_rows(option.grid);
+            use.footprint = use.footprint.without_rows(grid);
         }
-        option.cost += half_cost(use.footprint, option.grid, cut);
-        option.division.uses.push_back(std::move(use));
+        option.cost += half_cost(use.footprint, grid, cut);
+        option.split.uses.push_back(std::move(use));
     }
     return option;
 }
 
 /// What keeps a launch whole, whatever its arrays.
-std::string kernel_obstacle(const Launch& launch) {
+std::string_view why_kernel_stays_whole(const PreparedLaunch& launch) {
     KernelState& kernel = *launch.kernel;
     if (kernel.features.program_state)
         return "the program has a global variable, of which each device has its own";
@@ -108,13 +105,16 @@ std::string kernel_obstacle(const Launch& launch) {
     return "it asks for group ids or its offset, and each new offset would cost a build";
 }
 
-SplitAnalysis divide(const Launch& launch, const Range& range,
-                     std::span<const ArgumentValue> argument_values,
-                     const std::vector<ArgumentUse>& uses) {
+std::vector<Arguments> group_by_array(const PreparedLaunch& launch,
+                                      const std::vector<ArgumentUse>& uses) {
     std::vector<Arguments> by_array(launch.uses.size());
     for (const ArgumentUse& use : uses) by_array[use.pointer.use].push_back(&use);
+    return by_array;
+}
 
-    // The last dimension wins a tie, and is the one that an obstacle is told of.
+/// The last dimension wins a tie, and is the one that a report tells of if none can be cut.
+Option best_option(const PreparedLaunch& launch, const std::vector<ArgumentUse>& uses) {
+    const std::vector<Arguments> by_array = group_by_array(launch, uses);
     const auto option = [&](std::size_t cut) {
         return option_for(launch, by_array, cut, layers_for(uses, launch.grid, cut));
     };
@@ -122,88 +122,114 @@ SplitAnalysis divide(const Launch& launch, const Range& range,
     for (std::size_t cut = launch.grid.dimensions - 1; cut-- > 0;) {
         Option other = option(cut);
         other.cost *= cost_of_inner_cut;
-        if (!other.blocked_use && other.grid.units(cut) > 1 && other.badness() < best.badness())
+        if (!other.blocked_use && other.split.units() > 1 && other.badness() < best.badness())
             best = std::move(other);
     }
-
-    SplitAnalysis& division = best.division;
-    division.obstacle = kernel_obstacle(launch);
-    if (division.obstacle.empty() && best.blocked_use) {
-        const std::size_t u = *best.blocked_use;
-        division.obstacle = explain_obstacle(launch, range, argument_values, by_array[u],
-                                             division.uses[u].footprint, division.cut);
-    }
-    for (const ArgumentUse& use : uses) {
-        division.arguments.push_back(explain_footprint(
-            launch, use, division.cut, division.uses[use.pointer.use].reduce.has_value()));
-    }
-    for (SplitAnalysis::Use& use : division.uses) {
-        if (!division.obstacle.empty())
-            use.footprint = use.footprint.merged().without_rows(best.grid);
-    }
-    return std::move(division);
+    return best;
 }
 
-SplitCache::Key key_of(const Launch& launch, const Range& range,
-                       const std::vector<Binding>& bindings) {
-    SplitCache::Key key{launch.grid, range.sizes(), has_given_group(*launch.kernel, range), {}, {}};
-    key.argument_values.resize(bindings.size());
-    key.pointers.reserve(bindings.size());
-    for (std::size_t i = 0; i < bindings.size(); ++i) {
-        if (const auto* argument = std::get_if<ArrayArgument>(&bindings[i])) {
-            const auto& pointer = std::get<Launch::Pointer>(launch.slots[i]);
-            const ArrayState& array = *launch.uses[pointer.use].array;
-            key.argument_values[i].bytes = pointer.bytes;
-            key.pointers.push_back({pointer.use, array.size, array.type.size,
-                                    is_read_only(launch, *argument, pointer),
-                                    argument->declaration});
-        } else if (launch.kernel->divisions.matters(i)) {
-            const auto& value = std::get<Bytes>(std::get<KernelArgument>(bindings[i]));
-            key.argument_values[i].value.assign(value.begin(), value.end());
+SplitAnalysisPtr split_of(const PreparedLaunch& launch, const std::vector<ArgumentUse>& uses) {
+    Option best = best_option(launch, uses);
+    SplitAnalysis& split = best.split;
+    split.is_splittable = why_kernel_stays_whole(launch).empty() && !best.blocked_use;
+    split.inferred.resize(launch.slots.size());
+    for (const ArgumentUse& use : uses) split.inferred[use.parameter] = use.inferred;
+    for (SplitAnalysis::Use& use : split.uses) {
+        if (!split.is_splittable) use.footprint = use.footprint.merged().without_rows(split.grid);
+    }
+    return std::make_shared<const SplitAnalysis>(std::move(split));
+}
+
+/// With only the values that matter, and not those of the `unknown` parameters.
+std::vector<ArgumentValue> argument_values_of(const PreparedLaunch& launch,
+                                              std::span<const std::size_t> unknown = {}) {
+    std::vector<ArgumentValue> argument_values(launch.slots.size());
+    for (std::size_t i = 0; i < argument_values.size(); ++i) {
+        if (const auto* pointer = launch.pointer(i)) {
+            argument_values[i].bytes = pointer->bytes;
+        } else if (launch.kernel->splits.matters(i) && std::ranges::count(unknown, i) == 0) {
+            argument_values[i].value.assign(launch.value(i)->begin(), launch.value(i)->end());
         }
+    }
+    return argument_values;
+}
+
+SplitCache::Key key_of(const PreparedLaunch& launch) {
+    const SplitCache& cache = launch.kernel->splits;
+    SplitCache::Key key = cache.blank_key();
+    const auto add = [&](auto... words) {
+        (key.push_back(static_cast<std::uint64_t>(words)), ...);
+    };
+    const Grid& grid = launch.grid;
+    add(grid.dimensions, launch.range.group_sizes()[0]);
+    for (std::size_t d = 0; d < grid.dimensions; ++d)
+        add(grid.offset[d], grid.size[d], grid.group[d], launch.range.sizes()[d]);
+    for (std::size_t i = 0; i < launch.slots.size(); ++i) {
+        if (cache.matters(i)) cache.set_value(key, i, *launch.value(i));
+        const auto* pointer = launch.pointer(i);
+        if (pointer == nullptr) continue;
+        const LaunchArguments::Use& use = launch.uses[pointer->use];
+        add(pointer->use, pointer->bytes.begin, pointer->bytes.end, pointer->read_only, use.size,
+            use.type.size);
+    }
+    for (const Declaration& said : launch.declarations) {
+        add(said.kind);
+        if (said.kind == Declaration::Kind::none) continue;
+        add(said.elements.has_value(), said.elements.value_or(0), said.radius, said.reduction,
+            said.overwrite);
+        if (said.kind != Declaration::Kind::strided) continue;
+        const Stride& stride = said.stride;
+        add(stride.offset, stride.stride, stride.extent, stride.rows, stride.pitch,
+            stride.dimension.has_value(), stride.dimension.value_or(0));
     }
     return key;
 }
 
-/// For argument_values that lack some values. Null if a declaration or an index needs checking with
-/// each.
-SplitAnalysisPtr divide_for_any(const Launch& launch, const Range& range,
-                                const std::vector<Binding>& bindings, const SplitCache::Key& key) {
-    const auto is_declared = [](const SplitCache::Key::Pointer& pointer) {
-        return pointer.declaration.kind != Declaration::Kind::none;
-    };
-    if (std::ranges::any_of(key.pointers, is_declared)) return nullptr;
+/// Null if a declaration or an index needs checking with each value of the unknown parameters.
+SplitAnalysisPtr analyse_for_any(const PreparedLaunch& launch,
+                                 std::span<const std::size_t> unknown) {
+    if (!launch.declarations.empty()) return nullptr;
     const std::vector<ArgumentUse> uses =
-        argument_uses(launch, range, bindings, key.argument_values);
-    if (std::ranges::any_of(uses, &ArgumentUse::may_overrun)) return nullptr;
-    return std::make_shared<const SplitAnalysis>(divide(launch, range, key.argument_values, uses));
+        argument_uses(launch, argument_values_of(launch, unknown));
+    return std::ranges::any_of(uses, &ArgumentUse::may_overrun) ? nullptr : split_of(launch, uses);
 }
 
 }  // namespace
 
-void find_footprints(const Range& range, const std::vector<Binding>& bindings, Launch& launch) {
-    KernelState& kernel = *launch.kernel;
-    const SplitCache::Key key = key_of(launch, range, bindings);
-    auto division = kernel.divisions.find(key);
-    if (!division) {
-        const std::vector<ArgumentUse> uses =
-            argument_uses(launch, range, bindings, key.argument_values);
-        if (product(launch.grid.size) == 0) return;
-        division =
-            std::make_shared<const SplitAnalysis>(divide(launch, range, key.argument_values, uses));
-        kernel.divisions.add(key, division, [&](const SplitCache::Key& open) {
-            return divide_for_any(launch, range, bindings, open);
-        });
-    }
+SplitAnalysisPtr find_analysis(const PreparedLaunch& launch) {
+    return launch.kernel->splits.find(key_of(launch));
+}
 
-    launch.cut = division->cut;
-    launch.grid.layers[launch.cut] = division->layers;
-    launch.obstacle = division->obstacle;
-    launch.arguments = {division, &division->arguments};
-    for (std::size_t u = 0; u < launch.uses.size(); ++u) {
-        launch.uses[u].footprint = division->uses[u].footprint;
-        launch.uses[u].reduce = division->uses[u].reduce;
+SplitAnalysisPtr analyse(const PreparedLaunch& launch) {
+    SplitCache& cache = launch.kernel->splits;
+    const SplitCache::Key key = key_of(launch);
+    if (SplitAnalysisPtr known = cache.find(key)) return known;
+    const std::vector<ArgumentUse> uses = argument_uses(launch, argument_values_of(launch));
+    if (launch.items() == 0) return nullptr;
+    SplitAnalysisPtr split = split_of(launch, uses);
+    cache.add(key, split, [&](std::span<const std::size_t> unknown) {
+        return analyse_for_any(launch, unknown);
+    });
+    return split;
+}
+
+SplitExplanation explain_split(const PreparedLaunch& launch) {
+    const std::vector<ArgumentValue> argument_values = argument_values_of(launch);
+    const std::vector<ArgumentUse> uses = argument_uses(launch, argument_values);
+    const Option best = best_option(launch, uses);
+    const SplitAnalysis& split = best.split;
+    SplitExplanation text{std::string(why_kernel_stays_whole(launch)), {}};
+    if (text.unsplittable_reason.empty() && best.blocked_use) {
+        const std::size_t u = *best.blocked_use;
+        text.unsplittable_reason =
+            explain_unsplittable(launch, argument_values, group_by_array(launch, uses)[u],
+                                 split.uses[u].footprint, split.cut);
     }
+    for (const ArgumentUse& use : uses) {
+        text.arguments.push_back(explain_footprint(launch, use, split.cut,
+                                                   split.uses[use.pointer.use].merge.has_value()));
+    }
+    return text;
 }
 
 }  // namespace yoke::detail

@@ -8,8 +8,6 @@
 
 #include "prepare/agreement.hpp"
 #include "prepare/eligibility.hpp"
-#include "runtime/core.hpp"
-#include "support/text.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -17,6 +15,8 @@ namespace {
 constexpr std::uint64_t max_items = std::uint64_t{1} << 62;
 /// The lanes that a GPU runs in step.
 constexpr std::uint64_t wave = 32;
+
+constexpr std::size_t max_cached_geometries = 32;
 
 [[noreturn]] void refuse_range(const KernelState& kernel, std::string_view why) {
     throw ArgumentError(fmt::format("kernel '{}': {}", kernel.name, why));
@@ -31,7 +31,7 @@ bool is_within_limit(const Sizes& sizes) {
 }
 
 /// The allowed devices that have the kernel, and that agree with the preferred one of those.
-std::vector<std::size_t> likely_devices(const Core& core, const KernelState& kernel,
+std::vector<std::size_t> likely_devices(const DeviceTable& table, const KernelState& kernel,
                                         const std::vector<bool>& allowed) {
     std::vector<std::size_t> devices;
     for (std::size_t d = 0; d < allowed.size(); ++d) {
@@ -42,7 +42,7 @@ std::vector<std::size_t> likely_devices(const Core& core, const KernelState& ker
         return semantics[a].difference(semantics[b]).empty();
     };
     if (devices.size() > 1) {
-        const std::size_t preferred = preferred_device(core, kernel, devices, agree);
+        const std::size_t preferred = preferred_device(table, kernel, devices, agree);
         std::erase_if(devices, [&](std::size_t d) { return !agree(d, preferred); });
     }
     return devices;
@@ -62,13 +62,13 @@ Sizes given_group(const KernelState& kernel, const Range& range, const Sizes& re
     return required;
 }
 
-GroupLimits common_limits(const Core& core, const KernelState& kernel,
+GroupLimits common_limits(const DeviceTable& table, const KernelState& kernel,
                           const std::vector<std::size_t>& devices) {
     GroupLimits limits{max_items, {max_items, max_items, max_items}, 1};
     for (const std::size_t device : devices) {
-        const std::uint64_t items = max_group_items(kernel, device, *core.backends[device]);
+        const std::uint64_t items = max_group_items(kernel, device, *table.backends[device]);
         if (items == 0) continue;
-        const DeviceInfo& info = core.devices[device].info();
+        const DeviceInfo& info = table.info(device);
         limits.items = std::min(limits.items, items);
         for (std::size_t d = 0; d < 3; ++d) {
             limits.sizes[d] = std::min(limits.sizes[d], info.max_group_sizes[d]);
@@ -78,34 +78,72 @@ GroupLimits common_limits(const Core& core, const KernelState& kernel,
     return limits;
 }
 
-}  // namespace
-
-bool has_given_group(const KernelState& kernel, const Range& range) {
-    const auto device =
-        std::ranges::find_if(kernel.exclusions, &std::string::empty) - kernel.exclusions.begin();
-    return range.group_sizes()[0] != 0 ||
-           kernel.program.original(device, kernel.name).required_group[0] != 0;
+/// Where none of the chosen devices has a build, those that have stand in. A program's global
+/// variables are on one device, so all of its launches must be.
+std::vector<bool> allowed_devices(const KernelState& kernel, std::vector<bool> allowed) {
+    bool has_build = false;
+    for (std::size_t d = 0; d < allowed.size(); ++d)
+        has_build = has_build || (allowed[d] && kernel.exclusions[d].empty());
+    if (!has_build) allowed.assign(allowed.size(), true);
+    if (!kernel.features.program_state) return allowed;
+    const std::size_t home = kernel.program.home_device();
+    if (!allowed[home]) {
+        throw ArgumentError(
+            fmt::format("kernel '{}' can run only on the first device, which has its program's "
+                        "global variables",
+                        kernel.name));
+    }
+    allowed.assign(allowed.size(), false);
+    allowed[home] = true;
+    return allowed;
 }
 
-Grid choose_grid(const Core& core, const KernelState& kernel, const Range& range,
-                 const std::vector<bool>& allowed) {
-    const std::vector<std::size_t> devices = likely_devices(core, kernel, allowed);
-    const Sizes& required = kernel.program.original(devices.front(), kernel.name).required_group;
+GeometryCache::OrdinaryLimits ordinary_limits(const DeviceTable& table, const KernelState& kernel,
+                                              const std::vector<bool>& allowed) {
+    GeometryCache::OrdinaryLimits least{max_items, max_items, max_items, max_items, max_items};
+    for (std::size_t d = 0; d < allowed.size(); ++d) {
+        if (!allowed[d] || !kernel.exclusions[d].empty()) continue;
+        const DriverTraits& driver = table.driver(d);
+        least = {std::min({least.items, driver.command_limits.size, driver.command_limits.groups}),
+                 std::min(least.id, driver.max_global_offset),
+                 std::min(least.constant_bytes, table.info(d).constant_memory),
+                 std::min(least.array_bytes, table.info(d).max_allocation),
+                 std::min(least.total_bytes, table.capacities[d])};
+    }
+    return least;
+}
+
+/// The cache's mutex must be held.
+GeometryCache::ByChoice& choice_for(const DeviceTable& table, KernelState& kernel,
+                                    const std::vector<bool>& chosen) {
+    std::vector<GeometryCache::ByChoice>& choices = kernel.geometries.choices;
+    const auto known = std::ranges::find(choices, chosen, &GeometryCache::ByChoice::chosen);
+    if (known != choices.end()) return *known;
+    if (choices.size() == max_cached_geometries) choices.clear();
+    const std::vector<bool> allowed = allowed_devices(kernel, chosen);
+    const std::vector<std::size_t> likely = likely_devices(table, kernel, allowed);
+    return choices.emplace_back(GeometryCache::ByChoice{
+        chosen, allowed, kernel.program.original(likely.front(), kernel.name).required_group,
+        common_limits(table, kernel, likely), ordinary_limits(table, kernel, allowed)});
+}
+
+/// Settles the group size and the padding.
+Grid choose_grid(const KernelState& kernel, const Range& range,
+                 const GeometryCache::ByChoice& choice) {
     Grid grid{range.dimensions(), range.offsets(), range.sizes(),
-              given_group(kernel, range, required)};
+              given_group(kernel, range, choice.required_group)};
     if (!is_within_limit(grid.size) || !is_within_limit(grid.group) ||
         std::ranges::max(grid.offset) > max_items) {
         refuse_range(kernel, "the range's items, group size or offset is past the limit of 2^62");
     }
     const bool is_empty = product(grid.size) == 0;
-    if (range.group_sizes()[0] == 0 && required[0] == 0) {
+    if (grid.group[0] == 0) {
         if (is_empty) return {grid.dimensions, grid.offset, grid.size};
-        const GroupLimits limits = common_limits(core, kernel, devices);
         const bool uniform = kernel.features.groups || kernel.features.program_state;
-        grid.group = choose_group(grid.size, limits, uniform && !range.rounds_up());
+        grid.group = choose_group(grid.size, choice.group_limits, uniform && !range.rounds_up());
         if (!uniform && kernel.features.sees_range()) {
             // A tail would cost this kernel a build.
-            const Sizes dividing = choose_group(grid.size, limits, true);
+            const Sizes dividing = choose_group(grid.size, choice.group_limits, true);
             if (4 * product(dividing) >= product(grid.group)) grid.group = dividing;
         }
         if (!uniform) return grid;
@@ -121,23 +159,72 @@ Grid choose_grid(const Core& core, const KernelState& kernel, const Range& range
     return grid;
 }
 
-void choose_eligible(const Core& core, const std::vector<bool>& allowed, Launch& launch) {
-    launch.eligible = allowed;
-    for (std::size_t device = 0; device < allowed.size(); ++device) {
-        if (!allowed[device]) continue;
-        const std::string why = find_misfit(launch, device, *core.backends[device]);
-        if (!why.empty()) leave_out(core, launch, device, why);
+/// Whether the devices that can run it depend on nothing but its work-groups.
+bool is_ordinary(const PreparedLaunch& launch, const GeometryCache::OrdinaryLimits& limits) {
+    const Grid& grid = launch.grid;
+    if (launch.items() == 0 || launch.items() > limits.items) return false;
+    for (std::size_t d = 0; d < grid.dimensions; ++d) {
+        if (grid.offset[d] + grid.size[d] > limits.id) return false;
     }
-    keep_agreeing_devices(core, launch);
+    for (std::size_t i = 0; i < launch.slots.size(); ++i) {
+        if (launch.kernel->parameters[i].space == AddressSpace::constant &&
+            launch.uses[launch.pointer(i)->use].size > limits.constant_bytes)
+            return false;
+    }
+    return true;
 }
 
-void leave_out(const Core& core, Launch& launch, std::size_t device, std::string_view why) {
-    launch.eligible[device] = false;
-    launch.misfits.push_back(fmt::format("on {}: {}", core.devices[device].name(), why));
-    if (std::find(launch.eligible.begin(), launch.eligible.end(), true) != launch.eligible.end())
-        return;
-    throw ArgumentError(fmt::format("kernel '{}' cannot run {}", launch.kernel->name,
-                                    join(launch.misfits, "\nnor ")));
+DeviceSetPtr able_devices(const DeviceTable& table, const PreparedLaunch& launch,
+                          GeometryCache::ByChoice& choice) {
+    const auto work_out = [&] {
+        auto devices = std::make_shared<DeviceSet>(DeviceSet{choice.allowed});
+        keep_able_devices(table, launch, *devices);
+        return devices;
+    };
+    if (!is_ordinary(launch, choice.ordinary)) return work_out();
+    const Grid& grid = launch.grid;
+    const std::uint64_t local_bytes = launch.local_bytes();
+    for (const GeometryCache::ByGroup& known : choice.groups) {
+        if (known.dimensions == grid.dimensions && known.group == grid.group &&
+            known.local_bytes == local_bytes)
+            return known.devices;
+    }
+    if (choice.groups.size() == max_cached_geometries) choice.groups.clear();
+    choice.groups.push_back({grid.dimensions, grid.group, local_bytes, work_out()});
+    return choice.groups.back().devices;
+}
+
+}  // namespace
+
+bool has_given_group(const KernelState& kernel, const Range& range) {
+    const auto device =
+        std::ranges::find_if(kernel.exclusions, &std::string::empty) - kernel.exclusions.begin();
+    return range.group_sizes()[0] != 0 ||
+           kernel.program.original(device, kernel.name).required_group[0] != 0;
+}
+
+bool choose_geometry(const DeviceTable& table, const std::vector<bool>& chosen,
+                     PreparedLaunch& launch) {
+    KernelState& kernel = *launch.kernel;
+    const std::lock_guard lock(kernel.geometries.mutex);
+    GeometryCache::ByChoice& choice = choice_for(table, kernel, chosen);
+    launch.grid = choose_grid(kernel, launch.range, choice);
+    launch.devices = able_devices(table, launch, choice);
+    std::uint64_t total = 0;
+    for (const LaunchArguments::Use& use : launch.uses) {
+        if (use.size > choice.ordinary.array_bytes) return false;
+        total += use.size;
+    }
+    return total <= choice.ordinary.total_bytes;
+}
+
+void keep_able_devices(const DeviceTable& table, const PreparedLaunch& launch, DeviceSet& devices) {
+    for (std::size_t device = 0; device < table.size(); ++device) {
+        if (!devices.eligible[device]) continue;
+        const std::string why = ineligible_reason(launch, device, *table.backends[device]);
+        if (!why.empty()) leave_out(table, *launch.kernel, devices, device, why);
+    }
+    keep_agreeing_devices(table, launch, devices);
 }
 
 }  // namespace yoke::detail

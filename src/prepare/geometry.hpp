@@ -1,26 +1,20 @@
 #pragma once
 
-#include <cstddef>
-#include <string_view>
-#include <vector>
-
-#include "prepare/launch.hpp"
+#include "prepare/device_table.hpp"
+#include "prepare/prepared_launch.hpp"
 
 namespace yoke::detail {
 
 /// Whether the caller or the kernel, and not yoke, sets the group size.
 [[nodiscard]] bool has_given_group(const KernelState& kernel, const Range& range);
 
-/// Settles the group size and the padding, for devices of which one at least has the kernel. Throws
-/// ArgumentError for a range that no device could run.
-[[nodiscard]] Grid choose_grid(const Core& core, const KernelState& kernel, const Range& range,
-                               const std::vector<bool>& allowed);
+/// Settles a launch's grid, and which of the chosen devices can run it. Gives whether its arrays
+/// plainly fit each of them. Throws ArgumentError for a range that none could run.
+bool choose_geometry(const DeviceTable& table, const std::vector<bool>& chosen,
+                     PreparedLaunch& launch);
 
-/// Sets which of the allowed devices can run the launch's groups, and agree on its results. Throws
-/// as leave_out() does.
-void choose_eligible(const Core& core, const std::vector<bool>& allowed, Launch& launch);
-
-/// Makes a device ineligible. Throws ArgumentError if it was the last.
-void leave_out(const Core& core, Launch& launch, std::size_t device, std::string_view why);
+/// Keeps those of the eligible devices that can run the launch's groups, and agree on its results.
+/// Throws as leave_out() does.
+void keep_able_devices(const DeviceTable& table, const PreparedLaunch& launch, DeviceSet& devices);
 
 }  // namespace yoke::detail

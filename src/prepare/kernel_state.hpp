@@ -1,24 +1,19 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
 #include <future>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
-#include "exec/executor.hpp"
-#include "exec/job.hpp"
 #include "infer/analysis.hpp"
-#include "memory/array_state.hpp"
-#include "plan/balancer.hpp"
-#include "prepare/split_analysis.hpp"
-#include "prepare/writable.hpp"
+#include "infer/launch_bounds.hpp"
+#include "prepare/geometry_cache.hpp"
+#include "prepare/split_cache.hpp"
 #include "program/built_program.hpp"
 #include "program/kernel_features.hpp"
 #include "program/semantics.hpp"
@@ -26,40 +21,7 @@
 namespace yoke::detail {
 
 class FoldCache;
-
-/// The launches of one kernel that are alike enough to learn from each other.
-class Workload {
-public:
-    explicit Workload(std::vector<Traits> traits) : balancer(std::move(traits)) {}
-
-    /// Remembers a launch that has been issued, to learn from it when it has ended.
-    /// Only a dealt one has stretches.
-    void expect(std::shared_ptr<const Job> job, LaunchCost demand, std::vector<double> stretches);
-
-    /// Learns from the launches that are done.
-    void learn();
-
-    /// The launch that must end before another is planned, if there is one.
-    [[nodiscard]] std::shared_ptr<const Job> blocker() const;
-
-    /// A device's time for some items, going by the latest launch that was learnt from, if that ran
-    /// there alone.
-    [[nodiscard]] std::optional<double> forecast(std::size_t device, double items) const;
-
-    Balancer balancer;
-
-private:
-    struct Pending {
-        std::shared_ptr<const Job> job;
-        LaunchCost demand;
-        std::vector<double> stretches;
-    };
-    std::deque<Pending> pending_;
-    std::vector<Sample> latest_;
-};
-
-/// What each device did in some tasks, all of which are done.
-[[nodiscard]] std::vector<Sample> samples_of(const Tasks& tasks, std::size_t devices);
+class KernelSpeeds;
 
 /// What a kernel asks of the devices that run it.
 struct Requirements {
@@ -69,57 +31,47 @@ struct Requirements {
     std::uint64_t private_bytes = 0;  ///< For each item.
 };
 
-class Routine;
-using RoutineKey = std::vector<std::uint64_t>;
+/// What any launch at all may do through a pointer parameter.
+struct ParameterAccess {
+    bool touches = false;
+    bool writes = false;
+    /// For errors about an array that it has written: "argument 'y' of kernel 'saxpy'".
+    std::shared_ptr<const std::string> label{};
+};
 
-/// What all handles to one kernel share. The runtime's mutex guards what is not const.
+/// What all handles to one kernel share. Any thread may use it.
 struct KernelState {
     /// A kernel that yoke has made of others is given its requirements.
-    KernelState(BuiltProgram& owner, const ProgramAnalysis& analysed, ArrayPtr variables,
-                std::string_view kernel, const Requirements* given = nullptr);
+    KernelState(BuiltProgram& owner, const ProgramAnalysis& analysed, std::string_view kernel,
+                const Requirements* given = nullptr);
 
-    /// On a device that it is not excluded from. Zero if the driver does not tell. Any thread may
-    /// ask.
+    /// On a device that it is not excluded from. Zero if the driver does not tell.
     [[nodiscard]] std::uint64_t sub_group_size(std::size_t device, const Grid& grid);
 
     /// Whether the kernel may be divided at the grid's offset. Where that takes a build, only the
-    /// first few may, so that a sliding window does not compile for ever. Any thread may ask.
+    /// first few may, so that a sliding window does not compile for ever.
     [[nodiscard]] bool admits_offset(const Grid& grid);
 
-    struct WorkloadKey {
-        int magnitude = 0;  ///< Of the number of items.
-        bool divisible = false;
-        std::vector<bool> eligible;
-
-        friend bool operator<(const WorkloadKey& a, const WorkloadKey& b) {
-            return std::tie(a.magnitude, a.divisible, a.eligible) <
-                   std::tie(b.magnitude, b.divisible, b.eligible);
-        }
-    };
-    struct Latest {
-        Workload* workload = nullptr;
-        LaunchCost demand;
-        std::vector<double> items;  ///< By device.
-    };
-
     BuiltProgram& program;
-    const ArrayPtr program_variables;  ///< Stands for them, so that launches keep their order.
+    const std::uint64_t id;  ///< No other kernel of the process has had it.
     const std::string name;
     const std::vector<Parameter>& parameters;
     /// By device: why it can never run there, or empty.
     const std::vector<std::string> exclusions;
     const KernelAnalysis analysis;
-    const std::vector<bool> may_write;  ///< By parameter; see writable_parameters().
+    const LaunchBounds bounds;
+    const std::vector<bool> may_write;            ///< By parameter; see writable_parameters().
+    const std::vector<ParameterAccess> accesses;  ///< By parameter.
     const KernelFeatures features;
     const Requirements requirements;
     KernelBuilds& builds;
-    SplitCache divisions;  ///< Any thread may use it.
-
     std::atomic<bool> can_rebase;  ///< Until a rewritten text fails to build.
-    std::map<WorkloadKey, Workload> workloads;
-    std::shared_ptr<const Latest> latest;  ///< Null before the first launch.
-    LruCache<RoutineKey, std::shared_ptr<Routine>, 64> routines;
-    std::shared_ptr<FoldCache> folds;  ///< Of the chains that it starts; null until there is one.
+    GeometryCache geometries;
+    SplitCache splits;
+
+    // Later stages keep these here, under the scheduler's lock. Each is null until it is needed.
+    std::shared_ptr<KernelSpeeds> speeds;
+    std::shared_ptr<FoldCache> folds;  ///< Of the chains that it starts.
 
 private:
     std::mutex mutex_;  ///< Guards what follows.
@@ -144,9 +96,11 @@ private:
     std::future<ProgramAnalysis> analysing_;  ///< It runs while the devices build.
     BuiltProgram built_;
     const ProgramAnalysis analysis_;
-    ArrayPtr variables_ = std::make_shared<ArrayState>(ElementType::of<char>(), 0, 0);
     std::mutex mutex_;
     std::map<std::string, KernelState> kernels_;
 };
+
+/// Throws an ArgumentError that names the kernel and the parameter.
+[[noreturn]] void refuse(const KernelState& kernel, std::size_t parameter, std::string_view why);
 
 }  // namespace yoke::detail

@@ -7,8 +7,8 @@
 #include <yoke/error.hpp>
 
 #include "prepare/agreement.hpp"
-#include "prepare/geometry.hpp"
-#include "runtime/core.hpp"
+#include "prepare/eligibility.hpp"
+#include "prepare/footprints.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -19,21 +19,20 @@ constexpr std::uint64_t ample_piece_bytes = std::uint64_t{64} << 20;
 /// Sets the windows of a launch's pieces beside one device's memory.
 class MemoryFit {
 public:
-    MemoryFit(Core& core, const Launch& launch, std::size_t device)
+    MemoryFit(const DeviceTable& table, const PreparedLaunch& launch, std::size_t device,
+              const InPlaceTest& in_place)
         : launch_(launch),
-          units_(launch.grid.units(launch.cut)),
-          capacity_(core.transfers.memory(device).capacity()),
-          max_buffer_(core.backends[device]->info().max_allocation) {
-        const Lock lock(core.mutex);
-        for (const Launch::Use& use : launch.uses) {
-            is_free_.push_back(
-                core.works_in_place(*use.array, device, launch.kernel->requirements.alignment));
-        }
+          split_(*launch.analysis),
+          units_(split_.units()),
+          capacity_(table.capacities[device]),
+          max_buffer_(table.info(device).max_allocation) {
+        for (std::size_t u = 0; u < launch.uses.size(); ++u)
+            is_free_.push_back(in_place(u, device));
     }
 
     [[nodiscard]] Fit fit() const {
         if (fits(units_)) return {};
-        if (!launch_.divisible() || !fits(1)) return {.misfit = misfit()};
+        if (!split_.divisible() || !fits(1)) return {.ineligible_reason = why_not()};
 
         // Several pieces are on the device at once, but what all of them need is there only once.
         const std::uint64_t least = cost(1);
@@ -66,15 +65,16 @@ private:
 
     /// The largest window of so many units. They differ only where a pattern starts or stops.
     [[nodiscard]] std::uint64_t window(std::size_t u, std::uint64_t units) const {
-        const Launch::Use& use = launch_.uses[u];
-        const Grid& grid = launch_.grid;
-        const std::size_t cut = launch_.cut;
+        const SplitAnalysis::Use& use = split_.uses[u];
+        const Grid& grid = split_.grid;
+        const std::size_t cut = split_.cut;
         std::uint64_t largest = 0;
         const auto try_from = [&](std::uint64_t first) {
             first = std::min(first, units_ - std::min(units, units_));
-            const Interval bytes = window_of(launch_, use, grid.piece(cut, {first, first + units}));
+            const Interval bytes = window_of(
+                *launch_.kernel, use.footprint.touch(split_.piece({first, first + units})));
             // Rounding its start down to a granule adds more at some places than at others.
-            const std::uint64_t rounding = bytes.begin > 0 ? use.array->granule() : 0;
+            const std::uint64_t rounding = bytes.begin > 0 ? launch_.uses[u].granule() : 0;
             largest =
                 std::max(largest, bytes.empty() ? 0 : std::min(bytes.size() + rounding, bytes.end));
         };
@@ -108,16 +108,17 @@ private:
     }
 
     [[nodiscard]] std::string why_so_much(std::size_t u) const {
-        if (!launch_.obstacle.empty())
-            return "the launch cannot be divided, because " + launch_.obstacle;
-        if (!launch_.divisible()) return "the range is only one work-group deep";
+        if (!split_.is_splittable)
+            return "the launch cannot be divided, because " +
+                   explain_split(launch_).unsplittable_reason;
+        if (!split_.divisible()) return "the range is only one work-group deep";
         if (!launch_.kernel->can_rebase) return "the kernel cannot be rewritten to work on slices";
-        return window(u, 1) >= launch_.uses[u].array->size ? "it is needed whole"
-                                                           : "even the smallest piece needs that";
+        return window(u, 1) >= launch_.uses[u].size ? "it is needed whole"
+                                                    : "even the smallest piece needs that";
     }
 
-    [[nodiscard]] std::string misfit() const {
-        const std::uint64_t units = launch_.divisible() ? 1 : units_;
+    [[nodiscard]] std::string why_not() const {
+        const std::uint64_t units = split_.divisible() ? 1 : units_;
         std::size_t worst = 0;
         const auto badness = [&](std::size_t u) {
             return std::pair(window(u, units) > max_buffer_, is_free_[u] ? 0 : window(u, units));
@@ -138,46 +139,44 @@ private:
                            limit, why_so_much(worst));
     }
 
-    const Launch& launch_;
+    const PreparedLaunch& launch_;
+    const SplitAnalysis& split_;
     std::uint64_t units_;
     std::uint64_t capacity_;
     std::uint64_t max_buffer_;
     std::vector<bool> is_free_;  ///< By use: worked on in place.
 };
 
+bool plainly_fits(const DeviceTable& table, const LaunchArguments& launch, std::size_t device) {
+    std::uint64_t total = 0;
+    for (const LaunchArguments::Use& use : launch.uses) {
+        if (use.size > table.info(device).max_allocation) return false;
+        total += use.size;
+    }
+    return total <= table.capacities[device];
+}
+
 }  // namespace
 
-Interval window_of(const Launch& launch, const Launch::Use& use, const Piece& piece) {
-    Interval bytes = use.footprint.touch(piece).all().hull();
-    if (!launch.kernel->can_rebase) bytes.begin = 0;
-    return bytes;
+Fit fit_of(const DeviceTable& table, const PreparedLaunch& launch, std::size_t device,
+           const InPlaceTest& in_place) {
+    return plainly_fits(table, launch, device) ? Fit{}
+                                               : MemoryFit(table, launch, device, in_place).fit();
 }
 
-Fit fit_of(Core& core, const Launch& launch, std::size_t device) {
-    std::uint64_t total = 0;
-    std::uint64_t largest = 0;
-    for (const Launch::Use& use : launch.uses) {
-        total += use.array->size;
-        largest = std::max(largest, use.array->size);
-    }
-    const bool plainly_fits = total <= core.transfers.memory(device).capacity() &&
-                              largest <= core.backends[device]->info().max_allocation;
-    return plainly_fits || product(launch.grid.size) == 0 ? Fit{}
-                                                          : MemoryFit(core, launch, device).fit();
-}
-
-void fit_to_memory(Core& core, Launch& launch) {
-    launch.capacities.resize(launch.eligible.size());
-    for (std::size_t device = 0; device < launch.eligible.size(); ++device) {
-        if (!launch.eligible[device]) continue;
-        const Fit fit = fit_of(core, launch, device);
-        launch.capacities[device] = fit.capacity;
-        if (fit.misfit.empty()) continue;
+void fit_to_memory(const DeviceTable& table, const PreparedLaunch& launch, DeviceSet& devices,
+                   const InPlaceTest& in_place) {
+    devices.capacities.resize(table.size());
+    for (std::size_t device = 0; device < table.size(); ++device) {
+        if (!devices.eligible[device]) continue;
+        const Fit fit = fit_of(table, launch, device, in_place);
+        devices.capacities[device] = fit.capacity;
+        if (fit.ineligible_reason.empty()) continue;
         try {
-            leave_out(core, launch, device, fit.misfit);
+            leave_out(table, *launch.kernel, devices, device, fit.ineligible_reason);
         } catch (const ArgumentError&) {
-            if (!turn_to_dissenting_devices(core, launch)) throw;
-            return fit_to_memory(core, launch);
+            if (!turn_to_dissenting_devices(table, launch, devices)) throw;
+            return fit_to_memory(table, launch, devices, in_place);
         }
     }
 }

@@ -1,25 +1,35 @@
 #pragma once
 
-#include <cstddef>
+#include <functional>
 #include <string>
 
-#include "prepare/launch.hpp"
+#include "prepare/device_table.hpp"
+#include "prepare/prepared_launch.hpp"
 
 namespace yoke::detail {
+
+/// Whether a device works on a use's host memory, so that it takes none of the device's.
+using InPlaceTest = std::function<bool(std::size_t use, std::size_t device)>;
 
 /// How much of a launch a device has memory for.
 struct Fit {
     Capacity capacity{};
-    std::string misfit{};  ///< Why it cannot run even one piece, or empty.
+    std::string ineligible_reason{};  ///< Why it cannot run even one piece, or empty.
 };
 
-/// For a launch that has its footprints. The mutex must not be held.
-[[nodiscard]] Fit fit_of(Core& core, const Launch& launch, std::size_t device);
+// The launch must have its analysis for these two.
 
-/// Sets a launch's capacities, and leaves out the devices that have none; see leave_out().
-void fit_to_memory(Core& core, Launch& launch);
+[[nodiscard]] Fit fit_of(const DeviceTable& table, const PreparedLaunch& launch, std::size_t device,
+                         const InPlaceTest& in_place);
+/// Sets the devices' capacities, and leaves out those that have none; see leave_out().
+void fit_to_memory(const DeviceTable& table, const PreparedLaunch& launch, DeviceSet& devices,
+                   const InPlaceTest& in_place);
 
-/// The bytes of one of its arrays that a device's buffer must hold for some ids.
-[[nodiscard]] Interval window_of(const Launch& launch, const Launch::Use& use, const Piece& piece);
+/// The bytes of an array that a device's buffer must hold for such an access.
+[[nodiscard]] inline Interval window_of(const KernelState& kernel, const AccessRegions& regions) {
+    Interval bytes = regions.needed.hull().hull(regions.written.hull());
+    if (!kernel.can_rebase) bytes.begin = 0;
+    return bytes;
+}
 
 }  // namespace yoke::detail

@@ -41,8 +41,13 @@ public:
     [[nodiscard]] std::shared_ptr<const Build> build(std::size_t device, const Variant& variant);
 
 private:
+    struct VariantHash {
+        std::size_t operator()(const Variant& variant) const {
+            return product(variant.size) ^ variant.offset[0] ^ (variant.rebased ? 1U : 0U);
+        }
+    };
     /// Only a variant that has the range compiled in needs more than a few.
-    using Variants = LruCache<Variant, std::shared_ptr<const Build>, 64>;
+    using Variants = LruCache<Variant, std::shared_ptr<const Build>, 64, VariantHash>;
 
     [[nodiscard]] std::string text_of(const Variant& variant) const;
     [[nodiscard]] std::shared_ptr<const Build> compile(std::size_t device,

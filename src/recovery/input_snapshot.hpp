@@ -1,19 +1,17 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <map>
 #include <set>
-#include <utility>
 #include <vector>
 
-#include "memory/transfer_manager.hpp"
+#include "issue/scheduler.hpp"
+#include "recovery/redo_log.hpp"
 
 namespace yoke::detail {
 
 /// What survives of the inputs of failed work, set aside on the host before any of it is redone.
-/// Redoing takes memory, and an eviction frees a buffer and writes over the host's older bytes.
-/// The mutex must be held, and no work may be queued or issued.
+/// Redoing takes memory, and an eviction frees a buffer and writes over the host's older bytes. It
+/// is for a failure handler; see Scheduler::set_failure_handler().
 class InputSnapshot {
 public:
     /// Thrown when a device's memory cannot be read.
@@ -21,14 +19,16 @@ public:
         std::size_t device = 0;
     };
 
-    InputSnapshot(TransferManager& transfers, Executor& executor, Lock& lock)
-        : transfers_(&transfers), executor_(&executor), lock_(&lock) {}
+    InputSnapshot(Scheduler& scheduler, Executor& executor)
+        : scheduler_(&scheduler), executor_(&executor) {}
 
-    /// Sets aside what a deed needs, but for what lies on devices that are known to be unreadable.
-    void rescue(const RedoRecord& deed, const std::set<std::size_t>& unreadable);
+    /// Sets aside what a record needs, but for what lies on devices that are known to be
+    /// unreadable.
+    void capture(const RedoHistory& history, const RedoRecord& record,
+                 const std::set<std::size_t>& unreadable);
 
-    /// Writes what it has of `wanted`, as a rescued deed's use needed it, and gives that.
-    Region restore(const RedoRecord::Use& use, const Region& wanted, HostStorage& to) const;
+    /// Writes what it has of `wanted`, as a captured record's use needed it, and gives that.
+    Region restore(const RedoRecord::Use& use, const Region& wanted, std::byte* to) const;
 
 private:
     /// Bytes of an array, in memory that starts with its byte `first`.
@@ -37,28 +37,30 @@ private:
         const std::byte* data = nullptr;
         std::uint64_t first = 0;
     };
+
     /// A copy of some of one memory's bytes.
-    struct Snapshot {
-        explicit Snapshot(Interval span) : bytes(span), storage(span.size(), 0) {}
+    struct MemoryCopy {
+        explicit MemoryCopy(Interval span) : bytes(span), block(span.size(), 0) {}
 
         Interval bytes;
-        HostStorage storage;
+        HostBlock block;
         Region taken;
     };
 
-    [[nodiscard]] Source snapshot(ArrayState& array, const RedoRecord::InputLocation& holding,
-                                  const AllocationPtr& buffer, const Region& region);
+    [[nodiscard]] Source copy_aside(ArrayState& array, const RedoRecord::InputLocation& location,
+                                    const AllocationPtr& buffer, const Region& region);
     void download(std::size_t device, const Allocation& buffer, Interval run, std::byte* to);
 
-    TransferManager* transfers_;
+    Scheduler* scheduler_;
     Executor* executor_;
-    Lock* lock_;
     std::map<const RedoRecord::Use*, std::vector<Source>> sources_;
     /// By array and buffer, which is null for the host's memory.
-    std::map<std::pair<const ArrayState*, const Allocation*>, Snapshot> snapshots_;
+    std::map<std::pair<const ArrayState*, const Allocation*>, MemoryCopy> copies_;
 };
 
-/// The part of a region that is current on the host, and that no failure has spoiled.
-[[nodiscard]] Region sound_on_host(const ArrayState& array, const Region& region);
+/// The part of a region that is current on the host, and that no failure has spoiled. The
+/// scheduler's lock must not be held.
+[[nodiscard]] Region sound_on_host(Scheduler& scheduler, const ArrayState& array,
+                                   const Region& region);
 
 }  // namespace yoke::detail

@@ -7,193 +7,194 @@
 namespace yoke::detail {
 namespace {
 
-/// Each costs a replay on every device, and when all devices are lost, every deed is one.
-constexpr std::size_t max_hopeless_deeds = 16;
+/// Each costs a replay on every device, and when all devices are lost, every record is one.
+constexpr std::size_t max_hopeless_records = 16;
 
 /// Buffers that have been evicted are kept only by the tasks that failed in them.
-void release(const Tasks& casualties) {
-    for (const TaskPtr& task : casualties) task->holds.clear();
+void release_holds(const Tasks& failed) {
+    for (const TaskPtr& task : failed) task->holds.clear();
 }
 
-bool has_failed(const RedoRecord& deed) {
-    return std::ranges::any_of(deed.tasks, [](const std::weak_ptr<Task>& entry) {
-        const TaskPtr task = entry.lock();
-        return task && task->failure;
-    });
-}
-
-std::set<TaskPtr> find_healed(const Tasks& casualties, const std::vector<RedoRecordPtr>& deeds,
+std::set<TaskPtr> find_redone(const Tasks& failed, const RedoHistory& history,
                               const Replay::Redone& redone) {
-    std::map<TaskPtr, bool> is_redone;
-    for (const RedoRecordPtr& deed : deeds) {
-        for (const std::weak_ptr<Task>& task : deed->tasks)
-            is_redone.try_emplace(task.lock(), true).first->second &= redone.contains(deed.get());
+    std::map<TaskPtr, bool> is_whole;
+    for (const RedoRecordPtr& record : history.records) {
+        is_whole.try_emplace(record->task.lock(), record->is_first_of_task).first->second &=
+            redone.contains(record.get());
     }
-    std::set<TaskPtr> healed;
-    for (const TaskPtr& task : casualties) {
+    std::set<TaskPtr> tasks;
+    for (const TaskPtr& task : failed) {
         // A copy for a device matters only to the work that would have read it.
-        if (task->deed == 0 ? task->replica : is_redone[task]) healed.insert(task);
+        if (task->tag == 0 ? task->replica : is_whole[task]) tasks.insert(task);
     }
-    return healed;
+    return tasks;
 }
 
-/// Of those that were not healed. However many pieces of a launch fail, it has one.
-std::vector<std::shared_ptr<Failure>> failures_to_tell(const Tasks& casualties,
-                                                       const std::vector<RedoRecordPtr>& deeds) {
-    std::map<std::shared_ptr<Failure>, std::shared_ptr<Failure>> stand_ins;
-    for (const RedoRecordPtr& deed : deeds) {
-        const JobPtr job = deed->job.lock();
-        for (const std::weak_ptr<Task>& entry : deed->tasks) {
-            const TaskPtr task = entry.lock();
-            if (job && task && task->is_culprit && task->fate == Task::RecoveryState::plain)
-                stand_ins[task->failure] = job->first_failure();
-        }
+/// Of those whose failure stands. However many pieces of a launch fail, it has one.
+std::vector<std::shared_ptr<Failure>> failures_to_tell(const Tasks& failed,
+                                                       const RedoHistory& history) {
+    std::map<std::shared_ptr<Failure>, std::shared_ptr<Failure>> first_of_launch;
+    for (const RedoRecordPtr& record : history.records) {
+        const TaskPtr task = record->task.lock();
+        if (!record->pieces.empty() && task && task->is_origin &&
+            task->verdict == Task::Verdict::stands)
+            first_of_launch[task->failure] = record->pieces.front().job->first_failure();
     }
     std::vector<std::shared_ptr<Failure>> failures;
-    for (const TaskPtr& task : casualties) {
-        if (task->fate == Task::RecoveryState::healed) continue;
-        const auto& stand_in = stand_ins[task->failure];
-        failures.push_back(stand_in ? stand_in : task->failure);
+    for (const TaskPtr& task : failed) {
+        if (task->verdict == Task::Verdict::redone) continue;
+        const auto& first = first_of_launch[task->failure];
+        failures.push_back(first ? first : task->failure);
     }
     return failures;
 }
 
 }  // namespace
 
-Replay::ReplayExclusions Recovery::first_lessons(const Faults& faults) const {
-    Replay::ReplayExclusions lessons;
-    for (const auto& [device, fault] : faults) lessons.culprits.insert(device);
-    for (std::size_t device = 0; device < transfers_->devices(); ++device) {
-        if (!health_->is_retired(device)) lessons.devices.push_back(device);
+Recovery::Recovery(Scheduler& scheduler, TransferManager& transfers, Launcher& launcher,
+                   Health& health, const Log& log)
+    : scheduler_(&scheduler),
+      transfers_(&transfers),
+      executor_(&transfers.executor()),
+      launcher_(&launcher),
+      health_(&health),
+      log_(&log),
+      redo_log_(*executor_) {
+    if (transfers.buffers().devices() == 1) return;
+    transfers.tracker().set_observer(&redo_log_);
+    scheduler.set_failure_handler([this] { recover(); });
+}
+
+/// Best first.
+std::vector<std::size_t> Recovery::usable_devices(const Faults& faults) const {
+    const BufferManager& buffers = transfers_->buffers();
+    std::vector<std::size_t> devices;
+    const auto guard = scheduler_->lock();
+    for (std::size_t device = 0; device < buffers.devices(); ++device) {
+        if (!health_->is_retired(device)) devices.push_back(device);
     }
-    std::ranges::stable_sort(lessons.devices, {}, [&](std::size_t device) {
+    std::ranges::stable_sort(devices, {}, [&](std::size_t device) {
         return std::pair(faults.contains(device),
-                         -transfers_->backend(device).behaviour().traits.peak);
+                         -buffers.backend(device)->behaviour().traits.peak);
     });
-    return lessons;
+    return devices;
 }
 
 /// A device that cannot be read is retired, and what it has just made is due too.
-InputSnapshot Recovery::rescue(const std::vector<RedoRecordPtr>& deeds,
-                               Replay::ReplayExclusions& lessons, Faults& faults, Lock& lock) {
+InputSnapshot Recovery::capture(const RedoHistory& history, ReplayExclusions& exclusions,
+                                Faults& faults) {
     while (true) {
         try {
-            InputSnapshot salvage(*transfers_, *executor_, lock);
-            for (const RedoRecordPtr& deed : deeds) {
-                if (lessons.is_due(*deed)) salvage.rescue(*deed, lessons.unreadable);
+            InputSnapshot inputs(*scheduler_, *executor_);
+            for (const RedoRecordPtr& record : history.records) {
+                if (exclusions.is_due(*record))
+                    inputs.capture(history, *record, exclusions.unreadable);
             }
-            return salvage;
+            return inputs;
         } catch (const InputSnapshot::Unreadable& lost) {
-            std::erase(lessons.devices, lost.device);
-            lessons.unreadable.insert(lost.device);
+            std::erase(exclusions.devices, lost.device);
+            exclusions.unreadable.insert(lost.device);
             const Fault& fault =
-                faults.try_emplace(lost.device, Fault{"", "its memory cannot be read"})
+                faults.try_emplace(lost.device, Fault{0, "its memory cannot be read"})
                     .first->second;
+            const auto guard = scheduler_->lock();
             health_->retire(lost.device, fault.cause);
         }
     }
 }
 
-/// Each setback rules out a device or a deed, so this ends.
-Replay::Redone Recovery::replay(const std::vector<RedoRecordPtr>& deeds, const Tasks& casualties,
-                                Faults& faults, Lock& lock) {
-    Replay::ReplayExclusions lessons = first_lessons(faults);
-    const InputSnapshot salvage = rescue(deeds, lessons, faults, lock);
-    release(casualties);
+/// Each failure rules out a device or a record, so this ends.
+Replay::Redone Recovery::replay(const RedoHistory& history, const Tasks& failed, Faults& faults) {
+    ReplayExclusions exclusions{usable_devices(faults)};
+    for (const auto& [device, fault] : faults) exclusions.origins.insert(device);
+    const InputSnapshot inputs = capture(history, exclusions, faults);
+    release_holds(failed);
     while (true) {
         try {
-            Replay replay(*transfers_, *executor_, salvage, lessons, lock);
-            replay.run(deeds);
+            Replay replay(*scheduler_, *transfers_, *launcher_, inputs, exclusions);
+            replay.run(history);
             replay.commit();
             return replay.redone();
-        } catch (const Replay::ReplayFailure& setback) {
+        } catch (const ReplayFailure& failure) {
             const bool was_usable =
-                setback.device && std::erase(lessons.devices, *setback.device) > 0;
-            if (lessons.devices.empty()) {
+                failure.device && std::erase(exclusions.devices, *failure.device) > 0;
+            if (exclusions.devices.empty()) {
                 for (auto& [device, fault] : faults) fault.is_its_own = false;
-                // A deed that fails everywhere must not deny the devices to the others.
-                if (was_usable && setback.deed != nullptr &&
-                    lessons.hopeless.size() < max_hopeless_deeds &&
-                    lessons.hopeless.insert(setback.deed).second) {
-                    lessons.devices = first_lessons(faults).devices;
-                    for (const std::size_t device : lessons.unreadable)
-                        std::erase(lessons.devices, device);
+                // Work that fails everywhere must not deny the devices to the rest.
+                if (was_usable && failure.record != nullptr &&
+                    exclusions.hopeless.size() < max_hopeless_records &&
+                    exclusions.hopeless.insert(failure.record).second) {
+                    exclusions.devices = usable_devices(faults);
+                    for (const std::size_t device : exclusions.unreadable)
+                        std::erase(exclusions.devices, device);
                 }
             }
             if (was_usable) continue;
-            if (setback.deed == nullptr || !lessons.hopeless.insert(setback.deed).second) return {};
+            if (failure.record == nullptr || !exclusions.hopeless.insert(failure.record).second)
+                return {};
         }
     }
 }
 
-void Recovery::report(const RedoRecord& deed, const Tasks& tasks) {
+/// `jobs` have redone the record's pieces.
+void Recovery::report(const RedoRecord& record, const std::vector<JobPtr>& jobs) {
     // Somebody may be reading the figures of a job that has no failure.
-    const JobPtr job = has_failed(deed) ? deed.job.lock() : nullptr;
-    if (job) job->settled.resize(transfers_->devices());
-    std::size_t stand_in = 0;
-    for (const TaskPtr& task : tasks) {
-        const std::uint64_t items = task->role == Task::Role::kernel ? task->amount : 0;
-        health_->count_redone(task->device, items);
-        if (items > 0) stand_in = task->device;
-        if (!job) continue;
-        tally(*task, job->settled);
-        job->settled[task->device].redone += items;
-    }
-    if (!has_failed(deed)) return;
-    for (const std::weak_ptr<Job>& entry : deed.riders) {
-        const JobPtr rider = entry.lock();
-        if (!rider || !rider->ride) continue;
-        rider->ride->device = stand_in;
-        rider->ride->is_redone = true;
+    const TaskPtr task = record.task.lock();
+    const bool has_failed = task && task->failure;
+    for (std::size_t p = 0; p < jobs.size(); ++p) {
+        Job& job = *record.pieces[p].job;
+        for (const TaskPtr& again : jobs[p]->tasks) {
+            const std::uint64_t items = again->role == Task::Role::kernel ? again->amount : 0;
+            health_->count_redone(again->device, items);
+            if (!has_failed) continue;
+            if (job.batched && items > 0) {
+                job.batched->device = again->device;
+                job.batched->is_redone = true;
+                continue;
+            }
+            job.settled.resize(transfers_->buffers().devices());
+            tally(*again, job.settled);
+            job.settled[again->device].redone += items;
+        }
     }
 }
 
-void Recovery::recover(Lock& lock) {
-    is_running_ = true;
-    scheduler_->pause(lock);
-    RedoLog& journal = transfers_->journal();
-    journal.set(RedoLog::State::suspended);
-    {
-        const Unlocked unlocked(lock);
-        executor_->drain();
-    }
-    const Tasks casualties = executor_->take_casualties();
-    const std::vector<RedoRecordPtr> deeds = journal.deeds();
+void Recovery::recover() {
+    const Tasks failed = executor_->take_failed_tasks();
+    const RedoHistory history = [&] {
+        const auto guard = scheduler_->lock();
+        return redo_log_.take();
+    }();
     Faults faults;
-    for (const TaskPtr& task : casualties) {
-        if (task->is_culprit)
-            faults.try_emplace(task->device,
-                               Fault{std::string(task->kernel), task->failure->what()});
+    for (const TaskPtr& task : failed) {
+        if (task->is_origin)
+            faults.try_emplace(task->device, Fault{task->kernel_id, task->failure->what()});
     }
 
     Replay::Redone redone;
     try {
-        redone = replay(deeds, casualties, faults, lock);
+        redone = replay(history, failed, faults);
     } catch (const std::exception& error) {
         (*log_)(LogLevel::error, "failed work cannot be redone: {}", error.what());
-        release(casualties);
+        executor_->drain();
+        release_holds(failed);
     }
-    for (const auto& [deed, tasks] : redone) report(*deed, tasks);
-    const std::set<TaskPtr> healed = find_healed(casualties, deeds, redone);
-    for (const TaskPtr& task : casualties)
-        task->fate =
-            healed.contains(task) ? Task::RecoveryState::healed : Task::RecoveryState::plain;
-    for (const auto& failure : failures_to_tell(casualties, deeds)) executor_->note(failure);
+    const std::set<TaskPtr> made_good = find_redone(failed, history, redone);
+    (*log_)(LogLevel::warning, "{} of {} failed commands were made good", made_good.size(),
+            failed.size());
+
+    const auto guard = scheduler_->lock();
+    for (const auto& [record, jobs] : redone) report(*record, jobs);
+    for (const TaskPtr& task : failed)
+        task->verdict = made_good.contains(task) ? Task::Verdict::redone : Task::Verdict::stands;
+    for (const auto& failure : failures_to_tell(failed, history)) executor_->note(failure);
     // Work that every device fails in is no mark against any.
     const std::vector<DeviceReport> totals = executor_->totals();
     for (const auto& [device, fault] : faults) {
         if (!fault.is_its_own) continue;
-        health_->record_failure(device, fault.kernel, fault.cause,
+        health_->record_failure(device, fault.kernel_id, fault.cause,
                                 {std::chrono::steady_clock::now(), totals[device].pieces});
     }
-    (*log_)(LogLevel::warning, "{} of {} failed commands were made good", healed.size(),
-            casualties.size());
-
-    journal.set(RedoLog::State::on);
-    executor_->end_trouble();
-    scheduler_->resume();
-    is_running_ = false;
-    over_.notify_all();
 }
 
 }  // namespace yoke::detail

@@ -1,61 +1,48 @@
 #pragma once
 
-#include <condition_variable>
-#include <cstddef>
 #include <map>
 #include <string>
-#include <vector>
 
 #include "issue/health.hpp"
-#include "issue/scheduler.hpp"
 #include "recovery/replay.hpp"
 
 namespace yoke::detail {
 
-/// Makes good the work that a device has failed in.
+/// Makes good the work that a device has failed in. With one device there is no other to turn to,
+/// and it does nothing.
 ///
-/// From a failure on, the executor starts nothing that could be redone, so that no input is
-/// overwritten. The first thread to wait then lets the devices come to rest, replays the journal,
-/// and settles each failed task as healed or not.
+/// It observes all accesses, and is the scheduler's failure handler. So it runs once the devices
+/// have come to rest: it replays its log, and gives each failed task its verdict.
 class Recovery {
 public:
-    Recovery(Scheduler& scheduler, Executor& executor, TransferManager& transfers, Health& health,
-             const Log& log)
-        : scheduler_(&scheduler),
-          executor_(&executor),
-          transfers_(&transfers),
-          health_(&health),
-          log_(&log) {}
+    Recovery(Scheduler& scheduler, TransferManager& transfers, Launcher& launcher, Health& health,
+             const Log& log);
 
-    /// Returns, with the lock held, once no failure is unsettled. An operation must not call it.
-    void settle(Lock& lock) {
-        while (executor_->is_troubled()) is_running_ ? over_.wait(lock) : recover(lock);
-    }
+    /// Nothing that has been issued will be redone. The scheduler's lock must be held.
+    void forget() { (void)redo_log_.take(); }
 
 private:
     /// The first failure that began on a device.
     struct Fault {
-        std::string kernel;
+        std::uint64_t kernel_id = 0;
         std::string cause;
         bool is_its_own = true;  ///< Unless every device fails when the work is redone.
     };
     using Faults = std::map<std::size_t, Fault>;
 
-    void recover(Lock& lock);
-    [[nodiscard]] Replay::ReplayExclusions first_lessons(const Faults& faults) const;
-    InputSnapshot rescue(const std::vector<RedoRecordPtr>& deeds, Replay::ReplayExclusions& lessons,
-                         Faults& faults, Lock& lock);
-    Replay::Redone replay(const std::vector<RedoRecordPtr>& deeds, const Tasks& casualties,
-                          Faults& faults, Lock& lock);
-    void report(const RedoRecord& deed, const Tasks& tasks);
+    void recover();
+    [[nodiscard]] std::vector<std::size_t> usable_devices(const Faults& faults) const;
+    InputSnapshot capture(const RedoHistory& history, ReplayExclusions& exclusions, Faults& faults);
+    Replay::Redone replay(const RedoHistory& history, const Tasks& failed, Faults& faults);
+    void report(const RedoRecord& record, const std::vector<JobPtr>& jobs);
 
     Scheduler* scheduler_;
-    Executor* executor_;
     TransferManager* transfers_;
+    Executor* executor_;
+    Launcher* launcher_;
     Health* health_;
     const Log* log_;
-    bool is_running_ = false;
-    std::condition_variable over_;
+    RedoLog redo_log_;
 };
 
 }  // namespace yoke::detail

@@ -2,130 +2,164 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
-
-#include <yoke/error.hpp>
 
 namespace yoke::detail {
-namespace {
 
-void copy_on_host(ArrayState& from, ArrayState& to, const Region& region) {
-    for (const Interval run : region.runs())
-        std::memcpy(to.host->data() + run.begin, from.host->data() + run.begin, run.size());
+bool ReplayExclusions::is_due(const RedoRecord& record) const {
+    const TaskPtr task = record.task.lock();
+    return ((task && task->failure) ||
+            (!record.pieces.empty() && unreadable.contains(record.device))) &&
+           !hopeless.contains(&record);
 }
 
-}  // namespace
-
-bool Replay::ReplayExclusions::is_due(const RedoRecord& deed) const {
-    bool is_due = deed.device && unreadable.contains(*deed.device);
-    for (const std::weak_ptr<Task>& entry : deed.tasks) {
-        const TaskPtr task = entry.lock();
-        if (task && task->has_stowaways) return false;
-        is_due |= task && task->failure;
-    }
-    return is_due && !hopeless.contains(&deed);
-}
-
-Replay::StandIn& Replay::stand_in_for(const ArrayPtr& array) {
-    StandIn& stand_in = stand_ins_[array.get()];
-    if (stand_in.array) return stand_in;
-    stand_in = {array,
-                std::make_shared<ArrayState>(array->type, array->size, array->devices.size())};
-    stand_in.array->filled = {};
-    stand_in.array->zero_copy = array->zero_copy;
-    return stand_in;
+Replay::Scratch& Replay::scratch_for(const ArrayPtr& array) {
+    Scratch& scratch = scratches_[array.get()];
+    if (scratch.array) return scratch;
+    const auto guard = scheduler_->lock();
+    scratch = {array, array->make_alike(array->size)};
+    return scratch;
 }
 
 /// Evictions are awaited too, so that all memory is at rest.
-void Replay::finish(const Tasks& tasks, const RedoRecord* deed) {
-    {
-        const Unlocked unlocked(*lock_);
-        executor_->drain();
-    }
+void Replay::finish(const Tasks& tasks, const RedoRecord* record) {
+    transfers_->executor().drain();
     for (const TaskPtr& task : tasks) {
-        if (task->is_culprit) throw ReplayFailure{.device = task->device, .deed = deed};
+        if (task->is_origin) throw ReplayFailure{.device = task->device, .record = record};
     }
-    if (std::ranges::any_of(tasks, &Task::failed)) throw ReplayFailure{.deed = deed};
+    if (std::ranges::any_of(tasks, &Task::failed)) throw ReplayFailure{.record = record};
 }
 
-/// Makes known as much of what a deed needs as has survived.
+/// Makes known as much of what a record needs as has survived.
 void Replay::load(const RedoRecord::Use& use) {
-    StandIn& stand_in = stand_in_for(use.array);
+    Scratch& scratch = scratch_for(use.array);
     const Region restored =
-        salvage_->restore(use, use.needed - stand_in.known, *stand_in.array->host);
-    stand_in.array->directory.claim(MemoryId::host, restored);
-    stand_in.known |= restored;
+        inputs_->restore(use, use.needed - scratch.known, scratch.array->host_data());
+    scratch.array->directory.claim(MemoryId::host, restored);
+    scratch.known |= restored;
 }
 
 /// Work that only waited for a failure stays on its device.
-std::vector<std::size_t> Replay::devices_for(const RedoRecord& deed) const {
-    std::vector<std::size_t> devices = lessons_->devices;
-    if (deed.device && !lessons_->culprits.contains(*deed.device))
-        std::ranges::stable_partition(devices, [&](std::size_t d) { return d == deed.device; });
+std::vector<std::size_t> Replay::devices_for(const RedoRecord& record) const {
+    std::vector<std::size_t> devices = exclusions_->devices;
+    if (!exclusions_->origins.contains(record.device))
+        std::ranges::stable_partition(devices, [&](std::size_t d) { return d == record.device; });
     return devices;
 }
 
-void Replay::redo(const RedoRecord& deed) {
-    bool is_whole = true;
-    std::vector<ArrayPtr> arrays;
-    for (const RedoRecord::Use& use : deed.uses) {
-        load(use);
-        StandIn& stand_in = stand_in_for(use.array);
-        is_whole = is_whole && (use.needed - stand_in.known).empty();
-        if (!deed.redo) stand_in.redone |= use.written & stand_in.known;
-        stand_in.array->directory.tidy();
-        arrays.push_back(stand_in.array);
+/// Null if an input is lost, or no device can take it. It goes by the launch's analysis, even if
+/// the launch itself had none, so that it needs no more than it must.
+JobPtr Replay::redo_piece(const RedoRecord& record, const RedoRecord::LaunchPiece& piece) {
+    LaunchOnArrays again;
+    for (const std::uint32_t use : piece.uses)
+        again.arrays.push_back(scratch_for(record.uses[use].array).array);
+    again.launch = launcher_->confine(launch_of(*piece.job), again.arrays, devices_for(record));
+    if (!again.launch) return nullptr;
+    for (std::size_t u = 0; u < piece.uses.size(); ++u) {
+        const auto [needed, written] =
+            again.launch->regions(again.launch->analysis.get(), u, piece.ids);
+        Scratch& scratch = scratch_for(record.uses[piece.uses[u]].array);
+        if (!scratch.known.contains(needed)) return nullptr;
+        // If it goes no further, the record's own writes make this unknown again.
+        scratch.known |= written;
     }
-    if (!is_whole) return;
-
-    const std::vector<std::size_t> devices = devices_for(deed);
-    Retry retry{arrays, devices, *lock_};
+    const std::vector<bool>& eligible = again.launch->devices->eligible;
+    const auto device = static_cast<std::size_t>(std::find(eligible.begin(), eligible.end(), true) -
+                                                 eligible.begin());
     try {
-        is_whole = !deed.redo || deed.redo(retry);
+        return launcher_->issue_directly(again, device, piece.ids);
     } catch (const Error&) {
         finish({}, nullptr);
-        throw ReplayFailure{retry.device, &deed};
+        throw ReplayFailure{device, &record};
     }
-    finish(retry.tasks, &deed);
-    if (!is_whole) return;
-    for (const RedoRecord::Use& use : deed.uses) {
-        stand_in_for(use.array).known |= use.written;
-        stand_in_for(use.array).redone |= use.written;
-    }
-    redone_[&deed] = std::move(retry.tasks);
-    redone_serials_.insert(deed.serial);
 }
 
-void Replay::run(std::span<const RedoRecordPtr> deeds) {
-    const RedoLog& journal = transfers_->journal();
-    const Interval positions = journal.positions();
-    for (std::uint64_t position = positions.begin; position <= positions.end; ++position) {
-        for (; !deeds.empty() && deeds.front()->position <= position; deeds = deeds.subspan(1)) {
-            if (deeds.front()->position == position && lessons_->is_due(*deeds.front()))
-                redo(*deeds.front());
-        }
-        if (position == positions.end) break;
-        const RedoLog::Entry& entry = journal.at(position);
-        const auto found = stand_ins_.find(entry.array);
-        if (found == stand_ins_.end() || !entry.is_original || redone_serials_.contains(entry.deed))
-            continue;
-        found->second.known -= entry.region;
-        found->second.redone -= entry.region;
+/// False if an input is lost.
+bool Replay::redo_other_work(const RedoRecord& record) {
+    bool has_inputs = true;
+    std::vector<ArrayPtr> arrays;
+    for (const RedoRecord::Use& use : record.uses) {
+        Scratch& scratch = scratch_for(use.array);
+        has_inputs = has_inputs && scratch.known.contains(use.needed);
+        if (record.is_a_move()) scratch.redone |= use.written & scratch.known;
+        arrays.push_back(scratch.array);
     }
+    if (!has_inputs || record.is_a_move()) return has_inputs;
+    Tasks tasks;
+    try {
+        const auto guard = scheduler_->lock();
+        for (const ArrayPtr& array : arrays) transfers_->tracker().tidy(*array);
+        record.reissue(arrays, tasks);
+    } catch (const Error&) {
+        finish({}, nullptr);
+        throw ReplayFailure{.record = &record};
+    }
+    finish(tasks, &record);
+    for (const RedoRecord::Use& use : record.uses) scratch_for(use.array).known |= use.written;
+    return true;
+}
+
+void Replay::redo(const RedoRecord& record) {
+    for (const RedoRecord::Use& use : record.uses) load(use);
+    if (record.pieces.empty() && !redo_other_work(record)) return;
+    std::vector<JobPtr> jobs;
+    Tasks tasks;
+    for (const RedoRecord::LaunchPiece& piece : record.pieces) {
+        JobPtr job = redo_piece(record, piece);
+        if (!job) break;
+        std::ranges::copy(job->tasks, std::back_inserter(tasks));
+        jobs.push_back(std::move(job));
+    }
+    finish(tasks, &record);
+    if (jobs.size() < record.pieces.size()) return;
+
+    bool is_complete = true;
+    for (const RedoRecord::Use& use : record.uses) {
+        Scratch& scratch = scratch_for(use.array);
+        scratch.redone |= use.written & scratch.known;
+        is_complete = is_complete && scratch.known.contains(use.written);
+    }
+    replayed_serials_.insert(record.serial);
+    if (is_complete) redone_[&record] = std::move(jobs);
+}
+
+void Replay::run(const RedoHistory& history) {
+    auto record = history.records.begin();
+    const auto redo_those_before = [&](std::uint64_t position) {
+        for (; record != history.records.end() && (*record)->position <= position; ++record) {
+            if (exclusions_->is_due(**record)) redo(**record);
+        }
+    };
+    std::uint64_t position = history.first_position;
+    for (const LoggedWrite& write : history.writes) {
+        redo_those_before(position++);
+        const auto found = scratches_.find(write.array);
+        if (found == scratches_.end() || !write.is_original ||
+            replayed_serials_.contains(write.record))
+            continue;
+        found->second.known -= write.region;
+        found->second.redone -= write.region;
+    }
+    redo_those_before(position);
 }
 
 void Replay::commit() {
     Tasks fetches;
-    for (auto& [key, stand_in] : stand_ins_) {
+    for (auto& [key, scratch] : scratches_) {
         // Somebody may be looking at those.
-        stand_in.redone -= sound_on_host(*stand_in.real, stand_in.redone);
-        stand_in.array->directory.tidy();
-        transfers_->fetch(*stand_in.array, stand_in.redone, fetches);
+        scratch.redone -= sound_on_host(*scheduler_, *scratch.real, scratch.redone);
+        const auto guard = scheduler_->lock();
+        transfers_->tracker().tidy(*scratch.array);
+        transfers_->make_current_on_host(*scratch.array, scratch.redone, fetches);
+        if (!scratch.redone.empty()) (void)scratch.real->host_data();
     }
     finish(fetches, nullptr);
-    for (auto& [key, stand_in] : stand_ins_) {
-        copy_on_host(*stand_in.array, *stand_in.real, stand_in.redone);
-        stand_in.real->directory.claim(MemoryId::host, stand_in.redone);
+    for (auto& [key, scratch] : scratches_) {
+        for (const Interval run : scratch.redone.runs()) {
+            std::memcpy(scratch.real->host_data() + run.begin,
+                        scratch.array->host_data() + run.begin, run.size());
+        }
+        const auto guard = scheduler_->lock();
+        scratch.real->directory.claim(MemoryId::host, scratch.redone);
     }
 }
 

@@ -2,20 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
-#include <ranges>
-#include <utility>
+#include <exception>
+#include <thread>
 
 #include <fmt/core.h>
 
-#include <yoke/error.hpp>
-
+#include "recovery/recovery.hpp"
 #include "runtime/opening.hpp"
 #include "support/float_mode.hpp"
 #include "support/internals.hpp"
 
 namespace yoke::detail {
 namespace {
+
+/// More add little to a machine's memory bandwidth.
+constexpr std::size_t max_copy_threads = 12;
 
 std::vector<double> checked_shares(const Options& options, std::size_t devices) {
     std::vector<double> shares = options.shares.value_or(std::vector<double>());
@@ -40,57 +41,54 @@ std::size_t checked_queues(const Options& options) {
                     Backend::max_queues));
 }
 
+/// A quarter of the cores are left to the drivers' threads.
+std::size_t copy_threads() {
+    const std::size_t cores = std::thread::hardware_concurrency();
+    return std::clamp<std::size_t>(cores - cores / 4, 1, max_copy_threads);
+}
+
 Trace::Devices named(const std::vector<std::shared_ptr<Backend>>& backends) {
     Trace::Devices devices;
     for (const auto& backend : backends) devices.emplace_back(backend.get(), backend->info().name);
     return devices;
 }
 
-/// Adds the unwatched tasks of a job, as far as it is issued.
-void gather(const Job& job, Tasks& tasks) {
-    for (const Job::Part& part : job.parts) gather(*part.job, tasks);
-    if (job.issued)
-        std::ranges::copy_if(job.tasks, std::back_inserter(tasks),
-                             [](const TaskPtr& task) { return task->watch < Tracking::end; });
-}
-
-/// Each clause starts with "; ".
-std::string describe_mishaps(const std::vector<DeviceReport>& figures) {
-    std::string text;
-    for (const DeviceReport& device : figures) {
-        if (device.failure.empty()) continue;
-        text += fmt::format("; {} failed{} ({})", device.name,
-                            device.retired ? " and is retired" : "", device.failure);
+DeviceTable table_of(const Devices& devices, const BufferManager& buffers, const Options& options) {
+    DeviceTable table{{}, {}, {}, checked_shares(options, devices.size())};
+    for (std::size_t d = 0; d < devices.size(); ++d) {
+        table.backends.push_back(buffers.backend(d));
+        table.names.push_back(devices[d].name());
+        table.capacities.push_back(buffers.memory(d).capacity());
     }
-    for (const DeviceReport& device : figures) {
-        if (device.redone > 0)
-            text += fmt::format("; {} items were redone on {}", device.redone, device.name);
-    }
-    return text;
+    return table;
 }
 
 }  // namespace
 
 Core::Core(const Devices& chosen, const Options& options)
     : devices(Internals::with_repeats_numbered(chosen)),
-      shares(checked_shares(options, devices.size())),
-      zero_copy(options.zero_copy.value_or(true)),
       check(options.check.value_or(false)),
       fold(options.fold.value_or(true)),
-      repeats(!check && options.trace.value_or("").empty()),
       log(options.log_level.value_or(options.log ? LogLevel::info : LogLevel::off), options.log),
       backends(open_all(devices)),
       trace(options.trace.value_or(""), named(backends)),
       compiler(options.cache_dir.value_or(""), log, trace),
       analyser_client(options.analyser, options.cache_dir.value_or(""), log),
-      health(backends.size()),
+      copier(copy_threads()),
       executor(backends, checked_queues(options), log, trace),
-      transfers(backends, executor, options, log),
-      evictor(transfers, executor, backends.size(), log),
-      feeders(backends.size()),
-      scheduler(mutex, executor, transfers, backlog),
-      recovery(scheduler, executor, transfers, health, log),
-      notifier([this](const Job& job) { return poll(job); },
+      host_pool(std::make_shared<HostPool>(backends.size())),
+      tracker(executor),
+      buffers(backends, executor, tracker, options, log),
+      transfers(executor, tracker, buffers, log),
+      evictor(transfers, log),
+      table(table_of(devices, buffers, options)),
+      health(backends.size()),
+      pieces(table, transfers, evictor, log),
+      scheduler(executor, tracker),
+      launcher({scheduler, pieces, health, predictor, log, check || trace.enabled()}, wraps,
+               host_pool),
+      recovery(std::make_unique<Recovery>(scheduler, transfers, launcher, health, log)),
+      notifier([this](const Job& job) { return scheduler.poll(job); },
                [this](std::exception_ptr error) {
                    executor.note(std::make_shared<Failure>(std::move(error)));
                }) {
@@ -110,108 +108,12 @@ Core::~Core() {
         return backend->behaviour().network != nullptr;
     };
     if (std::uncaught_exceptions() > 0 && std::ranges::any_of(backends, is_remote)) {
-        const Lock lock(mutex);
-        scheduler.abandon();
-        transfers.journal().set(RedoLog::State::off);
+        const auto guard = scheduler.lock();
+        scheduler.abandon_work();
+        recovery->forget();
         for (const auto& backend : backends) backend->abandon();
     }
-    drain();
-}
-
-std::shared_ptr<Job> Core::submit(std::vector<Operation::Use> uses,
-                                  std::function<void(Tasks&)> issue) {
-    auto job = std::make_shared<Job>();
-    scheduler.submit({std::move(uses),
-                      [job, issue = std::move(issue)](Lock*) {
-                          issue(job->tasks);
-                          return true;
-                      }},
-                     job);
-    return job;
-}
-
-void Core::ease(Lock& lock) {
-    executor.poll();
-    for (backlog.sweep(); !backlog.has_eased(); backlog.sweep()) {
-        const JobPtr oldest = backlog.oldest();
-        const Unlocked unlocked(lock);
-        await(*oldest);
-        executor.poll();
-    }
-}
-
-bool Core::poll(const Job& job) {
-    Tasks unwatched;
-    Lock lock(mutex);
-    if (!job.issued) return false;
-    gather(job, unwatched);
-    lock.unlock();
-    executor.flush(unwatched);
-    executor.poll();
-    lock.lock();
-    recovery.settle(lock);
-    return job.done();
-}
-
-void Core::await(const Job& job) {
-    for (const Job::Part& part : job.parts | std::views::reverse) await(*part.job);
-    {
-        Lock lock(mutex);
-        scheduler.wait_until_issued(lock, job);
-    }
-    executor.wait(job.tasks);
-    recover();
-}
-
-void Core::wait(const Job& job) {
-    await(job);
-    if (const auto failure = job.first_failure()) failure->raise();
-}
-
-void Core::drain() {
-    {
-        Lock lock(mutex);
-        scheduler.flush(lock);
-    }
-    executor.drain();
-    recover();
-}
-
-void Core::recover() {
-    if (!executor.is_troubled()) return;
-    Lock lock(mutex);
-    recovery.settle(lock);
-}
-
-bool Core::works_in_place(const ArrayState& array, std::size_t device,
-                          std::size_t kernel_alignment) const {
-    const DriverTraits& behaviour = backends[device]->behaviour();
-    return behaviour.in_place_alignment != 0 && array.zero_copy.value_or(zero_copy) &&
-           array.host->is_aligned_to(
-               std::max(behaviour.in_place_alignment,
-                        std::min(kernel_alignment, behaviour.buffer_alignment))) &&
-           array.host->ends_on_multiple_of(behaviour.in_place_size_multiple);
-}
-
-std::vector<Traits> Core::traits() const {
-    std::vector<Traits> traits;
-    traits.reserve(backends.size());
-    for (const auto& backend : backends) traits.push_back(backend->behaviour().traits);
-    return traits;
-}
-
-Report Core::report(const LaunchReason* account, std::vector<DeviceReport> figures) const {
-    double items = 0;
-    for (const DeviceReport& device : figures) items += static_cast<double>(device.items);
-    for (std::size_t d = 0; d < figures.size(); ++d) {
-        figures[d].name = devices[d].name();
-        figures[d].share = items > 0 ? static_cast<double>(figures[d].items) / items : 0;
-    }
-    const std::string mishaps = describe_mishaps(figures);
-    if (account == nullptr)
-        return {{}, mishaps.empty() ? "" : mishaps.substr(2), std::move(figures)};
-    return {account->kernel, account->reason + mishaps, std::move(figures),
-            account->arguments ? *account->arguments : std::vector<ArgumentReport>()};
+    scheduler.drain();
 }
 
 }  // namespace yoke::detail

@@ -1,76 +1,102 @@
 #include "runtime/external_access.hpp"
 
-#include <utility>
-
-#include <yoke/error.hpp>
-
+#include "issue/host_access.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/views.hpp"
 #include "support/float_mode.hpp"
 
 namespace yoke::detail {
+namespace {
 
-Loan::Loan(std::shared_ptr<ArrayHandle> handle, std::size_t device)
+/// Failed work may keep the room, and what is redone is left on the host, so it may take several.
+constexpr int max_trips = 3;
+
+/// Calls `action` with the lock, at a time when no failure is pending.
+template <class Action>
+void when_settled(Core& core, Action action) {
+    core.scheduler.run([&]() -> Wait {
+        if (core.executor.has_pending_failure()) return [&] { core.scheduler.settle_failures(); };
+        action();
+        return {};
+    });
+}
+
+}  // namespace
+
+ExternalAccess::ExternalAccess(std::shared_ptr<ArrayHandle> handle, std::size_t device)
     : handle_(std::move(handle)), device_(device) {
-    Lock lock(handle_->core()->mutex);
-    array_ = handle_->state();
-    if (array_->size == 0) throw ArgumentError("an empty array has no buffer to lend");
-    if (array_->read_only) throw ArgumentError("the array wraps const memory, so it is read-only");
-    if (!array_->views.empty())
-        throw ArgumentError("an array cannot be lent while a view or a loan of it is live");
-    view_ = array_->views.insert(array_->views.end(), {array_->all(), true, true});
+    Core& core = *core_of(*handle_);
+    {
+        const auto guard = core.scheduler.lock();
+        array_ = handle_->state();
+        if (array_->size == 0) throw ArgumentError("an empty array has no buffer to lend");
+        require_writable(*array_);
+        if (!array_->views.empty())
+            throw ArgumentError("an array cannot be lent while a view or a loan of it is live");
+        view_ = array_->views.insert(array_->views.end(), {array_->all(), true, true});
+    }
     try {
-        bring(lock);
+        for (int trips = 0; trips < max_trips; ++trips) {
+            if (try_to_bring()) return;
+        }
+        throw Error(core.table.names[device_] +
+                    " keeps failing, so the array cannot be lent there");
     } catch (...) {
-        if (buffer_) buffer_->is_lent = false;
-        array_->views.erase(view_);
+        const auto guard = core.scheduler.lock();
+        end();
         throw;
     }
 }
 
-void Loan::bring(Lock& lock) {
-    Core& core = *handle_->core();
+bool ExternalAccess::try_to_bring() {
+    Core& core = *core_of(*handle_);
     const Interval all = array_->all();
-    const MemoryId place = memory_of(device_);
-    // Failed work may keep the room, and what is redone is left on the host, so it may take
-    // several trips.
-    for (int trips = 0; trips < 3; ++trips) {
-        const auto job = std::make_shared<Job>();
-        const auto issue = [&](Lock* held) {
-            const auto buffer = core.evictor.move_in(*array_, device_, all, job->tasks, held);
-            if (!buffer || !*buffer) return buffer.has_value();
-            buffer_ = *buffer;
-            buffer_->is_lent = true;
-            for (const TaskPtr& user : array_->directory.users(place, all))
-                job->tasks.push_back(user);
-            return true;
-        };
-        core.scheduler.submit({{{array_}}, issue}, job);
-        {
-            const Unlocked unlocked(lock);
-            core.await(*job);
-        }
-        core.recovery.settle(lock);
+    const auto move_in = [&](Job& job) -> Wait {
+        // Other code may ask a buffer for its size.
+        const Allocation* const held = array_->buffer_with(device_, all);
+        if (held != nullptr && held->cost() != all.size())
+            core.evictor.evict_overlapping(*array_, device_, all);
+        const BufferRequest request{array_.get(), all, all, BufferRequest::Fit::exact};
+        if (Wait wait = core.evictor.move_in(device_, request, job.tasks)) return wait;
+        Allocation* const buffer = array_->buffer_with(device_, all);
+        if (buffer == nullptr) return {};
+        buffer_ = buffer->shared_from_this();
+        buffer_->is_external = true;
+        buffer_->is_reusable = false;  // That code may have kept a reference to it.
+        for (const TaskPtr& user : array_->directory.users(memory_of(device_), all))
+            job.tasks.push_back(user);
+        return {};
+    };
+    const JobPtr job = [&] {
+        const auto guard = core.scheduler.lock();
+        return core.scheduler.submit({{array_}}, move_in);
+    }();
+    core.scheduler.await(*job);
+    bool is_there = false;
+    when_settled(core, [&] {
         if (const auto failure = job->first_failure()) as_loss_of(*array_, *failure)->raise();
-        array_->directory.tidy();
-        if (!buffer_ || !array_->directory.current(place, all).contains(all)) continue;
-        core.transfers.journal().note_claim(*array_, all, buffer_.get());
-        return;
-    }
-    throw Error(core.devices[device_].name() + " keeps failing, so the array cannot be lent there");
+        core.tracker.tidy(*array_);
+        is_there = buffer_ && array_->directory.is_current(memory_of(device_), all);
+        if (is_there) core.tracker.open_to_caller(*array_, buffer_.get());
+    });
+    return is_there;
+}
+
+void ExternalAccess::end() {
+    if (buffer_) buffer_->is_external = false;
+    array_->views.erase(view_);
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): it sees a bad_weak_ptr that cannot be.
-Loan::~Loan() {
+ExternalAccess::~ExternalAccess() {
     const DefaultFloatMode floats;
-    Core& core = *handle_->core();
-    Lock lock(core.mutex);
-    core.recovery.settle(lock);
-    array_->directory.claim(memory_of(device_), array_->all());
-    array_->filled = {};
-    buffer_->is_lent = false;
-    array_->views.erase(view_);
-    if (!failure_) return;
-    Tasks tasks;
-    core.transfers.lose(*array_, array_->all(), failure_, tasks);
+    Core& core = *core_of(*handle_);
+    when_settled(core, [&] {
+        core.tracker.claim_on_device(*array_, device_, *buffer_);
+        end();
+        Tasks tasks;
+        if (failure_) core.tracker.lose(*array_, array_->all(), failure_, tasks);
+    });
 }
 
 }  // namespace yoke::detail

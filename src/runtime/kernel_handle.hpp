@@ -1,11 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
-#include "prepare/binding.hpp"
+#include "prepare/bound_launch.hpp"
 
 namespace yoke::detail {
+
+struct Core;
 
 /// What a public Kernel is a handle to.
 struct KernelHandle {
@@ -13,6 +14,10 @@ struct KernelHandle {
     std::shared_ptr<KernelState> state;
     std::vector<Binding> bindings;  ///< By parameter.
     std::vector<bool> allowed;      ///< By device.
+
+    [[nodiscard]] BoundLaunch over(const Range& range) const {
+        return {state, range, bindings, allowed};
+    }
 };
 
 }  // namespace yoke::detail

@@ -19,10 +19,12 @@ public:
     /// With no sink, lines go to standard error.
     Log(LogLevel level, Sink sink) : level_(level), sink_(std::move(sink)) {}
 
+    [[nodiscard]] bool takes(LogLevel level) const { return level <= level_; }
+
     template <class... Values>
     void operator()(LogLevel level, fmt::format_string<Values...> format,
                     Values&&... values) const {
-        if (level <= level_) write(level, fmt::format(format, std::forward<Values>(values)...));
+        if (takes(level)) write(level, fmt::format(format, std::forward<Values>(values)...));
     }
 
 private:

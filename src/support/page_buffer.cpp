@@ -16,13 +16,11 @@
 namespace yoke::detail {
 namespace {
 
-/// From here up, memory comes straight from the system.
-constexpr std::size_t min_mapped_size = std::size_t{256} << 10;
 constexpr std::size_t huge_page_size = std::size_t{2} << 20;
 
 std::byte* allocate_zeros(std::size_t size) {
     void* memory = nullptr;
-    if (size < min_mapped_size) {
+    if (size < PageBuffer::min_mapped_size) {
         constexpr std::size_t alignment = PageBuffer::alignment;
         memory = std::aligned_alloc(alignment, (size / alignment + 1) * alignment);
         if (memory != nullptr) std::memset(memory, 0, size);

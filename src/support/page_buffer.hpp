@@ -8,6 +8,8 @@ namespace yoke::detail {
 class PageBuffer {
 public:
     static constexpr std::size_t alignment = 4096;
+    /// From here up, memory comes straight from the system.
+    static constexpr std::size_t min_mapped_size = std::size_t{128} << 10;
 
     /// Throws Error if the host has no room.
     explicit PageBuffer(std::size_t size);

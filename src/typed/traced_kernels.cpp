@@ -49,7 +49,7 @@ std::vector<bool> choose_varying(const Tape& tape, const TracedKernel* earlier) 
 }  // namespace
 
 TracedKernels& TracedKernels::of(Core& core) {
-    const Lock lock(core.mutex);
+    const auto guard = core.scheduler.lock();
     if (!core.traced) core.traced = std::make_shared<TracedKernels>();
     return *core.traced;
 }
@@ -57,7 +57,7 @@ TracedKernels& TracedKernels::of(Core& core) {
 std::shared_ptr<const TracedKernel> TracedKernels::kernel_for(Core& core, const TracedCall& call,
                                                               const Tape& tape) {
     const Key key{call.identity, call.reduction, hash_of(tape)};
-    Lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     const auto* found = kernels_.find(key);
     auto earlier = found != nullptr && (*found)->tape.records == tape.records ? *found : nullptr;
     lock.unlock();

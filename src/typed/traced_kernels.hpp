@@ -44,8 +44,12 @@ private:
         friend bool operator==(const Key&, const Key&) = default;
     };
 
+    struct KeyHash {
+        std::size_t operator()(const Key& key) const { return key.hash; }
+    };
+
     std::mutex mutex_;
-    LruCache<Key, std::shared_ptr<const TracedKernel>, 256> kernels_;
+    LruCache<Key, std::shared_ptr<const TracedKernel>, 256, KeyHash> kernels_;
 };
 
 }  // namespace yoke::detail

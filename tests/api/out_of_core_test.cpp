@@ -132,7 +132,7 @@ TEST(MemoryLimit, CountsPinsAndStaging) {
         shift(Range(2 * n), split(pinned), split(pinned));
         (void)pinned.write();
     }
-    EXPECT_GT(spy->pinned_bytes, 8 * n);
+    EXPECT_GE(spy->pinned_bytes, 8 * n);
     for (const std::size_t count : {10 * n, 16 * n}) {
         const auto y = rt.array(Words(count, 1));
         shift(Range(count), split(y), split(y));

@@ -2,6 +2,8 @@
 
 #include <future>
 
+#include "memory/array_handle.hpp"
+#include "runtime/core.hpp"
 #include "runtime/external_access.hpp"
 #include "support/internals.hpp"
 #include "support/rig.hpp"
@@ -130,7 +132,7 @@ TEST(Health, AFailureIsForgottenWithTime) {
         for (int k = 0; k < 3; ++k) {
             const std::chrono::steady_clock::time_point time(
                 std::chrono::seconds(k * seconds_apart));
-            health.record_failure(1, "", "it failed", {time, 0});
+            health.record_failure(1, 0, "it failed", {time, 0});
         }
         EXPECT_EQ(health.is_retired(1), seconds_apart == 1);
     }
@@ -146,14 +148,13 @@ TEST_F(Recovery, AFailureBehindMoreWritesThanAreRecordedIsTold) {
     std::promise<void> let;
     detail::Core& core = detail::Internals::core(rt);
     {
-        const detail::Lock lock(core.mutex);
-        const detail::TaskPtr task =
-            core.transfers.host_task([gate = let.get_future().share()] { gate.wait(); });
+        const auto guard = core.scheduler.lock();
         detail::ArrayState& array = *detail::Internals::handle(y)->state();
         detail::Tasks tasks;
-        core.transfers.fetch(array, array.all(), tasks);
-        core.transfers.writes(task, array, array.all());
-        core.transfers.submit(task, tasks);
+        core.transfers.make_current_on_host(array, array.all(), tasks);
+        core.tracker.submit(
+            core.executor.host_task([gate = let.get_future().share()] { gate.wait(); }),
+            std::array{detail::ArrayAccess::on_host(array, {}, array.all())}, tasks);
     }
     runs_to_refuse = 1;
     shift(Range(n), y, y);
@@ -297,7 +298,7 @@ TEST_F(Recovery, APrefetchOrALoanThatWantsTheMemoryOfFailedWorkDoesNotFail) {
         runs_to_spoil = 1;
         shift(Range(n), split(a), overwrite(split(b)));
         if (is_loan) {
-            const detail::Loan loan(detail::Internals::handle(c), 1);
+            const detail::ExternalAccess loan(detail::Internals::handle(c), 1);
         } else {
             c.prefetch(rt.devices()[1]).wait();
         }

@@ -100,20 +100,13 @@ TEST_F(Traits, ABuildThatPoclLosesToAnotherProcessIsMadeAgain) {
                 refuses<BuildError>("failed to build"));
 }
 
-bool can_be_locked(std::mutex& mutex) {
-    for (int attempt = 0; attempt < 2000; ++attempt) {
-        if (const std::unique_lock lock(mutex, std::try_to_lock); lock) return true;
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-    return false;
-}
-
-TEST_F(Traits, APinCoversItsArrayOnAnIntelCardAndEndsWithoutTheMutex) {
+TEST_F(Traits, APinCoversItsArrayOnAnIntelCardAndEndsWithoutTheLock) {
     constexpr std::size_t bytes = 4 << 20;
     SimulatedDriver card = intel_gpu();
     card.is_discrete = true;
     card.in_place_multiple = 1;
     const Runtime rt = runtime_on({card}, {.memory_limit = 3 * bytes, .pin_limit = bytes});
+    std::vector<std::future<void>> lockers;
     int unpinned = 0;
     const auto pin = [&](const Array<char>& array) {
         for (int trip = 0; trip < 3; ++trip) {
@@ -124,9 +117,11 @@ TEST_F(Traits, APinCoversItsArrayOnAnIntelCardAndEndsWithoutTheMutex) {
     };
     driver(0).before_unmap = [&] {
         ++unpinned;
-        EXPECT_TRUE(std::async(std::launch::async, can_be_locked,
-                               std::ref(detail::Internals::core(rt).mutex))
-                        .get());
+        // The thread is kept until the test ends, so that a held lock fails it and does not hang.
+        lockers.push_back(std::async(std::launch::async, [&] {
+            const auto guard = detail::Internals::core(rt).scheduler.lock();
+        }));
+        EXPECT_EQ(lockers.back().wait_for(std::chrono::seconds(10)), std::future_status::ready);
     };
     std::vector<char> memory(bytes);
     pin(rt.wrap(memory));

@@ -45,7 +45,7 @@ LaunchCost Simulation::demand() const {
         units, items_per_unit, static_cast<std::uint64_t>(items_per_unit), divisible, {}};
     for (const SimulatedDevice& device : devices) {
         const double bytes = device.byte_seconds > 0 ? bytes_per_item * items_per_unit : 0;
-        demand.loads.push_back({true, device.byte_seconds > 0, {{bytes}}, bytes, bytes});
+        demand.devices.push_back({true, device.byte_seconds > 0, {{bytes}}, bytes, bytes});
     }
     return demand;
 }
@@ -99,29 +99,31 @@ void Simulation::deal(Run& run, const Plan& plan) {
         now = next;
         if (now > 1e6) throw std::logic_error("the dealer is stuck");
     }
-    for (std::size_t d = 0; d < devices.size(); ++d) run.samples[d].stretch = dealer.stretches()[d];
+    for (std::size_t d = 0; d < devices.size(); ++d)
+        run.samples[d].host_overhead = dealer.host_overheads()[d];
 }
 
 Simulation::Outcome Simulation::launch() {
     const LaunchCost asked = demand();
-    const Plan plan = balancer_.plan(asked);
+    balancer_.count_launch();
+    const Plan plan = balancer_.plan(asked, partition_);
     const auto starters =
         std::ranges::count_if(plan.parts, [](const Part& p) { return !p.units.empty(); });
     Run run{starters > 1, std::vector<Sample>(devices.size()),
             std::vector<Run::Engines>(devices.size())};
-    if (plan.dealt) deal(run, plan);
-    for (std::size_t d = 0; d < devices.size() && !plan.dealt; ++d) {
+    if (plan.dynamic) deal(run, plan);
+    for (std::size_t d = 0; d < devices.size() && !plan.dynamic; ++d) {
         const Part& part = plan.parts[d];
         for (auto at = part.units.begin; at < part.units.end; at += part.max_piece) {
             start_piece(run, d, part.units.overlap({at, at + part.max_piece}), 0);
         }
     }
     if (run.done != Region(Interval{0, units})) throw std::logic_error("a unit did not run");
-    balancer_.observe(asked, run.samples, plan.dealt);
+    balancer_.observe(asked, run.samples, plan.dynamic);
     for (const Sample& sample : run.samples) {
         run.outcome.shares.push_back(sample.items / (items_per_unit * static_cast<double>(units)));
     }
-    run.outcome.dealt = plan.dealt;
+    run.outcome.dynamic = plan.dynamic;
     return run.outcome;
 }
 

@@ -26,7 +26,7 @@ public:
     struct Outcome {
         double seconds = 0;
         std::vector<double> shares;
-        bool dealt = false;
+        bool dynamic = false;
         int pieces = 0;
     };
 
@@ -55,6 +55,7 @@ private:
     void deal(Run& run, const Plan& plan);
 
     Balancer balancer_;
+    Partition partition_;
     std::vector<bool> warm_;
     std::mt19937 random_{1};
 };

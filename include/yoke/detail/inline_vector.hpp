@@ -61,6 +61,13 @@ public:
         std::construct_at(end(), std::move(value));
         ++size_;
     }
+    template <class... Arguments>
+    T& emplace_back(Arguments&&... arguments) {
+        if (size_ == capacity_) grow(2 * size_);
+        T* const value = std::construct_at(end(), std::forward<Arguments>(arguments)...);
+        ++size_;
+        return *value;
+    }
     T* insert(const T* before, T value) {
         const std::ptrdiff_t index = before - begin();
         push_back(std::move(value));
@@ -131,6 +138,6 @@ private:
 };
 
 /// A value as a kernel takes it.
-using Bytes = InlineVector<std::byte, 64>;
+using Bytes = InlineVector<std::byte, 16>;
 
 }  // namespace yoke::detail

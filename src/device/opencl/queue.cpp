@@ -8,7 +8,7 @@
 namespace yoke::detail::opencl {
 namespace {
 
-/// With no more unwatched commands than this ahead, a blocking call keeps no submitter long.
+/// With no more unwatched commands than this ahead, a blocking call waits for little but its own.
 constexpr std::uint64_t few_commands = 64;
 /// A shorter run of commands is over before a thread could wake for it.
 constexpr std::uint64_t min_burst = 16;
@@ -40,13 +40,9 @@ cl_command_queue Queue::raw() {
     return twin(false)();
 }
 
-/// The plain twin takes nothing that may be long, nor anything that must wait for such a thing.
 const cl::CommandQueue& Queue::choose_twin(Events& after, Tracking watch) {
     catch_up(false);
-    const bool is_brief =
-        quirks_->starts_without_flush && watch == Tracking::none_short && after.empty();
-    const bool plain = is_brief && (on_plain_ || ended_ >= last_long_);
-    if (!is_brief) last_long_ = submitted_ + 1;
+    const bool plain = quirks_->starts_without_flush && watch == Tracking::none_short;
     const cl::CommandQueue& queue = twin(plain);
     if (plain != on_plain_ && ended_ < submitted_) {
         mark_last();

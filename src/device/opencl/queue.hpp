@@ -118,13 +118,12 @@ private:
     std::uint64_t accepted_ = 0;  ///< The submitter's: the last position that it was given.
     std::uint64_t streak_ = 0;    ///< The same: commands in a row that the plain twin has had.
 
-    std::mutex submit_mutex_;  ///< Guards what follows. It is held through short waits only.
+    std::mutex submit_mutex_;  ///< Guards what follows. A wait for a brief command holds it.
     cl::CommandQueue profiled_;
     cl::CommandQueue plain_;
     bool on_plain_ = false;
     std::uint64_t submitted_ = 0;
-    std::uint64_t last_long_ = 0;      ///< Of those that had to take the profiled twin.
-    std::vector<Read> postponed_;      ///< The last of those.
+    std::vector<Read> postponed_;      ///< The last of those submitted.
     ProfilingClock::Time last_timed_;  ///< When the latest timed command was submitted.
 
     std::atomic<std::uint64_t> ended_ = 0;  ///< As far as is known.

@@ -44,6 +44,9 @@ public:
 private:
     using PictureKey =
         std::tuple<std::filesystem::path, std::filesystem::file_time_type, std::uintmax_t, Size>;
+    struct PictureHash {
+        std::size_t operator()(const PictureKey& key) const { return hash_value(std::get<0>(key)); }
+    };
 
     struct Words {
         Array<std::uint32_t> array;
@@ -67,7 +70,7 @@ private:
     std::optional<yoke::Program> blurs_;
     std::optional<Array<std::uint32_t>> sums_;  ///< Between a blur's two kernels.
     std::deque<Words> words_;                   ///< Oldest first.
-    yoke::detail::LruCache<PictureKey, StoragePtr, 8> pictures_;
+    yoke::detail::LruCache<PictureKey, StoragePtr, 8, PictureHash> pictures_;
 };
 
 }  // namespace yoke::fl::detail

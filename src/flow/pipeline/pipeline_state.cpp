@@ -10,7 +10,8 @@
 #include <yoke/error.hpp>
 
 #include "memory/filling.hpp"
-#include "runtime/array_handle.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/launching.hpp"
 #include "support/bulk_copy.hpp"
 #include "support/internals.hpp"
 
@@ -56,8 +57,7 @@ PipelineState::PipelineState(std::span<const StagePlan> plans, const PipelineOpt
     }
     for (const StageGraph::Stage& stage : wiring_.stages()) {
         in_stage(stage.name, [&] {
-            for (const BoundLaunch& step : stage.initialisers)
-                launch_kernel(*wiring_.core(), step.call());
+            for (const BoundLaunch& step : stage.initialisers) launch_kernel(*wiring_.core(), step);
         });
     }
 }
@@ -116,11 +116,11 @@ AnyArray PipelineState::slot_with(const Port& port, std::span<const std::byte> b
 }
 
 void PipelineState::require_unviewed(const ItemContents& given, std::string_view action) const {
-    const Lock lock(wiring_.core()->mutex);
+    const auto guard = wiring_.core()->scheduler.lock();
     for (const auto& [port, argument] : given) {
         if (port->kind != Port::Kind::input) continue;
         const ArrayState& array = *Internals::handle(array_in(argument))->state();
-        if (!conflicts_with_view(array, array.all(), {})) continue;
+        if (!array.conflicts_with_view(array.all(), {})) continue;
         throw ArgumentError(fmt::format("a view of {} is still live; let it end before {}",
                                         describe(*port), action));
     }
@@ -151,21 +151,21 @@ ItemContents PipelineState::fill_in(const ItemContents& given) {
 /// The fill is lazy, so it costs nothing where a launch is known to set every element.
 void PipelineState::reset(const Port& port, const AnyArray& array) const {
     Core& core = *wiring_.core();
-    const Lock lock(core.mutex);
+    const auto guard = core.scheduler.lock();
     const ArrayPtr& state = Internals::handle(array)->state();
     const Bytes element = port.initial.empty() ? Bytes(1) : port.initial;
-    core.submit({{state, state->all()}}, [&core, state, element](Tasks& tasks) {
-        fill(core.transfers, *state, state->all(), {element.data(), element.size()}, tasks);
+    core.scheduler.submit({{state, state->all()}}, [&core, state, element](Job& job) {
+        fill(core.transfers, *state, state->all(), {element.data(), element.size()}, job.tasks);
     });
 }
 
 /// Unlike a prefetch's, the job has no task that another has too.
 JobPtr PipelineState::fetch(const AnyArray& array) const {
     Core& core = *wiring_.core();
-    const Lock lock(core.mutex);
+    const auto guard = core.scheduler.lock();
     const ArrayPtr& state = Internals::handle(array)->state();
-    return core.submit({{state, {}, state->all()}}, [&core, state](Tasks& tasks) {
-        core.transfers.fetch(*state, state->all(), tasks);
+    return core.scheduler.submit({{state, {}, state->all()}}, [&core, state](Job& job) {
+        core.transfers.make_current_on_host(*state, state->all(), job.tasks);
     });
 }
 
@@ -181,11 +181,11 @@ void PipelineState::launch(InFlightItem& flight, const ItemContents& given) cons
     for (std::size_t s = 0; s < wiring_.stages().size(); ++s) {
         const StageGraph::Stage& stage = wiring_.stages()[s];
         const auto add = [&](JobPtr job) {
-            if (options_.serial) core.await(*job);
+            if (options_.serial) core.scheduler.await(*job);
             flight.legs.push_back({s, std::move(job)});
         };
         in_stage(stage.name, [&] {
-            for (const BoundLaunch& step : steps[s]) add(launch_kernel(core, step.call(true)));
+            for (const BoundLaunch& step : steps[s]) add(launch_kernel(core, step));
         });
         for (const std::size_t port : stage.finished) {
             const AnyArray& array = array_in(flight.contents[port].second);
@@ -247,7 +247,7 @@ void PipelineState::land_oldest(Lock& lock) {
         const Unlocked unlocked(lock);
         // The last usually stands for all the others.
         for (const InFlightItem::StageJob& leg : flight->legs | std::views::reverse)
-            wiring_.core()->await(*leg.job);
+            wiring_.core()->scheduler.await(*leg.job);
     }
     if (running_.empty() || running_.front() != flight) return;  // Another thread was first.
     running_.pop_front();
@@ -262,7 +262,7 @@ void PipelineState::land_oldest(Lock& lock) {
 
 void PipelineState::land_ended(Lock& lock) {
     const auto has_ended = [&](const InFlightItem::StageJob& leg) {
-        return wiring_.core()->poll(*leg.job);
+        return wiring_.core()->scheduler.poll(*leg.job);
     };
     while (!running_.empty() &&
            std::ranges::all_of(running_.front()->legs | std::views::reverse, has_ended)) {

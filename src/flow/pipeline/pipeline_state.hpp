@@ -15,6 +15,7 @@
 #include "flow/pipeline/pipeline_stats.hpp"
 #include "flow/pipeline/slots.hpp"
 #include "flow/pipeline/stage_graph.hpp"
+#include "support/lock.hpp"
 
 namespace yoke::detail {
 

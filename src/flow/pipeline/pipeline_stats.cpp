@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "runtime/core.hpp"
+#include "runtime/reporting.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -68,7 +69,7 @@ PipelineReport PipelineStats::report() const {
     double work = 0;
     for (std::size_t s = 0; s < figures_.size(); ++s) {
         auto& stage = report.stages.emplace_back(PipelineReport::Stage{wiring_->stages()[s].name});
-        stage.devices = core.report(nullptr, figures_[s]).devices;
+        stage.devices = with_figures({}, core.devices, figures_[s]).devices;
         for (const DeviceReport& device : stage.devices) {
             for (const Activity& activity : activities) stage.seconds += device.*activity.seconds;
         }

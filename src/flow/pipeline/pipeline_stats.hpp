@@ -7,6 +7,7 @@
 
 #include <yoke/pipeline.hpp>
 
+#include "exec/job.hpp"
 #include "flow/pipeline/stage_graph.hpp"
 
 namespace yoke::detail {

@@ -2,23 +2,22 @@
 
 #include <algorithm>
 
-#include "runtime/array_handle.hpp"
+#include "runtime/arrays.hpp"
 #include "support/internals.hpp"
 
 namespace yoke::detail {
 namespace {
 
-AnyArray make_array(const std::shared_ptr<Core>& core, const Port& port, bool pin_eagerly) {
-    auto state = std::make_shared<ArrayState>(port.type, array_bytes(port.type, port.count),
-                                              core->devices.size());
+AnyArray array_for(const std::shared_ptr<Core>& core, const Port& port, bool pin_eagerly) {
+    ArrayPtr state = make_array(*core, port.type, port.count);
     state->pin_eagerly = pin_eagerly;
-    return Internals::array(std::make_shared<ArrayHandle>(core, std::move(state)));
+    return handle_to(core, std::move(state));
 }
 
 }  // namespace
 
 AnyArray make_slot(const std::shared_ptr<Core>& core, const Port& port) {
-    return make_array(core, port, false);
+    return array_for(core, port, false);
 }
 
 AnyArray Slots::take() {
@@ -28,7 +27,7 @@ AnyArray Slots::take() {
     // A caller that keeps so many may well keep them all, and a pin for one trip does not pay.
     const bool is_hoarded = arrays_.size() == most_;
     if (is_hoarded) arrays_.pop_front();
-    return arrays_.emplace_back(make_array(core_, *port_, !is_hoarded));
+    return arrays_.emplace_back(array_for(core_, *port_, !is_hoarded));
 }
 
 }  // namespace yoke::detail

@@ -21,7 +21,7 @@ public:
     Slots(std::shared_ptr<Core> core, const Port& port, std::size_t most)
         : core_(std::move(core)), port_(&port), most_(most) {}
 
-    /// One that nothing else uses, with any contents. The runtime's mutex must not be held.
+    /// One that nothing else uses, with any contents. The scheduler's lock must not be held.
     [[nodiscard]] AnyArray take();
 
 private:

@@ -10,6 +10,7 @@
 
 #include "flow/pipeline/slots.hpp"
 #include "runtime/core.hpp"
+#include "runtime/kernel_handle.hpp"
 #include "support/internals.hpp"
 
 namespace yoke::detail {
@@ -21,10 +22,10 @@ bool is_unrestricted(const std::vector<bool>& allowed) {
 
 /// Each launch is balanced by itself, and does not see the transfers that a share for a weak device
 /// would cost the next. So those are left out, unless the launch fits no other.
-void prefer_strong_devices(Core& core, const Launch& launch, std::vector<bool>& allowed) {
-    if (!core.shares.empty()) return;
+void prefer_strong_devices(Core& core, const PreparedLaunch& launch, std::vector<bool>& allowed) {
+    if (!core.table.shares.empty()) return;
     const auto peak = [&](std::size_t d) {
-        return launch.eligible[d] ? core.backends[d]->behaviour().traits.peak : 0;
+        return launch.devices->eligible[d] ? core.backends[d]->behaviour().traits.peak : 0;
     };
     double best = 0;
     for (std::size_t d = 0; d < allowed.size(); ++d) best = std::max(best, peak(d));
@@ -39,7 +40,7 @@ const Port* port_at(const BoundLaunch& step, std::size_t parameter) {
 bool has_steering_value(const BoundLaunch& step) {
     for (std::size_t i = 0; i < step.bindings.size(); ++i) {
         const Port* const port = port_at(step, i);
-        if (port != nullptr && port->kind == Port::Kind::value && step.kernel->divisions.matters(i))
+        if (port != nullptr && port->kind == Port::Kind::value && step.kernel->splits.matters(i))
             return true;
     }
     return false;
@@ -65,7 +66,7 @@ public:
         // What it touches is known only for an item, so here only the range is checked.
         const bool is_steered = has_steering_value(step);
         const auto launch =
-            is_steered ? prepare_range(core_, blank.call()) : prepare_launch(core_, blank.call());
+            core_.launcher.prepare(blank, is_steered ? Scrutiny::range : Scrutiny::analysed).launch;
         if (!is_placed && is_unrestricted(step.allowed))
             prefer_strong_devices(core_, *launch, step.allowed);
 
@@ -114,14 +115,13 @@ private:
     }
 
     /// Only the analyser can tell a pointer that is read from one that merely could be.
-    static Access access_of(const Launch& launch, std::size_t parameter) {
+    static Access access_of(const PreparedLaunch& launch, std::size_t parameter) {
         const Parameter& own = launch.kernel->parameters[parameter];
         if (own.is_const) return access_in_source(*launch.kernel, parameter);
-        if (!launch.arguments) return {.writes = true};
-        const Launch::Use& use =
-            launch.uses[std::get<Launch::Pointer>(launch.slots[parameter]).use];
-        const auto report = std::ranges::find(*launch.arguments, own.name, &ArgumentReport::name);
-        return {.reads = report->inferred && !use.reduce && !use.footprint.reads.empty(),
+        if (!launch.analysis) return {.writes = true};
+        const SplitAnalysis::Use& use = launch.analysis->uses[launch.pointer(parameter)->use];
+        return {.reads = launch.analysis->inferred[parameter] && !use.merge &&
+                         !use.footprint.reads.empty(),
                 .writes = !use.footprint.writes.empty()};
     }
 
@@ -170,8 +170,7 @@ BoundLaunch StageGraph::adopt(const StagePlan& plan, const StagePlan::Launch& la
     if (const auto* selector = std::get_if<std::string>(&plan.devices))
         placed = kernel.on(*selector);
     if (const auto* devices = std::get_if<Devices>(&plan.devices)) placed = kernel.on(*devices);
-    return BoundLaunch::of(is_unrestricted(given.allowed) ? *Internals::handle(placed) : given,
-                           launch.range);
+    return (is_unrestricted(given.allowed) ? *Internals::handle(placed) : given).over(launch.range);
 }
 
 StageGraph::StageGraph(std::span<const StagePlan> plans) {
@@ -184,7 +183,7 @@ StageGraph::StageGraph(std::span<const StagePlan> plans) {
             for (const auto& launch : plan.initialisers) {
                 const BoundLaunch& step = stage.initialisers.emplace_back(adopt(plan, launch));
                 require_complete(*step.kernel, step.bindings);
-                (void)prepare_launch(*core_, step.call());
+                (void)core_->launcher.prepare(step, Scrutiny::usual);
             }
         });
         for (const BoundLaunch& step : stage.steps) {
@@ -222,12 +221,13 @@ std::size_t StageGraph::index_of(const Port& port) const {
 
 BoundLaunch StageGraph::for_item(const BoundLaunch& step, const ItemContents& contents) const {
     BoundLaunch own = step;
+    own.overlapped = true;
     for (std::size_t i = 0; i < step.bindings.size(); ++i) {
         const auto* argument = std::get_if<PortArgument>(&step.bindings[i]);
         if (argument == nullptr) continue;
         Argument given = contents[index_of(*argument->port)].second;
         Internals::declaration(given) = argument->declaration;
-        bind_argument(*core_, *step.kernel, i, given, own.bindings[i]);
+        bind_argument(*core_->host_pool, *step.kernel, i, given, own.bindings[i]);
     }
     return own;
 }
@@ -238,7 +238,7 @@ std::vector<std::vector<BoundLaunch>> StageGraph::steps_for(const ItemContents& 
         in_stage(stages_[s].name, [&] {
             for (const BoundLaunch& step : stages_[s].steps) {
                 const BoundLaunch& own = steps[s].emplace_back(for_item(step, contents));
-                if (has_steering_value(step)) (void)prepare_launch(*core_, own.call());
+                if (has_steering_value(step)) (void)core_->launcher.prepare(own, Scrutiny::usual);
             }
         });
     }

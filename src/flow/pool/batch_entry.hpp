@@ -5,15 +5,17 @@
 
 #include <yoke/pool.hpp>
 
-#include "prepare/bound_launch.hpp"
+#include "issue/launcher.hpp"
 
 namespace yoke::detail {
+
+struct Core;
 
 /// A launch that a batch keeps.
 struct BatchTask {
     std::shared_ptr<Core> core;
     BoundLaunch step;
-    std::shared_ptr<const Launch> prepared;  ///< For its arrays as they were when it was added.
+    LaunchOnArrays prepared;  ///< For its arrays as they were when it was added.
 };
 
 /// One task, a group of them, or with none a barrier.

@@ -25,12 +25,11 @@ std::optional<std::size_t> checked_depth(const PoolOptions& options) {
 PoolState::PoolState(std::shared_ptr<Core> core, const PoolOptions& options)
     : core_(std::move(core)),
       fetch_(options.fetch),
-      placer_(core_->traits(), checked_depth(options), options.in_turn),
+      placer_(core_->table.traits(), checked_depth(options), options.in_turn),
       watchers_(core_->devices.size()) {}
 
 PoolState::~PoolState() {
-    Lock lock(core_->mutex);
-    await_all(lock);
+    await_all();
 }
 
 void PoolState::add(const Devices& devices) {
@@ -44,14 +43,14 @@ void PoolState::add(const Devices& devices) {
         }
         indices.push_back(static_cast<std::size_t>(found - core_->devices.begin()));
     }
-    const Lock lock(core_->mutex);
+    const auto guard = core_->scheduler.lock();
     for (const std::size_t device : indices) placer_.add_seat(device);
     advance(Placer::Reach::horizon);
 }
 
 std::vector<std::size_t> PoolState::devices_for(const TaskGroup& lot, const BatchTask& first) {
     std::vector<std::size_t> devices;
-    const Lock lock(core_->mutex);
+    const auto guard = core_->scheduler.lock();
     for (std::size_t d = 0; d < core_->devices.size(); ++d) {
         if (lot.errand().eligible[d] && placer_.is_seated(d)) devices.push_back(d);
     }
@@ -79,10 +78,8 @@ void PoolState::make_lots(const BatchEntry& entry, std::vector<TaskGroupPtr>& lo
         return;
     }
     for (const BatchTask& task : entry.tasks) {
-        const auto all = jobs.emplace_back(std::make_shared<Job>(
-            Job{.account = std::make_shared<LaunchReason>(LaunchReason{
-                    task.step.kernel->name, "it is a task for every device of a pool"}),
-                .issued = true}));
+        const auto all = jobs.emplace_back(std::make_shared<CompositeJob>(
+            Report{task.step.kernel->name, "it is a task for every device of a pool", {}}));
         for (const std::size_t device : devices_for(TaskGroup({&task, 1}, false, fetch_), task)) {
             lots.push_back(std::make_shared<TaskGroup>(std::span(&task, 1), false, fetch_));
             lots.back()->bind_to(device);
@@ -97,8 +94,8 @@ std::vector<Event> PoolState::submit(std::span<const std::shared_ptr<const Batch
     for (const auto& entry : entries) make_lots(*entry, lots, jobs);
     for (const TaskGroupPtr& lot : lots) {
         if (lot) lot->check(*core_);
-        Lock lock(core_->mutex);
-        if (core_->backlog.is_full()) core_->ease(lock);
+        core_->scheduler.throttle();
+        const auto guard = core_->scheduler.lock();
         enqueue(lot);
         // The watchers do the rest, so that the caller gets ahead and the placer sees what is to
         // come.
@@ -116,6 +113,7 @@ void PoolState::enqueue(const TaskGroupPtr& lot) {
         return;
     }
     lot->hold(*core_);
+    const std::lock_guard progress(progress_mutex_);
     unfinished_.insert(++serial_);
     phases_.back().emplace_back(serial_, lot);
     if (phases_.size() == 1) placer_.expect(lot->errand());
@@ -150,40 +148,42 @@ void PoolState::watch(std::uint64_t serial, const TaskGroup& lot, std::size_t de
     const std::chrono::duration<double> seconds =
         end - std::max(start, std::exchange(watchers_[device].last_end, end));
 
-    const Lock lock(core_->mutex);
+    const auto guard = core_->scheduler.lock();
     placer_.finish(lot.errand(), device, std::min(seconds.count(), times.most), times.kernels);
+    --running_;
+    advance(Placer::Reach::horizon);
+
+    const std::lock_guard progress(progress_mutex_);
     for (const JobPtr& job : lot.jobs()) {
         auto failure = job->first_failure();
         if (!failure) continue;
         std::erase_if(failures_, std::mem_fn(&Failure::raised));
         if (failures_.size() < max_kept_failures) failures_.push_back(std::move(failure));
     }
-    --running_;
     unfinished_.erase(serial);
-    advance(Placer::Reach::horizon);
     // Waking a waiter for each lot would take a core from a CPU device.
     if (unfinished_.empty() || (!awaited_.empty() && *unfinished_.begin() > *awaited_.begin()))
         finished_.notify_all();
 }
 
-void PoolState::await_earlier(Lock& lock) {
+void PoolState::await_earlier() {
+    std::unique_lock lock(progress_mutex_);
     const auto last = awaited_.insert(serial_);
     finished_.wait(lock, [&] { return unfinished_.empty() || *unfinished_.begin() > *last; });
     awaited_.erase(last);
 }
 
 /// Callbacks may queue more.
-void PoolState::await_all(Lock& lock) {
+void PoolState::await_all() {
     for (bool had_callbacks = true; had_callbacks;) {
-        await_earlier(lock);
-        const Unlocked unlocked(lock);
+        await_earlier();
         had_callbacks = core_->notifier.drain();
     }
 }
 
 void PoolState::wait() {
-    Lock lock(core_->mutex);
-    await_all(lock);
+    await_all();
+    const std::lock_guard progress(progress_mutex_);
     for (const auto& failure : failures_) {
         if (!failure->raised()) failure->raise();
     }

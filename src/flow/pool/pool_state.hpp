@@ -18,7 +18,7 @@ namespace yoke::detail {
 /// What the copies of a Pool share.
 ///
 /// A task takes its place in the runtime's order at once, as a launch that is held. This only
-/// chooses its device, and the moment to let it go. The runtime's mutex guards it.
+/// chooses its device, and the moment to let it go. The scheduler's lock guards it.
 class PoolState {
 public:
     PoolState(std::shared_ptr<Core> core, const PoolOptions& options);
@@ -53,17 +53,20 @@ private:
     void watch(std::uint64_t serial, const TaskGroup& lot, std::size_t device,
                Clock::time_point start);
 
-    // These need the mutex.
+    void await_earlier();
+    void await_all();
+
+    // These need the scheduler's lock.
     void enqueue(const TaskGroupPtr& lot);
     void advance(Placer::Reach reach);
-    void await_earlier(Lock& lock);
-    void await_all(Lock& lock);
 
     const std::shared_ptr<Core> core_;
     const bool fetch_;
     Placer placer_;
     std::deque<Phase> phases_{1};  ///< Of lots that wait. Never empty.
     std::size_t running_ = 0;
+
+    std::mutex progress_mutex_;  ///< Guards what follows, for waiters. It is taken after that lock.
     std::uint64_t serial_ = 0;
     std::set<std::uint64_t> unfinished_;
     std::multiset<std::uint64_t> awaited_;  ///< The last serial that each waiter waits for.

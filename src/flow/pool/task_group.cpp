@@ -1,12 +1,9 @@
 #include "flow/pool/task_group.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
-#include "check/check.hpp"
-#include "issue/launch_operation.hpp"
-#include "prepare/aliasing.hpp"
+#include "runtime/launching.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -15,18 +12,17 @@ namespace {
 constexpr double overhead_seconds = 200e-6;
 
 /// The task's checks hold while its handles name the same arrays, which are used as they were.
-std::shared_ptr<Launch> launch_of(const BatchTask& task) {
-    Launch now;
-    now.kernel = task.step.kernel;
-    Lock lock(task.core->mutex);
-    resolve_arrays(*task.core, task.step.bindings, now);
-    const auto is_same = [](const Launch::Use& a, const Launch::Use& b) {
-        return a.array == b.array && !a.array->zero_copy;
-    };
-    const bool holds = std::ranges::equal(now.uses, task.prepared->uses, is_same);
-    lock.unlock();
-    return holds ? std::make_shared<Launch>(*task.prepared)
-                 : prepare_launch(*task.core, task.step.call(true));
+LaunchOnArrays prepared_for_now(const BatchTask& task) {
+    Launcher& launcher = task.core->launcher;
+    {
+        const auto guard = task.core->scheduler.lock();
+        const auto is_same = [](const ArrayPtr& a, const ArrayPtr& b) {
+            return a == b && !a->zero_copy;
+        };
+        if (std::ranges::equal(launcher.arrays_of(task.step), task.prepared.arrays, is_same))
+            return {std::make_shared<PreparedLaunch>(*task.prepared.launch), task.prepared.arrays};
+    }
+    return launcher.prepare(task.step, Scrutiny::analysed);
 }
 
 double size_of(const Region& region) {
@@ -36,25 +32,25 @@ double size_of(const Region& region) {
 }  // namespace
 
 TaskGroup::TaskGroup(std::span<const BatchTask> tasks, bool in_order, bool fetch) {
-    const std::size_t devices = tasks.front().core->devices.size();
-    const ArrayPtr baton =
-        in_order ? std::make_shared<ArrayState>(ElementType::of<char>(), 1, devices) : nullptr;
+    Core& core = *tasks.front().core;
+    const std::size_t devices = core.devices.size();
     errand_ = {0, 0, std::vector<bool>(devices, true)};
+    JobPtr previous;
     for (const BatchTask& task : tasks) {
-        Member& member = members_.emplace_back(Member{&task, launch_of(task)});
-        Launch& launch = *member.launch;
-        launch.key.clear();  // In a train, tasks would fail together.
-        launch.baton = baton;
-        launch.placement = "it is a task of a pool, and this device took it";
-        if (product(launch.grid.size) > 0) member.touches = launch.touches(launch.grid.whole());
-        if (fetch) {
-            for (std::size_t u = 0; u < member.touches.size(); ++u)
-                launch.uses[u].returned = member.touches[u].written;
-        }
-        errand_.kind = errand_.kind * 31 + std::hash<KernelState*>()(launch.kernel.get());
-        errand_.items += std::max(1.0, static_cast<double>(product(launch.grid.size)));
+        Member& member = members_.emplace_back(Member{prepared_for_now(task)});
+        PreparedLaunch& launch = *member.prepared.launch;
+        launch.returns_results = fetch;
+        for (std::size_t u = 0; u < launch.uses.size() && launch.analysis; ++u)
+            member.touches.push_back(launch.regions(launch.analysis.get(), u, launch.grid.whole()));
+        member.operation = core.launcher.make_operation(member.prepared);
+        member.job = member.operation->job();
+        if (in_order && previous) member.operation->dependencies.push_back(previous);
+        previous = member.job;
+
+        errand_.kind = errand_.kind * 31 + launch.kernel->id;
+        errand_.items += std::max(1.0, static_cast<double>(launch.items()));
         for (std::size_t d = 0; d < devices; ++d)
-            errand_.eligible[d] = errand_.eligible[d] && launch.eligible[d];
+            errand_.eligible[d] = errand_.eligible[d] && launch.devices->eligible[d];
     }
 }
 
@@ -71,28 +67,18 @@ std::vector<JobPtr> TaskGroup::jobs() const {
 }
 
 void TaskGroup::check(Core& core) const {
-    if (!core.check) return;
-    for (const Member& member : members_)
-        check_declarations(core, *member.launch, member.task->step.bindings);
+    for (const Member& member : members_) check_if_asked(core, member.prepared);
 }
 
 void TaskGroup::require_clear() const {
-    for (const Member& member : members_) {
-        const auto is_plain = [](const Launch::Use& use) {
-            return use.array->views.empty() && !use.array->ended;
-        };
-        if (!std::ranges::all_of(member.launch->uses, is_plain)) (void)claim_arrays(*member.launch);
-    }
+    // Each has its analysis, so there is nothing to wait for.
+    for (const Member& member : members_) (void)member.operation->refuse_conflicts();
 }
 
 void TaskGroup::hold(Core& core) {
     require_clear();
-    for (Member& member : members_) {
-        member.task = nullptr;
-        member.deferred = core.scheduler.hold(
-            {claim_arrays(*member.launch), LaunchOperation(core, member.launch, member.job)},
-            member.job);
-    }
+    for (Member& member : members_)
+        member.deferred = core.launcher.hold(std::move(member.operation));
 }
 
 Residency TaskGroup::residency(const Core& core) const {
@@ -107,17 +93,17 @@ Residency TaskGroup::residency(const Core& core) const {
     };
     for (const Member& member : members_) {
         for (std::size_t u = 0; u < member.touches.size(); ++u) {
-            const ArrayState& array = *member.launch->uses[u].array;
+            const ArrayState& array = *member.prepared.arrays[u];
             const AccessRegions& touch = member.touches[u];
-            const Region needed = touch.needed - array.filled;
+            const Region needed = array.directory.unfilled(touch.needed);
             const auto missing = [&](MemoryId place) {
                 array.directory.visit_conflicts(place, touch.needed, {}, follow);
                 return size_of(needed) - size_of(array.directory.current(place, needed));
             };
             const double off_host = missing(MemoryId::host);
             for (std::size_t d = 0; d < devices; ++d) {
-                const bool in_place =
-                    core.works_in_place(array, d, member.launch->kernel->requirements.alignment);
+                const bool in_place = core.buffers.works_in_place(
+                    array, d, member.prepared.launch->kernel->requirements.alignment);
                 const double bytes = in_place ? off_host : missing(memory_of(d));
                 if (!in_place) held[d] += size_of(needed) - bytes;
                 data.move_seconds[d] += bytes * array.history.transfer_weight() /
@@ -133,17 +119,18 @@ Residency TaskGroup::residency(const Core& core) const {
 
 void TaskGroup::release(Core& core, std::size_t device) {
     for (Member& member : members_) {
-        member.launch->eligible.assign(core.devices.size(), false);
-        member.launch->eligible[device] = true;
-        core.scheduler.release(std::exchange(member.deferred, nullptr));
-        member.launch = nullptr;
+        const DeferredPtr deferred = std::exchange(member.deferred, nullptr);
+        static_cast<LaunchOperation&>(*deferred->operation)
+            .place_on(device, "it is a task of a pool, and this device took it");
+        core.scheduler.release(deferred);
+        member.prepared = {};
     }
 }
 
 TaskGroup::Times TaskGroup::await(Core& core) const {
     Times times;
     for (const Member& member : members_) {
-        core.await(*member.job);
+        core.scheduler.await(*member.job);
         times.most += overhead_seconds;
         for (const TaskPtr& task : member.job->tasks) {
             times.most += task->seconds;

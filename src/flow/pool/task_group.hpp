@@ -43,11 +43,11 @@ public:
 
 private:
     struct Member {
-        const BatchTask* task = nullptr;  ///< Until it is held.
-        std::shared_ptr<Launch> launch;
+        LaunchOnArrays prepared;               ///< Until it is released.
         std::vector<AccessRegions> touches{};  ///< By use.
-        JobPtr job = std::make_shared<Job>();
-        std::shared_ptr<Deferred> deferred{};
+        JobPtr job{};
+        std::unique_ptr<LaunchOperation> operation{};  ///< Until it is held.
+        DeferredPtr deferred{};                        ///< From then until it is released.
     };
 
     std::vector<Member> members_;

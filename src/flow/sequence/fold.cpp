@@ -60,7 +60,7 @@ std::string timing_key(Chain chain, const FoldShape& shape, bool repeats) {
     for (const bool eligible : first.eligible) key += eligible ? '1' : '0';
     for (const auto& [step, survey] : chain) {
         for (std::size_t i = 0; i < step->bindings.size(); ++i) {
-            if (step->array(i) != nullptr || !step->kernel->divisions.matters(i)) continue;
+            if (step->array(i) != nullptr || !step->kernel->splits.matters(i)) continue;
             for (const std::byte byte :
                  std::get<Bytes>(std::get<KernelArgument>(step->bindings[i])))
                 key += static_cast<char>(byte);
@@ -169,7 +169,7 @@ std::uint64_t Fold::compare(std::span<const BoundLaunch> steps, std::uint64_t mo
     for (std::uint64_t pass = 0; pass < passes; ++pass) {
         for (const BoundLaunch& step : steps) jobs.push_back(ledger.launch(step));
     }
-    for (const JobPtr& job : jobs | std::views::reverse) core_->await(*job);
+    for (const JobPtr& job : jobs | std::views::reverse) core_->scheduler.await(*job);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     pacer_->pace.observe({.folded = false, .passes = passes, .seconds = taken.count()});
     return passes;
@@ -177,7 +177,7 @@ std::uint64_t Fold::compare(std::span<const BoundLaunch> steps, std::uint64_t mo
 
 void Fold::learn() {
     if (!pacer_->watched) return;
-    if (pacer_->pace.is_learning()) core_->await(*pacer_->watched);
+    if (pacer_->pace.is_learning()) core_->scheduler.await(*pacer_->watched);
     if (!Internals::event(core_, pacer_->watched).done()) return;
     const JobPtr job = std::exchange(pacer_->watched, nullptr);
     if (job->first_failure()) return;

@@ -29,7 +29,7 @@ std::string key_of(const FoldShape& shape, std::string text) {
 }  // namespace
 
 FoldCache& FoldCache::of(Core& core, KernelState& first) {
-    const Lock lock(core.mutex);
+    const auto guard = core.scheduler.lock();
     if (!first.folds) first.folds = std::make_shared<FoldCache>();
     return *first.folds;
 }

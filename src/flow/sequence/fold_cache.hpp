@@ -26,7 +26,7 @@ struct FoldTimings {
 /// so that a new sequence starts warm. Any thread may use it.
 class FoldCache {
 public:
-    /// The runtime's mutex must not be held.
+    /// The scheduler's lock must not be held.
     [[nodiscard]] static FoldCache& of(Core& core, KernelState& first);
 
     /// Null if it does not build, which is logged.

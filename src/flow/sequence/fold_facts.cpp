@@ -68,7 +68,7 @@ Scalar alias_class(Scalar scalar) {
     return scalar == Scalar::i64 ? Scalar::u64 : scalar;
 }
 
-FoldFacts survey(const BoundLaunch& step, const Launch& launch) {
+FoldFacts survey(const BoundLaunch& step, const PreparedLaunch& launch) {
     const KernelState& kernel = *step.kernel;
     const std::string obstacle =
         product(launch.grid.size) == 0 ? "has an empty range" : obstacle_in(kernel);
@@ -76,7 +76,7 @@ FoldFacts survey(const BoundLaunch& step, const Launch& launch) {
 
     FoldFacts found{{},
                     {launch.grid.dimensions, launch.grid.offset, launch.grid.size},
-                    launch.eligible,
+                    launch.devices->eligible,
                     std::vector<FoldFacts::Parameter>(step.bindings.size())};
     const std::vector<ArgumentValue> argument_values = argument_values_of(step);
     for (const KernelSummary& variant : kernel.analysis.variants) {

@@ -6,6 +6,7 @@
 
 #include "flow/sequence/recording.hpp"
 #include "plan/footprint.hpp"
+#include "prepare/prepared_launch.hpp"
 
 namespace yoke::detail {
 
@@ -30,8 +31,8 @@ struct FoldFacts {
     bool entangled = false;  ///< See Folding::hides_aliasing.
 };
 
-/// `launch` is the step's, from prepare_launch().
-[[nodiscard]] FoldFacts survey(const BoundLaunch& step, const Launch& launch);
+/// `launch` is the step's, prepared.
+[[nodiscard]] FoldFacts survey(const BoundLaunch& step, const PreparedLaunch& launch);
 
 /// Gives all the scalars that a compiler takes to alias one value, and opaque to those that may
 /// alias any.

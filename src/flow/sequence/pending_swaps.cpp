@@ -7,7 +7,7 @@
 
 #include <yoke/error.hpp>
 
-#include "runtime/array_handle.hpp"
+#include "runtime/arrays.hpp"
 #include "support/internals.hpp"
 
 namespace yoke::detail {
@@ -26,7 +26,7 @@ void require_no_views(const AnyArray& array) {
 
 /// Exchanges two arrays' memory, unless either must keep its own.
 bool trade_memory(const AnyArray& a, const AnyArray& b) {
-    const Lock lock(Internals::handle(a)->core()->mutex);
+    const auto guard = core_of(*Internals::handle(a))->scheduler.lock();
     require_swappable(a, b);
     require_no_views(a);
     require_no_views(b);
@@ -36,16 +36,14 @@ bool trade_memory(const AnyArray& a, const AnyArray& b) {
         first.zero_copy != second.zero_copy) {
         return false;
     }
-    Internals::handle(a)->swap(*Internals::handle(b));
+    ArrayHandle& other = *Internals::handle(b);
+    other.replace_state(Internals::handle(a)->replace_state(other.state()));
     return true;
 }
 
 AnyArray spare_like(const AnyArray& array) {
-    const std::shared_ptr<Core>& core = Internals::handle(array)->core();
-    const ElementType type = array.element_type();
-    return Internals::array(std::make_shared<ArrayHandle>(
-        core,
-        std::make_shared<ArrayState>(type, array_bytes(type, array.size()), core->devices.size())));
+    const std::shared_ptr<Core>& core = core_of(*Internals::handle(array));
+    return handle_to(core, make_array(*core, array.element_type(), array.size()));
 }
 
 void exchange(const AnyArray& a, const AnyArray& b, std::vector<JobPtr>& copies) {

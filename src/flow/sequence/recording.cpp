@@ -7,7 +7,8 @@
 
 #include <yoke/error.hpp>
 
-#include "runtime/array_handle.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/kernel_handle.hpp"
 #include "support/internals.hpp"
 
 namespace yoke::detail {
@@ -22,11 +23,11 @@ void refuse_plain_vectors(const BoundLaunch& step) {
     }
 }
 
-const std::shared_ptr<Core>& core_of(const AnyArray& array) {
+const std::shared_ptr<Core>& core_of_swapped(const AnyArray& array) {
     const auto& handle = Internals::handle(array);
     if (!handle)
         throw ArgumentError("an Array of a swap is a handle to nothing; Runtime makes arrays");
-    return handle->core();
+    return core_of(*handle);
 }
 
 }  // namespace
@@ -42,8 +43,8 @@ void Recording::add(const Kernel& kernel, const Range& range, std::span<const Ar
     const KernelHandle& handle = *Internals::handle(kernel);
     require_runtime(handle.core, fmt::format("kernel '{}'", name));
 
-    BoundLaunch step = BoundLaunch::of(handle, range);
-    bind_arguments(*handle.core, *step.kernel, arguments, step.bindings);
+    BoundLaunch step = handle.over(range);
+    bind_arguments(*handle.core->host_pool, *step.kernel, arguments, step.bindings);
     require_complete(*step.kernel, step.bindings);
     refuse_plain_vectors(step);
     swaps_.recast(step.bindings);
@@ -54,12 +55,12 @@ void Recording::add(const Kernel& kernel, const Range& range, std::span<const Ar
 }
 
 void Recording::add_swap(const AnyArray& a, const AnyArray& b) {
-    const std::shared_ptr<Core>& core = core_of(a);
-    if (core_of(b) != core)
+    const std::shared_ptr<Core>& core = core_of_swapped(a);
+    if (core_of_swapped(b) != core)
         throw ArgumentError("the arrays of a swap belong to different runtimes");
     require_runtime(core, "an array of the swap");
     {
-        const Lock lock(core->mutex);
+        const auto guard = core->scheduler.lock();
         require_swappable(a, b);
     }
     core_ = core;
@@ -84,9 +85,9 @@ bool Recording::set(std::optional<std::size_t> step, std::string_view parameter,
             refuse(kernel, index, "set() changes only arguments that are passed by value");
 
         std::vector<Binding> bindings(kernel.parameters.size());
-        bind_arguments(*core_, kernel, {&named, 1}, bindings);
+        bind_arguments(*core_->host_pool, kernel, {&named, 1}, bindings);
         changes.emplace_back(&changed.bindings[index], std::move(bindings[index]));
-        moves_footprints |= kernel.divisions.matters(index);
+        moves_footprints |= kernel.splits.matters(index);
     }
     if (changes.empty()) {
         throw ArgumentError(

@@ -6,12 +6,10 @@
 
 namespace yoke::detail {
 
-RunJobs::RunJobs(Core& core) : core_(&core), job_(std::make_shared<Job>()) {
-    job_->issued = true;
-}
+RunJobs::RunJobs(Core& core) : core_(&core), job_(std::make_shared<CompositeJob>()) {}
 
 JobPtr RunJobs::launch(const BoundLaunch& step, std::uint64_t weight) {
-    JobPtr job = launch_kernel(*core_, step.call());
+    JobPtr job = launch_kernel(*core_, step);
     absorb(job, weight);
     launches_ += weight;
     job_->last_launch = job;
@@ -25,7 +23,7 @@ JobPtr RunJobs::launch_folded(const BoundLaunch& step, std::uint64_t launches) {
 }
 
 void RunJobs::absorb(const JobPtr& job, std::uint64_t weight) {
-    const Lock lock(core_->mutex);
+    const auto guard = core_->scheduler.lock();
     job_->absorb(job, core_->devices.size(), weight);
 }
 
@@ -49,9 +47,9 @@ std::string RunJobs::reason() const {
     return reason.append("; the last launch: ");
 }
 
-JobPtr RunJobs::close(LaunchReason account) && {
-    account.reason = reason();
-    job_->account = std::make_shared<LaunchReason>(std::move(account));
+JobPtr RunJobs::close(Report words) && {
+    words.reason = reason();
+    job_->words = std::move(words);
     return std::move(job_);
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "flow/sequence/recording.hpp"
-#include "runtime/core.hpp"
+#include "runtime/launching.hpp"
 
 namespace yoke::detail {
 
@@ -26,8 +26,8 @@ public:
     /// Says why launches are not folded. The first reason is kept, and must outlive the ledger.
     void explain(std::string_view why);
 
-    /// Gives the run's job, with this account and a reason that tells what was folded.
-    [[nodiscard]] JobPtr close(LaunchReason account) &&;
+    /// Gives the run's job, with these words and a reason that tells what was folded.
+    [[nodiscard]] JobPtr close(Report words) &&;
 
 private:
     JobPtr launch(const BoundLaunch& step, std::uint64_t weight);
@@ -35,7 +35,7 @@ private:
     [[nodiscard]] std::string reason() const;
 
     Core* core_;
-    JobPtr job_;
+    std::shared_ptr<CompositeJob> job_;
     std::uint64_t launches_ = 0;  ///< As the caller counts them.
     std::uint64_t folded_ = 0;    ///< Of those.
     std::string_view why_;

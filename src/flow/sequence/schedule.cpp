@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "runtime/array_handle.hpp"
+#include "prepare/footprints.hpp"
+#include "runtime/arrays.hpp"
 #include "support/internals.hpp"
 
 namespace yoke::detail {
@@ -17,9 +18,10 @@ Schedule::Schedule(const Recording& recording, const Cycle& cycle, bool may_fold
 
     std::vector<FoldFacts> surveys;
     for (const BoundLaunch& step : recording.steps()) {
-        const auto launch = prepare_launch(core, step.call());
+        const auto launch = core.launcher.prepare(step, Scrutiny::usual).launch;
         if (obstacle_.empty()) surveys.push_back(survey(step, *launch));
-        account_.arguments = launch->arguments;
+        if (&step == &recording.steps().back() && launch->items() > 0)
+            account_.arguments = explain_split(*launch).arguments;
     }
     if (recording.steps().size() == 1) account_.kernel = recording.steps()[0].kernel->name;
     if (!surveys.empty()) {
@@ -30,7 +32,7 @@ Schedule::Schedule(const Recording& recording, const Cycle& cycle, bool may_fold
 }
 
 void Schedule::note_arrays(const Recording& recording) {
-    const Lock lock(recording.core()->mutex);
+    const auto guard = recording.core()->scheduler.lock();
     std::set<const ArrayHandle*> known;
     for (const BoundLaunch& step : recording.steps()) {
         for (std::size_t i = 0; i < step.bindings.size(); ++i) {

@@ -25,7 +25,7 @@ public:
     /// Throws ArgumentError if a launch cannot run.
     Schedule(const Recording& recording, const Cycle& cycle, bool may_fold);
 
-    /// The runtime's mutex must be held for these two.
+    /// The scheduler's lock must be held for these two.
     [[nodiscard]] bool is_current() const;
     [[nodiscard]] bool has_views() const;
 
@@ -35,7 +35,7 @@ public:
     /// Why they do not, or why there are several stretches.
     [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
     /// For a run's report, less the reason.
-    [[nodiscard]] const LaunchReason& account() const { return account_; }
+    [[nodiscard]] const Report& account() const { return account_; }
 
 private:
     struct Sized {
@@ -51,7 +51,7 @@ private:
     std::vector<StepRange> stretches_;
     std::unique_ptr<Fold> repeat_;
     std::string obstacle_;
-    LaunchReason account_;
+    Report account_;
 };
 
 }  // namespace yoke::detail

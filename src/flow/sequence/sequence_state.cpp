@@ -6,24 +6,15 @@
 #include <yoke/error.hpp>
 
 #include "flow/sequence/schedule.hpp"
-#include "runtime/array_handle.hpp"
+#include "runtime/arrays.hpp"
 
 namespace yoke::detail {
 namespace {
 
 void refuse_live_views(Core& core, const BoundLaunch& step) {
-    const auto launch = prepare_launch(core, step.call());
-    const Lock lock(core.mutex);
-    for (std::size_t i = 0; i < launch->slots.size(); ++i) {
-        const auto* pointer = std::get_if<Launch::Pointer>(&launch->slots[i]);
-        if (pointer == nullptr) continue;
-        const Launch::Use& use = launch->uses[pointer->use];
-        const AccessRegions touch = use.footprint.touch(launch->grid.whole());
-        if (conflicts_with_view(*use.array, touch.needed, touch.written)) {
-            refuse(*step.kernel, i,
-                   "the launch conflicts with a live view of the array; let the view end first");
-        }
-    }
+    const auto operation =
+        core.launcher.make_operation(core.launcher.prepare(step, Scrutiny::usual));
+    core.scheduler.run([&] { return operation->refuse_conflicts(); });
 }
 
 /// One run of a sequence.
@@ -120,17 +111,21 @@ void SequenceState::set_fold(bool enabled) {
 SequenceState::Prepared SequenceState::prepare() const {
     Core& core = *recording_.core();
     const std::lock_guard own(mutex_);
-    auto& [cycle, schedule] = prepared_;
-    if (!cycle) cycle = std::make_shared<Cycle>(recording_);
+    if (!prepared_.cycle) prepared_.cycle = std::make_shared<Cycle>(recording_);
 
-    Lock lock(core.mutex);
-    recording_.swaps().require_possible();
-    if (!schedule || !schedule->is_current()) {
-        const Unlocked unlocked(lock);
-        schedule = std::make_shared<Schedule>(recording_, *cycle, fold_.value_or(core.fold));
-    }
-    if (schedule->has_views()) {
-        lock.unlock();
+    bool has_views = false;
+    core.scheduler.run([&]() -> Wait {
+        recording_.swaps().require_possible();
+        if (prepared_.schedule && prepared_.schedule->is_current()) {
+            has_views = prepared_.schedule->has_views();
+            return {};
+        }
+        return [&] {
+            prepared_.schedule =
+                std::make_shared<Schedule>(recording_, *prepared_.cycle, fold_.value_or(core.fold));
+        };
+    });
+    if (has_views) {
         for (const BoundLaunch& step : recording_.steps()) refuse_live_views(core, step);
     }
     return prepared_;

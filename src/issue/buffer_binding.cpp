@@ -1,0 +1,121 @@
+#include "issue/buffer_binding.hpp"
+
+#include "prepare/memory_fit.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// As shares move, a slice has room on either side for this part of the array, or of an even share
+/// if that is less.
+constexpr std::uint64_t array_slack_divisor = 16;
+constexpr std::uint64_t share_slack_divisor = 4;
+
+Interval room_for(const ArrayState& array, Interval bytes, const PieceRequest& request) {
+    if (request.is_streamed) return bytes;
+    if (request.sharers == 1) return array.all();
+    const std::uint64_t slack =
+        array.size / std::max(array_slack_divisor, share_slack_divisor * request.sharers);
+    return array.all().overlap({bytes.begin - std::min(bytes.begin, slack), bytes.end + slack});
+}
+
+void keep_transient(BoundBuffers& bound, std::size_t use, std::size_t uses, AllocationPtr buffer) {
+    bound.transients.resize(uses);
+    bound.transients[use] = std::move(buffer);
+}
+
+/// For a piece that lacks some buffer in the device's own memory.
+Wait allocate_buffers(BufferManager& buffers, Evictor& evictor, const PieceRequest& request,
+                      BoundBuffers& bound) {
+    const PreparedLaunch& launch = request.launch();
+    const std::size_t device = request.device;
+    InlineVector<BufferRequest, 8> requests;
+    InlineVector<std::size_t, 8> uses;
+    InlineVector<bool, 8> is_passing;
+    for (std::size_t u = 0; u < bound.accesses.size(); ++u) {
+        const ArrayAccess& access = bound.accesses[u];
+        const Interval bytes = window_of(*launch.kernel, {access.read, access.written});
+        if (bytes.empty() || access.memory == MemoryId::host) continue;
+        ArrayState& array = *access.array;
+        const bool passes = request.is_streamed && access.buffer == nullptr &&
+                            bytes != window_of(*launch.kernel, launch.regions(request.split, u,
+                                                                              launch.grid.whole()));
+        // Such a buffer must not grow over what an earlier launch left.
+        if (passes) evictor.evict_overlapping(array, device, array.on_granule(bytes));
+        const bool is_brief = passes || array.kind == ArrayState::Kind::borrowed;
+        requests.push_back(
+            {&array, bytes, room_for(array, bytes, request),
+             is_brief ? BufferRequest::Fit::transient : BufferRequest::Fit::lasting});
+        uses.push_back(u);
+        is_passing.push_back(passes);
+    }
+    if (Wait wait = evictor.make_room(device, requests)) return wait;
+    for (std::size_t r = 0; r < requests.size(); ++r) {
+        Allocation& buffer =
+            buffers.reserve(device, std::span(requests).subspan(r), request.job->tasks);
+        bound.accesses[uses[r]].buffer = &buffer;
+        if (is_passing[r])
+            keep_transient(bound, uses[r], bound.accesses.size(), buffer.shared_from_this());
+    }
+    return {};
+}
+
+}  // namespace
+
+bool BoundBuffers::needs_rebasing(const LaunchArguments& launch) const {
+    return std::ranges::any_of(launch.slots, [&](const LaunchArguments::Slot& slot) {
+        const auto* pointer = std::get_if<LaunchArguments::Pointer>(&slot);
+        const Allocation* buffer = pointer != nullptr ? accesses[pointer->use].buffer : nullptr;
+        return buffer != nullptr && buffer->bytes().begin != pointer->bytes.begin;
+    });
+}
+
+Wait bind_buffers(TransferManager& transfers, Evictor& evictor, const PieceRequest& request,
+                  BoundBuffers& bound) {
+    BufferManager& buffers = transfers.buffers();
+    const PreparedLaunch& launch = request.launch();
+    const KernelState& kernel = *launch.kernel;
+    const std::size_t device = request.device;
+    bool lacks_some = false;
+    for (std::size_t u = 0; u < request.arrays.size(); ++u) {
+        ArrayState& array = *request.arrays[u];
+        AccessRegions regions = launch.regions(request.split, u, request.ids);
+        const Interval bytes = window_of(kernel, regions);
+        ArrayAccess& access =
+            bound.accesses.emplace_back(&array, memory_of(device), nullptr,
+                                        std::move(regions.needed), std::move(regions.written));
+        if (bytes.empty()) continue;
+        if (!buffers.works_in_place(array, device, kernel.requirements.alignment)) {
+            access.buffer = array.buffer_with(device, bytes);
+            lacks_some = lacks_some || access.buffer == nullptr;
+            if (access.buffer != nullptr) buffers.note_use(*access.buffer);
+            continue;
+        }
+        access.memory = MemoryId::host;
+        std::byte* const data = array.host_data();
+        if (request.split == nullptr ||
+            array.size <= buffers.backend(device)->info().max_allocation) {
+            access.buffer = &array.host->in_place(device, buffers.memory(device));
+        } else {
+            keep_transient(bound, u, request.arrays.size(),
+                           buffers.memory(device).adopt(data, array.on_granule(bytes)));
+            access.buffer = bound.transients[u].get();
+        }
+    }
+    return lacks_some ? allocate_buffers(buffers, evictor, request, bound) : Wait();
+}
+
+void evict_piece(TransferManager& transfers, Evictor& evictor, const PieceRequest& request,
+                 const BoundBuffers& bound) {
+    for (std::size_t u = 0; u < bound.transients.size(); ++u) {
+        const ArrayAccess& access = bound.accesses[u];
+        if (!bound.transients[u] || access.memory == MemoryId::host) continue;
+        const Directory& directory = access.array->directory;
+        transfers.make_current_on_host(
+            *access.array,
+            directory.unfilled(directory.current(access.memory, access.buffer->bytes())),
+            request.job->tasks);
+        evictor.evict(*access.array, request.device, *access.buffer);
+    }
+}
+
+}  // namespace yoke::detail

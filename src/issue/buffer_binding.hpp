@@ -1,0 +1,29 @@
+#pragma once
+
+#include "issue/piece_request.hpp"
+#include "memory/evictor.hpp"
+
+namespace yoke::detail {
+
+/// Where a device has a launch's arrays, for one piece. Another launch may evict the buffers once
+/// the scheduler's lock is released, so they must not be kept across that.
+struct BoundBuffers {
+    /// By use. One that the piece does not touch has no buffer.
+    InlineVector<ArrayAccess, 8> accesses;
+    /// By use, or empty if there are none: the buffers that were made for this piece alone.
+    std::vector<AllocationPtr> transients;
+
+    /// Whether some pointer's buffer does not start where the pointer does.
+    [[nodiscard]] bool needs_rebasing(const LaunchArguments& launch) const;
+};
+
+/// Finds or makes a piece's buffers, or gives what to wait for first. Throws Error if the device
+/// has no memory for them.
+[[nodiscard]] Wait bind_buffers(TransferManager& transfers, Evictor& evictor,
+                                const PieceRequest& request, BoundBuffers& bound);
+
+/// Sends a streamed piece's results to the host, and gives its buffers up.
+void evict_piece(TransferManager& transfers, Evictor& evictor, const PieceRequest& request,
+                 const BoundBuffers& bound);
+
+}  // namespace yoke::detail

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include <yoke/argument.hpp>
+#include <yoke/range.hpp>
+
+#include "memory/array_state.hpp"
+#include "prepare/kernel_state.hpp"
+
+namespace yoke::detail {
+
+/// A launch's arguments, with only the shapes of its arrays. It holds for any arrays of those
+/// shapes, and keeps none alive.
+struct LaunchArguments {
+    /// One array, however many arguments name it.
+    struct Use : ArrayShape {
+        Interval returned{};  ///< Must be on the host when the call returns.
+        bool may_touch = false;
+        bool may_write = false;
+
+        /// What is known of it with no analysis.
+        [[nodiscard]] AccessRegions whole() const {
+            return {may_touch ? all() : Interval{}, may_write ? all() : Interval{}};
+        }
+    };
+
+    /// A pointer argument: some bytes of one of the uses.
+    struct Pointer {
+        std::size_t use = 0;
+        Interval bytes;
+        bool read_only = false;
+    };
+
+    using Slot = std::variant<KernelArgument, Pointer>;
+
+    std::shared_ptr<KernelState> kernel;
+    Range range{0};
+    InlineVector<Use, 6> uses;
+    InlineVector<Slot, 8> slots;            ///< By parameter.
+    std::vector<Declaration> declarations;  ///< By parameter. Empty if nothing is declared.
+    bool overlapped = false;                ///< As in BoundLaunch.
+    bool returns_results = false;           ///< All that it writes is to follow it to the host.
+
+    /// Null unless the parameter is given an array.
+    [[nodiscard]] const Pointer* pointer(std::size_t parameter) const {
+        return std::get_if<Pointer>(&slots[parameter]);
+    }
+    /// Null unless it is given a value.
+    [[nodiscard]] const Bytes* value(std::size_t parameter) const {
+        return std::get_if<Bytes>(std::get_if<KernelArgument>(&slots[parameter]));
+    }
+    [[nodiscard]] Declaration declaration(std::size_t parameter) const {
+        return declarations.empty() ? Declaration{} : declarations[parameter];
+    }
+    /// The first that points to a use.
+    [[nodiscard]] std::size_t parameter_of(std::size_t use) const {
+        std::size_t i = 0;
+        while (pointer(i) == nullptr || pointer(i)->use != use) ++i;
+        return i;
+    }
+    /// Whether a pointer starts within its array.
+    [[nodiscard]] bool has_offset_argument() const {
+        return std::ranges::any_of(slots, [](const Slot& slot) {
+            const auto* given = std::get_if<Pointer>(&slot);
+            return given != nullptr && given->bytes.begin != 0;
+        });
+    }
+    /// Of all its local arguments.
+    [[nodiscard]] std::uint64_t local_bytes() const {
+        std::uint64_t bytes = 0;
+        for (const Slot& slot : slots) {
+            if (const auto* local = std::get_if<LocalBytes>(std::get_if<KernelArgument>(&slot)))
+                bytes += local->size;
+        }
+        return bytes;
+    }
+};
+
+/// A launch that has passed every check that does not depend on other work.
+struct PreparedLaunch : LaunchArguments {
+    Grid grid;
+    Piece active{};  ///< See LaunchBounds::Result.
+    DeviceSetPtr devices;
+    /// Null if no check needed it. The launch then fits each of its devices whole.
+    SplitAnalysisPtr analysis;
+
+    [[nodiscard]] std::uint64_t items() const { return product(grid.size); }
+
+    /// What some ids do to a use: by an analysis or, with none, at most.
+    [[nodiscard]] AccessRegions regions(const SplitAnalysis* by, std::size_t use,
+                                        const Piece& ids) const {
+        return by != nullptr ? by->uses[use].footprint.touch(ids) : uses[use].whole();
+    }
+};
+
+using PreparedLaunchPtr = std::shared_ptr<const PreparedLaunch>;
+
+}  // namespace yoke::detail

@@ -1,0 +1,186 @@
+#include "runtime/arrays.hpp"
+
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "issue/host_access.hpp"
+#include "memory/copying.hpp"
+#include "support/float_mode.hpp"
+#include "support/fork.hpp"
+#include "support/internals.hpp"
+
+namespace yoke::detail {
+namespace {
+
+/// A smaller array is copied and uploaded in about the time that planning that takes.
+constexpr std::uint64_t min_predicted_bytes = std::uint64_t{64} << 10;
+/// An array is uploaded in so many parts while it is being copied, unless they would be smaller.
+constexpr std::uint64_t upload_parts = 16;
+constexpr std::uint64_t min_upload_part = std::uint64_t{2} << 20;
+
+void require_no_views(const ArrayState& array, std::string_view what) {
+    if (array.views.empty()) return;
+    throw ArgumentError(fmt::format("an array cannot be {} while a view of it is live", what));
+}
+
+/// Ends a wrap: makes its memory current, waits for every task on it, and detaches it.
+/// Gives what went wrong with its contents, if anything did.
+std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
+    const DefaultFloatMode floats;
+    const JobPtr job = [&] {
+        const auto guard = core.scheduler.lock();
+        return fetch_for_host(core.scheduler, core.transfers, array, array->all());
+    }();
+    core.scheduler.await_issue(*job);
+    std::vector<PinPtr> pins;
+    std::shared_ptr<Failure> loss;
+    when_unused_on_host(core.scheduler, core.executor, array, array->all(), [&] {
+        core.tracker.open_to_caller(*array);
+        array->drop_buffers();  // So that no eviction writes to the memory.
+        pins = array->host->detach();
+        core.wraps.remove(*array);
+        if (const auto failure = job->first_failure()) loss = as_loss_of(*array, *failure);
+    });
+    for (const PinPtr& pin : pins) pin->end();
+    return loss;
+}
+
+class HandleInRuntime final : public ArrayHandle {
+public:
+    HandleInRuntime(std::shared_ptr<Core> owner, ArrayPtr array)
+        : ArrayHandle(std::move(array)), core(std::move(owner)) {}
+    HandleInRuntime(const HandleInRuntime&) = delete;
+    HandleInRuntime& operator=(const HandleInRuntime&) = delete;
+
+    // NOLINTNEXTLINE(bugprone-exception-escape): it sees a bad_weak_ptr that cannot be.
+    ~HandleInRuntime() {
+        const ArrayPtr array = replace_state(nullptr);
+        if (!array) return;
+        if (array->kind != ArrayState::Kind::wrapped) {
+            const auto guard = core->scheduler.lock();
+            core->scheduler.abandon_array(array->size);
+        } else if (const auto failure = write_back(*core, array)) {
+            core->executor.note(failure);
+        }
+    }
+
+    const std::shared_ptr<Core> core;
+};
+
+/// The device that the array had better go to at once, if there is one.
+std::optional<std::size_t> predict_device(Core& core, ArrayState& array) {
+    const auto guard = core.scheduler.lock();
+    array.is_unused_copy = true;
+    const std::optional<std::size_t> device = core.predictor.guess();
+    if (!device || !core.table.shares.empty() || !core.table.driver(*device).wants_pinning ||
+        core.health.is_retired(*device))
+        return std::nullopt;
+    // A guess must not crowd out what is known to be needed.
+    const DeviceMemory& memory = core.buffers.memory(*device);
+    return 2 * array.size + memory.capacity() / 2 <= memory.room() ? device : std::nullopt;
+}
+
+/// If that fails, the launch that needs the bytes will try again, and tell.
+void upload_ahead(Core& core, const ArrayPtr& array, std::size_t device, Interval bytes) {
+    const auto guard = core.scheduler.lock();
+    core.scheduler.submit({{array}}, [&core, &state = *array, device, bytes](Job& job) {
+        const std::array<BufferRequest, 1> whole{{{&state, state.all(), state.all()}}};
+        if (!core.buffers.has_room(device, whole)) return;
+        try {
+            Allocation& buffer = core.buffers.reserve(device, whole, job.tasks);
+            core.transfers.make_current_on_device(state, device, buffer, bytes, job.tasks);
+        } catch (const DeviceError&) {
+            return;
+        }
+    });
+}
+
+}  // namespace
+
+AnyArray handle_to(const std::shared_ptr<Core>& core, ArrayPtr state) {
+    return Internals::array(make_fork_safe<HandleInRuntime>(core, std::move(state)));
+}
+
+const std::shared_ptr<Core>& core_of(const ArrayHandle& handle) {
+    return static_cast<const HandleInRuntime&>(handle).core;
+}
+
+ArrayPtr make_array(const Core& core, ElementType type, std::uint64_t count) {
+    return std::make_shared<ArrayState>(type, array_bytes(type, count), core.host_pool);
+}
+
+ArrayPtr make_array(Core& core, ElementType type, std::span<const std::byte> values) {
+    ArrayPtr array = make_array(core, type, values.size() / type.size);
+    if (values.empty()) return array;
+    const std::optional<std::size_t> device =
+        values.size() >= min_predicted_bytes ? predict_device(core, *array) : std::nullopt;
+    // Zeros stay a fill, which a device makes far sooner than it could be sent them.
+    std::uint64_t zeros = device ? core.copier.leading_zeros(values) : 0;
+    if (zeros == values.size()) return array;
+    if (zeros < min_upload_part) zeros = 0;
+
+    // No other thread knows the array before its first upload.
+    array->directory.claim(MemoryId::host, Interval{zeros, values.size()});
+    std::byte* const data = array->host_data();
+    if (!device) {
+        core.copier.copy(data, values);
+        return array;
+    }
+    const std::uint64_t part = std::max(min_upload_part, values.size() / upload_parts);
+    std::uint64_t uploaded = zeros;
+    core.copier.copy(data + zeros, values.subspan(zeros), [&](std::uint64_t copied) {
+        if (zeros + copied - uploaded < part) return;
+        upload_ahead(core, array, *device, {uploaded, zeros + copied});
+        uploaded = zeros + copied;
+    });
+    if (uploaded < values.size()) upload_ahead(core, array, *device, {uploaded, values.size()});
+    return array;
+}
+
+void resize(ArrayHandle& handle, std::uint64_t count) {
+    Core& core = *core_of(handle);
+    ArrayPtr old;  // It may end here, without the lock.
+    const auto guard = core.scheduler.lock();
+    old = handle.state();
+    if (old->kind != ArrayState::Kind::owned) {
+        throw ArgumentError(
+            "a wrapped array cannot be resized; release it, resize the memory, and wrap it again");
+    }
+    require_no_views(*old, "resized");
+    const std::uint64_t size = array_bytes(old->type, count);
+    if (size == old->size) return;
+
+    const ArrayPtr resized = old->make_alike(size);
+    // A host that has no room must say so while the old elements are still there.
+    (void)resized->host_data();
+    const Interval kept = old->all().overlap(resized->all());
+    core.scheduler.submit({{old}, {resized, kept}},
+                          [&transfers = core.transfers, old, resized, kept](Job& job) {
+                              copy(transfers, *old, kept, *resized, 0, job.tasks);
+                          });
+    old->ended = true;
+    handle.replace_state(resized);
+}
+
+void release(ArrayHandle& handle) {
+    Core& core = *core_of(handle);
+    ArrayPtr array;
+    {
+        const auto guard = core.scheduler.lock();
+        if (handle.is_released()) return;
+        require_no_views(*handle.state(), "released");
+        array = handle.replace_state(nullptr);
+        array->ended = true;
+        // Whoever asks for this wants the memory for something else.
+        array->host->is_reusable = false;
+        for (const ArrayState::OnDevice& device : array->devices) {
+            for (const AllocationPtr& buffer : device.allocations) buffer->is_reusable = false;
+        }
+        if (array->kind != ArrayState::Kind::wrapped)
+            return core.scheduler.abandon_array(array->size);
+    }
+    if (const auto failure = write_back(core, array)) failure->raise();
+}
+
+}  // namespace yoke::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+// The lives of arrays. The scheduler's lock must not be held.
+
+#include <memory>
+
+#include <yoke/array.hpp>
+
+#include "memory/array_handle.hpp"
+#include "runtime/core.hpp"
+
+namespace yoke::detail {
+
+/// A handle keeps its runtime alive. A wrap ends when its last handle does.
+[[nodiscard]] AnyArray handle_to(const std::shared_ptr<Core>& core, ArrayPtr state);
+[[nodiscard]] const std::shared_ptr<Core>& core_of(const ArrayHandle& handle);
+
+/// Of zeros.
+[[nodiscard]] ArrayPtr make_array(const Core& core, ElementType type, std::uint64_t count);
+/// With a copy of the values.
+[[nodiscard]] ArrayPtr make_array(Core& core, ElementType type, std::span<const std::byte> values);
+
+// As AnyArray's.
+void resize(ArrayHandle& handle, std::uint64_t count);
+void release(ArrayHandle& handle);
+
+}  // namespace yoke::detail
