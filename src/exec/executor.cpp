@@ -244,12 +244,16 @@ bool Executor::start(const TaskPtr& task, bool held_back, std::unique_lock<std::
         if (!earlier->done() && earlier->lane != &lane && !is_send_of(*task, earlier))
             fences.push_back(earlier->fence);
     });
-    // Nobody is at hand to flush a task that was held back.
-    const Tracking tracking = held_back ? std::max(task->tracking, Tracking::end) : task->tracking;
+    // Nobody is at hand to flush the tasks that were held back, so the last has an event, and a few
+    // of a long run. One for each would make the worker too slow ever to catch up.
+    const bool needs_event =
+        held_back && (task->tracking != Tracking::none_short || lane.held_back == 1 ||
+                      ++lane.held_back_starts % max_untracked_commands == 0);
+    const Tracking tracking = needs_event ? std::max(task->tracking, Tracking::end) : task->tracking;
     try {
         // A brief command is enqueued in less time than it takes to let others in.
         std::optional<UnlockedCall> unlocked;
-        if (tracking != Tracking::none_short) unlocked.emplace(lock, driver_calls_);
+        if (held_back || tracking != Tracking::none_short) unlocked.emplace(lock, driver_calls_);
         if (tracking == Tracking::times) task->started = Clock::now();
         task->fence = lane.backend->submit(lane.queue, std::get<Command>(task->work),
                                            {fences.begin(), fences.end()}, tracking);

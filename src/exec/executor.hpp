@@ -28,6 +28,7 @@ struct Lane {
 
     Untracked untracked;        ///< The submitter's.
     std::size_t held_back = 0;  ///< Tasks that wait for the worker.
+    std::uint64_t held_back_starts = 0;
     /// Waits that may keep others from the driver's queue; see Tracking::none_short.
     std::atomic<std::size_t> exclusive_waits = 0;
     std::deque<TaskPtr> in_flight;

@@ -299,12 +299,14 @@ void LaunchOperation::note_issued(std::optional<std::size_t> only_device) {
     launch().kernel->speeds->latest.workload = workload_;
     context_->latest = job();
     for (const ArrayPtr& array : arrays_) {
-        if (!std::exchange(array->is_unused_copy, false)) continue;
-        const bool is_there =
-            only_device &&
-            2 * array->directory.current(memory_of(*only_device), array->all()).size() >
-                array->size;
-        context_->predictor.observe(is_there ? only_device : std::nullopt);
+        if (!array->awaits_first_device) continue;
+        // A loop may begin in a corner of its arrays.
+        if (only_device &&
+            2 * array->directory.current(memory_of(*only_device), array->all()).size() <=
+                array->size)
+            continue;
+        array->awaits_first_device = false;
+        context_->predictor.observe(only_device);
     }
     if (cost_ && context_->log.takes(LogLevel::debug))
         context_->log(LogLevel::debug, "kernel '{}': {}", launch().kernel->name,

@@ -296,7 +296,10 @@ void PieceIssuer::finish(Job& job, std::span<const ArrayPtr> arrays, const Split
         ArrayState& array = *arrays[u];
         const LaunchArguments::Use& use = launch.uses[u];
         if (!use.returned.empty()) transfers_->make_current_on_host(array, use.returned, job.tasks);
-        if (split == nullptr) array.spared_bytes = 0;
+        if (split == nullptr) {
+            array.spared_bytes = 0;
+            array.directory.note_pass();
+        }
         array.history.launched(
             split != nullptr ? !split->uses[u].footprint.writes.empty() : use.may_write,
             std::exchange(array.moved_bytes, 0) > array.size / 4);

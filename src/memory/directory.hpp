@@ -99,12 +99,21 @@ public:
             sweep(failure_epoch);
     }
 
+    /// Counts a pass over the whole array towards the next sweep, which may make later ones short.
+    void note_pass() {
+        for (const RegionMap<Cell>& memory : memories_)
+            changes_ += memory.segment_count() / segments_per_change;
+    }
+
     /// Why bytes are current nowhere, if any are: the copy that was to save them failed.
     [[nodiscard]] const std::shared_ptr<Failure>& last_failed_copy() const {
         return last_failed_copy_;
     }
 
 private:
+    /// Looking at so many parts costs about as much as changing one.
+    static constexpr std::size_t segments_per_change = 4;
+
     struct Cell {
         bool current = false;
         TaskPtr writer{};

@@ -71,7 +71,7 @@ public:
 /// The device that the array had better go to at once, if there is one.
 std::optional<std::size_t> predict_device(Core& core, ArrayState& array) {
     const auto guard = core.scheduler.lock();
-    array.is_unused_copy = true;
+    array.awaits_first_device = true;
     const std::optional<std::size_t> device = core.predictor.guess();
     if (!device || !core.table.shares.empty() || !core.table.driver(*device).wants_pinning ||
         core.health.is_retired(*device))
