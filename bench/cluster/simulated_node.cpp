@@ -45,19 +45,17 @@ private:
 class SimulatedBackend final : public Backend {
 public:
     SimulatedBackend(std::shared_ptr<Fabric> network, DeviceInfo info)
-        : network_(std::move(network)),
-          info_(std::move(info)),
-          behaviour_(network_->model->behaviour()) {
-        behaviour_.network = network_.get();
-        behaviour_.synchronous = behaviour_.wants_pinning = false;
-        behaviour_.binary_compiles_all_kernels = true;
-        behaviour_.in_place_alignment = 0;
-        behaviour_.build_identity += " simulated";
-        behaviour_.traits.link_bytes_per_second = network_->bytes_per_second;
+        : network_(std::move(network)), info_(std::move(info)), driver_(network_->model->driver()) {
+        driver_.network = network_.get();
+        driver_.synchronous = driver_.wants_pinning = false;
+        driver_.binary_compiles_all_kernels = true;
+        driver_.in_place_alignment = 0;
+        driver_.build_identity += " simulated";
+        driver_.traits.link_bytes_per_second = network_->bytes_per_second;
     }
 
     const DeviceInfo& info() const override { return info_; }
-    const DriverTraits& behaviour() const override { return behaviour_; }
+    const DriverTraits& driver() const override { return driver_; }
 
     std::unique_ptr<Module> build(std::string_view source, std::string_view flags) override {
         const std::lock_guard lock(network_->mutex);
@@ -75,9 +73,9 @@ public:
     void release(BufferId /*buffer*/) noexcept override {}
 
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                 Tracking watch) override {
+                 Tracking tracking) override {
         (void)cluster::encode(cluster::Request{
-            {}, cluster::RemoteCommand{queue, command, {after.begin(), after.end()}, watch}});
+            {}, cluster::RemoteCommand{queue, command, {after.begin(), after.end()}, tracking}});
         const std::lock_guard lock(mutex_);
         Queue& own = queues_[queue];
         own.seconds.push_back(std::visit([&](const auto& c) { return seconds(c); }, command));
@@ -115,7 +113,7 @@ private:
 
     std::shared_ptr<Fabric> network_;
     DeviceInfo info_;
-    DriverTraits behaviour_;
+    DriverTraits driver_;
     std::atomic<std::uint64_t> buffers_ = 0;
     std::mutex mutex_;
     std::array<Queue, max_queues> queues_;

@@ -202,14 +202,14 @@ public:
 
     private:
         friend class Pipeline;
-        explicit Result(std::shared_ptr<const detail::InFlightItem> flight)
-            : flight_(std::move(flight)) {}
+        explicit Result(std::shared_ptr<const detail::InFlightItem> item)
+            : item_(std::move(item)) {}
         [[nodiscard]] detail::Mapping lend(const detail::Port& port) const;
 
-        std::shared_ptr<const detail::InFlightItem> flight_;
+        std::shared_ptr<const detail::InFlightItem> item_;
     };
 
-    /// Checks the wiring, then queues the initialisers. Throws ArgumentError, with nothing run.
+    /// Checks the graph, then queues the initialisers. Throws ArgumentError, with nothing run.
     explicit Pipeline(const std::vector<Stage>& stages, const PipelineOptions& options = {});
     Pipeline(std::initializer_list<Stage> stages, const PipelineOptions& options = {})
         : Pipeline(std::vector(stages), options) {}

@@ -24,7 +24,7 @@ Devices handles_to(const std::vector<std::shared_ptr<const detail::DeviceSource>
 
 const detail::opencl::Discovery& discovered() {
     const detail::ApiScope scope;
-    detail::watch_for_forks();
+    detail::register_fork_handler();
     return detail::opencl::discover();
 }
 

@@ -49,7 +49,7 @@ Pipeline::Item::Item(const Item& other) : pipeline_(other.pipeline_), contents_(
 }
 
 Pipeline::Item& Pipeline::Item::set_value(const Port& port, Argument value) {
-    (void)checked(pipeline_).wiring().index_of(port);
+    (void)checked(pipeline_).graph().index_of(port);
     std::erase_if(contents_, [&](const auto& given) { return given.first == &port; });
     contents_.emplace_back(&port, std::move(value));
     return *this;
@@ -68,16 +68,16 @@ Mapping Pipeline::Item::lend(const Port& port) {
 }
 
 std::uint64_t Pipeline::Result::index() const {
-    return flight_->index;
+    return item_->index;
 }
 
 std::exception_ptr Pipeline::Result::error() const {
-    return flight_->failure ? flight_->failure->deliver() : nullptr;
+    return item_->failure ? item_->failure->deliver() : nullptr;
 }
 
 Mapping Pipeline::Result::lend(const Port& port) const {
-    if (flight_->failure) flight_->failure->raise();
-    for (const InFlightItem::Kept& output : flight_->outputs) {
+    if (item_->failure) item_->failure->raise();
+    for (const InFlightItem::Kept& output : item_->outputs) {
         if (output.port.get() == &port) return Internals::map(output.array, ViewMode::read);
     }
     throw ArgumentError("no stage of this pipeline has " + describe(port));
@@ -100,20 +100,20 @@ std::uint64_t Pipeline::push(const Item& item) const {
 
 std::optional<Pipeline::Result> Pipeline::pop() const {
     const ApiScope scope;
-    auto flight = state_->pop();
-    return flight ? std::optional(Result(std::move(flight))) : std::nullopt;
+    auto item = state_->pop();
+    return item ? std::optional(Result(std::move(item))) : std::nullopt;
 }
 
 std::optional<Pipeline::Result> Pipeline::try_pop() const {
     const ApiScope scope;
-    auto flight = state_->try_pop();
-    return flight ? std::optional(Result(std::move(flight))) : std::nullopt;
+    auto item = state_->try_pop();
+    return item ? std::optional(Result(std::move(item))) : std::nullopt;
 }
 
 std::vector<Pipeline::Result> Pipeline::drain() const {
     const ApiScope scope;
     std::vector<Result> results;
-    for (auto& flight : state_->drain()) results.push_back(Result(std::move(flight)));
+    for (auto& item : state_->drain()) results.push_back(Result(std::move(item)));
     return results;
 }
 

@@ -122,7 +122,7 @@ struct RemoteCommand {
     std::size_t queue = 0;
     Command command{};
     std::vector<Fence> after{};
-    Tracking watch = Tracking::times;
+    Tracking tracking = Tracking::times;
 };
 struct Abandon {};
 struct Close {};

@@ -53,15 +53,15 @@ private:
 };
 
 /// As it looks from rank 0, whose memory it cannot reach.
-DriverTraits as_remote(DriverTraits behaviour, const Node& node) {
-    behaviour.network = node.coordinator.get();
-    behaviour.wants_pinning = false;
-    behaviour.in_place_alignment = 0;
-    Traits& traits = behaviour.traits;
+DriverTraits as_remote(DriverTraits driver, const Node& node) {
+    driver.network = node.coordinator.get();
+    driver.wants_pinning = false;
+    driver.in_place_alignment = 0;
+    Traits& traits = driver.traits;
     traits.is_remote = true;
     traits.launch_seconds += node.round_trip_seconds;
     traits.link_bytes_per_second = std::min(traits.link_bytes_per_second, node.bytes_per_second);
-    return behaviour;
+    return driver;
 }
 
 class RemoteBackend final : public Backend {
@@ -70,7 +70,7 @@ public:
         : coordinator_(node.coordinator),
           address_{coordinator_.get(), node.rank, coordinator_->fresh<DeviceId>()},
           info_(offer.info),
-          behaviour_(as_remote(address_.query<DriverTraits>(Open{offer.source}), node)) {
+          driver_(as_remote(address_.query<DriverTraits>(Open{offer.source}), node)) {
         coordinator_->progress().open(address_.device);
     }
     // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
@@ -80,7 +80,7 @@ public:
     }
 
     const DeviceInfo& info() const override { return info_; }
-    const DriverTraits& behaviour() const override { return behaviour_; }
+    const DriverTraits& driver() const override { return driver_; }
 
     std::unique_ptr<Module> build(std::string_view source, std::string_view flags) override {
         return std::make_unique<RemoteModule>(address_, false, source, flags);
@@ -100,11 +100,12 @@ public:
     void release(BufferId buffer) noexcept override { address_.send(Release{buffer}); }
 
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                 Tracking watch) override {
+                 Tracking tracking) override {
         const Fence fence = coordinator_->progress().enter(address_.device, queue, command, after);
         address_.send(
-            RemoteCommand{queue, start_here(command, fence), {after.begin(), after.end()}, watch},
-            watch < Tracking::end ? Transport::Urgency::soon : Transport::Urgency::now);
+            RemoteCommand{
+                queue, start_here(command, fence), {after.begin(), after.end()}, tracking},
+            tracking < Tracking::end ? Transport::Urgency::soon : Transport::Urgency::now);
         return fence;
     }
     /// A rank reports unasked whenever a queue becomes empty.
@@ -153,7 +154,7 @@ private:
     std::shared_ptr<Coordinator> coordinator_;
     Address address_;
     DeviceInfo info_;
-    DriverTraits behaviour_;
+    DriverTraits driver_;
 };
 
 class RemoteSource final : public DeviceSource {

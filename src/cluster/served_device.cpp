@@ -9,7 +9,7 @@ namespace yoke::detail::cluster {
 
 ServedDevice::ServedDevice(DeviceId id, std::shared_ptr<Backend> backend, Transport& transport)
     : works_in_place_(
-          backend->info().kind == DeviceKind::cpu && backend->behaviour().in_place_alignment != 0 &&
+          backend->info().kind == DeviceKind::cpu && backend->driver().in_place_alignment != 0 &&
           options_from_variable("zero_copy", "YOKE_ZERO_COPY").zero_copy.value_or(true)) {
     shared_.id = id;
     shared_.backend = std::move(backend);
@@ -26,7 +26,7 @@ void ServedDevice::take(const Allocate& allocate) {
     Buffer& buffer = buffers_[allocate.buffer];
     try {
         if (works_in_place_) buffer.memory = std::make_unique<PageBuffer>(allocate.bytes);
-        const std::size_t multiple = shared_.backend->behaviour().in_place_size_multiple;
+        const std::size_t multiple = shared_.backend->driver().in_place_size_multiple;
         const std::size_t padded = divide_up(allocate.bytes, multiple) * multiple;
         buffer.own = works_in_place_ ? shared_.backend->adopt({buffer.memory->data(), padded})
                                      : shared_.backend->allocate(allocate.bytes);

@@ -11,7 +11,7 @@
 namespace yoke::detail::cluster {
 namespace {
 
-/// Rank 0, or another queue, may be waiting for one of a long run of unwatched commands.
+/// Rank 0, or another queue, may be waiting for one of a long run of untracked commands.
 constexpr std::uint64_t max_unreported = 256;
 /// A smaller transfer gains nothing by a pin.
 constexpr std::uint64_t min_pinned_bytes = std::uint64_t{256} << 10;
@@ -99,14 +99,15 @@ double ServedQueue::transfer(PendingCommand& pending) {
 void ServedQueue::start(const RemoteCommand& remote, Fault fault, Clock::time_point accepted) {
     const double delay = seconds_since(accepted);
     try {
-        if (!fault) latest_ = shared_->backend->submit(number_, remote.command, {}, remote.watch);
+        if (!fault)
+            latest_ = shared_->backend->submit(number_, remote.command, {}, remote.tracking);
     } catch (...) {
         fault = Fault::caught();
     }
     if (fault) {
         await_and_report(position_ - 1);
         report(position_, {}, fault);
-    } else if (++unreported_ == max_unreported || remote.watch >= Tracking::end ||
+    } else if (++unreported_ == max_unreported || remote.tracking >= Tracking::end ||
                position_ == accepted_) {
         await_and_report(position_, delay);
     }

@@ -89,7 +89,7 @@ private:
         const std::shared_ptr<Backend> backend = source(open.source).open();
         const std::lock_guard lock(mutex_);
         devices_[id] = std::make_unique<ServedDevice>(id, backend, transport_);
-        return backend->behaviour();
+        return backend->driver();
     }
 
     Result reply_to(DeviceId /*id*/, const Partition& partition) {

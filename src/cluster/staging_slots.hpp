@@ -29,7 +29,7 @@ public:
 
     /// Pins the memory if the device gains by that. If its driver refuses, it is not asked again.
     void try_to_pin() {
-        if (pin_ || !backend_->behaviour().wants_pinning) return;
+        if (pin_ || !backend_->driver().wants_pinning) return;
         try {
             pin_ = backend_->pin({memory_.data(), size});
         } catch (const DeviceError&) {

@@ -21,7 +21,7 @@ namespace yoke::detail {
 /// What devices that can Send to each other have in common.
 class Network {
 public:
-    /// No other handover on it has the same.
+    /// No other peer copy on it has the same.
     [[nodiscard]] std::uint64_t fresh_ticket() { return ++last_ticket_; }
 
 private:
@@ -111,7 +111,7 @@ struct Fence {
     std::uint64_t position = 0;
 };
 
-/// How closely a command is followed. The first two leave it *unwatched*: its end may not show
+/// How closely a command is followed. The first two leave it *untracked*: its end may not show
 /// before a flush or a wait. Each step after those costs about as much as a small launch.
 enum class Tracking : std::uint8_t {
     none_short,  ///< It is short, so a wait for it may keep others from its queue.
@@ -120,7 +120,7 @@ enum class Tracking : std::uint8_t {
     times,
 };
 
-/// By the device's clock. Zeros unless the command's times were watched.
+/// By the device's clock. Zeros unless the command's times were tracked.
 struct Timing {
     double delay = 0;  ///< Seconds from its submission to its start.
     double seconds = 0;
@@ -136,7 +136,7 @@ public:
     virtual ~Backend() = default;
 
     [[nodiscard]] virtual const DeviceInfo& info() const = 0;
-    [[nodiscard]] virtual const DriverTraits& behaviour() const = 0;
+    [[nodiscard]] virtual const DriverTraits& driver() const = 0;
 
     /// Modules must end before their backend does.
     virtual std::unique_ptr<Module> build(std::string_view source, std::string_view flags) = 0;
@@ -152,14 +152,14 @@ public:
 
     /// Starts a command after those of its queue and the given ones of other queues.
     virtual Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                         Tracking watch) = 0;
-    /// Watches the command's end from now on.
+                         Tracking tracking) = 0;
+    /// Tracks the command's end from now on.
     virtual void flush(Fence fence) noexcept = 0;
     /// Whether the command is known to have ended, well or not.
     virtual bool poll(Fence fence) noexcept = 0;
     virtual void wait(Fence fence) noexcept = 0;
     /// Forgets a command that has ended, and those before it in its queue. Throws if one of them
-    /// may have failed: an unwatched command shares the outcome of the next that is watched.
+    /// may have failed: an untracked command shares the outcome of the next that is tracked.
     virtual Timing collect(Fence fence) = 0;
     /// Nobody wants its results any more, so it may fail the commands that it has not started.
     virtual void abandon() noexcept {}

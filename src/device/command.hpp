@@ -33,7 +33,7 @@ struct Download {
     bool packed = false;
 };
 
-/// Half of a *handover* between two devices of one network, whose bytes do not pass the host. It
+/// Half of a *peer copy* between two devices of one network, whose bytes do not pass the host. It
 /// may not end until the Receive with its ticket has begun, so that must be submitted next.
 struct Send {
     BufferId buffer{};

@@ -36,7 +36,7 @@ double seconds_since(Clock::time_point start) {
 /// The longest that a wait for a task should take, if it and all before it in its lane are
 /// untracked. A longer one means that the work has changed since it was timed.
 std::optional<double> time_limit_for(const Task& task) {
-    const double launch_seconds = task.lane->backend->behaviour().traits.launch_seconds;
+    const double launch_seconds = task.lane->backend->driver().traits.launch_seconds;
     double forecast = 0;
     for (const TaskPtr& earlier : task.lane->in_flight) {
         if (earlier->tracking == Tracking::times) break;
@@ -73,7 +73,7 @@ bool driver_orders(const Task& task, const TaskPtr& earlier) {
     if (is_send_of(task, earlier)) return true;
     if (backend == nullptr || backend != earlier->lane->backend) return false;
     if (task.role == Task::Role::upload) return std::ranges::count(task.inputs, earlier) == 0;
-    return task.role != Task::Role::download || backend->behaviour().network == nullptr ||
+    return task.role != Task::Role::download || backend->driver().network == nullptr ||
            (earlier->role != Task::Role::upload && earlier->role != Task::Role::download);
 }
 
@@ -114,7 +114,7 @@ Executor::Executor(const std::vector<std::shared_ptr<Backend>>& backends, std::s
     : log_(&log), trace_(&trace), totals_(backends.size()) {
     for (const auto& backend : backends) {
         auto& lanes = device_lanes_.emplace_back();
-        while (lanes.size() < (backend->behaviour().synchronous ? 1 : queues)) {
+        while (lanes.size() < (backend->driver().synchronous ? 1 : queues)) {
             Lane& lane = *lanes.emplace_back(std::make_unique<Lane>());
             lane.backend = backend.get();
             lane.queue = lanes.size() - 1;
@@ -158,7 +158,7 @@ Lane& Executor::add_host_lane() {
 bool Executor::can_start_here(const Task& task) {
     const Lane& lane = *task.lane;
     if (lane.held_back > 0 || lane.exclusive_waits > 0 || lane.backend == nullptr ||
-        lane.backend->behaviour().synchronous) {
+        lane.backend->driver().synchronous) {
         return false;
     }
     return find_predecessor(task, [&](const TaskPtr& earlier) {
@@ -249,7 +249,8 @@ bool Executor::start(const TaskPtr& task, bool held_back, std::unique_lock<std::
     const bool needs_event =
         held_back && (task->tracking != Tracking::none_short || lane.held_back == 1 ||
                       ++lane.held_back_starts % max_untracked_commands == 0);
-    const Tracking tracking = needs_event ? std::max(task->tracking, Tracking::end) : task->tracking;
+    const Tracking tracking =
+        needs_event ? std::max(task->tracking, Tracking::end) : task->tracking;
     try {
         // A brief command is enqueued in less time than it takes to let others in.
         std::optional<UnlockedCall> unlocked;

@@ -84,7 +84,7 @@ ProgramAnalysis AnalyserClient::analyse(DeviceTexts& texts) const {
         std::map<std::string_view, std::size_t> indices;  // By text.
         for (std::size_t d = 0; d < texts.backends().size(); ++d) {
             std::optional<std::size_t>& index = analysis.variant_of.emplace_back();
-            if (texts.backends()[d]->behaviour().address_bits != 64) continue;
+            if (texts.backends()[d]->driver().address_bits != 64) continue;
             const std::string* const text = texts.may_differ() ? texts.of(d) : &texts.source().text;
             if (text == nullptr) continue;
             const auto [entry, is_new] = indices.try_emplace(*text, indices.size());

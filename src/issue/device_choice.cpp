@@ -94,7 +94,7 @@ AnalysisValue value_of_analysis(const BufferManager& buffers, const PreparedLaun
     }
     const bool may_overlap = !seconds || *seconds > max_short_seconds ||
                              (*seconds > min_overlapped_seconds &&
-                              !fills(buffers.backend(device)->behaviour().traits, launch));
+                              !fills(buffers.backend(device)->driver().traits, launch));
     return may_overlap ? std::max(value, AnalysisValue::some) : value;
 }
 

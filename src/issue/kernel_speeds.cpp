@@ -59,13 +59,13 @@ KernelSpeeds::Found KernelSpeeds::find(const DeviceTable& table, const PreparedL
 
 std::optional<double> KernelSpeeds::forecast(std::size_t device, std::uint64_t items) const {
     std::optional<double> nearest;
-    int least_apart = std::numeric_limits<int>::max();
+    int min_apart = std::numeric_limits<int>::max();
     for (const auto& [devices, family] : families_) {
         for (const auto& [magnitude, workload] : family.workloads) {
             const int apart = std::abs(magnitude - magnitude_of(items));
             const std::optional<double> seconds = workload.forecast(device, items);
-            if (!seconds || apart >= least_apart) continue;
-            least_apart = apart;
+            if (!seconds || apart >= min_apart) continue;
+            min_apart = apart;
             nearest = seconds;
         }
     }

@@ -86,7 +86,7 @@ LaunchCost cost_of_launch(const BufferManager& buffers, const PreparedLaunch& la
                                               array.history.transfer_weight() / spread));
             if (memory == MemoryId::host) continue;
             has_copies = true;
-            there.overlaps = !launch.overlapped && !buffers.backend(d)->behaviour().synchronous;
+            there.overlaps = !launch.overlapped && !buffers.backend(d)->driver().synchronous;
             there.outflow_per_unit += (likely == written ? written : wanted) / units;
             there.weighted_outflow_per_unit += likely / units;
             there.streamed_inflow_per_unit += extent.needed_per_unit;

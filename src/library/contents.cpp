@@ -24,7 +24,7 @@ constexpr std::string_view entry_format = "listing 1";
 
 std::string key_of(const Core& core, const Source& source) {
     std::set<std::string> devices;
-    for (const auto& backend : core.backends) devices.insert(backend->behaviour().build_identity);
+    for (const auto& backend : core.backends) devices.insert(backend->driver().build_identity);
     return BinaryCache::key(
         {entry_format, join({devices.begin(), devices.end()}, "\n"), source.flags, source.text});
 }

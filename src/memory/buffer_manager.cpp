@@ -25,12 +25,11 @@ BufferManager::BufferManager(const std::vector<std::shared_ptr<Backend>>& backen
         // The driver, and perhaps a display, need some.
         const std::uint64_t all = backend->info().global_memory;
         const std::uint64_t capacity = std::min(all, options.memory_limit.value_or(all - all / 8));
-        const std::uint64_t ring = backend->behaviour().wants_pinning
-                                       ? StagingRing::size_within(capacity / ring_divisor)
-                                       : 0;
+        const std::uint64_t ring =
+            backend->driver().wants_pinning ? StagingRing::size_within(capacity / ring_divisor) : 0;
         const std::uint64_t pins =
             options.pin_limit.value_or(std::min(capacity, host_memory_size()) / 4);
-        devices_.push_back({backend, &backend->behaviour(),
+        devices_.push_back({backend, &backend->driver(),
                             std::make_shared<DeviceMemory>(backend, capacity - 2 * ring, pins),
                             ring});
     }
@@ -63,7 +62,8 @@ std::uint64_t BufferManager::slack_for(std::size_t device,
     if (fit == BufferRequest::Fit::exact) return 0;
     const DeviceMemory& own = memory(device);
     std::uint64_t slack = own.room();
-    for (const BufferRequest& each : requests) slack -= std::min(slack, growth(device, each).size());
+    for (const BufferRequest& each : requests)
+        slack -= std::min(slack, growth(device, each).size());
     if (fit == BufferRequest::Fit::transient) return slack;
     const std::uint64_t allowed = own.capacity() / excess_divisor;
     return std::min(slack, allowed - std::min(allowed, own.excess()));

@@ -60,7 +60,7 @@ BufferId DeviceMemory::placeholder() {
     // On host memory it stays outside the capacity. Nothing reads or writes it, so all can share
     // it.
     alignas(128) static std::byte unused{};
-    const bool is_remote = backend_->behaviour().network != nullptr;
+    const bool is_remote = backend_->driver().network != nullptr;
     placeholder_ = is_remote ? backend_->allocate(1) : backend_->adopt({&unused, 1});
     return placeholder_;
 }
@@ -137,7 +137,7 @@ AllocationPtr DeviceMemory::allocate(Interval bytes, std::uint64_t slack) {
 }
 
 AllocationPtr DeviceMemory::adopt(std::byte* array, Interval bytes) {
-    const std::size_t multiple = backend_->behaviour().in_place_size_multiple;
+    const std::size_t multiple = backend_->driver().in_place_size_multiple;
     const BufferId id =
         backend_->adopt({array + bytes.begin, divide_up(bytes.size(), multiple) * multiple});
     return std::make_shared<Allocation>(shared_from_this(), id, bytes, 0);

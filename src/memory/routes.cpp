@@ -18,7 +18,7 @@ struct Holder {
 
 std::vector<Route> take_routes(const BufferManager& buffers, ArrayState& array, std::size_t device,
                                Region missing) {
-    const Network* const network = buffers.backend(device)->behaviour().network;
+    const Network* const network = buffers.backend(device)->driver().network;
     if (network == nullptr || missing.empty()) return {};
 
     std::vector<Holder> holders;
@@ -30,7 +30,7 @@ std::vector<Route> take_routes(const BufferManager& buffers, ArrayState& array, 
     };
     consider(std::nullopt, MemoryId::host, array.host_turn);
     for (std::size_t peer = 0; peer < array.devices.size(); ++peer) {
-        if (buffers.backend(peer)->behaviour().network == network)
+        if (buffers.backend(peer)->driver().network == network)
             consider(peer, memory_of(peer), array.devices[peer].turn);
     }
     std::ranges::stable_sort(holders, [](const Holder& a, const Holder& b) {

@@ -104,9 +104,9 @@ std::uint64_t TransferManager::make_current_on_device(ArrayState& array, std::si
 void TransferManager::gather(ArrayState& array, std::size_t device, const Region& region,
                              Tasks& tasks) {
     Region missing = array.directory.unfilled(array.directory.missing(memory_of(device), region));
-    if (const Network* network = buffers_->backend(device)->behaviour().network) {
+    if (const Network* network = buffers_->backend(device)->driver().network) {
         for (std::size_t peer = 0; peer < array.devices.size() && !missing.empty(); ++peer) {
-            if (buffers_->backend(peer)->behaviour().network == network)
+            if (buffers_->backend(peer)->driver().network == network)
                 missing = array.directory.missing(memory_of(peer), missing);
         }
     }
@@ -131,7 +131,7 @@ void TransferManager::copy_from_peer(std::size_t peer, const Region& region, con
         const Transfer from{to.array, peer, *source, down};
         for (const Box& part : boxes_within_rows(region & source->bytes(), source->bytes())) {
             for (const Box& box : boxes_within_rows(Region(part), to.buffer.bytes())) {
-                const std::uint64_t ticket = receiver.behaviour().network->fresh_ticket();
+                const std::uint64_t ticket = receiver.driver().network->fresh_ticket();
                 const TaskPtr send = half(
                     peer, Send{source->id(), within(*source, box), receiver.info().rank, ticket},
                     down, box);
@@ -190,7 +190,7 @@ void TransferManager::try_to_pin(ArrayState& array, std::size_t device) {
 bool TransferManager::needs_staging(const Transfer& transfer, const Box& box) {
     ArrayState& array = transfer.array;
     const std::size_t device = transfer.device;
-    if (box.size() < min_large_transfer || !buffers_->backend(device)->behaviour().wants_pinning)
+    if (box.size() < min_large_transfer || !buffers_->backend(device)->driver().wants_pinning)
         return false;
     if (array.host->pin(device) == nullptr && is_worth_pinning(transfer)) try_to_pin(array, device);
     if (array.host->pin(device) != nullptr) return false;

@@ -294,8 +294,7 @@ Plan Balancer::first_plan(const LaunchCost& cost) {
     }
     const Counts counts = all_to(leader, cost);
     shares_.assign(counts.begin(), counts.end());
-    return fixed_plan(cost, counts,
-                      "a small first launch goes to the likeliest device");
+    return fixed_plan(cost, counts, "a small first launch goes to the likeliest device");
 }
 
 Plan Balancer::plan(const LaunchCost& cost, Weights weights) const {
@@ -345,7 +344,7 @@ Plan Balancer::dynamic_plan(const LaunchCost& cost, const Counts& counts,
         part.unit_seconds = !first && is_proven(cost, d, counts[d]) ? own.unit_seconds() : 0;
         part.peak = traits.peak;
         part.startup_seconds = estimates().has_run(d) ? 0 : traits.startup_seconds;
-        part.handover_seconds = own.resident_unit_seconds();
+        part.steal_seconds = own.resident_unit_seconds();
     }
     return plan;
 }

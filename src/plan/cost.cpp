@@ -44,21 +44,21 @@ CostModel::Stages CostModel::stages(std::uint64_t units, bool weighted) const {
         inflow = count * load_->streamed_inflow_per_unit;
         outflow = load_->streamed_outflow_per_unit;
     }
-    const double items = std::max(count * demand_->items_per_unit, demand_->saturation(*traits_));
+    const double items = std::max(count * launch_->items_per_unit, launch_->saturation(*traits_));
     return {inflow * rates_.upload, items * rates_.kernel, count * outflow * rates_.download};
 }
 
 /// A chunk costs its commands, and the last wave of its items, which leaves the device half idle.
 double CostModel::chunk_seconds() const {
-    return traits_->launch_seconds + 2 * transfer_seconds + demand_->piece_seconds +
-           0.5 * demand_->saturation(*traits_) * rates_.kernel;
+    return traits_->launch_seconds + 2 * transfer_seconds + launch_->piece_seconds +
+           0.5 * launch_->saturation(*traits_) * rates_.kernel;
 }
 
 /// With n chunks, hideable / n is left unhidden and n * chunk_seconds is added.
 double CostModel::chunks(const Stages& stages, std::uint64_t units) const {
-    if (!load_->overlaps || !demand_->divisible) return 1;
+    if (!load_->overlaps || !launch_->divisible) return 1;
     const auto count = static_cast<double>(units);
-    const double that_fill = count * demand_->items_per_unit / demand_->saturation(*traits_);
+    const double that_fill = count * launch_->items_per_unit / launch_->saturation(*traits_);
     const double best = std::sqrt(stages.hideable() / chunk_seconds());
     const double chosen = std::floor(std::min({best, max_chunks, count, that_fill}));
     return chosen < 3 ? 1 : chosen;
@@ -76,7 +76,7 @@ double CostModel::seconds(std::uint64_t units, bool shared) const {
     const double count = chunks(time, units);
     double seconds = traits_->launch_seconds + time.longest() + time.hideable() / count;
     if (time.kernel == time.longest()) seconds += (count - 1) * chunk_seconds();
-    if (shared) seconds += sharing_seconds + 2 * demand_->piece_seconds;
+    if (shared) seconds += sharing_seconds + 2 * launch_->piece_seconds;
     if (shared && load_->exchange_bytes > 0) {
         seconds += exchange_seconds + load_->exchange_bytes * (rates_.upload + rates_.download);
     }
@@ -85,7 +85,7 @@ double CostModel::seconds(std::uint64_t units, bool shared) const {
 
 std::uint64_t CostModel::capacity(double limit_seconds) const {
     std::uint64_t low = 0;
-    std::uint64_t high = demand_->units;
+    std::uint64_t high = launch_->units;
     while (low < high) {
         const std::uint64_t middle = high - (high - low) / 2;
         if (seconds(middle, true) <= limit_seconds) {
@@ -98,12 +98,12 @@ std::uint64_t CostModel::capacity(double limit_seconds) const {
 }
 
 double CostModel::unit_seconds() const {
-    Stages time{0, demand_->items_per_unit * rates_.kernel,
+    Stages time{0, launch_->items_per_unit * rates_.kernel,
                 load_->outflow_per_unit * rates_.download};
     for (const Inflow& flow : load_->inflows) {
         if (flow.resident_units == 0) time.upload += flow.bytes_per_unit * rates_.upload;
     }
-    if (load_->streams(demand_->units)) {
+    if (load_->streams(launch_->units)) {
         time.upload = load_->streamed_inflow_per_unit * rates_.upload;
         time.download = load_->streamed_outflow_per_unit * rates_.download;
     }
@@ -120,14 +120,14 @@ double CostModel::resident_unit_seconds() const {
 }
 
 std::uint64_t CostModel::min_piece(bool irregular) const {
-    double units = demand_->saturation(*traits_) / demand_->items_per_unit;
+    double units = launch_->saturation(*traits_) / launch_->items_per_unit;
     if (rates_.kernel > 0) {
         const double overhead =
-            traits_->launch_seconds + 2 * transfer_seconds + demand_->piece_seconds;
+            traits_->launch_seconds + 2 * transfer_seconds + launch_->piece_seconds;
         units = std::max(units, (irregular ? 2 : piece_to_overhead) * overhead / unit_seconds());
     }
     return static_cast<std::uint64_t>(
-        std::clamp(std::ceil(units), 1.0, static_cast<double>(demand_->units)));
+        std::clamp(std::ceil(units), 1.0, static_cast<double>(launch_->units)));
 }
 
 std::vector<std::uint64_t> apportion(std::uint64_t units, const std::vector<double>& weights) {

@@ -96,8 +96,8 @@ struct Sample {
 /// Predicts one device's time for a share of one launch. It refers to its arguments.
 class CostModel {
 public:
-    CostModel(const LaunchCost& demand, const DeviceCost& load, const Traits& traits, Rates rates)
-        : demand_(&demand), load_(&load), traits_(&traits), rates_(rates) {}
+    CostModel(const LaunchCost& launch, const DeviceCost& load, const Traits& traits, Rates rates)
+        : launch_(&launch), load_(&load), traits_(&traits), rates_(rates) {}
 
     /// With transfers that will pay off over several launches spread over those.
     [[nodiscard]] double seconds(std::uint64_t units, bool shared) const;
@@ -124,7 +124,7 @@ private:
     [[nodiscard]] double chunk_seconds() const;
     [[nodiscard]] double chunks(const Stages& stages, std::uint64_t units) const;
 
-    const LaunchCost* demand_;
+    const LaunchCost* launch_;
     const DeviceCost* load_;
     const Traits* traits_;
     Rates rates_;

@@ -23,17 +23,17 @@ constexpr double min_seconds = 1e-7;
 /// Pieces whose items differ in cost by this factor show irregular work.
 constexpr double irregularity = 4;
 /// Devices that miss their forecasts by factors this far apart suggest it.
-constexpr double surprise_of_uneven = 2;
+constexpr double min_uneven_ratio = 2;
 constexpr double max_regular_host_overhead = 1.5;
 
 /// What a device's pieces tell, as seconds for an item.
-struct Pace {
+struct ItemTimes {
     double average = 0;
     double closing = 0;  ///< Of the last.
     bool irregular = false;
 };
 
-Pace pace_of(const Sample& sample, double saturation, double launch_seconds) {
+ItemTimes item_times_of(const Sample& sample, double saturation, double launch_seconds) {
     std::vector<Sample::Piece> full;
     std::ranges::copy_if(sample.pieces, std::back_inserter(full),
                          [&](Sample::Piece piece) { return piece.items >= saturation; });
@@ -43,7 +43,7 @@ Pace pace_of(const Sample& sample, double saturation, double launch_seconds) {
     const double closing = full.empty() ? 0 : rate(full.back());
 
     // The slowest piece and the fastest are not believed, as either may be an accident.
-    Pace pace;
+    ItemTimes times;
     double seconds = sample.kernel_seconds;
     if (full.size() >= 4) {
         std::ranges::sort(full, {}, rate);
@@ -53,12 +53,12 @@ Pace pace_of(const Sample& sample, double saturation, double launch_seconds) {
             return (piece.seconds - 2 * launch_seconds) / piece.items >
                    irregularity * rate(full[1]);
         });
-        pace.irregular = dear >= 2;
+        times.irregular = dear >= 2;
         seconds -= std::max(0.0, full.back().seconds - 2 * slow * full.back().items);
     }
-    pace.average = std::max(seconds, min_seconds) / std::max(sample.items, saturation);
-    pace.closing = closing > 0 ? closing : pace.average;
-    return pace;
+    times.average = std::max(seconds, min_seconds) / std::max(sample.items, saturation);
+    times.closing = closing > 0 ? closing : times.average;
+    return times;
 }
 
 std::size_t mode_of(bool shared) {
@@ -88,32 +88,33 @@ Estimates::Estimates(std::vector<Traits> traits)
 /// Where items differ in cost, a device's own average says more of its items than of it. But at the
 /// end of a dynamic launch the devices work side by side, so their last pieces compare them fairly.
 /// One piece is a noisy witness, so it only moves the belief a third of the way.
-std::vector<double> Estimates::kernel_rates(const LaunchCost& demand,
+std::vector<double> Estimates::kernel_rates(const LaunchCost& launch,
                                             const std::vector<Sample>& samples, bool dynamic) {
     std::vector<double> averages(samples.size());
     std::vector<double> relative(samples.size());
     bool uneven = false;
-    double min_surprise = std::numeric_limits<double>::max();
-    double max_surprise = 0;
+    double min_ratio = std::numeric_limits<double>::max();
+    double max_ratio = 0;
     double items = 0;
     double work = 0;  // In the unit that `relative` gives the seconds of.
     for (std::size_t d = 0; d < samples.size(); ++d) {
         const Sample& sample = samples[d];
         if (sample.items == 0) continue;
-        const Pace pace = pace_of(sample, demand.saturation(traits_[d]), traits_[d].launch_seconds);
+        const ItemTimes times =
+            item_times_of(sample, launch.saturation(traits_[d]), traits_[d].launch_seconds);
         double believed = has_run(d) ? seen(d, false).kernel : guess_kernel_rate(d);
         if (believed == 0) believed = 1 / traits_[d].peak;
-        averages[d] = pace.average;
+        averages[d] = times.average;
         if (const Readings& before = devices_[d].modes[1]; before.current && !before.dynamic) {
-            min_surprise = std::min(min_surprise, pace.average / before.kernel.value());
-            max_surprise = std::max(max_surprise, pace.average / before.kernel.value());
+            min_ratio = std::min(min_ratio, times.average / before.kernel.value());
+            max_ratio = std::max(max_ratio, times.average / before.kernel.value());
         }
-        relative[d] = std::cbrt(pace.closing * believed * believed);
-        uneven = uneven || pace.irregular;
+        relative[d] = std::cbrt(times.closing * believed * believed);
+        uneven = uneven || times.irregular;
         items += sample.items;
         work += sample.items * averages[d] / relative[d];
     }
-    if (!dynamic && max_surprise > surprise_of_uneven * min_surprise)
+    if (!dynamic && max_ratio > min_uneven_ratio * min_ratio)
         regularity_ = std::min(regularity_, 1);
     if (dynamic) regularity_ = uneven ? -8 : std::min(regularity_ + 1, 2);
     if (!dynamic || !irregular()) return averages;
@@ -121,9 +122,9 @@ std::vector<double> Estimates::kernel_rates(const LaunchCost& demand,
     return relative;
 }
 
-void Estimates::observe(const LaunchCost& demand, const std::vector<Sample>& samples,
+void Estimates::observe(const LaunchCost& launch, const std::vector<Sample>& samples,
                         bool dynamic) {
-    const std::vector<double> measured = kernel_rates(demand, samples, dynamic);
+    const std::vector<double> measured = kernel_rates(launch, samples, dynamic);
     const bool shared =
         std::ranges::count_if(samples, [](const Sample& s) { return s.items > 0; }) > 1;
     for (std::size_t d = 0; d < samples.size(); ++d) {
@@ -139,7 +140,7 @@ void Estimates::observe(const LaunchCost& demand, const std::vector<Sample>& sam
         readings.items = devices_[d].items = sample.items;
         readings.kernel.add(measured[d]);
         readings.host_overhead.add(sample.host_overhead);
-        // Only dealing shows such delays, so it must go on.
+        // Only work stealing shows such delays, so it must go on.
         if (sample.host_overhead > max_regular_host_overhead)
             regularity_ = std::min(regularity_, 1);
         if (sample.upload_bytes >= min_telling_bytes) {

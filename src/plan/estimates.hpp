@@ -32,7 +32,7 @@ public:
     explicit Estimates(std::vector<Traits> traits);
 
     /// Takes a finished launch's samples, by device.
-    void observe(const LaunchCost& demand, const std::vector<Sample>& samples, bool dynamic);
+    void observe(const LaunchCost& launch, const std::vector<Sample>& samples, bool dynamic);
 
     /// The kernel rate is zero until some device has been measured.
     [[nodiscard]] Rates rates(std::size_t device, bool shared) const;
@@ -69,7 +69,7 @@ private:
         bool cold = true;
     };
 
-    [[nodiscard]] std::vector<double> kernel_rates(const LaunchCost& demand,
+    [[nodiscard]] std::vector<double> kernel_rates(const LaunchCost& launch,
                                                    const std::vector<Sample>& samples,
                                                    bool dynamic);
     [[nodiscard]] double guess_kernel_rate(std::size_t device) const;

@@ -76,7 +76,7 @@ std::optional<Sweep> sweep_of(Pattern pattern, const Grid& grid, std::size_t cut
                  uncut_run(pattern, grid.piece(cut, {0, 1}))};
 }
 
-/// Whether the two move in step, each unit within a stretch of its own. With rows, it is enough
+/// Whether the two move in step, each unit within a run of its own. With rows, it is enough
 /// that this holds within a row, if no row reaches into the next.
 bool move_in_step(const Pattern& a, const Pattern& b, const Grid& grid, std::size_t cut) {
     const auto x = sweep_of(a, grid, cut);

@@ -35,9 +35,9 @@ double WorkStealer::DeviceShare::running_units() const {
 WorkStealer::WorkStealer(const Plan& plan) {
     bool descending = false;
     for (const Part& part : plan.parts) {
-        DeviceShare hand{part, descending};
-        hand.growth_limit = hand.measured() ? part.max_piece : part.min_piece;
-        hands_.push_back(hand);
+        DeviceShare share{part, descending};
+        share.growth_limit = share.measured() ? part.max_piece : part.min_piece;
+        shares_.push_back(share);
         if (!part.units.empty()) descending = !descending;
         total_ += part.units.size();
         planned_seconds_ =
@@ -47,11 +47,11 @@ WorkStealer::WorkStealer(const Plan& plan) {
 }
 
 std::optional<WorkStealer::Steal> WorkStealer::best_steal(std::size_t thief, double now) const {
-    const DeviceShare& own = hands_[thief];
+    const DeviceShare& own = shares_[thief];
     std::optional<Steal> best;
     double latest = 0;
-    for (std::size_t v = 0; v < hands_.size(); ++v) {
-        const DeviceShare& victim = hands_[v];
+    for (std::size_t v = 0; v < shares_.size(); ++v) {
+        const DeviceShare& victim = shares_[v];
         const std::uint64_t available = victim.part.units.size();
         if (available == 0 || (!own.measured() && !victim.measured())) continue;
 
@@ -73,7 +73,7 @@ std::optional<WorkStealer::Steal> WorkStealer::best_steal(std::size_t thief, dou
         if (!own.running.empty()) {
             own_start = std::max(0.0, own.running_units() * own_unit - (now - own.busy_since));
         }
-        const double cost = own_unit + victim.part.handover_seconds;
+        const double cost = own_unit + victim.part.steal_seconds;
         const std::uint64_t least = std::min(own.part.min_piece, available);
         if (their_end <= latest || own_start + as_double(least) * cost >= their_end) continue;
 
@@ -85,34 +85,34 @@ std::optional<WorkStealer::Steal> WorkStealer::best_steal(std::size_t thief, dou
     return best;
 }
 
-std::uint64_t WorkStealer::piece_size(const DeviceShare& hand) const {
-    double size = as_double(std::min(hand.part.max_piece, hand.growth_limit));
-    if (hand.measured()) {
+std::uint64_t WorkStealer::piece_size(const DeviceShare& share) const {
+    double size = as_double(std::min(share.part.max_piece, share.growth_limit));
+    if (share.measured()) {
         double total_speed = 0;
-        double hands = 0;
-        for (const DeviceShare& other : hands_) {
+        double sharers = 0;
+        for (const DeviceShare& other : shares_) {
             if (!other.measured() && other.part.units.empty()) continue;
-            total_speed += 1 / (other.measured() ? other : hand).part.unit_seconds;
-            ++hands;
+            total_speed += 1 / (other.measured() ? other : share).part.unit_seconds;
+            ++sharers;
         }
         // A device that seems fast may only have had easy items so far.
-        const double fair = std::min(1 / hands, 1 / (hand.part.unit_seconds * total_speed));
+        const double fair = std::min(1 / sharers, 1 / (share.part.unit_seconds * total_speed));
         size = std::min({size, fair * of_launch * as_double(total_),
                          fair * of_remainder * as_double(remaining_)});
         if (planned_seconds_ > 0)
-            size = std::min(size, of_launch * planned_seconds_ / hand.part.unit_seconds);
+            size = std::min(size, of_launch * planned_seconds_ / share.part.unit_seconds);
     }
-    const std::uint64_t units = std::max(hand.part.min_piece, static_cast<std::uint64_t>(size));
-    const std::uint64_t available = hand.part.units.size();
-    return available < units + (hand.part.min_piece + 1) / 2 ? available : units;
+    const std::uint64_t units = std::max(share.part.min_piece, static_cast<std::uint64_t>(size));
+    const std::uint64_t available = share.part.units.size();
+    return available < units + (share.part.min_piece + 1) / 2 ? available : units;
 }
 
 /// Whether a busy device would be through everything that is left before this piece ended.
-bool WorkStealer::better_left_to_others(const DeviceShare& hand, std::uint64_t units,
+bool WorkStealer::better_left_to_others(const DeviceShare& share, std::uint64_t units,
                                         double now) const {
-    const double own_end = (hand.running_units() + as_double(units)) * hand.part.unit_seconds;
-    return std::ranges::any_of(hands_, [&](const DeviceShare& other) {
-        if (&other == &hand || !other.measured() || other.running.empty()) return false;
+    const double own_end = (share.running_units() + as_double(units)) * share.part.unit_seconds;
+    return std::ranges::any_of(shares_, [&](const DeviceShare& other) {
+        if (&other == &share || !other.measured() || other.running.empty()) return false;
         const double unit = std::max(other.part.unit_seconds,
                                      (now - other.busy_since) / as_double(other.running.front()));
         return (other.running_units() + as_double(remaining_)) * unit < own_end;
@@ -120,41 +120,41 @@ bool WorkStealer::better_left_to_others(const DeviceShare& hand, std::uint64_t u
 }
 
 bool WorkStealer::wants(std::size_t device, double now) const {
-    const Part& part = hands_[device].part;
+    const Part& part = shares_[device].part;
     return part.max_piece > 0 && (!part.units.empty() || best_steal(device, now));
 }
 
 std::optional<Interval> WorkStealer::next(std::size_t device, double now) {
-    DeviceShare& hand = hands_[device];
-    const std::size_t depth = hand.measured() ? hand.part.depth : 1;
-    if (hand.part.max_piece == 0 || hand.running.size() >= depth) return std::nullopt;
-    if (hand.part.units.empty()) {
-        const auto theft = best_steal(device, now);
-        if (!theft) return std::nullopt;
-        DeviceShare& victim = hands_[theft->victim];
-        hand.descending = !victim.descending;
-        hand.part.units = take(victim.part.units, theft->units, hand.descending);
+    DeviceShare& share = shares_[device];
+    const std::size_t depth = share.measured() ? share.part.depth : 1;
+    if (share.part.max_piece == 0 || share.running.size() >= depth) return std::nullopt;
+    if (share.part.units.empty()) {
+        const auto steal = best_steal(device, now);
+        if (!steal) return std::nullopt;
+        DeviceShare& victim = shares_[steal->victim];
+        share.descending = !victim.descending;
+        share.part.units = take(victim.part.units, steal->units, share.descending);
     }
-    const std::uint64_t units = piece_size(hand);
-    if (better_left_to_others(hand, units, now)) return std::nullopt;
+    const std::uint64_t units = piece_size(share);
+    if (better_left_to_others(share, units, now)) return std::nullopt;
 
-    if (hand.running.empty()) hand.busy_since = now;
-    hand.started = true;
-    hand.running.push_back(units);
+    if (share.running.empty()) share.busy_since = now;
+    share.started = true;
+    share.running.push_back(units);
     remaining_ -= units;
-    return take(hand.part.units, units, hand.descending);
+    return take(share.part.units, units, share.descending);
 }
 
 std::vector<double> WorkStealer::host_overheads() const {
-    std::vector<double> host_overheads(hands_.size(), 1);
-    for (std::size_t d = 0; d < hands_.size(); ++d) {
+    std::vector<double> host_overheads(shares_.size(), 1);
+    for (std::size_t d = 0; d < shares_.size(); ++d) {
         // The first piece waits for earlier work, and the two most delayed may have been compiled.
-        if (hands_[d].laps.size() < 6) continue;
-        std::vector<PieceTiming> laps(hands_[d].laps.begin() + 1, hands_[d].laps.end());
-        std::ranges::sort(laps, {},
+        if (shares_[d].timings.size() < 6) continue;
+        std::vector<PieceTiming> timings(shares_[d].timings.begin() + 1, shares_[d].timings.end());
+        std::ranges::sort(timings, {},
                           [](PieceTiming lap) { return lap.host_seconds - lap.device_seconds; });
         PieceTiming sum{0, 0};
-        for (const PieceTiming lap : std::span(laps).first(laps.size() - 2)) {
+        for (const PieceTiming lap : std::span(timings).first(timings.size() - 2)) {
             sum = {sum.host_seconds + lap.host_seconds, sum.device_seconds + lap.device_seconds};
         }
         if (sum.device_seconds > 0)
@@ -164,14 +164,14 @@ std::vector<double> WorkStealer::host_overheads() const {
 }
 
 void WorkStealer::finish(std::size_t device, double busy_seconds, double now) {
-    DeviceShare& hand = hands_[device];
-    const std::uint64_t units = hand.running.front();
-    hand.running.pop_front();
-    hand.laps.push_back({now - hand.busy_since, busy_seconds});
-    hand.busy_since = now;
-    hand.growth_limit = std::max(hand.growth_limit, growth * units);
+    DeviceShare& share = shares_[device];
+    const std::uint64_t units = share.running.front();
+    share.running.pop_front();
+    share.timings.push_back({now - share.busy_since, busy_seconds});
+    share.busy_since = now;
+    share.growth_limit = std::max(share.growth_limit, growth * units);
     const double unit = std::max(busy_seconds, 1e-7) / as_double(units);
-    hand.part.unit_seconds = hand.measured() ? (hand.part.unit_seconds + unit) / 2 : unit;
+    share.part.unit_seconds = share.measured() ? (share.part.unit_seconds + unit) / 2 : unit;
 }
 
 }  // namespace yoke::detail

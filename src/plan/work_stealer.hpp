@@ -17,7 +17,7 @@ namespace yoke::detail {
 /// last. Neighbours work towards each other, so two devices each end up with one contiguous part.
 /// Pieces start small while a speed is unknown, and shrink towards the end.
 ///
-/// `now` is in seconds since the launch began. The dealer reads no clock.
+/// `now` is in seconds since the launch began. It reads no clock.
 class WorkStealer {
 public:
     explicit WorkStealer(const Plan& plan);
@@ -50,7 +50,7 @@ private:
         std::uint64_t growth_limit = 0;
         double busy_since = 0;  ///< When its oldest piece began to run, as near as is known.
         bool started = false;
-        std::vector<PieceTiming> laps{};
+        std::vector<PieceTiming> timings{};
 
         [[nodiscard]] bool measured() const { return part.unit_seconds > 0; }
         [[nodiscard]] double running_units() const;
@@ -61,11 +61,11 @@ private:
     };
 
     [[nodiscard]] std::optional<Steal> best_steal(std::size_t thief, double now) const;
-    [[nodiscard]] std::uint64_t piece_size(const DeviceShare& hand) const;
-    [[nodiscard]] bool better_left_to_others(const DeviceShare& hand, std::uint64_t units,
+    [[nodiscard]] std::uint64_t piece_size(const DeviceShare& share) const;
+    [[nodiscard]] bool better_left_to_others(const DeviceShare& share, std::uint64_t units,
                                              double now) const;
 
-    std::vector<DeviceShare> hands_;
+    std::vector<DeviceShare> shares_;
     double planned_seconds_ = 0;  ///< Zero if no speed is known.
     std::uint64_t total_ = 0;
     std::uint64_t remaining_ = 0;

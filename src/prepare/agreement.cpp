@@ -53,7 +53,7 @@ std::size_t preferred_device(const DeviceTable& table, const KernelState& kernel
             kernel.program.prefers_doubles() || !kernel.requirements.semantics[d].doubles.empty();
         set->has_share |= table.shares.empty() || table.shares[d] > 0;
         set->is_more_exact |= gains_by_doubles && backend.info().has_double;
-        set->peak += backend.behaviour().traits.peak;
+        set->peak += backend.driver().traits.peak;
     }
     return std::ranges::max(sets, {},
                             [](const Set& set) {

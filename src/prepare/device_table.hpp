@@ -21,12 +21,12 @@ struct DeviceTable {
         return backends[device]->info();
     }
     [[nodiscard]] const DriverTraits& driver(std::size_t device) const {
-        return backends[device]->behaviour();
+        return backends[device]->driver();
     }
     [[nodiscard]] std::vector<Traits> traits() const {
         std::vector<Traits> all;
         all.reserve(size());
-        for (const auto& backend : backends) all.push_back(backend->behaviour().traits);
+        for (const auto& backend : backends) all.push_back(backend->driver().traits);
         return all;
     }
 };

@@ -13,28 +13,28 @@
 namespace yoke::detail {
 namespace {
 
-std::uint64_t items_on_stack(const KernelState& kernel, const DriverTraits& behaviour) {
+std::uint64_t items_on_stack(const KernelState& kernel, const DriverTraits& driver) {
     const std::uint64_t each = kernel.requirements.private_bytes;
-    return each == 0 || behaviour.group_stack_bytes == 0 ? std::numeric_limits<std::uint64_t>::max()
-                                                         : behaviour.group_stack_bytes / each;
+    return each == 0 || driver.group_stack_bytes == 0 ? std::numeric_limits<std::uint64_t>::max()
+                                                      : driver.group_stack_bytes / each;
 }
 
-std::string stack_excess(const PreparedLaunch& launch, const DriverTraits& behaviour) {
-    const std::uint64_t most = items_on_stack(*launch.kernel, behaviour);
+std::string stack_excess(const PreparedLaunch& launch, const DriverTraits& driver) {
+    const std::uint64_t most = items_on_stack(*launch.kernel, driver);
     if (product(launch.grid.group) <= most) return {};
     return fmt::format(
         "each item has {} bytes of private memory, and a whole group's must fit in {} bytes of a "
         "thread's stack; {}move the arrays to global memory, or raise the stack's limit (ulimit "
         "-s)",
-        launch.kernel->requirements.private_bytes, behaviour.group_stack_bytes,
+        launch.kernel->requirements.private_bytes, driver.group_stack_bytes,
         most > 0 ? fmt::format("use groups of at most {}, ", most) : "");
 }
 
-std::string range_excess(const PreparedLaunch& launch, const DriverTraits& behaviour) {
+std::string range_excess(const PreparedLaunch& launch, const DriverTraits& driver) {
     const Grid& grid = launch.grid;
-    const CommandLimits& limits = behaviour.command_limits;
+    const CommandLimits& limits = driver.command_limits;
     if (limits.surely_admit(grid.size)) return {};
-    const std::vector<Tile> tiles = grid.tiles(grid.whole(), behaviour.compiles_per_group_size);
+    const std::vector<Tile> tiles = grid.tiles(grid.whole(), driver.compiles_per_group_size);
     std::uint64_t commands = 0;
     for (const Tile& tile : tiles) commands += limits.commands_for(tile);
     const KernelFeatures& features = launch.kernel->features;
@@ -78,17 +78,17 @@ std::string group_excess(const PreparedLaunch& launch, const DeviceInfo& info,
         in_arguments + built.local_memory, in_arguments, info.local_memory);
 }
 
-std::string offset_excess(const PreparedLaunch& launch, const DriverTraits& behaviour) {
-    const auto large_offsets = LargeOffsets::of(launch.grid, behaviour.max_global_offset);
+std::string offset_excess(const PreparedLaunch& launch, const DriverTraits& driver) {
+    const auto large_offsets = LargeOffsets::of(launch.grid, driver.max_global_offset);
     const KernelFeatures& features = launch.kernel->features;
-    if (!large_offsets || (large_offsets->reaches(launch.grid) && behaviour.address_bits == 64 &&
+    if (!large_offsets || (large_offsets->reaches(launch.grid) && driver.address_bits == 64 &&
                            !features.uncorrectable_ids && !features.program_state))
         return {};
     return fmt::format(
         "the range has ids up to {}, and the driver truncates offsets above {}, which yoke cannot "
         "make up for in this launch; pass the base as an argument instead",
         std::ranges::max(launch.grid.whole(), {}, &Interval::end).end - 1,
-        behaviour.max_global_offset);
+        driver.max_global_offset);
 }
 
 std::string constant_excess(const PreparedLaunch& launch, const DeviceInfo& info) {
@@ -112,18 +112,18 @@ std::string constant_excess(const PreparedLaunch& launch, const DeviceInfo& info
 std::uint64_t max_group_items(const KernelState& kernel, std::size_t device,
                               const Backend& backend) {
     return std::min(kernel.program.original(device, kernel.name).max_group_size,
-                    items_on_stack(kernel, backend.behaviour()));
+                    items_on_stack(kernel, backend.driver()));
 }
 
 std::string ineligible_reason(const PreparedLaunch& launch, std::size_t device,
                               const Backend& backend) {
     const KernelState& kernel = *launch.kernel;
     std::string why = kernel.exclusions[device];
-    if (why.empty()) why = stack_excess(launch, backend.behaviour());
+    if (why.empty()) why = stack_excess(launch, backend.driver());
     if (why.empty())
         why = group_excess(launch, backend.info(), kernel.program.original(device, kernel.name));
-    if (why.empty()) why = offset_excess(launch, backend.behaviour());
-    if (why.empty()) why = range_excess(launch, backend.behaviour());
+    if (why.empty()) why = offset_excess(launch, backend.driver());
+    if (why.empty()) why = range_excess(launch, backend.driver());
     if (why.empty()) why = constant_excess(launch, backend.info());
     return why;
 }

@@ -100,8 +100,7 @@ bool KernelState::admits_offset(const Grid& grid) {
     const Sizes& offset = grid.offset;
     if (!features.global_offset || offset == Sizes{}) return true;
     const auto takes_a_build = [&](const std::shared_ptr<Backend>& backend) {
-        return RunEncoder(builds.range_use(), backend->behaviour(), grid, false)
-            .compiles_range_in();
+        return RunEncoder(builds.range_use(), backend->driver(), grid, false).compiles_range_in();
     };
     if (std::ranges::none_of(program.texts().backends(), takes_a_build)) return true;
     const std::lock_guard lock(mutex_);

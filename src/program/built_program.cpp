@@ -77,7 +77,7 @@ BuiltProgram::BuiltProgram(Source source, const std::vector<std::shared_ptr<Back
                    compiler, kind) {}
 
 void BuiltProgram::refuse_fatal_assembly(std::size_t device) const {
-    if (!texts_->backends()[device]->behaviour().aborts_on_assembly ||
+    if (!texts_->backends()[device]->driver().aborts_on_assembly ||
         !may_use_assembly(scan_.source()))
         return;
     const std::string* const text = texts_->of(device);
@@ -92,7 +92,7 @@ void BuiltProgram::refuse_fatal_assembly(std::size_t device) const {
 bool BuiltProgram::may_defer_build(std::size_t device) const {
     if (kind_ == BuildKind::listing) return true;
     const auto is_slow = [](const std::shared_ptr<Backend>& backend) {
-        return backend->behaviour().binary_compiles_all_kernels;
+        return backend->driver().binary_compiles_all_kernels;
     };
     // Only a build tells the size of sub-groups, which decides where a launch may run.
     return is_slow(texts_->backends()[device]) &&
@@ -124,7 +124,7 @@ void BuiltProgram::build_on_all_devices() {
     const auto& backends = texts_->backends();
     std::map<std::string, std::vector<std::size_t>> alike;
     for (std::size_t d = 0; d < backends.size(); ++d)
-        alike[backends[d]->behaviour().build_identity].push_back(d);
+        alike[backends[d]->driver().build_identity].push_back(d);
 
     std::vector<std::string> logs(backends.size());
     std::vector<std::exception_ptr> faults(backends.size());
@@ -144,7 +144,7 @@ void BuiltProgram::build_on_all_devices() {
         build_one(devices.front());
         std::vector<std::future<void>> rest;
         for (const std::size_t d : devices.subspan(1)) {
-            const bool is_remote = backends[d]->behaviour().network != nullptr;
+            const bool is_remote = backends[d]->driver().network != nullptr;
             rest.push_back(
                 std::async(is_remote ? std::launch::async : std::launch::deferred, build_one, d));
         }
@@ -193,7 +193,7 @@ bool BuiltProgram::compiles_a_call_to_enqueue(std::size_t device) const {
 
 bool BuiltProgram::has_unlike_devices() const {
     const auto identity = [&](std::size_t d) -> const std::string& {
-        return texts_->backends()[d]->behaviour().build_identity;
+        return texts_->backends()[d]->driver().build_identity;
     };
     return std::ranges::any_of(
         built_, [&](std::size_t d) { return identity(d) != identity(built_.front()); });

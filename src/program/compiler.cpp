@@ -15,7 +15,7 @@ namespace {
 
 std::string build_key(const Backend& backend, const Source& source, BuildKind kind) {
     // A driver's settings may change the limits that an entry holds.
-    return BinaryCache::key({BuildEntry::format, backend.behaviour().build_identity,
+    return BinaryCache::key({BuildEntry::format, backend.driver().build_identity,
                              std::to_string(backend.info().max_group_size), source.flags,
                              kind == BuildKind::variant ? "untyped" : "typed", source.text});
 }
@@ -25,7 +25,7 @@ std::string warnings_of(const Build& build, std::string_view text) {
     std::string log = build.module->log();
     std::erase(log, '\0');
     if (lower_case(log).find("warning") == std::string::npos) return {};
-    return with_users_lines(trim(log), build.backend->behaviour().source_name_in_logs, text);
+    return with_users_lines(trim(log), build.backend->driver().source_name_in_logs, text);
 }
 
 void set_module(Build& build, std::unique_ptr<Module> module) {
@@ -47,13 +47,13 @@ bool adopt_record(Build& build, const BuildRecord& record) {
 void compile_source(Build& build, const Source& source, BuildKind kind, const BuildRecord* known) {
     Backend& backend = *build.backend;
     const std::string filled =
-        backend.behaviour().needs_a_parameter ? with_filler_parameters(source.text) : "";
+        backend.driver().needs_a_parameter ? with_filler_parameters(source.text) : "";
     const std::string_view text = filled.empty() ? source.text : filled;
     try {
         set_module(build, backend.build(text, source.flags));
     } catch (const BuildError& error) {
         throw BuildError(
-            with_users_lines(error.what(), backend.behaviour().source_name_in_logs, text));
+            with_users_lines(error.what(), backend.driver().source_name_in_logs, text));
     }
     if (known != nullptr && adopt_record(build, *known)) return;
     const bool is_users = kind != BuildKind::variant;
@@ -63,7 +63,7 @@ void compile_source(Build& build, const Source& source, BuildKind kind, const Bu
 
 /// A driver that compiles every kernel for a binary is asked only where they are all likely to run.
 bool wants_binary(const Build& build, BuildKind kind) {
-    return !build.backend->behaviour().binary_compiles_all_kernels ||
+    return !build.backend->driver().binary_compiles_all_kernels ||
            (kind == BuildKind::original && build.kernels.size() == 1);
 }
 

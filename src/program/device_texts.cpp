@@ -13,20 +13,20 @@ DeviceTexts::DeviceTexts(Source source, std::vector<std::shared_ptr<Backend>> ba
       cache_(&cache),
       branches_(source_.text),
       may_differ_(branches_.may_differ()) {
-    for (const auto& backend : backends_) answers_.try_emplace(backend->behaviour().build_identity);
+    for (const auto& backend : backends_) answers_.try_emplace(backend->driver().build_identity);
 }
 
 const std::string* DeviceTexts::of(std::size_t device) {
     if (!branches_.has_conditionals()) return &source_.text;
     Backend& backend = *backends_[device];
-    Answer& answer = answers_.at(backend.behaviour().build_identity);
+    Answer& answer = answers_.at(backend.driver().build_identity);
     std::call_once(answer.asked, [&] { answer.text = ask(backend); });
     return answer.text ? &*answer.text : nullptr;
 }
 
 std::optional<std::string> DeviceTexts::ask(Backend& backend) const {
     const std::string key = BinaryCache::key(
-        {"branches 2", backend.behaviour().build_identity, source_.flags, source_.text});
+        {"branches 2", backend.driver().build_identity, source_.flags, source_.text});
     if (auto known = cache_->load(key)) return known;
     try {
         std::string text = branches_.resolved(

@@ -70,8 +70,8 @@ std::vector<Semantics> ProgramScan::semantics(std::string_view kernel,
         const auto number = numbers.try_emplace({code.shared_digest, code.offsets}, numbers.size());
         all[d].code = fmt::format("{};", number.first->second);
         if (code.uses_doubles) all[d].doubles = backends[d]->info().has_double ? "yes;" : "no;";
-        if (code.uses_driver_macros) all[d].driver = backends[d]->behaviour().driver_identity;
-        all[d].address_bits = std::to_string(backends[d]->behaviour().address_bits);
+        if (code.uses_driver_macros) all[d].driver = backends[d]->driver().driver_identity;
+        all[d].address_bits = std::to_string(backends[d]->driver().address_bits);
         all[d].sub_groups = code.uses_sub_groups;
     }
     return all;

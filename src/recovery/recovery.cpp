@@ -74,8 +74,7 @@ std::vector<std::size_t> Recovery::usable_devices(const Faults& faults) const {
         if (!health_->is_retired(device)) devices.push_back(device);
     }
     std::ranges::stable_sort(devices, {}, [&](std::size_t device) {
-        return std::pair(faults.contains(device),
-                         -buffers.backend(device)->behaviour().traits.peak);
+        return std::pair(faults.contains(device), -buffers.backend(device)->driver().traits.peak);
     });
     return devices;
 }

@@ -12,7 +12,7 @@ class ApiScope {
 public:
     ApiScope() {
         refuse_if_forked();
-        watch_this_thread();
+        drain_at_exit_of_this_thread();
     }
 
 private:

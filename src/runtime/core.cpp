@@ -104,9 +104,7 @@ Core::Core(const Devices& chosen, const Options& options)
 Core::~Core() {
     const DefaultFloatMode floats;
     // An exception that is ending a job must not keep many machines at work for nothing.
-    const auto is_remote = [](const auto& backend) {
-        return backend->behaviour().network != nullptr;
-    };
+    const auto is_remote = [](const auto& backend) { return backend->driver().network != nullptr; };
     if (std::uncaught_exceptions() > 0 && std::ranges::any_of(backends, is_remote)) {
         const auto guard = scheduler.lock();
         scheduler.abandon_work();

@@ -46,7 +46,7 @@ struct Sentinel {
 };
 
 /// The first thread exits when main() returns, whether it has used yoke or not.
-[[maybe_unused]] const bool is_first_thread_watched = (watch_this_thread(), true);
+[[maybe_unused]] const bool is_first_thread_registered = (drain_at_exit_of_this_thread(), true);
 
 }  // namespace
 
@@ -65,7 +65,7 @@ void drain_first_at_exit() {
     (void)std::atexit(drain_all);
 }
 
-void watch_this_thread() {
+void drain_at_exit_of_this_thread() {
     static thread_local const Sentinel sentinel;
 }
 

@@ -16,6 +16,6 @@ void drain_at_exit(const std::shared_ptr<Core>& core);
 void drain_first_at_exit();
 
 /// Puts it before the end of any static, if it is this thread that calls exit().
-void watch_this_thread();
+void drain_at_exit_of_this_thread();
 
 }  // namespace yoke::detail

@@ -21,7 +21,7 @@ public:
     [[noreturn]] void refuse() const { throw DeviceError(cause_, code_); }
 
     const DeviceInfo& info() const override { return info_; }
-    const DriverTraits& behaviour() const override { return behaviour_; }
+    const DriverTraits& driver() const override { return driver_; }
     std::unique_ptr<Module> build(std::string_view /*source*/,
                                   std::string_view /*flags*/) override {
         refuse();
@@ -34,7 +34,7 @@ public:
     BufferId pin(std::span<std::byte> /*memory*/) override { refuse(); }
     void release(BufferId /*buffer*/) noexcept override {}
     Fence submit(std::size_t /*queue*/, const Command& /*command*/,
-                 std::span<const Fence> /*after*/, Tracking /*watch*/) override {
+                 std::span<const Fence> /*after*/, Tracking /*tracking*/) override {
         refuse();
     }
     void flush(Fence /*fence*/) noexcept override {}
@@ -44,7 +44,7 @@ public:
 
 private:
     DeviceInfo info_;
-    DriverTraits behaviour_;
+    DriverTraits driver_;
     std::string cause_;
     int code_;
 };

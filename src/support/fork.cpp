@@ -12,7 +12,7 @@ bool was_forked = false;
 
 }  // namespace
 
-void watch_for_forks() {
+void register_fork_handler() {
     [[maybe_unused]] static const int once =
         pthread_atfork(nullptr, nullptr, [] { was_forked = true; });
 }

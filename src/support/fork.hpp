@@ -8,7 +8,7 @@
 namespace yoke::detail {
 
 /// Call it before the first use of a driver. Children that are forked earlier may use yoke freely.
-void watch_for_forks();
+void register_fork_handler();
 
 [[nodiscard]] bool is_forked_child();
 

@@ -13,11 +13,11 @@ Worker::~Worker() {
     if (thread_.joinable()) thread_.join();
 }
 
-void Worker::post(std::function<void()> chore) {
+void Worker::post(std::function<void()> function) {
     {
         const std::lock_guard lock(mutex_);
         if (!thread_.joinable()) thread_ = std::thread([this] { run(); });
-        chores_.push_back(std::move(chore));
+        functions_.push_back(std::move(function));
     }
     posted_.notify_one();
 }
@@ -25,12 +25,12 @@ void Worker::post(std::function<void()> chore) {
 void Worker::run() {
     while (true) {
         std::unique_lock lock(mutex_);
-        posted_.wait(lock, [&] { return stopping_ || !chores_.empty(); });
-        if (chores_.empty()) return;
-        const auto chore = std::move(chores_.front());
-        chores_.pop_front();
+        posted_.wait(lock, [&] { return stopping_ || !functions_.empty(); });
+        if (functions_.empty()) return;
+        const auto function = std::move(functions_.front());
+        functions_.pop_front();
         lock.unlock();
-        chore();
+        function();
     }
 }
 

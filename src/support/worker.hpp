@@ -8,24 +8,24 @@
 
 namespace yoke::detail {
 
-/// A thread that runs chores in order. It starts with the first, and sleeps when there is none.
+/// A thread that runs functions in order. It starts with the first, and sleeps when there is none.
 class Worker {
 public:
     Worker() = default;
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
-    /// Finishes the chores that are queued.
+    /// Finishes the functions that are queued.
     ~Worker();
 
-    /// The chore must not throw.
-    void post(std::function<void()> chore);
+    /// The function must not throw.
+    void post(std::function<void()> function);
 
 private:
     void run();
 
     std::mutex mutex_;
     std::condition_variable posted_;
-    std::deque<std::function<void()>> chores_;
+    std::deque<std::function<void()>> functions_;
     bool stopping_ = false;
     std::thread thread_;
 };

@@ -22,9 +22,9 @@ std::uint64_t downloaded(const Runtime& rt) {
 
 std::shared_ptr<Spy> discrete() {
     auto spy = std::make_shared<Spy>();
-    spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.wants_pinning = true;
-        behaviour.in_place_alignment = 0;
+    spy->disguise = [](DeviceInfo&, detail::DriverTraits& driver) {
+        driver.wants_pinning = true;
+        driver.in_place_alignment = 0;
     };
     return spy;
 }
@@ -315,9 +315,7 @@ TEST(Handles, ServeSeveralThreads) {
 TEST(Launch, ReturnsAtOnceAndAReadWaitsOnlyForWhatItNeeds) {
     std::latch gate(1);
     const auto spy = std::make_shared<Spy>();
-    spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.synchronous = true;
-    };
+    spy->disguise = [](DeviceInfo&, detail::DriverTraits& driver) { driver.synchronous = true; };
     spy->before_submit = [&](const detail::Command&) { gate.wait(); };
     const Runtime rt({spied(cpu(), spy), spied(cpu())}, {.shares = {{1, 1}}, .zero_copy = false});
     const Kernel shift = common_kernels(rt).kernel("shift");

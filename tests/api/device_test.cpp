@@ -59,8 +59,8 @@ TEST(Devices, ACpuIsCutIntoPartsThatShareALaunch) {
 TEST(Devices, AreRankedWithThoseThatFailLast) {
     const auto broken = std::make_shared<Spy>();
     broken->before_build = [](std::string_view) { throw BuildError("out of order"); };
-    broken->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.build_identity = "broken";
+    broken->disguise = [](DeviceInfo&, detail::DriverTraits& driver) {
+        driver.build_identity = "broken";
     };
     const Devices devices = spied(cpu(), broken) + Devices::all();
     const auto ranking = devices.ranking();

@@ -320,8 +320,8 @@ TEST(Model, DevicesThatHoldLittleEvictAndStream) {
 
 TEST(Model, LargeArraysAreChunkedStagedAndPinned) {
     const auto discrete = std::make_shared<Spy>();
-    discrete->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.wants_pinning = true;
+    discrete->disguise = [](DeviceInfo&, detail::DriverTraits& driver) {
+        driver.wants_pinning = true;
     };
     const Devices devices{spied(strongest(), discrete), spied(cpu())};
     run_random_programs(Runtime(devices, {.shares = {{3, 1}}, .zero_copy = false}), 3 << 19, 2);

@@ -120,9 +120,7 @@ TEST(LargestAllocation, IsStreamedPastWithCopiesAndInPlace) {
 
 TEST(MemoryLimit, CountsPinsAndStaging) {
     const auto spy = std::make_shared<Spy>();
-    spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.wants_pinning = true;
-    };
+    spy->disguise = [](DeviceInfo&, detail::DriverTraits& driver) { driver.wants_pinning = true; };
     const std::uint64_t most = 56 << 20;  // The least that leaves a large host room for staging.
     const Runtime rt(spied(strongest(), spy),
                      {.shares = {{1}}, .zero_copy = false, .memory_limit = most});
@@ -171,8 +169,8 @@ void expect_true_ids(const Runtime& rt, const Range& range) {
 TEST(LargeOffsets, AreTrueOnADriverThatTruncatesOffsets) {
     static constexpr std::uint64_t most = (1 << 10) - 1;
     const auto spy = std::make_shared<Spy>();
-    spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.max_global_offset = most;
+    spy->disguise = [](DeviceInfo&, detail::DriverTraits& driver) {
+        driver.max_global_offset = most;
     };
     spy->before_submit = [](const detail::Command& command) {
         const auto* run = std::get_if<detail::Run>(&command);

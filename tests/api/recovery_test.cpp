@@ -195,8 +195,8 @@ TEST_F(Recovery, ATrainOfRepeatedLaunchesIsRedoneInOrderWithEachOnesValues) {
     constexpr std::size_t length = 64;
     spy->seconds = 1e-6;
     // After a wait that seems too long, a launch is timed by itself, and so is not in the train.
-    spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.traits.launch_seconds = 10;
+    spy->disguise = [](DeviceInfo&, detail::DriverTraits& driver) {
+        driver.traits.launch_seconds = 10;
     };
     for (const int spoiled : {0, 3, 40, 89}) {
         const Runtime rt = pair();

@@ -249,9 +249,7 @@ TEST_F(Repeats, OfOneKernelInUnlikeShapesAreSafeSideBySide) {
 TEST(Pending, CountsWhatHasYetToEnd) {
     std::latch gate(1);
     const auto slow = std::make_shared<Spy>();
-    slow->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.synchronous = true;
-    };
+    slow->disguise = [](DeviceInfo&, detail::DriverTraits& driver) { driver.synchronous = true; };
     slow->before_submit = [&](const Command&) { gate.wait(); };
     const Runtime rt(spied(cpu(), slow), {.shares = {{1}}});
     const Kernel shift = common_kernels(rt).kernel("shift");

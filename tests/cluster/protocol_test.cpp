@@ -107,7 +107,7 @@ TEST(Codec, AByteThatIsNoValueOfItsBoolOrEnumIsRefused) {
     remote.traits.is_remote = true;
     expect_next_value_refused<Response>(Reply{.result = DriverTraits{}}, Reply{.result = remote});
     expect_next_value_refused<Response>(Reply{}, Reply{.fault = {Fault::Kind::other}});
-    expect_next_value_refused(Request{.what = RemoteCommand{.watch = Tracking::end}},
+    expect_next_value_refused(Request{.what = RemoteCommand{.tracking = Tracking::end}},
                               Request{.what = RemoteCommand{}});
 }
 

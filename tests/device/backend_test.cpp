@@ -15,7 +15,7 @@ std::byte* address(Octets& bytes) {
     return reinterpret_cast<std::byte*>(bytes.data());
 }
 
-void fill_copy_and_move(Tracking watch) {
+void fill_copy_and_move(Tracking tracking) {
     for (const Device& device : Devices::all()) {
         const auto backend = Internals::source(device).open();
         const BufferId first = backend->allocate(16);
@@ -26,7 +26,8 @@ void fill_copy_and_move(Tracking watch) {
         std::vector<Fence> fences;
         const auto submit = [&](std::size_t queue, const Command& command) {
             const std::size_t waits = fences.empty() ? 0 : 1;
-            fences.push_back(backend->submit(queue, command, std::span(fences).last(waits), watch));
+            fences.push_back(
+                backend->submit(queue, command, std::span(fences).last(waits), tracking));
         };
         submit(0, Fill{first, {0, 16}, {std::byte{99}}});
         submit(1, Upload{first, {5, 2, 3, 4}, address(from)});
@@ -43,9 +44,9 @@ void fill_copy_and_move(Tracking watch) {
 }
 
 TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
-    for (const Tracking watch :
+    for (const Tracking tracking :
          {Tracking::none_short, Tracking::none, Tracking::end, Tracking::times})
-        fill_copy_and_move(watch);
+        fill_copy_and_move(tracking);
 }
 
 TEST(Backend, KeepsAQueueInOrderHoweverItsCommandsAreWatched) {
@@ -76,7 +77,7 @@ TEST(Backend, KeepsAQueueInOrderHoweverItsCommandsAreWatched) {
 TEST(Backend, PinningLeavesTheMemoryAsItWas) {
     for (const Device& device : Devices::all()) {
         const auto backend = Internals::source(device).open();
-        if (!backend->behaviour().wants_pinning && device != test::cpu()) continue;
+        if (!backend->driver().wants_pinning && device != test::cpu()) continue;
         Octets memory(1 << 20, 7);
         const BufferId pin = backend->pin({address(memory), memory.size()});
         EXPECT_EQ(memory, Octets(memory.size(), 7));

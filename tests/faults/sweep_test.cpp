@@ -159,8 +159,8 @@ std::ostream& operator<<(std::ostream& out, const Work& work) {
 Device with_all_builds_cached(const Device& device) {
     const auto spy = std::make_shared<Spy>();
     spy->misleads = false;
-    spy->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.binary_compiles_all_kernels = false;
+    spy->disguise = [](DeviceInfo&, detail::DriverTraits& driver) {
+        driver.binary_compiles_all_kernels = false;
     };
     return spied(device, spy);
 }

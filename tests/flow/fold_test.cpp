@@ -28,7 +28,7 @@ constexpr const char* cell_steps =
     ;
 
 /// Folds for any other device repeat in a loop.
-void pose_as_gpu(DeviceInfo& info, detail::DriverTraits& /*behaviour*/) {
+void pose_as_gpu(DeviceInfo& info, detail::DriverTraits& /*driver*/) {
     info.kind = DeviceKind::gpu;
 }
 

@@ -249,8 +249,8 @@ TEST_F(Pipelines, SlotsAreUsedAgainButNeverUnderAView) {
 
 TEST_F(Pipelines, LentSlotsArePinnedForTheirFirstTrip) {
     const auto discrete = std::make_shared<Spy>();
-    discrete->disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-        behaviour.wants_pinning = true;
+    discrete->disguise = [](DeviceInfo&, detail::DriverTraits& driver) {
+        driver.wants_pinning = true;
     };
     const Runtime own(spied(cpu(), discrete),
                       {.shares = std::vector<double>(), .zero_copy = false});

@@ -33,9 +33,7 @@ std::vector<std::size_t> devices_of(const std::vector<Event>& tasks) {
 class Gate {
 public:
     explicit Gate(Spy& spy) {
-        spy.disguise = [](DeviceInfo&, detail::DriverTraits& behaviour) {
-            behaviour.synchronous = true;
-        };
+        spy.disguise = [](DeviceInfo&, detail::DriverTraits& driver) { driver.synchronous = true; };
         spy.before_submit = [this](const detail::Command& command) {
             if (!std::holds_alternative<detail::Run>(command)) return;
             opened_.wait();

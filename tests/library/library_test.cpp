@@ -205,7 +205,7 @@ TEST_F(Libraries, AWarmListingCallsNoDriverAndSeesEveryChange) {
 
     for (const auto& entry : fs::directory_iterator(cache.path())) fs::resize_file(entry, 60);
     EXPECT_GT(calls_to_list("float"), 0);
-    spy->disguise = [](auto&, auto& behaviour) { behaviour.build_identity += " and newer"; };
+    spy->disguise = [](auto&, auto& driver) { driver.build_identity += " and newer"; };
     rt = make_runtime();
     EXPECT_GT(calls_to_list("float"), 0);
 }

@@ -11,29 +11,29 @@
 namespace yoke::detail {
 namespace {
 
-/// Devices that run errands one after another, on a clock of their own.
+/// Devices that run tasks one after another, on a clock of their own.
 class Shop {
 public:
     /// A device's speed need not be what its peak suggests.
     Shop(const std::vector<double>& peaks, std::vector<double> speeds)
         : speeds_(std::move(speeds)), placer_(traits_of(peaks), std::nullopt, false) {
-        for (std::size_t d = 0; d < peaks.size(); ++d) placer_.add_seat(d);
+        for (std::size_t d = 0; d < peaks.size(); ++d) placer_.add_slot(d);
     }
 
-    /// The time that errands of these costs take, over what the first device would alone.
+    /// The time that tasks of these costs take, over what the first device would alone.
     double run(const std::vector<double>& costs, const Residency* data = nullptr) {
-        const PoolTask errand{1, 1000, std::vector<bool>(speeds_.size(), true)};
+        const PoolTask task{1, 1000, std::vector<bool>(speeds_.size(), true)};
         const Residency nowhere{std::vector<double>(speeds_.size())};
-        for (std::size_t i = 0; i < costs.size(); ++i) placer_.expect(errand);
+        for (std::size_t i = 0; i < costs.size(); ++i) placer_.expect(task);
         counts.assign(speeds_.size(), 0);
         std::vector<double> free_at(speeds_.size());
         std::multimap<double, std::pair<std::size_t, double>> running;
         double now = 0;
         for (std::size_t next = 0; next < costs.size() || !running.empty();) {
-            const auto device = next < costs.size()
-                                    ? placer_.place(errand, data != nullptr ? *data : nowhere,
-                                                    Placer::Reach::horizon)
-                                    : std::nullopt;
+            const auto device =
+                next < costs.size()
+                    ? placer_.place(task, data != nullptr ? *data : nowhere, Placer::Reach::horizon)
+                    : std::nullopt;
             if (device) {
                 const double seconds = costs[next++] / speeds_[*device];
                 free_at[*device] = std::max(now, free_at[*device]) + seconds;
@@ -43,7 +43,7 @@ public:
             }
             const auto ended = running.extract(running.begin());
             now = ended.key();
-            placer_.finish(errand, ended.mapped().first, ended.mapped().second,
+            placer_.finish(task, ended.mapped().first, ended.mapped().second,
                            ended.mapped().second);
         }
         return now * speeds_[0] / std::accumulate(costs.begin(), costs.end(), 0.0);
@@ -93,7 +93,7 @@ TEST(Placer, AWeakDeviceThatProvesFastGetsItsShare) {
         EXPECT_LT(Shop({100, 1}, {1, 0.5}).run(uneven(2000, seed)), 1.05 / 1.5) << seed;
 }
 
-TEST(Placer, ErrandsStayWithTheirDataUpToAFairShare) {
+TEST(Placer, TasksStayWithTheirDataUpToAFairShare) {
     Shop shop({1, 1}, {1, 1});
     const Residency on_second{{1, 0}, 1};
     shop.run(uneven(1, 0), &on_second);

@@ -108,7 +108,7 @@ public:
         return encoder.variant(false);
     }
 
-    RangeSource source_for(const Grid& grid) { return check(grid, backend_->behaviour()).range; }
+    RangeSource source_for(const Grid& grid) { return check(grid, backend_->driver()).range; }
 
     std::set<std::shared_ptr<const Build>> built;
 

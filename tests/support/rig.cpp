@@ -22,12 +22,12 @@ public:
         : real_(std::move(real)),
           spy_(std::move(spy)),
           info_(real_->info()),
-          behaviour_(real_->behaviour()) {
-        if (spy_->disguise) spy_->disguise(info_, behaviour_);
+          driver_(real_->driver()) {
+        if (spy_->disguise) spy_->disguise(info_, driver_);
     }
 
     const DeviceInfo& info() const override { return info_; }
-    const DriverTraits& behaviour() const override { return behaviour_; }
+    const DriverTraits& driver() const override { return driver_; }
 
     std::unique_ptr<Module> build(std::string_view source, std::string_view flags) override {
         ++spy_->builds;
@@ -65,7 +65,7 @@ public:
     }
 
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                 Tracking watch) override {
+                 Tracking tracking) override {
         if (spy_->before_submit) spy_->before_submit(command);
         // As on NVIDIA, an upload takes its bytes at once, and not when its turn comes.
         std::vector<std::byte> taken;
@@ -75,8 +75,8 @@ public:
             taken.assign(upload->from, upload->from + upload->box.width);
             early = Upload{upload->buffer, upload->box, taken.data()};
         }
-        const Fence fence = real_->submit(queue, early ? *early : command, after, watch);
-        if (watch >= Tracking::end) ++spy_->watched;
+        const Fence fence = real_->submit(queue, early ? *early : command, after, tracking);
+        if (tracking >= Tracking::end) ++spy_->watched;
         if (std::holds_alternative<Run>(command)) spy_->kernel_queues |= 1U << queue;
         const std::lock_guard lock(mutex_);
         if (early) taken_[queue].emplace(fence.position, std::move(taken));
@@ -125,7 +125,7 @@ private:
     std::shared_ptr<Backend> real_;
     std::shared_ptr<Spy> spy_;
     DeviceInfo info_;
-    DriverTraits behaviour_;
+    DriverTraits driver_;
     std::mutex mutex_;
     std::map<BufferId, Buffer> buffers_;
     std::array<std::vector<std::uint64_t>, max_queues> doomed_;  ///< Positions.

@@ -42,7 +42,7 @@ OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
       info_(std::move(info)),
       quirks_(quirks_of(device_, info_)),
       clock_(device_) {
-    const auto driver = enter_driver();
+    const auto entered = enter_driver();
     cl_int code = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &code);
     check(code, "clCreateContext", info_.name);
@@ -53,11 +53,11 @@ OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
     }
     pin_queue_ = cl::CommandQueue(context_, device_, 0, &code);
     check(code, "clCreateCommandQueue", info_.name);
-    if (behaviour().in_place_alignment != 0) find_in_place_rule();
+    if (driver().in_place_alignment != 0) find_in_place_rule();
 }
 
 OpenclBackend::~OpenclBackend() {
-    const auto driver = enter_driver();
+    const auto entered = enter_driver();
     queues_.clear();
     pin_queue_ = {};
     context_ = {};
@@ -72,13 +72,13 @@ std::unique_lock<std::recursive_mutex> OpenclBackend::enter_driver() const {
 /// a page. This takes the laxest rule that holds.
 void OpenclBackend::find_in_place_rule() {
     constexpr std::size_t cache_line = 64;
-    DriverTraits& behaviour = quirks_.behaviour;
-    const std::size_t min_alignment = std::exchange(behaviour.in_place_alignment, 0);
+    DriverTraits& driver = quirks_.driver;
+    const std::size_t min_alignment = std::exchange(driver.in_place_alignment, 0);
     for (const std::size_t multiple : {std::size_t{1}, cache_line, host_alignment}) {
         const std::size_t alignment = std::max(min_alignment, multiple);
         if (!shares_memory_coherently(alignment, multiple)) continue;
-        behaviour.in_place_alignment = alignment;
-        behaviour.in_place_size_multiple = multiple;
+        driver.in_place_alignment = alignment;
+        driver.in_place_size_multiple = multiple;
         return;
     }
 }
@@ -119,12 +119,12 @@ cl::Buffer OpenclBackend::create_buffer(std::uint64_t bytes, void* host) const {
 }
 
 BufferId OpenclBackend::allocate(std::uint64_t bytes) {
-    const auto driver = enter_driver();
+    const auto entered = enter_driver();
     return buffers_.add(std::make_unique<Buffer>(Buffer{create_buffer(bytes, nullptr)}));
 }
 
 BufferId OpenclBackend::adopt(std::span<std::byte> memory) {
-    const auto driver = enter_driver();
+    const auto entered = enter_driver();
     return buffers_.add(
         std::make_unique<Buffer>(Buffer{create_buffer(memory.size(), memory.data())}));
 }
@@ -132,7 +132,7 @@ BufferId OpenclBackend::adopt(std::span<std::byte> memory) {
 /// A mapped buffer over the memory keeps it page-locked. The map invalidates, so that the driver
 /// has no reason to copy anything into memory that is in use.
 BufferId OpenclBackend::pin(std::span<std::byte> memory) {
-    const auto driver = enter_driver();
+    const auto entered = enter_driver();
     Buffer pinned{create_buffer(memory.size(), memory.data())};
     cl_int code = CL_SUCCESS;
     pinned.mapping = pin_queue_.enqueueMapBuffer(
@@ -143,7 +143,7 @@ BufferId OpenclBackend::pin(std::span<std::byte> memory) {
 }
 
 void OpenclBackend::release(BufferId id) noexcept {
-    const auto driver = enter_driver();
+    const auto entered = enter_driver();
     const std::unique_ptr<Buffer> released = buffers_.remove(id);
     if (released->mapping != nullptr) {
         pin_queue_.enqueueUnmapMemObject(released->handle, released->mapping);
@@ -208,7 +208,7 @@ cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
 void OpenclBackend::enqueue(const Target& target, const Run& run) {
     Kernel& kernel = kernels_[run.kernel];
     const std::lock_guard lock(kernel.mutex);
-    if (quirks_.behaviour.compiles_per_group_size && !kernel.shapes.contains(shape_of(run.tile))) {
+    if (quirks_.driver.compiles_per_group_size && !kernel.shapes.contains(shape_of(run.tile))) {
         require_compiler(info_.name);
         kernel.shapes.insert(shape_of(run.tile));
     }
@@ -237,18 +237,20 @@ void OpenclBackend::wait_for(Fence fence, std::size_t queue, Events& waits) {
     if (event() != nullptr) waits.push_back(std::move(event));
 }
 
-Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits, Tracking watch) {
+Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits,
+                                Tracking tracking) {
     Kernel& which = kernels_[run.kernel];
     const auto submit = [&] {
-        if (watch == Tracking::none_short && waits.empty()) {
-            if (const std::uint64_t position = queues_[queue].relay(run))
+        if (tracking == Tracking::none_short && waits.empty()) {
+            if (const std::uint64_t position = queues_[queue].push(run))
                 return Fence{queue, position};
         }
-        return Fence{queue, queues_[queue].submit(
-                                waits, watch, [&](const Target& target) { enqueue(target, run); })};
+        return Fence{queue, queues_[queue].submit(waits, tracking, [&](const Target& target) {
+                         enqueue(target, run);
+                     })};
     };
-    if (which.turns == nullptr) return submit();
-    return which.turns->take(run.tile, [&](const ShapeSerialiser::Positions& earlier) {
+    if (which.serialiser == nullptr) return submit();
+    return which.serialiser->take(run.tile, [&](const ShapeSerialiser::Positions& earlier) {
         for (std::size_t other = 0; other < max_queues; ++other) {
             if (earlier[other] != 0) wait_for({other, earlier[other]}, queue, waits);
         }
@@ -258,31 +260,31 @@ Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits
 
 template <class Move>
 Fence OpenclBackend::submit_move(std::size_t queue, const Move& move, Events& waits,
-                                 Tracking watch) {
+                                 Tracking tracking) {
     if constexpr (std::is_same_v<Move, Download>) {
-        if (watch == Tracking::none_short && waits.empty() && move.box.rows == 1) {
+        if (tracking == Tracking::none_short && waits.empty() && move.box.rows == 1) {
             const std::uint64_t position =
                 queues_[queue].postpone({&buffer(move.buffer), move.box.hull(), move.to});
             if (position != 0) return {queue, position};
         }
     }
-    return {queue, queues_[queue].submit(waits, watch,
+    return {queue, queues_[queue].submit(waits, tracking,
                                          [&](const Target& target) { enqueue(target, move); })};
 }
 
 Fence OpenclBackend::submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                            Tracking watch) {
-    const auto driver = enter_driver();
+                            Tracking tracking) {
+    const auto entered = enter_driver();
     Events waits;
     for (const Fence fence : after) wait_for(fence, queue, waits);
     return std::visit(
         [&]<class Which>(const Which& which) -> Fence {
             if constexpr (std::is_same_v<Which, Run>) {
-                return submit_run(queue, which, waits, watch);
+                return submit_run(queue, which, waits, tracking);
             } else if constexpr (std::is_same_v<Which, Send> || std::is_same_v<Which, Receive>) {
                 throw DeviceError(info_.name + " is on no network", CL_INVALID_OPERATION);
             } else {
-                return submit_move(queue, which, waits, watch);
+                return submit_move(queue, which, waits, tracking);
             }
         },
         command);

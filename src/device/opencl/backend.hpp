@@ -24,7 +24,7 @@ public:
     ~OpenclBackend() override;
 
     [[nodiscard]] const DeviceInfo& info() const override { return info_; }
-    [[nodiscard]] const DriverTraits& behaviour() const override { return quirks_.behaviour; }
+    [[nodiscard]] const DriverTraits& driver() const override { return quirks_.driver; }
 
     std::unique_ptr<Module> build(std::string_view source, std::string_view flags) override;
     std::unique_ptr<Module> load(std::string_view binary, std::string_view flags) override;
@@ -35,7 +35,7 @@ public:
     void release(BufferId id) noexcept override;
 
     Fence submit(std::size_t queue, const Command& command, std::span<const Fence> after,
-                 Tracking watch) override;
+                 Tracking tracking) override;
     void flush(Fence fence) noexcept override { queues_[fence.queue].flush(fence.position); }
     bool poll(Fence fence) noexcept override { return queues_[fence.queue].poll(fence.position); }
     void wait(Fence fence) noexcept override { queues_[fence.queue].wait(fence.position); }
@@ -56,7 +56,7 @@ private:
         std::mutex mutex;  ///< From setting arguments until the command is enqueued.
         cl::Kernel handle;
         std::vector<std::optional<KernelArgument>> arguments;  ///< As they were last set.
-        ShapeSerialiser* turns = nullptr;                      ///< If the driver needs them.
+        ShapeSerialiser* serialiser = nullptr;                 ///< If the driver needs them.
         cl_uint parameters = 0;                                ///< As the driver counts them.
         std::set<std::tuple<Sizes, bool, bool>> shapes;  ///< That the driver has compiled it for.
     };
@@ -71,9 +71,9 @@ private:
     const cl::Buffer& buffer(BufferId id) { return buffers_[id].handle; }
 
     void wait_for(Fence fence, std::size_t queue, Events& waits);
-    Fence submit_run(std::size_t queue, const Run& run, Events& waits, Tracking watch);
+    Fence submit_run(std::size_t queue, const Run& run, Events& waits, Tracking tracking);
     template <class Move>
-    Fence submit_move(std::size_t queue, const Move& move, Events& waits, Tracking watch);
+    Fence submit_move(std::size_t queue, const Move& move, Events& waits, Tracking tracking);
     void enqueue(const Target& target, const Upload& upload);
     void enqueue(const Target& target, const Download& download);
     void enqueue(const Target& target, const Copy& copy);
@@ -91,9 +91,9 @@ private:
 
     Table<BufferId, Buffer> buffers_;
     Table<KernelId, Kernel> kernels_;
-    std::mutex turns_mutex_;
+    std::mutex serialisers_mutex_;
     std::map<std::string, ShapeSerialiser>
-        turns_;  ///< By name, as the driver takes like programs for one.
+        serialisers_;  ///< By name, as the driver takes like programs for one.
 };
 
 }  // namespace yoke::detail::opencl

@@ -110,8 +110,8 @@ public:
         kernel->parameters = handle.getInfo<CL_KERNEL_NUM_ARGS>();
         kernel->handle = std::move(handle);
         if (backend_.quirks_.serialises_shapes) {
-            const std::lock_guard lock(backend_.turns_mutex_);
-            kernel->turns = &backend_.turns_[built.name];
+            const std::lock_guard lock(backend_.serialisers_mutex_);
+            kernel->serialiser = &backend_.serialisers_[built.name];
         }
         built.id = backend_.kernels_.add(std::move(kernel));
         kernels_.push_back(std::move(built));
@@ -188,7 +188,7 @@ std::unique_ptr<Module> OpenclBackend::finish_build(const cl::Program& program,
 
 std::unique_ptr<Module> OpenclBackend::build(std::string_view source, std::string_view flags) {
     require_compiler(info_.name);
-    const auto driver = enter_driver();
+    const auto entered = enter_driver();
     constexpr int max_tries = 4;
     for (int tries = 1;; ++tries) {
         cl_int code = CL_SUCCESS;
@@ -207,7 +207,7 @@ std::unique_ptr<Module> OpenclBackend::build(std::string_view source, std::strin
 
 std::unique_ptr<Module> OpenclBackend::load(std::string_view binary, std::string_view flags) {
     require_compiler(info_.name);
-    const auto driver = enter_driver();
+    const auto entered = enter_driver();
     cl_int code = CL_SUCCESS;
     const cl::Program::Binaries binaries{{binary.begin(), binary.end()}};
     const cl::Program program(context_, {device_}, binaries, nullptr, &code);

@@ -8,7 +8,7 @@
 namespace yoke::detail::opencl {
 namespace {
 
-/// With no more unwatched commands than this ahead, a blocking call waits for little but its own.
+/// With no more untracked commands than this ahead, a blocking call waits for little but its own.
 constexpr std::uint64_t few_commands = 64;
 /// A shorter run of commands is over before a thread could wake for it.
 constexpr std::uint64_t min_burst = 16;
@@ -23,7 +23,7 @@ Queue::Queue(const cl::Context& context, const cl::Device& device, const std::st
       quirks_(&quirks),
       clock_(&clock),
       enqueue_run_(std::move(enqueue_run)),
-      relay_(submit_mutex_, [this](const Run& run) { enqueue_relayed(run); }) {}
+      ring_(submit_mutex_, [this](const Run& run) { enqueue_from_ring(run); }) {}
 
 const cl::CommandQueue& Queue::twin(bool plain) {
     cl::CommandQueue& queue = plain ? plain_ : profiled_;
@@ -40,9 +40,9 @@ cl_command_queue Queue::raw() {
     return twin(false)();
 }
 
-const cl::CommandQueue& Queue::choose_twin(Events& after, Tracking watch) {
+const cl::CommandQueue& Queue::choose_twin(Events& after, Tracking tracking) {
     catch_up(false);
-    const bool plain = quirks_->starts_without_flush && watch == Tracking::none_short;
+    const bool plain = quirks_->starts_without_flush && tracking == Tracking::none_short;
     const cl::CommandQueue& queue = twin(plain);
     if (plain != on_plain_ && ended_ < submitted_) {
         mark_last();
@@ -52,16 +52,17 @@ const cl::CommandQueue& Queue::choose_twin(Events& after, Tracking watch) {
     return queue;
 }
 
-std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking watch) {
+std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking tracking) {
     on_plain_ = &queue == &plain_;
     // The command is in the queue whatever this says, and a failure will show in its mark.
-    if (watch != Tracking::none_short || !quirks_->starts_without_flush) queue.flush();
+    if (tracking != Tracking::none_short || !quirks_->starts_without_flush) queue.flush();
     accepted_ = ++submitted_;
     streak_ = on_plain_ ? streak_ + 1 : 0;
-    if (watch < Tracking::end) return submitted_;
-    Mark mark{.position = submitted_, .event = std::move(event), .timed = watch == Tracking::times};
+    if (tracking < Tracking::end) return submitted_;
+    Mark mark{
+        .position = submitted_, .event = std::move(event), .timed = tracking == Tracking::times};
     if (mark.timed) mark.host_times = clock_->follow(mark.event, last_timed_);
-    if (quirks_->behaviour.synchronous) {
+    if (quirks_->driver.synchronous) {
         const std::lock_guard lock(marks_mutex_);
         resolve(mark);
     }
@@ -75,44 +76,44 @@ bool Queue::ends_soon() const {
 
 std::uint64_t Queue::postpone(Read read) {
     const std::lock_guard lock(submit_mutex_);
-    relay_.catch_up();
+    ring_.catch_up();
     if (!ends_soon()) return 0;
     postponed_.push_back(read);
     streak_ = 0;
     return accepted_ = ++submitted_;
 }
 
-std::uint64_t Queue::relay(const Run& run) {
+std::uint64_t Queue::push(const Run& run) {
     if (!quirks_->enqueues_slowly || std::min(streak_, accepted_ - ended_) < min_burst) return 0;
-    relay_.push(run);
-    return last_relayed_ = ++accepted_;
+    ring_.push(run);
+    return last_pushed_ = ++accepted_;
 }
 
-void Queue::enqueue_relayed(const Run& run) {
+void Queue::enqueue_from_ring(const Run& run) {
     try {
         enqueue_run_({plain_, nullptr, nullptr}, run);
     } catch (const DeviceError& error) {
         finish(submitted_);
         add({.position = submitted_ + 1, .status = error.code()});
     }
-    relay_reached_ = ++submitted_;
+    ring_reached_ = ++submitted_;
     if (mark_wanted_ == submitted_) mark_last();
 }
 
-/// Waiting for the relay would leave the driver idle while the two threads wake each other.
+/// Waiting for the ring's thread would leave the driver idle while the two threads wake each other.
 void Queue::flush(std::uint64_t position) {
-    const std::uint64_t relayed = last_relayed_;
+    const std::uint64_t pushed = last_pushed_;
     std::uint64_t wanted = mark_wanted_;
-    if (position <= relayed && wanted <= relay_reached_ &&
-        mark_wanted_.compare_exchange_strong(wanted, relayed) && relay_reached_ < relayed) {
+    if (position <= pushed && wanted <= ring_reached_ &&
+        mark_wanted_.compare_exchange_strong(wanted, pushed) && ring_reached_ < pushed) {
         return;
     }
     (void)event_after(position);
 }
 
-/// Enqueues what was relayed or postponed. There is never some of each.
+/// Enqueues what was pushed or postponed. There is never some of each.
 void Queue::catch_up(bool blocking) {
-    relay_.catch_up();
+    ring_.catch_up();
     std::uint64_t position = submitted_ - postponed_.size();
     for (const Read& read : postponed_) {
         ++position;
@@ -189,7 +190,7 @@ void Queue::wait(std::uint64_t position) {
     if (position <= ended_) return;
     if (mark_for(position).position == 0) {
         const std::lock_guard lock(submit_mutex_);
-        relay_.catch_up();
+        ring_.catch_up();
         if (ends_soon()) {
             catch_up(true);
             if (ended_ < position) finish(submitted_);

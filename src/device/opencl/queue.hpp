@@ -21,10 +21,10 @@ using Events = std::vector<cl::Event>;
 
 /// One of a backend's in-order queues, which numbers its commands from 1. Any thread may use it.
 ///
-/// An event costs as much as a launch, so a command has one only if it is watched. Of any other,
+/// An event costs as much as a launch, so a command has one only if it is tracked. Of any other,
 /// the end and the outcome are those of the next *mark*: an event, or a call that blocked.
 ///
-/// Profiling slows even unwatched transfers. So where the driver allows, a run of brief
+/// Profiling slows even untracked transfers. So where the driver allows, a run of brief
 /// commands goes to a plain twin of the OpenCL queue. Only one of the two has work at a time.
 class Queue {
 public:
@@ -50,25 +50,25 @@ public:
 
     /// Calls `enqueue(Target)`, and gives the command's position.
     template <class Enqueue>
-    std::uint64_t submit(Events& after, Tracking watch, Enqueue enqueue) {
+    std::uint64_t submit(Events& after, Tracking tracking, Enqueue enqueue) {
         const std::lock_guard lock(submit_mutex_);
-        if (quirks_->behaviour.synchronous) watch = Tracking::times;
-        const cl::CommandQueue& queue = choose_twin(after, watch);
+        if (quirks_->driver.synchronous) tracking = Tracking::times;
+        const cl::CommandQueue& queue = choose_twin(after, tracking);
         cl::Event event;
-        if (watch == Tracking::times) last_timed_ = std::chrono::steady_clock::now();
+        if (tracking == Tracking::times) last_timed_ = std::chrono::steady_clock::now();
         enqueue(Target{queue, after.empty() ? nullptr : &after,
-                       watch < Tracking::end ? nullptr : &event});
-        return enqueued(queue, std::move(event), watch);
+                       tracking < Tracking::end ? nullptr : &event});
+        return enqueued(queue, std::move(event), tracking);
     }
 
-    /// Keeps an unwatched read back, if it can, so that whoever waits for it makes it a blocking
+    /// Keeps an untracked read back, if it can, so that whoever waits for it makes it a blocking
     /// one: on NVIDIA that saves 40 us. Gives its position, or 0 if it must be submitted instead.
     std::uint64_t postpone(Read read);
 
     /// In a burst of brief commands, has another thread enqueue this one, so that the submitter's
     /// own work adds nothing to the driver's. Gives its position, or 0 if it must be submitted
     /// instead.
-    std::uint64_t relay(const Run& run);
+    std::uint64_t push(const Run& run);
 
     /// An event that ends no sooner than the command does. Null if that is known to have ended.
     [[nodiscard]] cl::Event event_after(std::uint64_t position);
@@ -94,11 +94,11 @@ private:
 
     // These need `submit_mutex_`.
     const cl::CommandQueue& twin(bool plain);
-    const cl::CommandQueue& choose_twin(Events& after, Tracking watch);
-    std::uint64_t enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking watch);
+    const cl::CommandQueue& choose_twin(Events& after, Tracking tracking);
+    std::uint64_t enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking tracking);
     [[nodiscard]] bool ends_soon() const;
     void catch_up(bool blocking);
-    void enqueue_relayed(const Run& run);
+    void enqueue_from_ring(const Run& run);
     void mark_last();
     void finish(std::uint64_t position);
 
@@ -128,13 +128,13 @@ private:
 
     std::atomic<std::uint64_t> ended_ = 0;  ///< As far as is known.
     std::atomic<std::uint64_t> last_mark_ = 0;
-    std::atomic<std::uint64_t> last_relayed_ = 0;
-    std::atomic<std::uint64_t> relay_reached_ = 0;
-    std::atomic<std::uint64_t> mark_wanted_ = 0;  ///< Of the relay, once it gets there.
+    std::atomic<std::uint64_t> last_pushed_ = 0;
+    std::atomic<std::uint64_t> ring_reached_ = 0;
+    std::atomic<std::uint64_t> mark_wanted_ = 0;  ///< Of the ring's thread, once it gets there.
     std::mutex marks_mutex_;                      ///< Guards the next two.
     ProfilingClock::Time free_since_;             ///< See ProfilingClock::read().
     std::deque<Mark> marks_;
-    SubmitRing<Run> relay_;  ///< Last, so that its thread ends first.
+    SubmitRing<Run> ring_;  ///< Last, so that its thread ends first.
 };
 
 }  // namespace yoke::detail::opencl

@@ -134,39 +134,39 @@ Traits typical_traits(const DeviceInfo& info) {
 
 Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     Quirks quirks;
-    DriverTraits& behaviour = quirks.behaviour;
-    behaviour.traits = typical_traits(info);
-    behaviour.wants_pinning = info.kind != DeviceKind::cpu && !info.shares_host_memory;
-    behaviour.buffer_alignment = std::max(1U, device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8);
+    DriverTraits& driver = quirks.driver;
+    driver.traits = typical_traits(info);
+    driver.wants_pinning = info.kind != DeviceKind::cpu && !info.shares_host_memory;
+    driver.buffer_alignment = std::max(1U, device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8);
     if (info.shares_host_memory) {
         // GPU drivers keep a copy of their own unless the memory starts on a page.
-        behaviour.in_place_alignment = info.kind == DeviceKind::cpu
-                                           ? std::min(behaviour.buffer_alignment, host_alignment)
-                                           : host_alignment;
+        driver.in_place_alignment = info.kind == DeviceKind::cpu
+                                        ? std::min(driver.buffer_alignment, host_alignment)
+                                        : host_alignment;
     }
     if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
         quirks.exact_rounding_flags = "-cl-fp32-correctly-rounded-divide-sqrt";
-    behaviour.address_bits = device.getInfo<CL_DEVICE_ADDRESS_BITS>();
-    behaviour.max_global_offset = max_global_offset_of(info, behaviour.address_bits);
+    driver.address_bits = device.getInfo<CL_DEVICE_ADDRESS_BITS>();
+    driver.max_global_offset = max_global_offset_of(info, driver.address_bits);
     // No query tells these. ROCm refuses 2^32 items in a dimension, and CPU drivers count a
     // command's groups in 32 bits.
-    behaviour.command_limits = {.size = 0xffffffff, .groups = 0x7fffffff};
+    driver.command_limits = {.size = 0xffffffff, .groups = 0x7fffffff};
     quirks.pins_beyond_mapping = is_nvidia(info) || is_amd(info);
 
     // Without this, PoCL gives no signatures.
     quirks.flags = "-cl-kernel-arg-info";
 
     if (is_pocl(info)) {
-        behaviour.compiles_per_group_size = true;
-        behaviour.binary_compiles_all_kernels = true;
-        behaviour.aborts_on_assembly = major_version(info) == 5;
+        driver.compiles_per_group_size = true;
+        driver.binary_compiles_all_kernels = true;
+        driver.aborts_on_assembly = major_version(info) == 5;
     }
     if (is_pocl(info) && info.kind == DeviceKind::cpu) {
         // It works in place at any address, and only the kernel's own types need alignment.
-        behaviour.in_place_alignment = 1;
+        driver.in_place_alignment = 1;
         // It keeps the private arrays of all of a group's items on one stack, and reports none.
-        behaviour.group_stack_bytes = usable_stack_bytes();
-        if (behaviour.address_bits == 64) behaviour.command_limits.size = CommandLimits().size;
+        driver.group_stack_bytes = usable_stack_bytes();
+        if (driver.address_bits == 64) driver.command_limits.size = CommandLimits().size;
     }
     if (is_mesa(info) && info.name.starts_with("llvmpipe") && major_version(info) <= 22) {
         // It reports 32 for every kernel, and runs 1024.
@@ -181,28 +181,28 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     }
     // rusticl's clFinish returns early after a flush, so only drivers that were tried are trusted.
     quirks.starts_without_flush = is_pocl(info) || is_nvidia(info);
-    if (is_pocl_basic(info)) behaviour.synchronous = true;
+    if (is_pocl_basic(info)) driver.synchronous = true;
     if (is_oclgrind(info)) {
         // It runs commands in clFlush, and gives wrong results if two threads are in it at once.
         static auto* const lock = new std::recursive_mutex;
-        behaviour.synchronous = true;
+        driver.synchronous = true;
         quirks.driver_lock = lock;
-        behaviour.source_name_in_logs = "input.cl";
+        driver.source_name_in_logs = "input.cl";
     }
     quirks.races_on_its_cache = is_pocl(info);
     if (is_nvidia(info)) {
         // Asked for signatures, it fails on a kernel that has no parameters.
-        behaviour.needs_a_parameter = true;
+        driver.needs_a_parameter = true;
         quirks.enqueues_slowly = std::thread::hardware_concurrency() >= 4;
         // It reports 256 for every kernel, and runs 1024.
         quirks.understates_group_size = true;
-        behaviour.source_name_in_logs = "<kernel>";
+        driver.source_name_in_logs = "<kernel>";
         quirks.ignored_warning = "is a kernel, so overriding noinline attribute";
     }
-    behaviour.driver_identity =
+    driver.driver_identity =
         fmt::format("{}\n{}\n{}\n{}", info.platform, device.getInfo<CL_DEVICE_NAME>(), info.version,
                     info.driver);
-    behaviour.build_identity = fmt::format("{}\n{}", behaviour.driver_identity, quirks.flags);
+    driver.build_identity = fmt::format("{}\n{}", driver.driver_identity, quirks.flags);
     return quirks;
 }
 

@@ -15,7 +15,7 @@ namespace yoke::detail::opencl {
 
 struct Quirks {
     /// Complete, but for what only a trial on the device can tell.
-    DriverTraits behaviour;
+    DriverTraits driver;
     /// Added to every build.
     std::string flags;
     /// What `exact_rounding_flag` stands for.

@@ -96,7 +96,7 @@ std::string describe(const std::vector<Slot>& slots) {
 Runner::Runner(const Runtime& runtime, RunnerOptions options)
     : state_(yoke::detail::make_fork_safe<detail::RunnerState>(runtime, std::move(options))) {
     // As a shared library, FL has its own copy of this watch.
-    yoke::detail::watch_for_forks();
+    yoke::detail::register_fork_handler();
 }
 
 void Runner::add_kernels(const std::filesystem::path& path) const {

@@ -24,16 +24,16 @@ constexpr std::size_t usual_depth = 4;
 /// About what a result takes beside its arrays.
 constexpr std::uint64_t result_bytes = 16384;
 
-std::size_t depth_for(const StageGraph& wiring, const PipelineOptions& options) {
-    const std::size_t depth = options.depth.value_or(usual_depth + wiring.handovers());
+std::size_t depth_for(const StageGraph& graph, const PipelineOptions& options) {
+    const std::size_t depth = options.depth.value_or(usual_depth + graph.device_changes());
     if (depth >= 1 && depth <= max_depth) return depth;
     throw ArgumentError(
         fmt::format("a pipeline's depth is {}, but must be from 1 to {}", depth, max_depth));
 }
 
-std::uint64_t results_that_fit(const StageGraph& wiring) {
+std::uint64_t results_that_fit(const StageGraph& graph) {
     std::uint64_t bytes = result_bytes;
-    for (const auto& port : wiring.ports()) {
+    for (const auto& port : graph.ports()) {
         if (port->kind == Port::Kind::output) bytes += array_bytes(port->type, port->count);
     }
     return host_memory_size() / 2 / bytes;
@@ -46,24 +46,24 @@ const AnyArray& array_in(const Argument& argument) {
 }  // namespace
 
 PipelineState::PipelineState(std::span<const StagePlan> plans, const PipelineOptions& options)
-    : wiring_(plans),
+    : graph_(plans),
       options_(options),
-      depth_(depth_for(wiring_, options)),
-      max_unpopped_(std::max<std::uint64_t>(depth_, results_that_fit(wiring_))),
-      meter_(wiring_) {
-    for (const auto& port : wiring_.ports()) {
-        slots_.emplace_back(wiring_.core(), *port, 2 * depth_ + 2);
+      depth_(depth_for(graph_, options)),
+      max_unpopped_(std::max<std::uint64_t>(depth_, results_that_fit(graph_))),
+      stats_(graph_) {
+    for (const auto& port : graph_.ports()) {
+        slots_.emplace_back(graph_.core(), *port, 2 * depth_ + 2);
         latest_.push_back(port->preset);
     }
-    for (const StageGraph::Stage& stage : wiring_.stages()) {
+    for (const StageGraph::Stage& stage : graph_.stages()) {
         in_stage(stage.name, [&] {
-            for (const BoundLaunch& step : stage.initialisers) launch_kernel(*wiring_.core(), step);
+            for (const BoundLaunch& step : stage.initialisers) launch_kernel(*graph_.core(), step);
         });
     }
 }
 
 AnyArray PipelineState::take_slot(const Port& port) {
-    const std::size_t index = wiring_.index_of(port);
+    const std::size_t index = graph_.index_of(port);
     const Lock lock(mutex_);
     AnyArray slot = slots_[index].take();
     for (SlotSet* slots : {&unpushed_, &shared_})
@@ -105,7 +105,7 @@ AnyArray PipelineState::slot_with(const Port& port, std::span<const std::byte> b
                                         port.count, bytes.size() / port.type.size));
     }
     Lock lock(mutex_);
-    const std::optional<Argument> latest = latest_[wiring_.index_of(port)];
+    const std::optional<Argument> latest = latest_[graph_.index_of(port)];
     lock.unlock();
     if (latest &&
         std::memcmp(array_in(*latest).read_bytes().data(), bytes.data(), bytes.size()) == 0)
@@ -116,7 +116,7 @@ AnyArray PipelineState::slot_with(const Port& port, std::span<const std::byte> b
 }
 
 void PipelineState::require_unviewed(const ItemContents& given, std::string_view action) const {
-    const auto guard = wiring_.core()->scheduler.lock();
+    const auto guard = graph_.core()->scheduler.lock();
     for (const auto& [port, argument] : given) {
         if (port->kind != Port::Kind::input) continue;
         const ArrayState& array = *Internals::handle(array_in(argument))->state();
@@ -129,16 +129,16 @@ void PipelineState::require_unviewed(const ItemContents& given, std::string_view
 ItemContents PipelineState::fill_in(const ItemContents& given) {
     std::vector<std::optional<Argument>> pushed = latest_;
     for (const auto& [port, argument] : given) {
-        if (port->is_pushed()) pushed[wiring_.index_of(*port)] = argument;
+        if (port->is_pushed()) pushed[graph_.index_of(*port)] = argument;
     }
     ItemContents contents;
     for (std::size_t p = 0; p < pushed.size(); ++p) {
-        const Port& port = *wiring_.ports()[p];
+        const Port& port = *graph_.ports()[p];
         const std::optional<Argument>& own = pushed[p];
         if (port.is_pushed() && !own)
             throw ArgumentError(
                 fmt::format("{} has never been set, so the item has none", describe(port)));
-        const bool is_lent = own && !wiring_.may_write_input(p);
+        const bool is_lent = own && !graph_.may_write_input(p);
         contents.emplace_back(&port, is_lent ? *own : Argument(slots_[p].take()));
     }
     latest_ = std::move(pushed);
@@ -150,7 +150,7 @@ ItemContents PipelineState::fill_in(const ItemContents& given) {
 
 /// The fill is lazy, so it costs nothing where a launch is known to set every element.
 void PipelineState::reset(const Port& port, const AnyArray& array) const {
-    Core& core = *wiring_.core();
+    Core& core = *graph_.core();
     const auto guard = core.scheduler.lock();
     const ArrayPtr& state = Internals::handle(array)->state();
     const Bytes element = port.initial.empty() ? Bytes(1) : port.initial;
@@ -161,7 +161,7 @@ void PipelineState::reset(const Port& port, const AnyArray& array) const {
 
 /// Unlike a prefetch's, the job has no task that another has too.
 JobPtr PipelineState::fetch(const AnyArray& array) const {
-    Core& core = *wiring_.core();
+    Core& core = *graph_.core();
     const auto guard = core.scheduler.lock();
     const ArrayPtr& state = Internals::handle(array)->state();
     return core.scheduler.submit({{state, {}, state->all()}}, [&core, state](Job& job) {
@@ -169,28 +169,28 @@ JobPtr PipelineState::fetch(const AnyArray& array) const {
     });
 }
 
-void PipelineState::launch(InFlightItem& flight, const ItemContents& given) const {
-    Core& core = *wiring_.core();
-    const auto steps = wiring_.steps_for(flight.contents);
-    for (std::size_t p = 0; p < flight.contents.size(); ++p) {
-        const auto& [port, argument] = flight.contents[p];
+void PipelineState::launch(InFlightItem& item, const ItemContents& given) const {
+    Core& core = *graph_.core();
+    const auto steps = graph_.steps_for(item.contents);
+    for (std::size_t p = 0; p < item.contents.size(); ++p) {
+        const auto& [port, argument] = item.contents[p];
         if (!port->is_pushed()) reset(*port, array_in(argument));
         // Only a push changes what was last pushed, and this one holds the others back.
-        if (wiring_.may_write_input(p)) array_in(argument).copy_from(array_in(*latest_[p]));
+        if (graph_.may_write_input(p)) array_in(argument).copy_from(array_in(*latest_[p]));
     }
-    for (std::size_t s = 0; s < wiring_.stages().size(); ++s) {
-        const StageGraph::Stage& stage = wiring_.stages()[s];
+    for (std::size_t s = 0; s < graph_.stages().size(); ++s) {
+        const StageGraph::Stage& stage = graph_.stages()[s];
         const auto add = [&](JobPtr job) {
             if (options_.serial) core.scheduler.await(*job);
-            flight.legs.push_back({s, std::move(job)});
+            item.stage_jobs.push_back({s, std::move(job)});
         };
         in_stage(stage.name, [&] {
             for (const BoundLaunch& step : steps[s]) add(launch_kernel(core, step));
         });
         for (const std::size_t port : stage.finished) {
-            const AnyArray& array = array_in(flight.contents[port].second);
-            flight.outputs.push_back({wiring_.ports()[port], array});
-            if (std::ranges::count(given, wiring_.ports()[port].get(),
+            const AnyArray& array = array_in(item.contents[port].second);
+            item.outputs.push_back({graph_.ports()[port], array});
+            if (std::ranges::count(given, graph_.ports()[port].get(),
                                    &ItemContents::value_type::first) == 0)
                 add(fetch(array));
         }
@@ -214,68 +214,68 @@ std::uint64_t PipelineState::push(const ItemContents& given) {
     const std::lock_guard pushing(push_mutex_);
     Lock lock(mutex_);
     make_room(lock);
-    const auto flight = std::make_shared<InFlightItem>();
-    flight->contents = fill_in(given);
-    flight->index = pushed_++;
-    meter_.item_started();
+    const auto item = std::make_shared<InFlightItem>();
+    item->contents = fill_in(given);
+    item->index = pushed_++;
+    stats_.item_started();
     const auto start = PipelineStats::Clock::now();
     {
         const Unlocked unlocked(lock);
-        Core& core = *wiring_.core();
+        Core& core = *graph_.core();
         try {
-            launch(*flight, given);
+            launch(*item, given);
         } catch (const std::exception&) {
-            flight->failure = std::make_shared<Failure>(std::current_exception());
-            core.executor.note(flight->failure);
+            item->failure = std::make_shared<Failure>(std::current_exception());
+            core.executor.note(item->failure);
         }
-        // This also ends its trains, so that it shares no failure with the next item.
+        // This also ends its batches, so that it shares no failure with the next item.
         core.executor.flush();
     }
-    if (options_.serial) meter_.waited_since(start);
+    if (options_.serial) stats_.waited_since(start);
     ++listed_;
-    unpopped_.push_back(flight);
-    running_.push_back(flight);
+    unpopped_.push_back(item);
+    running_.push_back(item);
     changed_.notify_all();
     while (options_.serial && !running_.empty()) land_oldest(lock);
-    return flight->index;
+    return item->index;
 }
 
 void PipelineState::land_oldest(Lock& lock) {
-    const InFlightItemPtr flight = running_.front();
+    const InFlightItemPtr item = running_.front();
     const auto start = PipelineStats::Clock::now();
     {
         const Unlocked unlocked(lock);
         // The last usually stands for all the others.
-        for (const InFlightItem::StageJob& leg : flight->legs | std::views::reverse)
-            wiring_.core()->scheduler.await(*leg.job);
+        for (const InFlightItem::StageJob& stage_job : item->stage_jobs | std::views::reverse)
+            graph_.core()->scheduler.await(*stage_job.job);
     }
-    if (running_.empty() || running_.front() != flight) return;  // Another thread was first.
+    if (running_.empty() || running_.front() != item) return;  // Another thread was first.
     running_.pop_front();
-    meter_.waited_since(start);
-    meter_.item_ended();
-    for (const InFlightItem::StageJob& leg : flight->legs) {
-        meter_.add(leg.stage, *leg.job);
-        if (!flight->failure) flight->failure = leg.job->first_failure();
+    stats_.waited_since(start);
+    stats_.item_ended();
+    for (const InFlightItem::StageJob& stage_job : item->stage_jobs) {
+        stats_.add(stage_job.stage, *stage_job.job);
+        if (!item->failure) item->failure = stage_job.job->first_failure();
     }
-    flight->contents.clear();
+    item->contents.clear();
 }
 
 void PipelineState::land_ended(Lock& lock) {
-    const auto has_ended = [&](const InFlightItem::StageJob& leg) {
-        return wiring_.core()->scheduler.poll(*leg.job);
+    const auto has_ended = [&](const InFlightItem::StageJob& stage_job) {
+        return graph_.core()->scheduler.poll(*stage_job.job);
     };
     while (!running_.empty() &&
-           std::ranges::all_of(running_.front()->legs | std::views::reverse, has_ended)) {
+           std::ranges::all_of(running_.front()->stage_jobs | std::views::reverse, has_ended)) {
         land_oldest(lock);
     }
 }
 
 PipelineState::InFlightItemPtr PipelineState::take_result() {
     if (!has_result()) return nullptr;
-    InFlightItemPtr flight = std::move(unpopped_.front());
+    InFlightItemPtr item = std::move(unpopped_.front());
     unpopped_.pop_front();
     changed_.notify_all();
-    return flight;
+    return item;
 }
 
 std::shared_ptr<const InFlightItem> PipelineState::pop() {
@@ -300,16 +300,16 @@ std::shared_ptr<const InFlightItem> PipelineState::try_pop() {
 }
 
 std::vector<std::shared_ptr<const InFlightItem>> PipelineState::drain() {
-    std::vector<std::shared_ptr<const InFlightItem>> flights;
+    std::vector<std::shared_ptr<const InFlightItem>> items;
     Lock lock(mutex_);
     for (const std::uint64_t end = listed_; !unpopped_.empty() && unpopped_.front()->index < end;) {
         if (has_result()) {
-            flights.push_back(take_result());
+            items.push_back(take_result());
         } else {
             land_oldest(lock);
         }
     }
-    return flights;
+    return items;
 }
 
 void PipelineState::close() {
@@ -326,7 +326,7 @@ std::size_t PipelineState::size() {
 PipelineReport PipelineState::report() {
     Lock lock(mutex_);
     land_ended(lock);
-    return meter_.report();
+    return stats_.report();
 }
 
 }  // namespace yoke::detail

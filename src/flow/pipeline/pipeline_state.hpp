@@ -31,7 +31,7 @@ struct InFlightItem {
     };
 
     std::uint64_t index = 0;
-    std::vector<StageJob> legs;
+    std::vector<StageJob> stage_jobs;
     std::vector<Kept> outputs;
     ItemContents contents;             ///< Until it has ended.
     std::shared_ptr<Failure> failure;  ///< Final once it has ended.
@@ -53,7 +53,7 @@ public:
     [[nodiscard]] AnyArray slot_to_fill(const Port& port, const ItemContents& item);
     /// One with these contents, which is the latest item's if that has them.
     [[nodiscard]] AnyArray slot_with(const Port& port, std::span<const std::byte> bytes);
-    [[nodiscard]] const StageGraph& wiring() const { return wiring_; }
+    [[nodiscard]] const StageGraph& graph() const { return graph_; }
 
     // As Pipeline's.
     std::uint64_t push(const ItemContents& given);
@@ -69,7 +69,7 @@ private:
     using InFlightItemPtr = std::shared_ptr<InFlightItem>;
 
     [[nodiscard]] AnyArray take_slot(const Port& port);
-    void launch(InFlightItem& flight, const ItemContents& given) const;
+    void launch(InFlightItem& item, const ItemContents& given) const;
     void reset(const Port& port, const AnyArray& array) const;
     [[nodiscard]] JobPtr fetch(const AnyArray& array) const;
     void require_unviewed(const ItemContents& given, std::string_view action) const;
@@ -82,7 +82,7 @@ private:
     [[nodiscard]] InFlightItemPtr take_result();
     [[nodiscard]] bool has_result() const { return unpopped_.size() > running_.size(); }
 
-    const StageGraph wiring_;
+    const StageGraph graph_;
     const PipelineOptions options_;
     const std::size_t depth_;
     const std::uint64_t max_unpopped_;
@@ -100,7 +100,7 @@ private:
     std::uint64_t pushed_ = 0;
     std::uint64_t listed_ = 0;  ///< The same, less a push that is under way.
     bool closed_ = false;
-    PipelineStats meter_;
+    PipelineStats stats_;
 };
 
 }  // namespace yoke::detail

@@ -49,9 +49,9 @@ double fraction(double part, double whole) {
 
 }  // namespace
 
-PipelineStats::PipelineStats(const StageGraph& wiring)
-    : wiring_(&wiring),
-      figures_(wiring.stages().size(), std::vector<DeviceReport>(wiring.core()->devices.size())) {}
+PipelineStats::PipelineStats(const StageGraph& graph)
+    : graph_(&graph),
+      figures_(graph.stages().size(), std::vector<DeviceReport>(graph.core()->devices.size())) {}
 
 void PipelineStats::item_started() {
     if (started_++ == ended_) since_ = Clock::now();
@@ -64,11 +64,11 @@ void PipelineStats::item_ended() {
 }
 
 PipelineReport PipelineStats::report() const {
-    const Core& core = *wiring_->core();
+    const Core& core = *graph_->core();
     PipelineReport report{ended_, busy_.count(), 0, "nothing, as no item has ended", {}};
     double work = 0;
     for (std::size_t s = 0; s < figures_.size(); ++s) {
-        auto& stage = report.stages.emplace_back(PipelineReport::Stage{wiring_->stages()[s].name});
+        auto& stage = report.stages.emplace_back(PipelineReport::Stage{graph_->stages()[s].name});
         stage.devices = with_figures({}, core.devices, figures_[s]).devices;
         for (const DeviceReport& device : stage.devices) {
             for (const Activity& activity : activities) stage.seconds += device.*activity.seconds;

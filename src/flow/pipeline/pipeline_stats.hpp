@@ -17,7 +17,7 @@ class PipelineStats {
 public:
     using Clock = std::chrono::steady_clock;
 
-    explicit PipelineStats(const StageGraph& wiring);
+    explicit PipelineStats(const StageGraph& graph);
 
     void item_started();
     void item_ended();
@@ -29,7 +29,7 @@ public:
     [[nodiscard]] PipelineReport report() const;
 
 private:
-    const StageGraph* wiring_;
+    const StageGraph* graph_;
     std::vector<std::vector<DeviceReport>> figures_;  ///< By stage, then by device.
     std::uint64_t started_ = 0;
     std::uint64_t ended_ = 0;

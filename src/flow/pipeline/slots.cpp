@@ -25,9 +25,9 @@ AnyArray Slots::take() {
     if (const auto free = std::ranges::find_if(arrays_, is_free); free != arrays_.end())
         return *free;
     // A caller that keeps so many may well keep them all, and a pin for one trip does not pay.
-    const bool is_hoarded = arrays_.size() == most_;
-    if (is_hoarded) arrays_.pop_front();
-    return arrays_.emplace_back(array_for(core_, *port_, !is_hoarded));
+    const bool is_full = arrays_.size() == max_slots_;
+    if (is_full) arrays_.pop_front();
+    return arrays_.emplace_back(array_for(core_, *port_, !is_full));
 }
 
 }  // namespace yoke::detail

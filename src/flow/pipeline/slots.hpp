@@ -18,8 +18,8 @@ namespace yoke::detail {
 class Slots {
 public:
     /// It keeps track of the latest `most` arrays.
-    Slots(std::shared_ptr<Core> core, const Port& port, std::size_t most)
-        : core_(std::move(core)), port_(&port), most_(most) {}
+    Slots(std::shared_ptr<Core> core, const Port& port, std::size_t max_slots)
+        : core_(std::move(core)), port_(&port), max_slots_(max_slots) {}
 
     /// One that nothing else uses, with any contents. The scheduler's lock must not be held.
     [[nodiscard]] AnyArray take();
@@ -27,7 +27,7 @@ public:
 private:
     std::shared_ptr<Core> core_;
     const Port* port_;
-    std::size_t most_;
+    std::size_t max_slots_;
     std::deque<AnyArray> arrays_;
 };
 

@@ -25,7 +25,7 @@ bool is_unrestricted(const std::vector<bool>& allowed) {
 void prefer_strong_devices(Core& core, const PreparedLaunch& launch, std::vector<bool>& allowed) {
     if (!core.table.shares.empty()) return;
     const auto peak = [&](std::size_t d) {
-        return launch.devices->eligible[d] ? core.backends[d]->behaviour().traits.peak : 0;
+        return launch.devices->eligible[d] ? core.backends[d]->driver().traits.peak : 0;
     };
     double best = 0;
     for (std::size_t d = 0; d < allowed.size(); ++d) best = std::max(best, peak(d));
@@ -51,17 +51,17 @@ bool has_steering_value(const BoundLaunch& step) {
 /// Follows a blank item through the launches, and runs none.
 class StageGraph::Checker {
 public:
-    explicit Checker(const StageGraph& wiring)
-        : wiring_(wiring), core_(*wiring.core_), writers_(wiring.ports_.size()) {
-        for (const auto& port : wiring.ports_) {
+    explicit Checker(const StageGraph& graph)
+        : graph_(graph), core_(*graph.core_), writers_(graph.ports_.size()) {
+        for (const auto& port : graph.ports_) {
             blank_.emplace_back(port.get(), port->kind == Port::Kind::value
                                                 ? blank_value(*port)
-                                                : Argument(make_slot(wiring.core_, *port)));
+                                                : Argument(make_slot(graph.core_, *port)));
         }
     }
 
     void check(BoundLaunch& step, std::size_t stage, bool is_placed) {
-        BoundLaunch blank = wiring_.for_item(step, blank_);
+        BoundLaunch blank = graph_.for_item(step, blank_);
         require_complete(*blank.kernel, blank.bindings);
         // What it touches is known only for an item, so here only the range is checked.
         const bool is_steered = has_steering_value(step);
@@ -77,7 +77,7 @@ public:
             const Access access =
                 is_steered ? access_in_source(*step.kernel, i) : access_of(*launch, i);
             check_access(step, i, access);
-            if (access.writes) written.push_back(wiring_.index_of(*port));
+            if (access.writes) written.push_back(graph_.index_of(*port));
         }
         for (const std::size_t port : written) writers_[port] = stage;
     }
@@ -135,7 +135,7 @@ private:
                                describe(port)));
         }
         if (port.kind == Port::Kind::input || !access.reads || !port.initial.empty() ||
-            writers_[wiring_.index_of(port)]) {
+            writers_[graph_.index_of(port)]) {
             return;
         }
         refuse(*step.kernel, parameter,
@@ -144,7 +144,7 @@ private:
                            describe(port)));
     }
 
-    const StageGraph& wiring_;
+    const StageGraph& graph_;
     Core& core_;
     ItemContents blank_;
     std::vector<std::optional<std::size_t>> writers_;  ///< By port.
@@ -245,7 +245,7 @@ std::vector<std::vector<BoundLaunch>> StageGraph::steps_for(const ItemContents& 
     return steps;
 }
 
-std::size_t StageGraph::handovers() const {
+std::size_t StageGraph::device_changes() const {
     std::size_t count = 0;
     for (std::size_t s = 1; s < stages_.size(); ++s)
         count += stages_[s].steps.front().allowed != stages_[s - 1].steps.back().allowed ? 1 : 0;

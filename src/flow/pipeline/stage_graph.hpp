@@ -43,7 +43,7 @@ public:
     [[nodiscard]] bool may_write_input(std::size_t port) const { return written_inputs_[port]; }
 
     /// How often a stage has other devices than the one before it.
-    [[nodiscard]] std::size_t handovers() const;
+    [[nodiscard]] std::size_t device_changes() const;
 
 private:
     class Checker;

@@ -44,59 +44,59 @@ void PoolState::add(const Devices& devices) {
         indices.push_back(static_cast<std::size_t>(found - core_->devices.begin()));
     }
     const auto guard = core_->scheduler.lock();
-    for (const std::size_t device : indices) placer_.add_seat(device);
+    for (const std::size_t device : indices) placer_.add_slot(device);
     advance(Placer::Reach::horizon);
 }
 
-std::vector<std::size_t> PoolState::devices_for(const TaskGroup& lot, const BatchTask& first) {
+std::vector<std::size_t> PoolState::devices_for(const TaskGroup& group, const BatchTask& first) {
     std::vector<std::size_t> devices;
     const auto guard = core_->scheduler.lock();
     for (std::size_t d = 0; d < core_->devices.size(); ++d) {
-        if (lot.errand().eligible[d] && placer_.is_seated(d)) devices.push_back(d);
+        if (group.task().eligible[d] && placer_.has_slot(d)) devices.push_back(d);
     }
     if (devices.empty()) {
-        throw ArgumentError(fmt::format("no device of the pool can run kernel '{}'{}",
-                                        first.step.kernel->name,
-                                        lot.jobs().size() > 1 ? " and the rest of its group" : ""));
+        throw ArgumentError(
+            fmt::format("no device of the pool can run kernel '{}'{}", first.step.kernel->name,
+                        group.jobs().size() > 1 ? " and the rest of its group" : ""));
     }
-    lot.require_clear();
+    group.require_clear();
     return devices;
 }
 
-void PoolState::make_lots(const BatchEntry& entry, std::vector<TaskGroupPtr>& lots,
-                          std::vector<JobPtr>& jobs) {
-    if (entry.tasks.empty()) return lots.push_back(nullptr);
+void PoolState::make_groups(const BatchEntry& entry, std::vector<TaskGroupPtr>& groups,
+                            std::vector<JobPtr>& jobs) {
+    if (entry.tasks.empty()) return groups.push_back(nullptr);
     if (entry.tasks.front().core != core_) {
         throw ArgumentError(fmt::format("kernel '{}' belongs to another runtime than the pool",
                                         entry.tasks.front().step.kernel->name));
     }
     if (entry.placement != Placement::every_device) {
-        lots.push_back(std::make_shared<TaskGroup>(entry.tasks,
-                                                   entry.placement == Placement::in_order, fetch_));
-        (void)devices_for(*lots.back(), entry.tasks.front());
-        std::ranges::move(lots.back()->jobs(), std::back_inserter(jobs));
+        groups.push_back(std::make_shared<TaskGroup>(
+            entry.tasks, entry.placement == Placement::in_order, fetch_));
+        (void)devices_for(*groups.back(), entry.tasks.front());
+        std::ranges::move(groups.back()->jobs(), std::back_inserter(jobs));
         return;
     }
     for (const BatchTask& task : entry.tasks) {
         const auto all = jobs.emplace_back(std::make_shared<CompositeJob>(
             Report{task.step.kernel->name, "it is a task for every device of a pool", {}}));
         for (const std::size_t device : devices_for(TaskGroup({&task, 1}, false, fetch_), task)) {
-            lots.push_back(std::make_shared<TaskGroup>(std::span(&task, 1), false, fetch_));
-            lots.back()->bind_to(device);
-            all->parts.push_back({lots.back()->jobs().front()});
+            groups.push_back(std::make_shared<TaskGroup>(std::span(&task, 1), false, fetch_));
+            groups.back()->bind_to(device);
+            all->parts.push_back({groups.back()->jobs().front()});
         }
     }
 }
 
 std::vector<Event> PoolState::submit(std::span<const std::shared_ptr<const BatchEntry>> entries) {
-    std::vector<TaskGroupPtr> lots;
+    std::vector<TaskGroupPtr> groups;
     std::vector<JobPtr> jobs;
-    for (const auto& entry : entries) make_lots(*entry, lots, jobs);
-    for (const TaskGroupPtr& lot : lots) {
-        if (lot) lot->check(*core_);
+    for (const auto& entry : entries) make_groups(*entry, groups, jobs);
+    for (const TaskGroupPtr& group : groups) {
+        if (group) group->check(*core_);
         core_->scheduler.throttle();
         const auto guard = core_->scheduler.lock();
-        enqueue(lot);
+        enqueue(group);
         // The watchers do the rest, so that the caller gets ahead and the placer sees what is to
         // come.
         advance(Placer::Reach::enough);
@@ -107,61 +107,62 @@ std::vector<Event> PoolState::submit(std::span<const std::shared_ptr<const Batch
     return events;
 }
 
-void PoolState::enqueue(const TaskGroupPtr& lot) {
-    if (!lot) {
+void PoolState::enqueue(const TaskGroupPtr& group) {
+    if (!group) {
         phases_.emplace_back();
         return;
     }
-    lot->hold(*core_);
+    group->hold(*core_);
     const std::lock_guard progress(progress_mutex_);
     unfinished_.insert(++serial_);
-    phases_.back().emplace_back(serial_, lot);
-    if (phases_.size() == 1) placer_.expect(lot->errand());
+    phases_.back().emplace_back(serial_, group);
+    if (phases_.size() == 1) placer_.expect(group->task());
 }
 
-/// Lets go of all the lots that can be placed now.
+/// Lets go of all the groups that can be placed now.
 void PoolState::advance(Placer::Reach reach) {
     while (true) {
         while (phases_.front().empty()) {
             if (phases_.size() == 1 || running_ > 0) return;
             phases_.pop_front();
-            for (const auto& [serial, lot] : phases_.front()) placer_.expect(lot->errand());
+            for (const auto& [serial, group] : phases_.front()) placer_.expect(group->task());
         }
-        const auto [serial, lot] = phases_.front().front();
-        const auto device = placer_.place(lot->errand(), lot->residency(*core_), reach);
+        const auto [serial, group] = phases_.front().front();
+        const auto device = placer_.place(group->task(), group->residency(*core_), reach);
         if (!device) return;
         phases_.front().pop_front();
         ++running_;
-        lot->release(*core_, *device);
+        group->release(*core_, *device);
         watchers_[*device].worker.post(
-            [this, serial = serial, lot = lot, device = *device, start = Clock::now()] {
-                watch(serial, *lot, device, start);
+            [this, serial = serial, group = group, device = *device, start = Clock::now()] {
+                watch(serial, *group, device, start);
             });
     }
 }
 
-void PoolState::watch(std::uint64_t serial, const TaskGroup& lot, std::size_t device,
+void PoolState::watch(std::uint64_t serial, const TaskGroup& group, std::size_t device,
                       Clock::time_point start) {
-    const TaskGroup::Times times = lot.await(*core_);
+    const TaskGroup::Times times = group.await(*core_);
     // The host's clock sees how far tasks overlap, and the device's leaves compilation out.
     const Clock::time_point end = Clock::now();
     const std::chrono::duration<double> seconds =
         end - std::max(start, std::exchange(watchers_[device].last_end, end));
 
     const auto guard = core_->scheduler.lock();
-    placer_.finish(lot.errand(), device, std::min(seconds.count(), times.most), times.kernels);
+    placer_.finish(group.task(), device, std::min(seconds.count(), times.max_seconds),
+                   times.kernels);
     --running_;
     advance(Placer::Reach::horizon);
 
     const std::lock_guard progress(progress_mutex_);
-    for (const JobPtr& job : lot.jobs()) {
+    for (const JobPtr& job : group.jobs()) {
         auto failure = job->first_failure();
         if (!failure) continue;
         std::erase_if(failures_, std::mem_fn(&Failure::raised));
         if (failures_.size() < max_kept_failures) failures_.push_back(std::move(failure));
     }
     unfinished_.erase(serial);
-    // Waking a waiter for each lot would take a core from a CPU device.
+    // Waking a waiter for each group would take a core from a CPU device.
     if (unfinished_.empty() || (!awaited_.empty() && *unfinished_.begin() > *awaited_.begin()))
         finished_.notify_all();
 }

@@ -36,34 +36,34 @@ private:
     using Clock = std::chrono::steady_clock;
     using TaskGroupPtr = std::shared_ptr<TaskGroup>;
 
-    /// Lots that may run at once: those from one barrier to the next.
+    /// Groups that may run at once: those from one barrier to the next.
     using Phase = std::deque<std::pair<std::uint64_t, TaskGroupPtr>>;
 
-    /// Waits for one device's lots, and sleeps while it has none.
+    /// Waits for one device's groups, and sleeps while it has none.
     struct Watcher {
         Clock::time_point last_end;
         Worker worker;
     };
 
     /// Null stands for a barrier.
-    void make_lots(const BatchEntry& entry, std::vector<TaskGroupPtr>& lots,
-                   std::vector<JobPtr>& jobs);
-    [[nodiscard]] std::vector<std::size_t> devices_for(const TaskGroup& lot,
+    void make_groups(const BatchEntry& entry, std::vector<TaskGroupPtr>& groups,
+                     std::vector<JobPtr>& jobs);
+    [[nodiscard]] std::vector<std::size_t> devices_for(const TaskGroup& group,
                                                        const BatchTask& first);
-    void watch(std::uint64_t serial, const TaskGroup& lot, std::size_t device,
+    void watch(std::uint64_t serial, const TaskGroup& group, std::size_t device,
                Clock::time_point start);
 
     void await_earlier();
     void await_all();
 
     // These need the scheduler's lock.
-    void enqueue(const TaskGroupPtr& lot);
+    void enqueue(const TaskGroupPtr& group);
     void advance(Placer::Reach reach);
 
     const std::shared_ptr<Core> core_;
     const bool fetch_;
     Placer placer_;
-    std::deque<Phase> phases_{1};  ///< Of lots that wait. Never empty.
+    std::deque<Phase> phases_{1};  ///< Of groups that wait. Never empty.
     std::size_t running_ = 0;
 
     std::mutex progress_mutex_;  ///< Guards what follows, for waiters. It is taken after that lock.

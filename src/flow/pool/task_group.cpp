@@ -34,7 +34,7 @@ double size_of(const Region& region) {
 TaskGroup::TaskGroup(std::span<const BatchTask> tasks, bool in_order, bool fetch) {
     Core& core = *tasks.front().core;
     const std::size_t devices = core.devices.size();
-    errand_ = {0, 0, std::vector<bool>(devices, true)};
+    task_ = {0, 0, std::vector<bool>(devices, true)};
     JobPtr previous;
     for (const BatchTask& task : tasks) {
         Member& member = members_.emplace_back(Member{prepared_for_now(task)});
@@ -47,16 +47,16 @@ TaskGroup::TaskGroup(std::span<const BatchTask> tasks, bool in_order, bool fetch
         if (in_order && previous) member.operation->dependencies.push_back(previous);
         previous = member.job;
 
-        errand_.kind = errand_.kind * 31 + launch.kernel->id;
-        errand_.items += std::max(1.0, static_cast<double>(launch.items()));
+        task_.kind = task_.kind * 31 + launch.kernel->id;
+        task_.items += std::max(1.0, static_cast<double>(launch.items()));
         for (std::size_t d = 0; d < devices; ++d)
-            errand_.eligible[d] = errand_.eligible[d] && launch.devices->eligible[d];
+            task_.eligible[d] = task_.eligible[d] && launch.devices->eligible[d];
     }
 }
 
 void TaskGroup::bind_to(std::size_t device) {
-    errand_.eligible.assign(errand_.eligible.size(), false);
-    errand_.eligible[device] = true;
+    task_.eligible.assign(task_.eligible.size(), false);
+    task_.eligible[device] = true;
 }
 
 std::vector<JobPtr> TaskGroup::jobs() const {
@@ -107,7 +107,7 @@ Residency TaskGroup::residency(const Core& core) const {
                 const double bytes = in_place ? off_host : missing(memory_of(d));
                 if (!in_place) held[d] += size_of(needed) - bytes;
                 data.move_seconds[d] += bytes * array.history.transfer_weight() /
-                                        core.backends[d]->behaviour().traits.link_bytes_per_second;
+                                        core.backends[d]->driver().traits.link_bytes_per_second;
             }
         }
     }
@@ -131,9 +131,9 @@ TaskGroup::Times TaskGroup::await(Core& core) const {
     Times times;
     for (const Member& member : members_) {
         core.scheduler.await(*member.job);
-        times.most += overhead_seconds;
+        times.max_seconds += overhead_seconds;
         for (const TaskPtr& task : member.job->tasks) {
-            times.most += task->seconds;
+            times.max_seconds += task->seconds;
             if (task->role == Task::Role::kernel) times.kernels += task->seconds;
         }
     }

@@ -17,7 +17,7 @@ public:
     /// The mutex must not be held. Throws ArgumentError if a task cannot run.
     TaskGroup(std::span<const BatchTask> tasks, bool in_order, bool fetch);
 
-    [[nodiscard]] const PoolTask& errand() const { return errand_; }
+    [[nodiscard]] const PoolTask& task() const { return task_; }
     void bind_to(std::size_t device);
     /// By task.
     [[nodiscard]] std::vector<JobPtr> jobs() const;
@@ -35,7 +35,7 @@ public:
     void release(Core& core, std::size_t device);
 
     struct Times {
-        double most = 0;  ///< That the device can have spent on it.
+        double max_seconds = 0;  ///< That the device can have spent on it.
         double kernels = 0;
     };
     /// Blocks until it has ended. The mutex must not be held.
@@ -51,7 +51,7 @@ private:
     };
 
     std::vector<Member> members_;
-    PoolTask errand_;
+    PoolTask task_;
 };
 
 }  // namespace yoke::detail

@@ -14,7 +14,7 @@ class Cycle {
 public:
     explicit Cycle(const Recording& recording);
 
-    [[nodiscard]] std::size_t rounds() const { return roles_.size() - 1; }
+    [[nodiscard]] std::size_t rounds() const { return swaps_.size() - 1; }
     /// False if the circle was too long to keep. The swaps must then be made after the last round.
     [[nodiscard]] bool closes() const { return closes_; }
 
@@ -22,14 +22,14 @@ public:
     [[nodiscard]] std::span<const BoundLaunch> round(std::size_t index) const {
         return steps().subspan(index * steps_per_round_, steps_per_round_);
     }
-    [[nodiscard]] const PendingSwaps& roles_after(std::size_t rounds) const {
-        return roles_[rounds];
+    [[nodiscard]] const PendingSwaps& swaps_after(std::size_t rounds) const {
+        return swaps_[rounds];
     }
 
 private:
     std::size_t steps_per_round_;
     std::vector<BoundLaunch> steps_;
-    std::vector<PendingSwaps> roles_;
+    std::vector<PendingSwaps> swaps_;
     bool closes_ = false;
 };
 

@@ -32,11 +32,11 @@ bool are_all_cpus(const Core& core, const std::vector<bool>& devices) {
 }
 
 FoldPolicy::Prior prior_for(const Core& core, Chain chain) {
-    const FoldFacts& first = *chain.front().survey;
+    const FoldFacts& first = *chain.front().facts;
     FoldPolicy::Prior prior{are_all_cpus(core, first.eligible)};
     for (std::size_t d = 0; d < first.eligible.size(); ++d) {
         if (!first.eligible[d]) continue;
-        const double each = core.backends[d]->behaviour().traits.launch_seconds;
+        const double each = core.backends[d]->driver().traits.launch_seconds;
         prior.launch_seconds =
             std::max(prior.launch_seconds, static_cast<double>(chain.size()) * each);
     }
@@ -54,11 +54,11 @@ FoldPolicy::Prior prior_for(const Core& core, Chain chain) {
 
 /// What a chain's time depends on, but for its data.
 std::string timing_key(Chain chain, const FoldShape& shape, bool repeats) {
-    const FoldFacts& first = *chain.front().survey;
+    const FoldFacts& first = *chain.front().facts;
     std::string key = folded_kernel_text(shape, {1, repeats});
     key += fmt::format("{} {} {} ", first.grid.size[0], first.grid.size[1], first.grid.size[2]);
     for (const bool eligible : first.eligible) key += eligible ? '1' : '0';
-    for (const auto& [step, survey] : chain) {
+    for (const auto& [step, facts] : chain) {
         for (std::size_t i = 0; i < step->bindings.size(); ++i) {
             if (step->array(i) != nullptr || !step->kernel->splits.matters(i)) continue;
             for (const std::byte byte :
@@ -75,51 +75,52 @@ Fold::Fold(std::shared_ptr<Core> core, Chain chain, bool repeats)
     : core_(std::move(core)),
       shape_(shape_of(chain, repeats)),
       repeats_(repeats),
-      devices_(chain.front().survey->eligible),
+      devices_(chain.front().facts->eligible),
       cpus_only_(are_all_cpus(*core_, devices_)),
       cache_(FoldCache::of(*core_, *chain.front().step->kernel)),
-      pacer_(cache_.pacer(timing_key(chain, shape_, repeats), prior_for(*core_, chain))) {}
+      timings_(cache_.timings(timing_key(chain, shape_, repeats), prior_for(*core_, chain))) {}
 
-std::uint64_t Fold::launch(std::span<const BoundLaunch> steps, std::uint64_t most,
-                           RunJobs& ledger) {
-    const std::lock_guard lock(pacer_->mutex);
+std::uint64_t Fold::launch(std::span<const BoundLaunch> steps, std::uint64_t max_passes,
+                           RunJobs& run) {
+    const std::lock_guard lock(timings_->mutex);
     learn();
-    if (pacer_->pace.advice() == FoldPolicy::Advice::compare) return compare(steps, most, ledger);
-    const std::optional<Launching> chosen = choose(most, ledger);
+    if (timings_->policy.advice() == FoldPolicy::Advice::compare)
+        return compare(steps, max_passes, run);
+    const std::optional<Launching> chosen = choose(max_passes, run);
     if (!chosen) return 0;
     const auto [form, passes] = *chosen;
 
     const auto [entry, is_new] = kernels_.try_emplace(form.copies);
     if (is_new) entry->second = cache_.kernel(*core_, shape_, form);
     if (!entry->second) {
-        ledger.explain("the folded kernel does not build; YOKE_LOG=warning says why");
+        run.explain("the folded kernel does not build; YOKE_LOG=warning says why");
         return 0;
     }
     try {
         const BoundLaunch folded = bind(*entry->second, steps, form.loops ? passes : 1);
-        JobPtr job = ledger.launch_folded(folded, passes * steps.size());
-        if (!pacer_->watched && (form.loops || pacer_->pace.is_learning())) {
-            pacer_->watched = std::move(job);
-            pacer_->watched_passes = passes;
+        JobPtr job = run.launch_folded(folded, passes * steps.size());
+        if (!timings_->timed_launch && (form.loops || timings_->policy.is_learning())) {
+            timings_->timed_launch = std::move(job);
+            timings_->timed_passes = passes;
         }
         return passes;
     } catch (const ArgumentError& error) {
         // Such as a group size that each kernel allows, but not all of them as one.
         if (refusal_.empty()) refusal_ = error.what();
-        ledger.explain(refusal_);
+        run.explain(refusal_);
         return 0;
     }
 }
 
-std::optional<Fold::Launching> Fold::choose(std::uint64_t most, RunJobs& ledger) const {
+std::optional<Fold::Launching> Fold::choose(std::uint64_t max_passes, RunJobs& run) const {
     const auto decline = [&](std::string_view why) {
-        ledger.explain(why);
+        run.explain(why);
         return std::nullopt;
     };
-    const FoldPolicy& pace = pacer_->pace;
-    if (pace.advice() == FoldPolicy::Advice::slower)
+    const FoldPolicy& policy = timings_->policy;
+    if (policy.advice() == FoldPolicy::Advice::slower)
         return decline("that was measured to be slower");
-    if (pace.advice() == FoldPolicy::Advice::too_long)
+    if (policy.advice() == FoldPolicy::Advice::too_long)
         return decline("the launches are long already");
     if (!repeats_) return Launching{};
 
@@ -128,12 +129,13 @@ std::optional<Fold::Launching> Fold::choose(std::uint64_t most, RunJobs& ledger)
     if (cpus_only_) {
         for (const std::size_t calls : {max_calls, max_calls / 4}) {
             const std::size_t copies = calls / shape_.calls.size();
-            if (copies > 1 && copies <= most) return Launching{{copies, false}, copies};
+            if (copies > 1 && copies <= max_passes) return Launching{{copies, false}, copies};
         }
-    } else if (most > 1) {
-        if (pace.max_passes() == 1 && !pace.is_learning())
+    } else if (max_passes > 1) {
+        if (policy.max_passes() == 1 && !policy.is_learning())
             return decline("the launches are long already");
-        return Launching{{1, true}, divide_up(most, divide_up(most, pace.max_passes()))};
+        return Launching{{1, true},
+                         divide_up(max_passes, divide_up(max_passes, policy.max_passes()))};
     }
     return decline("too few rounds were left");
 }
@@ -160,28 +162,28 @@ BoundLaunch Fold::bind(FoldedKernel& kernel, std::span<const BoundLaunch> steps,
 }
 
 /// By the host's clock, since much of what small launches cost is outside their kernels.
-std::uint64_t Fold::compare(std::span<const BoundLaunch> steps, std::uint64_t most,
-                            RunJobs& ledger) {
-    ledger.explain("some were timed apart, to compare");
-    const std::uint64_t passes = std::min<std::uint64_t>(most, max_calls / steps.size());
+std::uint64_t Fold::compare(std::span<const BoundLaunch> steps, std::uint64_t max_passes,
+                            RunJobs& run) {
+    run.explain("some were timed apart, to compare");
+    const std::uint64_t passes = std::min<std::uint64_t>(max_passes, max_calls / steps.size());
     std::vector<JobPtr> jobs;
     const auto start = std::chrono::steady_clock::now();
     for (std::uint64_t pass = 0; pass < passes; ++pass) {
-        for (const BoundLaunch& step : steps) jobs.push_back(ledger.launch(step));
+        for (const BoundLaunch& step : steps) jobs.push_back(run.launch(step));
     }
     for (const JobPtr& job : jobs | std::views::reverse) core_->scheduler.await(*job);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    pacer_->pace.observe({.folded = false, .passes = passes, .seconds = taken.count()});
+    timings_->policy.observe({.folded = false, .passes = passes, .seconds = taken.count()});
     return passes;
 }
 
 void Fold::learn() {
-    if (!pacer_->watched) return;
-    if (pacer_->pace.is_learning()) core_->scheduler.await(*pacer_->watched);
-    if (!Internals::event(core_, pacer_->watched).done()) return;
-    const JobPtr job = std::exchange(pacer_->watched, nullptr);
+    if (!timings_->timed_launch) return;
+    if (timings_->policy.is_learning()) core_->scheduler.await(*timings_->timed_launch);
+    if (!Internals::event(core_, timings_->timed_launch).done()) return;
+    const JobPtr job = std::exchange(timings_->timed_launch, nullptr);
     if (job->first_failure()) return;
-    pacer_->pace.observe({.passes = pacer_->watched_passes, .seconds = seconds_of(*job)});
+    timings_->policy.observe({.passes = timings_->timed_passes, .seconds = seconds_of(*job)});
 }
 
 /// A GPU may be given all the items next time, and it is a GPU that has a watchdog.

@@ -16,13 +16,14 @@ namespace yoke::detail {
 /// Runs a chain as one kernel. Any thread may use it, while the chain's program lives.
 class Fold {
 public:
-    /// The chain has no obstacle_to_folding(). `repeats` says whether a launch is to make several
+    /// The chain has no unfoldable_reason(). `repeats` says whether a launch is to make several
     /// passes through it, or one.
     Fold(std::shared_ptr<Core> core, Chain chain, bool repeats);
 
-    /// Queues some passes, up to `most`, and gives how many. If it gives 0, it has told the ledger
-    /// why. The steps are the chain's, with any scalars and arrays that leave its surveys true.
-    std::uint64_t launch(std::span<const BoundLaunch> steps, std::uint64_t most, RunJobs& ledger);
+    /// Queues some passes, up to `max_passes`, and gives how many. If it gives 0, it has told `run`
+    /// why. The steps are the chain's, with any scalars and arrays that leave its facts true.
+    std::uint64_t launch(std::span<const BoundLaunch> steps, std::uint64_t max_passes,
+                         RunJobs& run);
 
 private:
     struct Launching {
@@ -32,8 +33,9 @@ private:
 
     void learn();
     [[nodiscard]] double seconds_of(const Job& job) const;
-    std::uint64_t compare(std::span<const BoundLaunch> steps, std::uint64_t most, RunJobs& ledger);
-    [[nodiscard]] std::optional<Launching> choose(std::uint64_t most, RunJobs& ledger) const;
+    std::uint64_t compare(std::span<const BoundLaunch> steps, std::uint64_t max_passes,
+                          RunJobs& run);
+    [[nodiscard]] std::optional<Launching> choose(std::uint64_t max_passes, RunJobs& run) const;
     [[nodiscard]] BoundLaunch bind(FoldedKernel& kernel, std::span<const BoundLaunch> steps,
                                    std::uint64_t times) const;
 
@@ -43,9 +45,9 @@ private:
     const std::vector<bool> devices_;
     const bool cpus_only_;
     FoldCache& cache_;
-    const std::shared_ptr<FoldTimings> pacer_;
+    const std::shared_ptr<FoldTimings> timings_;
 
-    // The pacer's mutex guards these too.
+    // The timings' mutex guards these too.
     std::map<std::size_t, std::shared_ptr<FoldedKernel>> kernels_;  ///< By FoldForm::copies.
     std::string refusal_;                                           ///< Once it is set, it stays.
 };

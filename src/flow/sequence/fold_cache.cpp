@@ -52,12 +52,12 @@ std::shared_ptr<FoldedKernel> FoldCache::kernel(const Core& core, const FoldShap
     return kernels_[std::move(key)] = kernel;
 }
 
-std::shared_ptr<FoldTimings> FoldCache::pacer(const std::string& key,
-                                              const FoldPolicy::Prior& prior) {
+std::shared_ptr<FoldTimings> FoldCache::timings(const std::string& key,
+                                                const FoldPolicy::Prior& prior) {
     const std::lock_guard lock(mutex_);
-    if (const auto known = pacers_.find(key); known != pacers_.end()) return known->second;
-    make_room(pacers_);
-    return pacers_[key] = std::make_shared<FoldTimings>(prior);
+    if (const auto known = timings_.find(key); known != timings_.end()) return known->second;
+    make_room(timings_);
+    return timings_[key] = std::make_shared<FoldTimings>(prior);
 }
 
 }  // namespace yoke::detail

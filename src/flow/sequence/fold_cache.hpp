@@ -14,12 +14,12 @@ namespace yoke::detail {
 
 /// A FoldPolicy, and the work that it is yet to learn from.
 struct FoldTimings {
-    explicit FoldTimings(const FoldPolicy::Prior& prior) : pace(prior) {}
+    explicit FoldTimings(const FoldPolicy::Prior& prior) : policy(prior) {}
 
     std::mutex mutex;  ///< Guards the rest.
-    FoldPolicy pace;
-    JobPtr watched;  ///< A folded launch, or null.
-    std::uint64_t watched_passes = 0;
+    FoldPolicy policy;
+    JobPtr timed_launch;  ///< A folded launch, or null.
+    std::uint64_t timed_passes = 0;
 };
 
 /// The builds and timings of the folds that start with one kernel. It lives as long as the program,
@@ -34,13 +34,13 @@ public:
                                                        FoldForm form);
 
     /// Chains with one key take about the same time.
-    [[nodiscard]] std::shared_ptr<FoldTimings> pacer(const std::string& key,
-                                                     const FoldPolicy::Prior& prior);
+    [[nodiscard]] std::shared_ptr<FoldTimings> timings(const std::string& key,
+                                                       const FoldPolicy::Prior& prior);
 
 private:
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<FoldedKernel>> kernels_;
-    std::map<std::string, std::shared_ptr<FoldTimings>> pacers_;
+    std::map<std::string, std::shared_ptr<FoldTimings>> timings_;
 };
 
 }  // namespace yoke::detail

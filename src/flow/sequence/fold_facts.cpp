@@ -17,7 +17,7 @@ bool relaxes_floats(std::string_view flags) {
 }
 
 /// Completes "kernel 'k' ...".
-std::string obstacle_in(const KernelState& kernel) {
+std::string unfoldable_reason_of(const KernelState& kernel) {
     if (!kernel.analysis.failure.empty()) return "is not analysed, as " + kernel.analysis.failure;
     if (kernel.features.program_state) return "is in a program with a global variable";
     if (kernel.features.groups) return "uses work-groups";
@@ -68,11 +68,12 @@ Scalar alias_class(Scalar scalar) {
     return scalar == Scalar::i64 ? Scalar::u64 : scalar;
 }
 
-FoldFacts survey(const BoundLaunch& step, const PreparedLaunch& launch) {
+FoldFacts fold_facts_of(const BoundLaunch& step, const PreparedLaunch& launch) {
     const KernelState& kernel = *step.kernel;
-    const std::string obstacle =
-        product(launch.grid.size) == 0 ? "has an empty range" : obstacle_in(kernel);
-    if (!obstacle.empty()) return {fmt::format("kernel '{}' {}", kernel.name, obstacle)};
+    const std::string unfoldable_reason =
+        product(launch.grid.size) == 0 ? "has an empty range" : unfoldable_reason_of(kernel);
+    if (!unfoldable_reason.empty())
+        return {fmt::format("kernel '{}' {}", kernel.name, unfoldable_reason)};
 
     FoldFacts found{{},
                     {launch.grid.dimensions, launch.grid.offset, launch.grid.size},
@@ -90,7 +91,7 @@ FoldFacts survey(const BoundLaunch& step, const PreparedLaunch& launch) {
         }
         for (const std::uint32_t i : variant.folding.hidden) found.parameters[i].hidden = true;
         // A later step could make one of two results dead.
-        found.entangled |=
+        found.hides_aliasing |=
             variant.folding.hides_aliasing ||
             (variant.folding.floats &&
              std::ranges::count_if(found.parameters, &FoldFacts::Parameter::writes) > 1);

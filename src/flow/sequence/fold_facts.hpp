@@ -22,17 +22,17 @@ struct FoldFacts {
     };
 
     /// Why the step folds with no other, or empty. If it is set, the rest means nothing.
-    std::string obstacle;
+    std::string unfoldable_reason;
 
     Grid grid{};  ///< In groups of one item.
     std::vector<bool> eligible{};
     /// A pattern's source is the Scalar that its access takes the memory for.
     std::vector<Parameter> parameters{};
-    bool entangled = false;  ///< See Folding::hides_aliasing.
+    bool hides_aliasing = false;  ///< See Folding::hides_aliasing.
 };
 
 /// `launch` is the step's, prepared.
-[[nodiscard]] FoldFacts survey(const BoundLaunch& step, const PreparedLaunch& launch);
+[[nodiscard]] FoldFacts fold_facts_of(const BoundLaunch& step, const PreparedLaunch& launch);
 
 /// Gives all the scalars that a compiler takes to alias one value, and opaque to those that may
 /// alias any.

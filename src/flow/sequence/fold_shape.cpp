@@ -8,10 +8,10 @@
 namespace yoke::detail {
 namespace {
 
-using Cover = FoldShape::Cover;
+using OptimiserBarrier = FoldShape::OptimiserBarrier;
 
 Interval ids_that_write(Chain chain, const std::vector<WrittenArray>& written) {
-    const Interval all = chain.front().survey->grid.whole()[0];
+    const Interval all = chain.front().facts->grid.whole()[0];
     std::optional<Interval> ids;
     for (const WrittenArray& array : written) {
         for (const Pattern& write : array.footprint(chain, 0).writes)
@@ -23,7 +23,7 @@ Interval ids_that_write(Chain chain, const std::vector<WrittenArray>& written) {
 /// Whether each of these items uses only `array[id]`, and may write all of it.
 bool is_indexed_by_id(Chain chain, const WrittenArray& array, Interval ids) {
     const ElementType type = array.mentions.front().declared(chain).type;
-    if (chain.front().survey->grid.dimensions > 1 || !is_number(type.scalar)) return false;
+    if (chain.front().facts->grid.dimensions > 1 || !is_number(type.scalar)) return false;
 
     const auto is_inside = [&](const Pattern& pattern) {
         const Axis& axis = pattern.axes[0];
@@ -43,28 +43,28 @@ bool is_indexed_by_id(Chain chain, const WrittenArray& array, Interval ids) {
            std::ranges::any_of(footprint.writes, is_all);
 }
 
-Cover cover_of_written(Chain chain, const WrittenArray& array, const ChainArgument& mention,
-                       bool indexed_by_id) {
-    if (chain[mention.link].survey->entangled) return Cover::pointer;
-    const FoldFacts::Parameter& use = mention.use(chain);
-    if (!use.reads()) return Cover::none;
+OptimiserBarrier barrier_for_written(Chain chain, const WrittenArray& array,
+                                     const ChainArgument& argument, bool indexed_by_id) {
+    if (chain[argument.link].facts->hides_aliasing) return OptimiserBarrier::pointer;
+    const FoldFacts::Parameter& use = argument.use(chain);
+    if (!use.reads()) return OptimiserBarrier::none;
     // Alone, a kernel cannot tell that two of its inputs are one.
     const auto readers = std::ranges::count_if(array.mentions, [&](const ChainArgument& other) {
-        return other.link == mention.link && other.use(chain).reads();
+        return other.link == argument.link && other.use(chain).reads();
     });
     // Where nothing need be hidden, the store still lets a guarded step work in a register.
-    if (indexed_by_id && readers == 1) return Cover::element;
-    return use.hidden ? Cover::pointer : Cover::none;
+    if (indexed_by_id && readers == 1) return OptimiserBarrier::element;
+    return use.hidden ? OptimiserBarrier::pointer : OptimiserBarrier::none;
 }
 
-bool reads_old(Chain chain, const WrittenArray& array, const ChainArgument& mention) {
-    const Grid& grid = chain.front().survey->grid;
+bool reads_old(Chain chain, const WrittenArray& array, const ChainArgument& argument) {
+    const Grid& grid = chain.front().facts->grid;
     const std::size_t cut = grid.dimensions - 1;
     Region old;
-    for (const Pattern& read : mention.use(chain).by_cut[cut].reads)
+    for (const Pattern& read : argument.use(chain).by_cut[cut].reads)
         old |= read.region(grid.whole());
     for (const ChainArgument& earlier : array.mentions) {
-        if (earlier.link >= mention.link) break;
+        if (earlier.link >= argument.link) break;
         for (const Pattern& write : earlier.use(chain).by_cut[cut].overwrites)
             old -= write.region(grid.whole());
     }
@@ -76,7 +76,7 @@ bool reads_old(Chain chain, const WrittenArray& array, const ChainArgument& ment
 FoldShape shape_of(Chain chain, bool repeats) {
     FoldShape shape;
     const std::vector<WrittenArray> written = written_arrays(chain);
-    const Grid& grid = chain.front().survey->grid;
+    const Grid& grid = chain.front().facts->grid;
     const Interval ids = ids_that_write(chain, written);
     if (grid.dimensions == 1) {
         shape.small_ids = grid.whole()[0].end <= std::uint64_t{1} << 31;
@@ -84,31 +84,33 @@ FoldShape shape_of(Chain chain, bool repeats) {
     }
 
     std::vector<std::vector<bool>> placed;
-    for (const auto& [step, survey] : chain) {
+    for (const auto& [step, facts] : chain) {
         shape.calls.push_back(
             {step->kernel.get(), std::vector<FoldShape::Argument>(step->bindings.size())});
         placed.emplace_back(step->bindings.size());
-        if (survey->entangled) shape.restricts = false;
+        if (facts->hides_aliasing) shape.restricts = false;
     }
     for (const WrittenArray& array : written) {
         const bool indexed_by_id = is_indexed_by_id(chain, array, ids);
-        for (const ChainArgument& mention : array.mentions) {
-            shape.calls[mention.link].arguments[mention.parameter] = {
-                shape.slots.size(), cover_of_written(chain, array, mention, indexed_by_id),
-                reads_old(chain, array, mention)};
-            placed[mention.link][mention.parameter] = true;
+        for (const ChainArgument& argument : array.mentions) {
+            shape.calls[argument.link].arguments[argument.parameter] = {
+                shape.slots.size(), barrier_for_written(chain, array, argument, indexed_by_id),
+                reads_old(chain, array, argument)};
+            placed[argument.link][argument.parameter] = true;
         }
         shape.slots.push_back({array.mentions.front(), true});
     }
     for (std::size_t link = 0; link < chain.size(); ++link) {
         for (std::size_t i = 0; i < placed[link].size(); ++i) {
             if (placed[link][i]) continue;
-            const ChainArgument mention{link, i};
+            const ChainArgument argument{link, i};
             // In a single pass, a parameter that serves one call is hidden already.
-            Cover cover = takes_array(mention.declared(chain)) ? Cover::pointer : Cover::value;
-            if (!repeats || !mention.use(chain).hidden) cover = Cover::none;
-            shape.calls[link].arguments[i] = {shape.slots.size(), cover};
-            shape.slots.push_back({mention});
+            OptimiserBarrier barrier = takes_array(argument.declared(chain))
+                                           ? OptimiserBarrier::pointer
+                                           : OptimiserBarrier::value;
+            if (!repeats || !argument.use(chain).hidden) barrier = OptimiserBarrier::none;
+            shape.calls[link].arguments[i] = {shape.slots.size(), barrier};
+            shape.slots.push_back({argument});
         }
     }
     return shape;

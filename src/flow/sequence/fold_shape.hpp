@@ -13,7 +13,7 @@ namespace yoke::detail {
 struct FoldShape {
     /// How an argument is hidden from the compiler, so that it compiles the call as it would the
     /// kernel alone. Each way takes a zero that is known only at run time.
-    enum class Cover : std::uint8_t {
+    enum class OptimiserBarrier : std::uint8_t {
         none,
         value,    ///< The value is XORed with it.
         element,  ///< So is the item's element of the array, which can stay in a register.
@@ -28,7 +28,7 @@ struct FoldShape {
 
     struct Argument {
         std::size_t slot = 0;
-        Cover cover = Cover::none;
+        OptimiserBarrier barrier = OptimiserBarrier::none;
         /// Whether it may read what was there before the pass, and not just earlier steps' results.
         bool reads_old = true;
     };
@@ -51,7 +51,7 @@ struct FoldShape {
     }
 };
 
-/// The chain has no obstacle_to_folding(). `repeats` says whether a launch makes several passes.
+/// The chain has no unfoldable_reason(). `repeats` says whether a launch makes several passes.
 [[nodiscard]] FoldShape shape_of(Chain chain, bool repeats);
 
 }  // namespace yoke::detail

@@ -11,7 +11,7 @@
 namespace yoke::detail {
 namespace {
 
-using Cover = FoldShape::Cover;
+using OptimiserBarrier = FoldShape::OptimiserBarrier;
 
 /// Every name that is added to a program starts so.
 constexpr std::string_view prefix = "yoke_fold";
@@ -94,18 +94,19 @@ std::string call_text(const FoldShape& shape, const FoldShape::Call& call) {
         const Parameter& slot = shape.declared(argument.slot);
         const std::string copy = fmt::format("yoke_fold_copy_{}", arguments.size());
         std::string given = slot_name(argument.slot);
-        if (argument.cover != Cover::none) text += fmt::format("        {}\n", next_zero);
+        if (argument.barrier != OptimiserBarrier::none)
+            text += fmt::format("        {}\n", next_zero);
 
-        if (argument.cover == Cover::value) {
+        if (argument.barrier == OptimiserBarrier::value) {
             text += fmt::format("        {}\n", hidden_copy(slot, copy, given));
             given = copy + ".value";
-        } else if (argument.cover == Cover::element) {
+        } else if (argument.barrier == OptimiserBarrier::element) {
             const Parameter whole = with_all_lanes(slot);
             const std::string element =
                 fmt::format("((__global {}*){})[get_global_id(0)]", type_name(whole), given);
             text += fmt::format("        {} {} = {}.value;\n", hidden_copy(whole, copy, element),
                                 element, copy);
-        } else if (argument.cover == Cover::pointer) {
+        } else if (argument.barrier == OptimiserBarrier::pointer) {
             text += fmt::format("        {} const void* {} = {} + yoke_fold_z;\n", space_name(slot),
                                 copy, given);
             given = copy;

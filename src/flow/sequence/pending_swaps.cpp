@@ -75,15 +75,15 @@ void require_swappable(const AnyArray& a, const AnyArray& b) {
 }
 
 AnyArray& PendingSwaps::entry(const AnyArray& array) {
-    for (Role& role : roles_) {
-        if (is_same(role.array, array)) return role.holder;
+    for (Entry& each : entries_) {
+        if (is_same(each.array, array)) return each.holder;
     }
-    return roles_.emplace_back(Role{array, array}).holder;
+    return entries_.emplace_back(Entry{array, array}).holder;
 }
 
 AnyArray PendingSwaps::holder_of(const AnyArray& array) const {
-    for (const Role& role : roles_) {
-        if (is_same(role.array, array)) return role.holder;
+    for (const Entry& each : entries_) {
+        if (is_same(each.array, array)) return each.holder;
     }
     return array;
 }
@@ -96,7 +96,7 @@ void PendingSwaps::swap(const AnyArray& a, const AnyArray& b) {
 
 PendingSwaps PendingSwaps::then(const PendingSwaps& later) const {
     PendingSwaps both = *this;
-    for (const Role& role : later.roles_) both.entry(role.array) = holder_of(role.holder);
+    for (const Entry& each : later.entries_) both.entry(each.array) = holder_of(each.holder);
     return both;
 }
 
@@ -108,28 +108,28 @@ void PendingSwaps::recast(std::vector<Binding>& bindings) const {
 }
 
 bool PendingSwaps::is_settled() const {
-    return std::ranges::all_of(roles_,
-                               [](const Role& role) { return is_same(role.array, role.holder); });
+    return std::ranges::all_of(entries_,
+                               [](const Entry& each) { return is_same(each.array, each.holder); });
 }
 
 std::vector<JobPtr> PendingSwaps::settle() const {
     std::vector<JobPtr> copies;
-    for (auto role = roles_.begin(); role != roles_.end(); ++role) {
+    for (auto each = entries_.begin(); each != entries_.end(); ++each) {
         // What an array that is already settled once held has gone on to that array's holder.
-        AnyArray holder = role->holder;
-        while (std::any_of(roles_.begin(), role,
-                           [&](const Role& settled) { return is_same(settled.array, holder); })) {
+        AnyArray holder = each->holder;
+        while (std::any_of(entries_.begin(), each,
+                           [&](const Entry& settled) { return is_same(settled.array, holder); })) {
             holder = holder_of(holder);
         }
-        if (!is_same(role->array, holder)) exchange(role->array, holder, copies);
+        if (!is_same(each->array, holder)) exchange(each->array, holder, copies);
     }
     return copies;
 }
 
 void PendingSwaps::require_possible() const {
-    for (const Role& role : roles_) {
-        require_swappable(role.array, role.holder);
-        require_no_views(role.array);
+    for (const Entry& each : entries_) {
+        require_swappable(each.array, each.holder);
+        require_no_views(each.array);
     }
 }
 

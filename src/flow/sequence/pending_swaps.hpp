@@ -36,14 +36,14 @@ public:
     void require_possible() const;
 
 private:
-    struct Role {
+    struct Entry {
         AnyArray array;
         AnyArray holder;
     };
 
     AnyArray& entry(const AnyArray& array);
 
-    std::vector<Role> roles_;
+    std::vector<Entry> entries_;
 };
 
 [[nodiscard]] bool is_same(const AnyArray& a, const AnyArray& b);

@@ -46,7 +46,7 @@ bool parameters_fit(Chain chain, const std::vector<WrittenArray>& written) {
 
 /// Two items differ in some id, so a cut between any two ids in each dimension parts them all.
 bool keeps_items_apart(Chain chain, const WrittenArray& array) {
-    const Grid& grid = chain.front().survey->grid;
+    const Grid& grid = chain.front().facts->grid;
     for (std::size_t cut = 0; cut < grid.dimensions; ++cut) {
         const Footprint footprint = array.footprint(chain, cut);
         if (grid.size[cut] > 1 && !footprint.merged().allows_cut(grid, cut) &&
@@ -68,8 +68,8 @@ bool are_fields(const Pattern& a, const Pattern& b) {
 /// Within one kernel, a compiler may reorder accesses that take the same bytes for unlike types.
 bool keeps_one_type(Chain chain, const WrittenArray& array) {
     const Parameter& first = array.mentions.front().declared(chain);
-    const auto is_alike = [&](const ChainArgument& mention) {
-        const Parameter& other = mention.declared(chain);
+    const auto is_alike = [&](const ChainArgument& argument) {
+        const Parameter& other = argument.declared(chain);
         return other.space == AddressSpace::global &&
                (first.type.scalar == Scalar::opaque ? first.type_name == other.type_name
                                                     : other.type.scalar != Scalar::opaque);
@@ -100,7 +100,8 @@ bool keeps_one_type(Chain chain, const WrittenArray& array) {
 
 std::string name_of(Chain chain, const WrittenArray& array) {
     const ChainArgument& writer = *std::ranges::find_if(
-        array.mentions, [&](const ChainArgument& mention) { return mention.use(chain).writes(); });
+        array.mentions,
+        [&](const ChainArgument& argument) { return argument.use(chain).writes(); });
     return fmt::format("the array that kernel '{}' writes as '{}'",
                        chain[writer.link].step->kernel->name, writer.declared(chain).name);
 }
@@ -109,7 +110,7 @@ std::string name_of(Chain chain, const WrittenArray& array) {
 
 Footprint WrittenArray::footprint(Chain chain, std::size_t cut) const {
     Footprint all;
-    for (const ChainArgument& mention : mentions) all.add(mention.use(chain).by_cut[cut]);
+    for (const ChainArgument& argument : mentions) all.add(argument.use(chain).by_cut[cut]);
     return all;
 }
 
@@ -132,22 +133,22 @@ std::vector<WrittenArray> written_arrays(Chain chain) {
         }
     }
     std::erase_if(arrays, [&](const WrittenArray& array) {
-        return std::ranges::none_of(array.mentions, [&](const ChainArgument& mention) {
-            return mention.use(chain).writes();
+        return std::ranges::none_of(array.mentions, [&](const ChainArgument& argument) {
+            return argument.use(chain).writes();
         });
     });
     return arrays;
 }
 
-std::string obstacle_to_folding(Chain chain) {
+std::string unfoldable_reason(Chain chain) {
     if (chain.size() > max_calls)
         return fmt::format("one fold takes at most {} launches", max_calls);
     const BoundLaunch& first = *chain.front().step;
     for (const Link& link : chain) {
-        if (!link.survey->obstacle.empty()) return link.survey->obstacle;
+        if (!link.facts->unfoldable_reason.empty()) return link.facts->unfoldable_reason;
         std::string why = mismatch(first, *link.step);
         // A kernel that is kept to a device must not drag the others there with it.
-        if (why.empty() && link.survey->eligible != chain.front().survey->eligible)
+        if (why.empty() && link.facts->eligible != chain.front().facts->eligible)
             why = "may run on different devices";
         if (!why.empty())
             return fmt::format("kernels '{}' and '{}' {}", first.kernel->name,

@@ -9,13 +9,14 @@
 
 namespace yoke::detail {
 
-/// The most calls of kernels in a folded one. More would take long to compile, and gain little.
+/// The max_passes calls of kernels in a folded one. More would take long to compile, and gain
+/// little.
 inline constexpr std::size_t max_calls = 32;
 
 /// A step that may become a call in a folded kernel.
 struct Link {
     const BoundLaunch* step;
-    const FoldFacts* survey;
+    const FoldFacts* facts;
 };
 using Chain = std::span<const Link>;
 
@@ -25,7 +26,7 @@ struct ChainArgument {
     std::size_t parameter = 0;
 
     [[nodiscard]] const FoldFacts::Parameter& use(Chain chain) const {
-        return chain[link].survey->parameters[parameter];
+        return chain[link].facts->parameters[parameter];
     }
     [[nodiscard]] const Parameter& declared(Chain chain) const {
         return chain[link].step->kernel->parameters[parameter];
@@ -44,6 +45,6 @@ struct WrittenArray {
 
 /// Why an item cannot run all the steps, as often as it likes, without regard to other items.
 /// Empty if it can.
-[[nodiscard]] std::string obstacle_to_folding(Chain chain);
+[[nodiscard]] std::string unfoldable_reason(Chain chain);
 
 }  // namespace yoke::detail

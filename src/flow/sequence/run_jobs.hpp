@@ -23,7 +23,7 @@ public:
     /// Takes in work that is no launch.
     void absorb(const JobPtr& job) { absorb(job, 1); }
 
-    /// Says why launches are not folded. The first reason is kept, and must outlive the ledger.
+    /// Says why launches are not folded. The first reason is kept, and must outlive this.
     void explain(std::string_view why);
 
     /// Gives the run's job, with these words and a reason that tells what was folded.

@@ -13,21 +13,21 @@ Schedule::Schedule(const Recording& recording, const Cycle& cycle, bool may_fold
     Core& core = *recording.core();
     // First, so that a resize on another thread outdates all that follows.
     note_arrays(recording);
-    if (core.check) obstacle_ = "each launch is being checked";
-    if (!may_fold) obstacle_ = "folding is turned off";
+    if (core.check) unfolded_reason_ = "each launch is being checked";
+    if (!may_fold) unfolded_reason_ = "folding is turned off";
 
-    std::vector<FoldFacts> surveys;
+    std::vector<FoldFacts> all_facts;
     for (const BoundLaunch& step : recording.steps()) {
         const auto launch = core.launcher.prepare(step, Scrutiny::usual).launch;
-        if (obstacle_.empty()) surveys.push_back(survey(step, *launch));
+        if (unfolded_reason_.empty()) all_facts.push_back(fold_facts_of(step, *launch));
         if (&step == &recording.steps().back() && launch->items() > 0)
             account_.arguments = explain_split(*launch).arguments;
     }
     if (recording.steps().size() == 1) account_.kernel = recording.steps()[0].kernel->name;
-    if (!surveys.empty()) {
-        find_folds(recording, cycle, surveys);
+    if (!all_facts.empty()) {
+        find_folds(recording, cycle, all_facts);
     } else {
-        stretches_.push_back({0, recording.steps().size()});
+        ranges_.push_back({0, recording.steps().size()});
     }
 }
 
@@ -47,30 +47,30 @@ void Schedule::note_arrays(const Recording& recording) {
 
 /// Swaps only rename like arrays, so what holds of the first round holds of each.
 void Schedule::find_folds(const Recording& recording, const Cycle& cycle,
-                          const std::vector<FoldFacts>& surveys) {
+                          const std::vector<FoldFacts>& all_facts) {
     std::vector<Link> links;
     for (const BoundLaunch& step : cycle.steps())
-        links.push_back({&step, &surveys[links.size() % surveys.size()]});
+        links.push_back({&step, &all_facts[links.size() % all_facts.size()]});
 
-    const Chain round = Chain(links).first(surveys.size());
-    for (std::size_t first = 0; first < round.size(); first += stretches_.back().count) {
-        StepRange stretch{first};
-        for (; first + stretch.count < round.size(); ++stretch.count) {
-            const std::string why = obstacle_to_folding(round.subspan(first, stretch.count + 1));
+    const Chain round = Chain(links).first(all_facts.size());
+    for (std::size_t first = 0; first < round.size(); first += ranges_.back().count) {
+        StepRange range{first};
+        for (; first + range.count < round.size(); ++range.count) {
+            const std::string why = unfoldable_reason(round.subspan(first, range.count + 1));
             if (why.empty()) continue;
-            if (obstacle_.empty()) obstacle_ = why;
+            if (unfolded_reason_.empty()) unfolded_reason_ = why;
             break;
         }
-        if (stretch.count > 1) {
-            stretch.fold = std::make_unique<Fold>(recording.core(),
-                                                  round.subspan(first, stretch.count), false);
+        if (range.count > 1) {
+            range.fold =
+                std::make_unique<Fold>(recording.core(), round.subspan(first, range.count), false);
         }
-        stretches_.push_back(std::move(stretch));
+        ranges_.push_back(std::move(range));
     }
 
     // A cycle that does not close is too long to fold.
-    if (obstacle_.empty()) obstacle_ = obstacle_to_folding(links);
-    if (obstacle_.empty()) repeat_ = std::make_unique<Fold>(recording.core(), links, true);
+    if (unfolded_reason_.empty()) unfolded_reason_ = unfoldable_reason(links);
+    if (unfolded_reason_.empty()) repeat_ = std::make_unique<Fold>(recording.core(), links, true);
 }
 
 bool Schedule::is_current() const {

@@ -29,11 +29,11 @@ public:
     [[nodiscard]] bool is_current() const;
     [[nodiscard]] bool has_views() const;
 
-    [[nodiscard]] const std::vector<StepRange>& stretches() const { return stretches_; }
+    [[nodiscard]] const std::vector<StepRange>& ranges() const { return ranges_; }
     /// Of whole cycles. Null if they do not fold.
     [[nodiscard]] Fold* repeat() const { return repeat_.get(); }
-    /// Why they do not, or why there are several stretches.
-    [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+    /// Why they do not, or why there are several ranges.
+    [[nodiscard]] const std::string& unfolded_reason() const { return unfolded_reason_; }
     /// For a run's report, less the reason.
     [[nodiscard]] const Report& account() const { return account_; }
 
@@ -45,12 +45,12 @@ private:
 
     void note_arrays(const Recording& recording);
     void find_folds(const Recording& recording, const Cycle& cycle,
-                    const std::vector<FoldFacts>& surveys);
+                    const std::vector<FoldFacts>& all_facts);
 
     std::vector<Sized> arrays_;
-    std::vector<StepRange> stretches_;
+    std::vector<StepRange> ranges_;
     std::unique_ptr<Fold> repeat_;
-    std::string obstacle_;
+    std::string unfolded_reason_;
     Report account_;
 };
 

@@ -21,19 +21,19 @@ void refuse_live_views(Core& core, const BoundLaunch& step) {
 class Runner {
 public:
     Runner(const Recording& recording, const Cycle& cycle, const Schedule& schedule)
-        : recording_(recording), cycle_(cycle), schedule_(schedule), ledger_(*recording.core()) {
-        ledger_.explain(schedule.obstacle());
+        : recording_(recording), cycle_(cycle), schedule_(schedule), jobs_(*recording.core()) {
+        jobs_.explain(schedule.unfolded_reason());
     }
 
     JobPtr queue(std::uint64_t rounds) && {
         for (rounds -= fold_cycles(rounds); rounds > 0; --rounds) {
             queue_round();
             if (++round_ < cycle_.rounds()) continue;
-            if (!cycle_.closes()) settle(cycle_.roles_after(round_));
+            if (!cycle_.closes()) settle(cycle_.swaps_after(round_));
             round_ = 0;
         }
-        if (round_ > 0) settle(cycle_.roles_after(round_));
-        return std::move(ledger_).close(schedule_.account());
+        if (round_ > 0) settle(cycle_.swaps_after(round_));
+        return std::move(jobs_).close(schedule_.account());
     }
 
 private:
@@ -44,7 +44,7 @@ private:
         const std::uint64_t cycles = rounds / cycle_.rounds();
         std::uint64_t done = 0;
         while (cycles - done > 1) {
-            const std::uint64_t passes = fold->launch(cycle_.steps(), cycles - done, ledger_);
+            const std::uint64_t passes = fold->launch(cycle_.steps(), cycles - done, jobs_);
             if (passes == 0) break;
             done += passes;
         }
@@ -53,11 +53,11 @@ private:
 
     void queue_round() {
         const std::span<const BoundLaunch> steps = cycle_.round(round_);
-        for (const Schedule::StepRange& stretch : schedule_.stretches()) {
-            const std::span<const BoundLaunch> own = steps.subspan(stretch.first, stretch.count);
-            if (stretch.fold && stretch.fold->launch(own, 1, ledger_) > 0) continue;
-            ledger_.explain("too few rounds were left");
-            for (std::size_t s = stretch.first; s < stretch.first + stretch.count; ++s)
+        for (const Schedule::StepRange& range : schedule_.ranges()) {
+            const std::span<const BoundLaunch> own = steps.subspan(range.first, range.count);
+            if (range.fold && range.fold->launch(own, 1, jobs_) > 0) continue;
+            jobs_.explain("too few rounds were left");
+            for (std::size_t s = range.first; s < range.first + range.count; ++s)
                 queue_step(steps, s);
         }
     }
@@ -66,21 +66,21 @@ private:
     /// would leave them.
     void queue_step(std::span<const BoundLaunch> steps, std::size_t index) {
         try {
-            ledger_.launch(steps[index]);
+            jobs_.launch(steps[index]);
         } catch (const Error&) {
-            settle(cycle_.roles_after(round_).then(recording_.swaps_before(index)));
+            settle(cycle_.swaps_after(round_).then(recording_.swaps_before(index)));
             throw;
         }
     }
 
-    void settle(const PendingSwaps& roles) {
-        for (const JobPtr& copy : roles.settle()) ledger_.absorb(copy);
+    void settle(const PendingSwaps& swaps) {
+        for (const JobPtr& copy : swaps.settle()) jobs_.absorb(copy);
     }
 
     const Recording& recording_;
     const Cycle& cycle_;
     const Schedule& schedule_;
-    RunJobs ledger_;
+    RunJobs jobs_;
     std::size_t round_ = 0;  ///< Of the cycle.
 };
 
