@@ -67,7 +67,15 @@ void Placer::expect(const PoolTask& task) {
         });
     }
     Kind& kind = kinds_[task.kind];
-    kind.records.resize(traits_.size());
+    if (kind.records.empty()) {
+        kind.records.resize(traits_.size());
+        for (std::size_t d = 0; d < task.forecasts.size(); ++d) {
+            if (task.forecasts[d] == 0) continue;
+            kind.records[d] = {.measured = {1, task.items},
+                               .seconds = task.forecasts[d] + traits_[d].launch_seconds,
+                               .kernel_seconds = task.forecasts[d]};
+        }
+    }
     kind.waiting.add(task, 1);
     for (std::size_t d = 0; d < devices_.size(); ++d)
         devices_[d].waiting += task.eligible[d] ? 1 : 0;

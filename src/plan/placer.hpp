@@ -15,6 +15,8 @@ struct PoolTask {
     std::uint64_t kind = 0;  ///< Tasks of one kind learn from each other.
     double items = 1;
     std::vector<bool> eligible;  ///< By device.
+    /// By device, or empty: what other launches of its kernels have shown it to take. 0 if unknown.
+    std::vector<double> forecasts{};
 };
 
 /// Where a task's data lies as its turn comes.
@@ -64,8 +66,8 @@ private:
     };
     /// One device's record for one kind.
     struct Record {
-        Amount booked;
-        Amount measured;  ///< Older tasks count for less in this and in the next two.
+        Amount booked{};
+        Amount measured{};  ///< Older tasks count for less in this and in the next two.
         double seconds = 0;
         double kernel_seconds = 0;
         bool has_run = false;

@@ -75,8 +75,21 @@ void TaskGroup::require_clear() const {
     for (const Member& member : members_) (void)member.operation->refuse_conflicts();
 }
 
+/// Zero unless the device has run each of the kernels.
+double TaskGroup::forecast(std::size_t device) const {
+    double total = 0;
+    for (const Member& member : members_) {
+        const PreparedLaunch& launch = *member.prepared.launch;
+        const auto seconds = KernelSpeeds::of(*launch.kernel).forecast(device, launch.items());
+        if (!seconds) return 0;
+        total += *seconds;
+    }
+    return total;
+}
+
 void TaskGroup::hold(Core& core) {
     require_clear();
+    for (std::size_t d = 0; d < core.devices.size(); ++d) task_.forecasts.push_back(forecast(d));
     for (Member& member : members_)
         member.deferred = core.launcher.hold(std::move(member.operation));
 }

@@ -50,6 +50,8 @@ private:
         DeferredPtr deferred{};                        ///< From then until it is released.
     };
 
+    [[nodiscard]] double forecast(std::size_t device) const;
+
     std::vector<Member> members_;
     PoolTask task_;
 };
