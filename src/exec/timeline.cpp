@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "exec/executor.hpp"
+#include "exec/lane.hpp"
 
 namespace yoke::detail {
 namespace {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "io/file_error.hpp"
-#include "io/image.hpp"
+#include "io/image_size.hpp"
 #include "io/input_file.hpp"
 #include "io/output_file.hpp"
 

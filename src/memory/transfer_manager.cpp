@@ -4,7 +4,7 @@
 
 #include <yoke/error.hpp>
 
-#include "memory/filling.hpp"
+#include "memory/fill_tasks.hpp"
 #include "memory/routes.hpp"
 #include "support/bulk_copy.hpp"
 
@@ -65,7 +65,7 @@ std::uint64_t TransferManager::make_current_on_host(ArrayState& array, const Reg
     (void)array.host_data();
     Region missing = array.directory.missing(MemoryId::host, region);
     if (missing.empty()) return 0;
-    fill_on_host(*this, array, array.directory.filled(missing), tasks);
+    fill_on_host(*executor_, *tracker_, array, array.directory.filled(missing), tasks);
     missing = array.directory.unfilled(missing);
     const std::uint64_t moved = missing.size();
     for (std::size_t device = 0; device < array.devices.size() && !missing.empty(); ++device) {
@@ -88,7 +88,8 @@ std::uint64_t TransferManager::make_current_on_device(ArrayState& array, std::si
                                                       Tasks& tasks) {
     Region missing = array.directory.missing(memory_of(device), region);
     if (missing.empty()) return 0;
-    missing -= fill_on_device(*this, array, device, buffer, array.directory.filled(missing), tasks);
+    missing -= fill_on_device(*executor_, *tracker_, array, device, buffer,
+                              array.directory.filled(missing), tasks);
     const std::uint64_t moved = missing.size();
     const Transfer upload{array, device, buffer, up};
     for (const Route& route : take_routes(*buffers_, array, device, missing)) {

@@ -71,20 +71,20 @@ Requirements requirements_of(const KernelState& kernel) {
 
 }  // namespace
 
-KernelState::KernelState(BuiltProgram& owner, const ProgramAnalysis& analysed,
+KernelState::KernelState(ProgramBuilds& owner, const ProgramAnalysis& analysed,
                          std::string_view kernel, const Requirements* given)
-    : program(owner),
+    : program(owner.program()),
       id(fresh_kernel_id()),
       name(kernel),
-      parameters(owner.parameters(kernel)),
-      exclusions(owner.exclusions(kernel)),
+      parameters(program.parameters(kernel)),
+      exclusions(program.exclusions(kernel)),
       analysis(analysed.kernel(kernel, parameters.size(), usable_devices(exclusions))),
       bounds(analysis),
-      may_write(writable_parameters(owner.scan(), kernel, parameters, analysis)),
+      may_write(writable_parameters(program.scan(), kernel, parameters, analysis)),
       accesses(accesses_of(*this)),
       features(features_of(*this)),
       requirements(given != nullptr ? *given : requirements_of(*this)),
-      builds(owner.builds_of(kernel, features)),
+      builds(owner.of(kernel, features)),
       can_rebase(!features.program_state && builds.can_rebase()),
       splits(analysis, parameters) {}
 
@@ -118,7 +118,7 @@ ProgramState::ProgramState(const Source& source,
 
 KernelState& ProgramState::kernel(std::string_view name) {
     const std::lock_guard lock(mutex_);
-    return kernels_.try_emplace(std::string(name), built_, analysis_, name).first->second;
+    return kernels_.try_emplace(std::string(name), builds_, analysis_, name).first->second;
 }
 
 void refuse(const KernelState& kernel, std::size_t parameter, std::string_view why) {

@@ -14,7 +14,7 @@
 #include "infer/launch_bounds.hpp"
 #include "prepare/geometry_cache.hpp"
 #include "prepare/split_cache.hpp"
-#include "program/built_program.hpp"
+#include "program/kernel_builds.hpp"
 #include "program/kernel_features.hpp"
 #include "program/semantics.hpp"
 
@@ -42,7 +42,7 @@ struct ParameterAccess {
 /// What all handles to one kernel share. Any thread may use it.
 struct KernelState {
     /// A kernel that yoke has made of others is given its requirements.
-    KernelState(BuiltProgram& owner, const ProgramAnalysis& analysed, std::string_view kernel,
+    KernelState(ProgramBuilds& owner, const ProgramAnalysis& analysed, std::string_view kernel,
                 const Requirements* given = nullptr);
 
     /// On a device that it is not excluded from. Zero if the driver does not tell.
@@ -95,6 +95,7 @@ private:
     std::shared_ptr<DeviceTexts> texts_;
     std::future<ProgramAnalysis> analysing_;  ///< It runs while the devices build.
     BuiltProgram built_;
+    ProgramBuilds builds_{built_};
     const ProgramAnalysis analysis_;
     std::mutex mutex_;
     std::map<std::string, KernelState> kernels_;

@@ -291,9 +291,4 @@ const BuiltKernel& BuiltProgram::original(std::size_t device, std::string_view k
     return *devices_[device].record->kernel(kernel);
 }
 
-KernelBuilds& BuiltProgram::builds_of(std::string_view kernel, const KernelFeatures& features) {
-    const std::lock_guard lock(mutex_);
-    return kernels_.try_emplace(std::string(kernel), *this, kernel, features).first->second;
-}
-
 }  // namespace yoke::detail

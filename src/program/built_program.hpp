@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cstddef>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -11,7 +10,6 @@
 
 #include "program/compiler.hpp"
 #include "program/device_texts.hpp"
-#include "program/kernel_builds.hpp"
 #include "program/program_scan.hpp"
 
 namespace yoke::detail {
@@ -64,9 +62,6 @@ public:
     /// Builds it if need be. Throws BuildError or DeviceError.
     std::shared_ptr<const Build> build_original(std::size_t device);
 
-    /// It lives as long as the program does.
-    [[nodiscard]] KernelBuilds& builds_of(std::string_view kernel, const KernelFeatures& features);
-
 private:
     struct OnDevice {
         std::shared_ptr<const BuildRecord> record;  ///< Null if the program does not build there.
@@ -96,8 +91,6 @@ private:
     BuildKind kind_;
     std::vector<OnDevice> devices_;
     std::vector<std::size_t> built_;  ///< The devices that have a record.
-    std::mutex mutex_;                ///< Guards what follows.
-    std::map<std::string, KernelBuilds> kernels_;
 };
 
 }  // namespace yoke::detail

@@ -7,7 +7,6 @@
 
 #include <yoke/error.hpp>
 
-#include "program/built_program.hpp"
 #include "program/range_parameters.hpp"
 #include "program/range_prelude.hpp"
 #include "program/rewrite.hpp"
@@ -85,6 +84,11 @@ std::shared_ptr<const Build> KernelBuilds::compile(std::size_t device,
     if (built == build->signatures.end() || built->second.parameters.size() != expected)
         throw BuildError(fmt::format("kernel '{}' is not the one in the text", kernel_));
     return build;
+}
+
+KernelBuilds& ProgramBuilds::of(std::string_view kernel, const KernelFeatures& features) {
+    const std::lock_guard lock(mutex_);
+    return kernels_.try_emplace(std::string(kernel), *program_, kernel, features).first->second;
 }
 
 }  // namespace yoke::detail

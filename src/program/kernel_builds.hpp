@@ -2,20 +2,19 @@
 
 #include <atomic>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "program/compiler.hpp"
+#include "program/built_program.hpp"
 #include "program/kernel_features.hpp"
 #include "program/run_encoder.hpp"
 #include "support/lru_cache.hpp"
 
 namespace yoke::detail {
-
-class BuiltProgram;
 
 /// The variants of one kernel that its launches have needed. Any thread may use it.
 class KernelBuilds {
@@ -60,6 +59,21 @@ private:
     std::atomic<bool> takes_arguments_;
     std::mutex mutex_;  ///< Guards what follows.
     std::vector<Variants> devices_;
+};
+
+/// The KernelBuilds of each kernel of a program. Any thread may use it.
+class ProgramBuilds {
+public:
+    explicit ProgramBuilds(BuiltProgram& program) : program_(&program) {}
+
+    [[nodiscard]] BuiltProgram& program() const { return *program_; }
+    /// It lives as long as this does.
+    [[nodiscard]] KernelBuilds& of(std::string_view kernel, const KernelFeatures& features);
+
+private:
+    BuiltProgram* program_;
+    std::mutex mutex_;  ///< Guards what follows.
+    std::map<std::string, KernelBuilds> kernels_;
 };
 
 }  // namespace yoke::detail

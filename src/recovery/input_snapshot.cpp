@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "memory/filling.hpp"
+#include "memory/fill_tasks.hpp"
 
 namespace yoke::detail {
 namespace {

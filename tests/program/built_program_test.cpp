@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "program/kernel_builds.hpp"
 #include "support/internals.hpp"
 #include "support/rig.hpp"
 #include "support/temp_dir.hpp"
@@ -52,7 +53,7 @@ TEST_F(BuiltPrograms, KeepNoBinaryThatWouldCompileEveryKernelAndVariantsHoldOneK
     EXPECT_EQ(slow_spy_->builds, 1) << "the types of the parameters are in the cache";
     EXPECT_EQ(warm.signatures(), cold.signatures());
 
-    KernelBuilds& builds = warm.builds_of("second", warm.scan().features("second", {true}));
+    KernelBuilds builds(warm, "second", warm.scan().features("second", {true}));
     EXPECT_THAT(builds.build(0, {.rebased = true})->kernels,
                 testing::ElementsAre(testing::Key("second")));
 }
@@ -74,7 +75,7 @@ TEST_F(BuiltPrograms, DeferASlowBuildBesideAQuickOneAndStillTellAllOfIt) {
     EXPECT_EQ(recorded.local_memory, cold.original(0, "first").local_memory);
     EXPECT_EQ(recorded.max_group_size, cold.original(0, "first").max_group_size);
 
-    const auto build = warm.builds_of("first", {}).build(0, {});
+    const auto build = KernelBuilds(warm, "first", {}).build(0, {});
     EXPECT_EQ(slow_spy_->builds, 1);
     EXPECT_NE(build->kernel("first")->id, KernelId::none);
     EXPECT_EQ(warm.find_original(0), build);

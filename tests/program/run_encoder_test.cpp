@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "program/built_program.hpp"
+#include "program/kernel_builds.hpp"
 #include "support/internals.hpp"
 #include "support/rig.hpp"
 #include "support/scalar.hpp"
@@ -70,7 +70,7 @@ public:
         : backend_(Internals::source(device).open()),
           program_(source_from_text(std::string(range_macros).append(text), {.flags = "-Werror"}),
                    {backend_}, compiler_),
-          builds_(program_.builds_of("k", program_.scan().features("k", {true}))) {}
+          builds_(program_, "k", program_.scan().features("k", {true})) {}
 
     /// Runs the grid's last two layers of groups, and gives the variant that did.
     Variant check(const Grid& grid, const DriverTraits& traits) {
@@ -118,7 +118,7 @@ private:
     Compiler compiler_{{}, log_, trace_};
     std::shared_ptr<Backend> backend_;
     BuiltProgram program_;
-    KernelBuilds& builds_;
+    KernelBuilds builds_;
 };
 
 // The narrow, far pieces of the long ranges are those that PoCL's optimiser makes assumptions on.

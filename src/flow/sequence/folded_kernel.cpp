@@ -89,7 +89,7 @@ FoldedKernel::FoldedKernel(const Core& core, const FoldShape& shape, std::string
 
 std::shared_ptr<KernelState> FoldedKernel::state(std::uint64_t times) {
     const std::lock_guard lock(mutex_);
-    const auto state = states_.try_emplace(static_cast<int>(std::bit_width(times)), program_,
+    const auto state = states_.try_emplace(static_cast<int>(std::bit_width(times)), builds_,
                                            analysis_, folded_kernel_name, &requirements_);
     return {shared_from_this(), &state.first->second};
 }
