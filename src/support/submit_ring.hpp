@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -22,15 +23,18 @@ public:
     SubmitRing(std::mutex& mutex, std::function<void(const Item&)> consume)
         : mutex_(&mutex), consume_(std::move(consume)) {}
 
-    /// For one thread at a time, which must not hold the mutex. It spins while the slots are full,
-    /// for no longer than it would have taken to consume the item itself.
+    /// For one thread at a time, which must not hold the mutex. While the slots are full it sleeps,
+    /// as spinning would slow a consumer that shares its core.
     void push(const Item& item) {
         if (slots_.empty()) {
             worker_.post([] {});  // If no thread can be made, this throws with nothing taken.
             slots_.assign(slot_count, item);
         }
         const std::uint64_t count = pushed_.load(std::memory_order_relaxed);
-        while (count - consumed_ == slot_count) std::this_thread::yield();
+        while (count - known_consumed_ == slot_count) {
+            known_consumed_ = consumed_;
+            if (count - known_consumed_ > slot_count / 8 * 7) std::this_thread::sleep_for(pause);
+        }
         slots_[count % slot_count] = item;
         pushed_ = count + 1;
         if (!serving_ && !serving_.exchange(true)) worker_.post([this] { serve(); });
@@ -45,7 +49,10 @@ public:
     }
 
 private:
-    static constexpr std::size_t slot_count = 128;
+    static constexpr std::size_t slot_count = 1024;
+    /// The consumer must take far longer than this for all the slots.
+    static constexpr std::chrono::microseconds pause{500};
+    static constexpr std::size_t cache_line = 64;
 
     void serve() {
         do {
@@ -58,9 +65,10 @@ private:
     std::mutex* mutex_;
     std::function<void(const Item&)> consume_;
     std::vector<Item> slots_;
-    std::atomic<std::uint64_t> pushed_ = 0;
-    std::atomic<std::uint64_t> consumed_ = 0;
+    alignas(cache_line) std::atomic<std::uint64_t> pushed_ = 0;
+    std::uint64_t known_consumed_ = 0;  ///< The producer's.
     std::atomic<bool> serving_ = false;
+    alignas(cache_line) std::atomic<std::uint64_t> consumed_ = 0;
     Worker worker_;
 };
 

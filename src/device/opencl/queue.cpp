@@ -97,16 +97,23 @@ void Queue::enqueue_from_ring(const Run& run) {
         add({.position = submitted_ + 1, .status = error.code()});
     }
     ring_reached_ = ++submitted_;
-    if (mark_wanted_ == submitted_) mark_last();
+    if (next_wanted_mark_ > submitted_) return;
+    {
+        const std::lock_guard lock(marks_mutex_);
+        std::erase_if(wanted_marks_, [&](std::uint64_t wanted) { return wanted <= submitted_; });
+        next_wanted_mark_ = wanted_marks_.empty() ? no_position : wanted_marks_.front();
+    }
+    mark_last();
 }
 
 /// Waiting for the ring's thread would leave the driver idle while the two threads wake each other.
 void Queue::flush(std::uint64_t position) {
-    const std::uint64_t pushed = last_pushed_;
-    std::uint64_t wanted = mark_wanted_;
-    if (position <= pushed && wanted <= ring_reached_ &&
-        mark_wanted_.compare_exchange_strong(wanted, pushed) && ring_reached_ < pushed) {
-        return;
+    if (const std::uint64_t pushed = last_pushed_; position <= pushed && ring_reached_ < pushed) {
+        const std::lock_guard lock(marks_mutex_);
+        if (wanted_marks_.empty() || wanted_marks_.back() < position)
+            wanted_marks_.push_back(pushed);
+        next_wanted_mark_ = wanted_marks_.front();
+        if (ring_reached_ < wanted_marks_.back()) return;
     }
     (void)event_after(position);
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <limits>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -83,6 +84,8 @@ public:
     [[nodiscard]] cl_command_queue raw();
 
 private:
+    static constexpr std::uint64_t no_position = std::numeric_limits<std::uint64_t>::max();
+
     struct Mark {
         std::uint64_t position = 0;
         cl::Event event{};  ///< Null once the outcome is known.
@@ -130,9 +133,10 @@ private:
     std::atomic<std::uint64_t> last_mark_ = 0;
     std::atomic<std::uint64_t> last_pushed_ = 0;
     std::atomic<std::uint64_t> ring_reached_ = 0;
-    std::atomic<std::uint64_t> mark_wanted_ = 0;  ///< Of the ring's thread, once it gets there.
-    std::mutex marks_mutex_;                      ///< Guards the next two.
-    ProfilingClock::Time free_since_;             ///< See ProfilingClock::read().
+    std::atomic<std::uint64_t> next_wanted_mark_ = no_position;
+    std::mutex marks_mutex_;                   ///< Guards the next three.
+    std::vector<std::uint64_t> wanted_marks_;  ///< Of the ring's thread, as it gets there.
+    ProfilingClock::Time free_since_;          ///< See ProfilingClock::read().
     std::deque<Mark> marks_;
     SubmitRing<Run> ring_;  ///< Last, so that its thread ends first.
 };
