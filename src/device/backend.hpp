@@ -159,7 +159,8 @@ public:
     virtual bool poll(Fence fence) noexcept = 0;
     virtual void wait(Fence fence) noexcept = 0;
     /// Forgets a command that has ended, and those before it in its queue. Throws if one of them
-    /// may have failed: an untracked command shares the outcome of the next that is tracked.
+    /// may have failed: an untracked command shares the outcome of the next that is tracked. Only
+    /// then are a download's bytes sure to be in their place.
     virtual Timing collect(Fence fence) = 0;
     /// Nobody wants its results any more, so it may fail the commands that it has not started.
     virtual void abandon() noexcept {}

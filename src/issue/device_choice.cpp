@@ -18,6 +18,8 @@ constexpr double min_overlapped_seconds = 25e-6;
 
 /// Moving so much takes about as long as an analysis.
 constexpr std::uint64_t bytes_per_analysis = std::uint64_t{256} << 10;
+/// A small array that has needed bytes for so many analysed launches had better move whole.
+constexpr std::uint64_t max_analysed_fetches = 8;
 /// A device fills its own memory this many times as fast as bytes reach it.
 constexpr std::uint64_t fill_speedup = 32;
 
@@ -88,7 +90,8 @@ AnalysisValue value_of_analysis(const BufferManager& buffers, const PreparedLaun
                                wanted_on_host(launch, u, array).size() > bytes_per_analysis;
         if (is_wanted || bytes > bytes_per_analysis + array.spared_bytes) {
             value = AnalysisValue::transfer;
-        } else if (bytes > 0 && bytes <= bytes_per_analysis) {
+        } else if (bytes > 0 && bytes <= bytes_per_analysis &&
+                   array.analysed_fetches < max_analysed_fetches) {
             value = std::max(value, AnalysisValue::some);
         }
     }

@@ -5,7 +5,8 @@
 namespace yoke::detail {
 namespace {
 
-constexpr double row_seconds = 0.3e-6;
+/// What each row of a strided footprint adds to issuing a piece.
+constexpr double row_seconds = 1e-6;
 
 double bytes_in(const Region& region) {
     return static_cast<double>(region.size());

@@ -141,6 +141,7 @@ void PieceIssuer::bring_inputs(const PieceRequest& request, const BoundBuffers& 
         array.devices[request.device].tracking = request.tracking;
         if (access.buffer == nullptr || array.directory.is_current(access.memory, access.read))
             continue;
+        ++array.analysed_fetches;
         Tasks& tasks = request.job->tasks;
         array.moved_bytes += access.memory == MemoryId::host
                                  ? transfers_->make_current_on_host(array, access.read, tasks)
@@ -297,7 +298,7 @@ void PieceIssuer::finish(Job& job, std::span<const ArrayPtr> arrays, const Split
         const LaunchArguments::Use& use = launch.uses[u];
         if (!use.returned.empty()) transfers_->make_current_on_host(array, use.returned, job.tasks);
         if (split == nullptr) {
-            array.spared_bytes = 0;
+            array.spared_bytes = array.analysed_fetches = 0;
             array.directory.note_pass();
         }
         array.history.launched(

@@ -49,6 +49,13 @@ LaunchCost without_inflows(LaunchCost cost) {
     return cost;
 }
 
+LaunchCost without_transfers(const LaunchCost& cost) {
+    LaunchCost bare = without_inflows(cost);
+    for (DeviceCost& device : bare.devices)
+        device.outflow_per_unit = device.weighted_outflow_per_unit = 0;
+    return bare;
+}
+
 /// Whether some device has data of the launch in a memory of its own.
 bool has_resident_data(const LaunchCost& cost) {
     return std::ranges::any_of(cost.devices, [](const DeviceCost& device) {
@@ -132,7 +139,11 @@ Counts Balancer::best_counts(const LaunchCost& cost, double launches) {
     if (startup == 0) return counts;
     if (!keep_eligible(safe, cost) && (safe = shares_, !keep_eligible(safe, cost))) return counts;
     Counts without = divide(cost, safe);
-    forgone_seconds_ += launches * std::max(0.0, seconds(cost, without) - seconds(cost, counts));
+    const auto gain = [&](const LaunchCost& of) {
+        return std::max(0.0, seconds(of, without) - seconds(of, counts));
+    };
+    // The launches that went unplanned moved nothing.
+    forgone_seconds_ += gain(cost) + (launches - 1) * gain(without_transfers(cost));
     return forgone_seconds_ < forgone_part_of_startup * startup ? without : counts;
 }
 
@@ -342,6 +353,7 @@ Plan Balancer::dynamic_plan(const LaunchCost& cost, const Counts& counts,
             part.min_piece = std::min(part.min_piece, part.max_piece);
         }
         part.unit_seconds = !first && is_proven(cost, d, counts[d]) ? own.unit_seconds() : 0;
+        part.min_piece_seconds = cost.piece_seconds;
         part.peak = traits.peak;
         part.startup_seconds = estimates().has_run(d) ? 0 : traits.startup_seconds;
         part.steal_seconds = own.resident_unit_seconds();

@@ -21,11 +21,12 @@ struct Part {
 
     // For a dynamic plan:
     std::uint64_t min_piece = 1;
-    unsigned depth = 1;          ///< Pieces in flight that keep it busy.
-    double unit_seconds = 0;     ///< Zero if unknown: it then starts with a small piece.
-    double peak = 1;             ///< Stands in for `unit_seconds` while that is unknown.
-    double startup_seconds = 0;  ///< Before its first piece can run.
-    double steal_seconds = 0;    ///< For each of its units that another device takes.
+    double min_piece_seconds = 0;  ///< A shorter piece would take longer to issue than to run.
+    unsigned depth = 1;            ///< Pieces in flight that keep it busy.
+    double unit_seconds = 0;       ///< Zero if unknown: it then starts with a small piece.
+    double peak = 1;               ///< Stands in for `unit_seconds` while that is unknown.
+    double startup_seconds = 0;    ///< Before its first piece can run.
+    double steal_seconds = 0;      ///< For each of its units that another device takes.
 };
 
 /// How a launch is divided. The parts' units tile the launch, in device order.

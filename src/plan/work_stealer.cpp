@@ -101,6 +101,8 @@ std::uint64_t WorkStealer::piece_size(const DeviceShare& share) const {
                          fair * of_remainder * as_double(remaining_)});
         if (planned_seconds_ > 0)
             size = std::min(size, of_launch * planned_seconds_ / share.part.unit_seconds);
+        const double min_size = share.part.min_piece_seconds / share.part.unit_seconds;
+        size = std::max(size, std::min(min_size, as_double(share.part.max_piece)));
     }
     const std::uint64_t units = std::max(share.part.min_piece, static_cast<std::uint64_t>(size));
     const std::uint64_t available = share.part.units.size();

@@ -54,11 +54,13 @@ OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
     pin_queue_ = cl::CommandQueue(context_, device_, 0, &code);
     check(code, "clCreateCommandQueue", info_.name);
     if (driver().in_place_alignment != 0) find_in_place_rule();
+    if (quirks_.reads_slowly_unless_pinned) attach_bounce_buffer();
 }
 
 OpenclBackend::~OpenclBackend() {
     const auto entered = enter_driver();
     queues_.clear();
+    if (bounce_pin_ != BufferId::none) OpenclBackend::release(bounce_pin_);
     pin_queue_ = {};
     context_ = {};
 }
@@ -66,6 +68,16 @@ OpenclBackend::~OpenclBackend() {
 std::unique_lock<std::recursive_mutex> OpenclBackend::enter_driver() const {
     if (quirks_.driver_lock == nullptr) return {};
     return std::unique_lock(*quirks_.driver_lock);
+}
+
+void OpenclBackend::attach_bounce_buffer() {
+    bounce_memory_.emplace(BounceBuffer::size);
+    try {
+        bounce_pin_ = OpenclBackend::pin({bounce_memory_->data(), BounceBuffer::size});
+        bounce_.attach(bounce_memory_->data());
+    } catch (const DeviceError&) {
+        bounce_memory_.reset();  // Downloads are slower without it, and no less right.
+    }
 }
 
 /// Some drivers share memory only if its address and its size are multiples of a cache line, or of
@@ -261,13 +273,6 @@ Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits
 template <class Move>
 Fence OpenclBackend::submit_move(std::size_t queue, const Move& move, Events& waits,
                                  Tracking tracking) {
-    if constexpr (std::is_same_v<Move, Download>) {
-        if (tracking == Tracking::none_short && waits.empty() && move.box.rows == 1) {
-            const std::uint64_t position =
-                queues_[queue].postpone({&buffer(move.buffer), move.box.hull(), move.to});
-            if (position != 0) return {queue, position};
-        }
-    }
     return {queue, queues_[queue].submit(waits, tracking,
                                          [&](const Target& target) { enqueue(target, move); })};
 }
@@ -283,11 +288,26 @@ Fence OpenclBackend::submit(std::size_t queue, const Command& command, std::span
                 return submit_run(queue, which, waits, tracking);
             } else if constexpr (std::is_same_v<Which, Send> || std::is_same_v<Which, Receive>) {
                 throw DeviceError(info_.name + " is on no network", CL_INVALID_OPERATION);
+            } else if constexpr (std::is_same_v<Which, Download>) {
+                return bounce_.submit(which, [&](const Download& download) {
+                    return submit_move(queue, download, waits, tracking);
+                });
             } else {
                 return submit_move(queue, which, waits, tracking);
             }
         },
         command);
+}
+
+Timing OpenclBackend::collect(Fence fence) {
+    try {
+        const Timing timing = queues_[fence.queue].collect(fence.position);
+        bounce_.deliver(fence, true);
+        return timing;
+    } catch (const DeviceError&) {
+        bounce_.deliver(fence, false);
+        throw;
+    }
 }
 
 }  // namespace yoke::detail::opencl

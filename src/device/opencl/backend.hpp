@@ -10,10 +10,12 @@
 
 #include "device/backend.hpp"
 #include "device/opencl/api.hpp"
+#include "device/opencl/bounce_buffer.hpp"
 #include "device/opencl/queue.hpp"
 #include "device/opencl/quirks.hpp"
 #include "device/opencl/shape_serialiser.hpp"
 #include "device/opencl/table.hpp"
+#include "support/page_buffer.hpp"
 
 namespace yoke::detail::opencl {
 
@@ -39,7 +41,7 @@ public:
     void flush(Fence fence) noexcept override { queues_[fence.queue].flush(fence.position); }
     bool poll(Fence fence) noexcept override { return queues_[fence.queue].poll(fence.position); }
     void wait(Fence fence) noexcept override { queues_[fence.queue].wait(fence.position); }
-    Timing collect(Fence fence) override { return queues_[fence.queue].collect(fence.position); }
+    Timing collect(Fence fence) override;
 
     [[nodiscard]] cl_context raw_context() const { return context_(); }
     [[nodiscard]] cl_command_queue raw_queue() { return queues_[0].raw(); }
@@ -63,6 +65,7 @@ private:
     using Target = Queue::Target;
 
     [[nodiscard]] std::unique_lock<std::recursive_mutex> enter_driver() const;
+    void attach_bounce_buffer();
     void find_in_place_rule();
     [[nodiscard]] bool shares_memory_coherently(std::size_t alignment, std::size_t multiple) const;
     std::unique_ptr<Module> finish_build(const cl::Program& program, std::string_view flags,
@@ -88,6 +91,9 @@ private:
     cl::Context context_;
     cl::CommandQueue pin_queue_;  ///< Mapping blocks, and must not wait behind kernels.
     std::deque<Queue> queues_;
+    std::optional<PageBuffer> bounce_memory_;
+    BufferId bounce_pin_ = BufferId::none;
+    BounceBuffer bounce_;
 
     Table<BufferId, Buffer> buffers_;
     Table<KernelId, Kernel> kernels_;

@@ -1,6 +1,8 @@
 #include "device/opencl/queue.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include <yoke/error.hpp>
@@ -12,6 +14,15 @@ namespace {
 constexpr std::uint64_t few_commands = 64;
 /// A shorter run of commands is over before a thread could wake for it.
 constexpr std::uint64_t min_burst = 16;
+constexpr std::uint64_t commands_per_poll = 128;
+/// Well under the time that the ring's thread takes for so many.
+constexpr std::chrono::microseconds ring_wait{200};
+
+bool has_ended(const cl::Event& event) {
+    cl_int status = CL_COMPLETE;
+    event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);
+    return status <= CL_COMPLETE;
+}
 
 }  // namespace
 
@@ -41,7 +52,7 @@ cl_command_queue Queue::raw() {
 }
 
 const cl::CommandQueue& Queue::choose_twin(Events& after, Tracking tracking) {
-    catch_up(false);
+    ring_.catch_up();
     const bool plain = quirks_->starts_without_flush && tracking == Tracking::none_short;
     const cl::CommandQueue& queue = twin(plain);
     if (plain != on_plain_ && ended_ < submitted_) {
@@ -74,15 +85,6 @@ bool Queue::ends_soon() const {
     return on_plain_ && submitted_ - ended_ <= few_commands;
 }
 
-std::uint64_t Queue::postpone(Read read) {
-    const std::lock_guard lock(submit_mutex_);
-    ring_.catch_up();
-    if (!ends_soon()) return 0;
-    postponed_.push_back(read);
-    streak_ = 0;
-    return accepted_ = ++submitted_;
-}
-
 std::uint64_t Queue::push(const Run& run) {
     if (!quirks_->enqueues_slowly || std::min(streak_, accepted_ - ended_) < min_burst) return 0;
     ring_.push(run);
@@ -97,6 +99,7 @@ void Queue::enqueue_from_ring(const Run& run) {
         add({.position = submitted_ + 1, .status = error.code()});
     }
     ring_reached_ = ++submitted_;
+    if (submitted_ % commands_per_poll == 0) resolve_ended_marks();
     if (next_wanted_mark_ > submitted_) return;
     {
         const std::lock_guard lock(marks_mutex_);
@@ -118,24 +121,20 @@ void Queue::flush(std::uint64_t position) {
     (void)event_after(position);
 }
 
-/// Enqueues what was pushed or postponed. There is never some of each.
-void Queue::catch_up(bool blocking) {
-    ring_.catch_up();
-    std::uint64_t position = submitted_ - postponed_.size();
-    for (const Read& read : postponed_) {
-        ++position;
-        const cl_int code = plain_.enqueueReadBuffer(*read.buffer, blocking ? CL_TRUE : CL_FALSE,
-                                                     read.bytes.begin, read.bytes.size(), read.to);
-        // What came before a read that failed may be sound, so it gets an outcome of its own,
-        // unless the read has just reported that.
-        if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
-            plain_.finish();
-        } else if (code != CL_SUCCESS) {
-            finish(position - 1);
-        }
-        if (code != CL_SUCCESS || blocking) add({.position = position, .status = code});
+/// Threads that contend for NVIDIA's driver slow each other down. So while the ring's thread has
+/// much to do, it alone asks what has ended.
+bool Queue::is_ring_busy() const {
+    return ring_reached_ + commands_per_poll < last_pushed_;
+}
+
+void Queue::resolve_ended_marks() {
+    const std::lock_guard lock(marks_mutex_);
+    for (Mark& mark : marks_) {
+        if (mark.event() == nullptr) continue;
+        if (!has_ended(mark.event)) return;
+        resolve(mark);
+        note_end(mark.position);
     }
-    postponed_.clear();
 }
 
 void Queue::finish(std::uint64_t position) {
@@ -178,30 +177,26 @@ cl::Event Queue::event_after(std::uint64_t position) {
     if (position <= ended_) return {};
     if (const Mark mark = mark_for(position); mark.position != 0) return mark.event;
     const std::lock_guard lock(submit_mutex_);
-    catch_up(false);
+    ring_.catch_up();
     mark_last();
     return position <= ended_ ? cl::Event() : mark_for(position).event;
 }
 
 bool Queue::poll(std::uint64_t position) {
     if (position <= ended_) return true;
+    if (is_ring_busy()) return false;
     const Mark mark = mark_for(position);
-    if (mark.event() == nullptr) return position <= ended_;
-    cl_int status = CL_COMPLETE;
-    mark.event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);
-    if (status <= CL_COMPLETE) note_end(mark.position);
-    return status <= CL_COMPLETE;
+    if (mark.event() != nullptr && has_ended(mark.event)) note_end(mark.position);
+    return position <= ended_;
 }
 
 void Queue::wait(std::uint64_t position) {
+    while (position > ended_ && is_ring_busy()) std::this_thread::sleep_for(ring_wait);
     if (position <= ended_) return;
     if (mark_for(position).position == 0) {
         const std::lock_guard lock(submit_mutex_);
         ring_.catch_up();
-        if (ends_soon()) {
-            catch_up(true);
-            if (ended_ < position) finish(submitted_);
-        }
+        if (ends_soon() && ended_ < position) finish(submitted_);
     }
     // Drivers differ in what this returns after a failure; collect() asks the event itself.
     if (const cl::Event event = event_after(position); event() != nullptr) event.wait();

@@ -35,11 +35,6 @@ public:
         const Events* after;
         cl::Event* event;
     };
-    struct Read {
-        const cl::Buffer* buffer;
-        Interval bytes;
-        std::byte* to;
-    };
 
     using EnqueueRun = std::function<void(const Target&, const Run&)>;
 
@@ -47,7 +42,7 @@ public:
     Queue(const cl::Context& context, const cl::Device& device, const std::string& name,
           const Quirks& quirks, ProfilingClock& clock, EnqueueRun enqueue_run);
 
-    // One thread at a time may call these three: the submitter.
+    // One thread at a time may call these two: the submitter.
 
     /// Calls `enqueue(Target)`, and gives the command's position.
     template <class Enqueue>
@@ -61,10 +56,6 @@ public:
                        tracking < Tracking::end ? nullptr : &event});
         return enqueued(queue, std::move(event), tracking);
     }
-
-    /// Keeps an untracked read back, if it can, so that whoever waits for it makes it a blocking
-    /// one: on NVIDIA that saves 40 us. Gives its position, or 0 if it must be submitted instead.
-    std::uint64_t postpone(Read read);
 
     /// In a burst of brief commands, has another thread enqueue this one, so that the submitter's
     /// own work adds nothing to the driver's. Gives its position, or 0 if it must be submitted
@@ -100,11 +91,12 @@ private:
     const cl::CommandQueue& choose_twin(Events& after, Tracking tracking);
     std::uint64_t enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking tracking);
     [[nodiscard]] bool ends_soon() const;
-    void catch_up(bool blocking);
     void enqueue_from_ring(const Run& run);
     void mark_last();
     void finish(std::uint64_t position);
 
+    [[nodiscard]] bool is_ring_busy() const;
+    void resolve_ended_marks();
     void add(Mark mark);
     /// The first at or after the position, or else one at position 0.
     [[nodiscard]] Mark mark_for(std::uint64_t position);
@@ -126,7 +118,6 @@ private:
     cl::CommandQueue plain_;
     bool on_plain_ = false;
     std::uint64_t submitted_ = 0;
-    std::vector<Read> postponed_;      ///< The last of those submitted.
     ProfilingClock::Time last_timed_;  ///< When the latest timed command was submitted.
 
     std::atomic<std::uint64_t> ended_ = 0;  ///< As far as is known.

@@ -194,6 +194,7 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         // Asked for signatures, it fails on a kernel that has no parameters.
         driver.needs_a_parameter = true;
         quirks.enqueues_slowly = std::thread::hardware_concurrency() >= 4;
+        quirks.reads_slowly_unless_pinned = !info.shares_host_memory;
         // It reports 256 for every kernel, and runs 1024.
         quirks.understates_group_size = true;
         driver.source_name_in_logs = "<kernel>";

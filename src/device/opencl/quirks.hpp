@@ -28,6 +28,8 @@ struct Quirks {
     bool starts_without_flush = false;
     /// Enqueuing a kernel takes longer than running a small one, and the host has cores to spare.
     bool enqueues_slowly = false;
+    /// See BounceBuffer.
+    bool reads_slowly_unless_pinned = false;
     /// Two runs of a kernel must not overlap if they have one group size, and differ in width or in
     /// whether their offset is zero.
     bool serialises_shapes = false;
