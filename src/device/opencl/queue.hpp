@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <limits>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -34,11 +35,6 @@ public:
         const Events* after;
         cl::Event* event;
     };
-    struct Read {
-        const cl::Buffer* buffer;
-        Interval bytes;
-        std::byte* to;
-    };
 
     using EnqueueRun = std::function<void(const Target&, const Run&)>;
 
@@ -46,7 +42,7 @@ public:
     Queue(const cl::Context& context, const cl::Device& device, const std::string& name,
           const Quirks& quirks, ProfilingClock& clock, EnqueueRun enqueue_run);
 
-    // One thread at a time may call these three: the submitter.
+    // One thread at a time may call these two: the submitter.
 
     /// Calls `enqueue(Target)`, and gives the command's position.
     template <class Enqueue>
@@ -60,10 +56,6 @@ public:
                        tracking < Tracking::end ? nullptr : &event});
         return enqueued(queue, std::move(event), tracking);
     }
-
-    /// Keeps an untracked read back, if it can, so that whoever waits for it makes it a blocking
-    /// one: on NVIDIA that saves 40 us. Gives its position, or 0 if it must be submitted instead.
-    std::uint64_t postpone(Read read);
 
     /// In a burst of brief commands, has another thread enqueue this one, so that the submitter's
     /// own work adds nothing to the driver's. Gives its position, or 0 if it must be submitted
@@ -83,6 +75,8 @@ public:
     [[nodiscard]] cl_command_queue raw();
 
 private:
+    static constexpr std::uint64_t no_position = std::numeric_limits<std::uint64_t>::max();
+
     struct Mark {
         std::uint64_t position = 0;
         cl::Event event{};  ///< Null once the outcome is known.
@@ -97,11 +91,12 @@ private:
     const cl::CommandQueue& choose_twin(Events& after, Tracking tracking);
     std::uint64_t enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking tracking);
     [[nodiscard]] bool ends_soon() const;
-    void catch_up(bool blocking);
     void enqueue_from_ring(const Run& run);
     void mark_last();
     void finish(std::uint64_t position);
 
+    [[nodiscard]] bool is_ring_busy() const;
+    void resolve_ended_marks();
     void add(Mark mark);
     /// The first at or after the position, or else one at position 0.
     [[nodiscard]] Mark mark_for(std::uint64_t position);
@@ -123,16 +118,16 @@ private:
     cl::CommandQueue plain_;
     bool on_plain_ = false;
     std::uint64_t submitted_ = 0;
-    std::vector<Read> postponed_;      ///< The last of those submitted.
     ProfilingClock::Time last_timed_;  ///< When the latest timed command was submitted.
 
     std::atomic<std::uint64_t> ended_ = 0;  ///< As far as is known.
     std::atomic<std::uint64_t> last_mark_ = 0;
     std::atomic<std::uint64_t> last_pushed_ = 0;
     std::atomic<std::uint64_t> ring_reached_ = 0;
-    std::atomic<std::uint64_t> mark_wanted_ = 0;  ///< Of the ring's thread, once it gets there.
-    std::mutex marks_mutex_;                      ///< Guards the next two.
-    ProfilingClock::Time free_since_;             ///< See ProfilingClock::read().
+    std::atomic<std::uint64_t> next_wanted_mark_ = no_position;
+    std::mutex marks_mutex_;                   ///< Guards the next three.
+    std::vector<std::uint64_t> wanted_marks_;  ///< Of the ring's thread, as it gets there.
+    ProfilingClock::Time free_since_;          ///< See ProfilingClock::read().
     std::deque<Mark> marks_;
     SubmitRing<Run> ring_;  ///< Last, so that its thread ends first.
 };
