@@ -52,6 +52,8 @@ struct Job {
     Tasks tasks;
     Tasks after;                       ///< Of the jobs that it was told to follow.
     std::shared_ptr<Failure> failure;  ///< If it could not be issued.
+    /// It is a user job that has failed, or depends on one. What depends on it fails too, unrun.
+    bool is_cancelled = false;
     std::atomic<bool> issued = false;
     std::optional<BatchedLaunch> batched;
 

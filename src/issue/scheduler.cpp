@@ -37,6 +37,8 @@ const Job* unissued_dependency(const Operation& operation) {
 void inherit_tasks(Operation& operation) {
     for (const JobPtr& dependency : std::exchange(operation.dependencies, {})) {
         visit_jobs(*dependency, [&](const Job& job) {
+            operation.job()->is_cancelled |= job.is_cancelled;
+            if (job.is_cancelled) std::rethrow_exception(job.failure->error());
             std::ranges::remove_copy_if(job.tasks, std::back_inserter(operation.job()->after),
                                         &Task::done);
         });
@@ -190,15 +192,34 @@ std::vector<DeferredPtr> Scheduler::finish(const Deferred& deferred) {
         waiting.erase(deferred.places[u]);
         if (!waiting.empty()) next.push_back(waiting.front());
     }
-    while (auto entry = dependents_.extract(deferred.operation->job().get())) {
-        next.push_back(entry.mapped());
-        if (const Job* another = unissued_dependency(*entry.mapped()->operation))
-            dependents_.emplace(another, entry.mapped());
-    }
+    take_dependents(*deferred.operation->job(), next);
     unissued_.erase(deferred.serial);
     --half_issued_;
     changed_.notify_all();
     return next;
+}
+
+void Scheduler::take_dependents(const Job& issued, std::vector<DeferredPtr>& next) {
+    while (auto entry = dependents_.extract(&issued)) {
+        next.push_back(entry.mapped());
+        if (const Job* another = unissued_dependency(*entry.mapped()->operation))
+            dependents_.emplace(another, entry.mapped());
+    }
+}
+
+JobPtr Scheduler::add_user_job() {
+    return *user_jobs_.insert(std::make_shared<Job>()).first;
+}
+
+void Scheduler::end_user_job(const JobPtr& job, const std::exception_ptr& error) {
+    if (user_jobs_.erase(job) == 0) return;
+    if (error) job->failure = std::make_shared<Failure>(error);
+    job->is_cancelled = error != nullptr;
+    job->issued = true;
+    std::vector<DeferredPtr> dependents;
+    take_dependents(*job, dependents);
+    for (const DeferredPtr& dependent : dependents) resume(dependent);
+    changed_.notify_all();
 }
 
 void Scheduler::start_failure_handler() {
@@ -232,12 +253,24 @@ void Scheduler::settle_failures() {
 void Scheduler::throttle() {
     if (!backlog_.is_full()) return;
     run([&]() -> Wait {
+        if (!user_jobs_.empty()) return {};
         executor_->poll();
         backlog_.sweep();
         const JobPtr job = backlog_.job_to_await();
         if (!job) return {};
         return [this, job] { await(*job); };
     });
+}
+
+/// A caller that outruns the scheduler's threads would never issue work again unless it let them
+/// catch up.
+void Scheduler::await_room() {
+    {
+        Lock lock(mutex_);
+        changed_.wait(
+            lock, [&, last = serial_] { return !user_jobs_.empty() || has_issued_up_to(last); });
+    }
+    throttle();
 }
 
 void Scheduler::await_issue(const Job& job) {
@@ -248,8 +281,7 @@ void Scheduler::await_issue(const Job& job) {
 
 void Scheduler::flush() {
     Lock lock(mutex_);
-    changed_.wait(lock,
-                  [&, last = serial_] { return unissued_.empty() || *unissued_.begin() > last; });
+    changed_.wait(lock, [&, last = serial_] { return has_issued_up_to(last); });
 }
 
 bool Scheduler::poll(const Job& job) {
@@ -289,6 +321,15 @@ void Scheduler::drain() {
     flush();
     executor_->drain();
     settle_failures();
+}
+
+void Scheduler::drain_for_good() {
+    {
+        const Guard guard(mutex_);
+        for (const JobPtr& job : std::set(user_jobs_))
+            end_user_job(job, std::make_exception_ptr(Error("a user job was never ended")));
+    }
+    drain();
 }
 
 }  // namespace yoke::detail

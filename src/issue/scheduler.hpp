@@ -52,8 +52,10 @@ public:
 
     // The lock must be held for these.
 
-    /// Whether no operation is waiting, so that the next will be asked to issue at once.
-    [[nodiscard]] bool is_idle() const { return unissued_.empty() && !is_paused_; }
+    /// Whether there is nothing to wait for, so that an operation will be asked to issue at once.
+    [[nodiscard]] bool is_idle() const {
+        return unissued_.empty() && user_jobs_.empty() && !is_paused_;
+    }
     template <class Kind>
     JobPtr submit(Kind operation) {
         JobPtr job = operation.job();
@@ -65,17 +67,26 @@ public:
     }
     /// See SimpleOperation.
     template <class Function>
-    JobPtr submit(std::vector<Operation::Use> uses, Function function) {
-        return submit(SimpleOperation(uses, [this, uses, function = std::move(function)](Job& job) {
+    JobPtr submit(std::vector<Operation::Use> uses, Function function,
+                  std::vector<JobPtr> dependencies = {}) {
+        SimpleOperation operation(uses, [this, uses, function = std::move(function)](Job& job) {
             executor_->poll();
             for (const Operation::Use& use : uses) tracker_->tidy(*use.array);
             return function(job);
-        }));
+        });
+        operation.dependencies = std::move(dependencies);
+        return submit(std::move(operation));
     }
 
     /// Gives an operation its place in the order, but does not issue it until it is released.
     [[nodiscard]] DeferredPtr hold(std::unique_ptr<Operation> operation);
     void release(const DeferredPtr& deferred);
+
+    /// A job that ends when the caller says so, as an OpenCL user event does. While there is one,
+    /// nobody waits for room in the backlog, as that caller may be the one who is to end it.
+    [[nodiscard]] JobPtr add_user_job();
+    /// With an error it is cancelled; see Job::is_cancelled. One that has ended is left as it is.
+    void end_user_job(const JobPtr& job, const std::exception_ptr& error);
 
     /// See Backlog::abandon().
     void abandon_array(std::uint64_t bytes) { backlog_.abandon(bytes); }
@@ -97,11 +108,7 @@ public:
     /// Whoever is about to queue more calls it first. It waits while too much is queued, or a
     /// failure is pending.
     void admit() {
-        if (backlog_.is_full()) {
-            // A caller that outruns the scheduler's threads would otherwise never issue work again.
-            flush();
-            throttle();
-        }
+        if (backlog_.is_full()) await_room();
         settle_failures();
     }
     /// Waits while too much is queued.
@@ -119,6 +126,8 @@ public:
     void await(const Job& job);
     /// Blocks until all work has ended.
     void drain();
+    /// The same, for when nobody is left to end the user jobs, which are cancelled.
+    void drain_for_good();
 
 private:
     struct Thread {
@@ -133,7 +142,12 @@ private:
     void resume(const DeferredPtr& deferred);
     void issue_from(DeferredPtr deferred);
     [[nodiscard]] std::vector<DeferredPtr> finish(const Deferred& deferred);
+    void take_dependents(const Job& issued, std::vector<DeferredPtr>& next);
     void start_failure_handler();
+    [[nodiscard]] bool has_issued_up_to(std::uint64_t serial) const {
+        return unissued_.empty() || *unissued_.begin() > serial;
+    }
+    void await_room();
 
     Executor* executor_;
     AccessTracker* tracker_;
@@ -145,6 +159,7 @@ private:
     std::uint64_t serial_ = 0;
     std::set<std::uint64_t> unissued_;
     std::multimap<const Job*, DeferredPtr> dependents_;  ///< By a job that is not yet issued.
+    std::set<JobPtr> user_jobs_;                         ///< That have not ended.
     std::size_t half_issued_ = 0;
     bool is_paused_ = false;           ///< For the failure handler.
     std::vector<DeferredPtr> paused_;  ///< Those whose turn has come meanwhile.

@@ -111,7 +111,7 @@ Core::~Core() {
         recovery->forget();
         for (const auto& backend : backends) backend->abandon();
     }
-    scheduler.drain();
+    scheduler.drain_for_good();
 }
 
 }  // namespace yoke::detail

@@ -34,7 +34,7 @@ void drain_all() {
     const std::vector<std::weak_ptr<Core>> cores = registry().cores;
     lock.unlock();
     for (const std::weak_ptr<Core>& entry : cores) {
-        if (const auto core = entry.lock()) core->scheduler.drain();
+        if (const auto core = entry.lock()) core->scheduler.drain_for_good();
     }
     note_compilers_ended();
 }
