@@ -58,8 +58,12 @@ JobPtr Launcher::submit(LaunchOnArrays prepared, std::vector<JobPtr> dependencie
                                               &LaunchArguments::Use::returned);
     const ArrayList arrays = returns ? prepared.arrays : ArrayList();
     LaunchOperation operation(context_, std::move(prepared.launch), std::move(prepared.arrays));
-    operation.dependencies = std::move(dependencies);
     Scheduler& scheduler = context_.scheduler;
+    // They may write a plain vector, whose upload follows no task. The call waits in any case.
+    for (const JobPtr& dependency : dependencies) {
+        if (returns) scheduler.await(*dependency);
+    }
+    operation.dependencies = std::move(dependencies);
     JobPtr job;
     scheduler.run([&]() -> Wait {
         if (Wait wait = operation.refuse_conflicts()) return wait;

@@ -39,7 +39,7 @@ public:
     [[nodiscard]] virtual Wait issue() = 0;
 
     /// Jobs that it follows, whatever arrays they have. It is issued after them, and is given their
-    /// tasks as Job::after.
+    /// tasks as Job::after. It clears that if its own follow them, and else is given one that does.
     std::vector<JobPtr> dependencies;
 
 private:

@@ -123,6 +123,7 @@ void PieceIssuer::fail(const PieceRequest& request) {
     task->kernel = launch.kernel->name;
     task->kernel_id = launch.kernel->id;
     task->hold(launch.kernel);
+    task->after = request.job->after;
     executor.fail_unsubmitted(*task, request.failure);
     std::vector<ArrayAccess> accesses;
     for (std::size_t u = 0; u < request.arrays.size(); ++u) {
@@ -286,6 +287,7 @@ PieceIssuer::Issued PieceIssuer::issue(const PieceRequest& request) {
 }
 
 void PieceIssuer::finish(Job& job, std::span<const ArrayPtr> arrays, const SplitAnalysis* split) {
+    job.after.clear();
     const PreparedLaunch& launch = launch_of(job);
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         const auto& label = launch.kernel->accesses[i].label;

@@ -45,6 +45,14 @@ void inherit_tasks(Operation& operation) {
     }
 }
 
+/// Keeps a job from ending before the tasks that none of its own has been set to follow.
+void add_marker(Executor& executor, Job& job) {
+    const TaskPtr marker = executor.host_task([] {});
+    marker->after = std::exchange(job.after, {});
+    executor.submit(marker);
+    job.tasks.push_back(marker);
+}
+
 bool is_first(const DeferredPtr& deferred) {
     return std::ranges::all_of(deferred->uses, [&](const Operation::Use& use) {
         return use.array->deferred.front() == deferred;
@@ -98,7 +106,7 @@ Wait Scheduler::step(Operation& operation, const std::exception_ptr& error) {
     } catch (const std::exception&) {
         fail(operation, std::current_exception());
     }
-    operation.job()->after.clear();
+    if (!operation.job()->after.empty()) add_marker(*executor_, *operation.job());
     operation.job()->issued.store(true, std::memory_order_release);
     return {};
 }

@@ -104,12 +104,16 @@ void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArraySta
 
 void copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArrayState& to,
              const Box& box, Job& job) {
-    if (box.size() > 0) submit_copy_in(transfers, from, to, box, job.after, job.tasks);
+    if (box.size() == 0) return;
+    submit_copy_in(transfers, from, to, box, job.after, job.tasks);
+    job.after.clear();
 }
 
 void copy_out(TransferManager& transfers, ArrayState& from, const Box& box, HostRows<std::byte> to,
               Job& job) {
-    if (box.size() > 0) submit_copy_out(transfers, from, box, to, job.after, job.tasks);
+    if (box.size() == 0) return;
+    submit_copy_out(transfers, from, box, to, job.after, job.tasks);
+    job.after.clear();
 }
 
 }  // namespace yoke::detail

@@ -17,7 +17,8 @@ struct HostRows {
     std::uint64_t pitch = 0;
 };
 
-/// Queue a copy between a box of an array and the caller's memory, which follows `job.after`.
+/// Queue a copy between a box of an array and the caller's memory, which takes `job.after` to
+/// follow.
 void copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArrayState& to,
              const Box& box, Job& job);
 void copy_out(TransferManager& transfers, ArrayState& from, const Box& box, HostRows<std::byte> to,
