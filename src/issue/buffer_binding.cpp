@@ -99,6 +99,7 @@ Wait bind_buffers(TransferManager& transfers, Evictor& evictor, const PieceReque
             keep_transient(bound, u, request.arrays.size(),
                            buffers.memory(device).adopt(data, array.on_granule(bytes)));
             access.buffer = bound.transients[u].get();
+            access.has_own_buffer = true;
         }
     }
     return lacks_some ? allocate_buffers(buffers, evictor, request, bound) : Wait();

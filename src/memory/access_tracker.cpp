@@ -6,8 +6,8 @@ namespace yoke::detail {
 
 bool AccessTracker::has_on_record(const Task& batch, ArrayAccesses accesses) {
     return std::ranges::all_of(accesses, [&](const ArrayAccess& access) {
-        return access.array->directory.has_on_record(batch, access.memory, access.read,
-                                                     access.written);
+        return !access.has_own_buffer && access.array->directory.has_on_record(
+                                             batch, access.memory, access.read, access.written);
     });
 }
 

@@ -17,6 +17,7 @@ struct ArrayAccess {
     Region written{};
     /// The task carries `written` to `buffer` from an older one. Of that, `read` is current.
     bool relocates = false;
+    bool has_own_buffer = false;  ///< It was made for this access, so no task holds it yet.
 
     [[nodiscard]] static ArrayAccess on_host(ArrayState& array, Region read, Region written = {}) {
         return {&array, MemoryId::host, nullptr, std::move(read), std::move(written)};
