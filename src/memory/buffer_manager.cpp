@@ -93,6 +93,7 @@ Allocation& BufferManager::reserve(std::size_t device, std::span<const BufferReq
     }
     const Interval room = growth(device, request);
     const AllocationPtr grown = memory(device).allocate(room, slack_for(device, requests));
+    grown->is_reusable = array.host->is_reusable;  // The array may have been released by now.
     note_use(*grown);
     list(device, {array.shared_from_this(), grown});
     (*log_)(LogLevel::debug, "allocated bytes [{}, {}) of an array of {} on {}", room.begin,
