@@ -28,7 +28,7 @@ public:
         const ArrayHandle& handle = *Internals::handle(array);
         if (handle.is_released()) refuse(kernel_, parameter, "the array has been released");
         const ArrayPtr& state = handle.state();
-        if (slice && !state->all().contains(*slice)) {
+        if (slice && (slice->begin > slice->end || !state->all().contains(*slice))) {
             refuse(kernel_, parameter,
                    fmt::format("bytes {} to {} do not fit an array of {}", slice->begin, slice->end,
                                state->size));
