@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "recovery/exact_writes.hpp"
+
 namespace yoke::detail {
 namespace {
 
@@ -160,7 +162,7 @@ void Recovery::report(const RedoRecord& record, const std::vector<JobPtr>& jobs)
 
 void Recovery::recover() {
     const Tasks failed = executor_->take_failed_tasks();
-    const RedoHistory history = [&] {
+    RedoHistory history = [&] {
         const auto guard = scheduler_->lock();
         return redo_log_.take();
     }();
@@ -172,6 +174,7 @@ void Recovery::recover() {
 
     Replay::Redone redone;
     try {
+        narrow_failed_writes(history);
         redone = replay(history, failed, faults);
     } catch (const std::exception& error) {
         (*log_)(LogLevel::error, "failed work cannot be redone: {}", error.what());

@@ -7,9 +7,8 @@ namespace yoke::detail {
 
 bool ReplayExclusions::is_due(const RedoRecord& record) const {
     const TaskPtr task = record.task.lock();
-    return ((task && task->failure) ||
-            (!record.pieces.empty() && unreadable.contains(record.device))) &&
-           !hopeless.contains(&record);
+    return (task && task->failure) ||
+           (!record.pieces.empty() && unreadable.contains(record.device));
 }
 
 Replay::Scratch& Replay::scratch_for(const ArrayPtr& array) {
@@ -99,7 +98,14 @@ bool Replay::redo_other_work(const RedoRecord& record) {
 }
 
 void Replay::redo(const RedoRecord& record) {
-    for (const RedoRecord::Use& use : record.uses) load(use);
+    for (const RedoRecord::Use& use : record.uses) {
+        load(use);
+        // The real array has lost all that was declared as written. Unless the record is redone,
+        // its logged writes take out again what it can have changed.
+        Scratch& scratch = scratch_for(use.array);
+        if (!record.pieces.empty()) scratch.redone |= use.written & scratch.known;
+    }
+    if (exclusions_->hopeless.contains(&record)) return;
     if (record.pieces.empty() && !redo_other_work(record)) return;
     std::vector<JobPtr> jobs;
     Tasks tasks;

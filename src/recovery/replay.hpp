@@ -17,7 +17,7 @@ struct ReplayExclusions {
     std::set<std::size_t> unreadable{};
     std::set<const RedoRecord*> hopeless{};
 
-    /// Whether it is to be redone.
+    /// Whether it is to be redone, unless it is hopeless.
     [[nodiscard]] bool is_due(const RedoRecord& record) const;
 };
 
