@@ -15,7 +15,8 @@ namespace yoke::fl::detail {
 /// Four bytes for each pixel, on whichever devices have them.
 struct Storage {
     Array<std::uint8_t> bytes;
-    bool is_borrowed = false;  ///< It is an input or a cache's, so it must never change.
+    bool is_borrowed = false;        ///< It is an input or a cache's, so it must never change.
+    mutable bool is_shared = false;  ///< A handle to the array may outlive it; see TexturePool.
 };
 using StoragePtr = std::shared_ptr<const Storage>;
 

@@ -81,7 +81,8 @@ StoragePtr KernelRunner::compute(const Texture& texture, Order order, Size size,
         kernels_.put(fused.text, build(pixels, fused.text).kernel("fl_fused"));
 
     Words& words = send(fused.words);
-    const auto out = runtime_.array<std::uint8_t>(size.bytes());
+    StoragePtr result = textures_->take(runtime_, size.bytes());
+    const Array<std::uint8_t>& out = result->bytes;
     std::vector<Argument> arguments{overwrite(split(out, size.width)), whole(words.array),
                                     size.width, size.height};
     for (const auto& [storage, is_gathered] : fused.sources)
@@ -95,7 +96,7 @@ StoragePtr KernelRunner::compute(const Texture& texture, Order order, Size size,
     words.user = kernels_.find(fused.text)
                      ->launch(range((size.width + span_ - 1) / span_, size.height), arguments);
     if (to_detach) to_detach->bytes = copy;
-    return std::make_shared<Storage>(Storage{out});
+    return result;
 }
 
 StoragePtr KernelRunner::blur(const Storage& source, Size size, Window across, Window down,
@@ -108,7 +109,8 @@ StoragePtr KernelRunner::blur(const Storage& source, Size size, Window across, W
         sums_ = runtime_.array<std::uint32_t>(size.bytes());
     const Array<std::uint32_t>& sums = *sums_;
     Words& words = send(std::array{std::bit_cast<std::uint32_t>(divisor)});
-    const auto out = runtime_.array<std::uint8_t>(size.bytes());
+    StoragePtr result = textures_->take(runtime_, size.bytes());
+    const Array<std::uint8_t>& out = result->bytes;
     blurs_->kernel("blur_rows")(range(runs(w), h), split(source.bytes, w),
                                 overwrite(split(sums, w)), w, across.low, across.high);
     const Kernel columns = blurs_->kernel("blur_columns");
@@ -129,7 +131,7 @@ StoragePtr KernelRunner::blur(const Storage& source, Size size, Window across, W
             columns(range(w, 1), from_row(sums, row + down.low), overwrite(from_row(out, row)), w,
                     h, down.low, down.high, whole(words.array), top);
     }
-    return std::make_shared<Storage>(Storage{out});
+    return result;
 }
 
 StoragePtr KernelRunner::upload(std::span<const std::uint8_t> bytes) const {

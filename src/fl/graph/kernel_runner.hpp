@@ -12,6 +12,7 @@
 #include <yoke/fl/runner.hpp>
 
 #include "fl/graph/fused_kernel.hpp"
+#include "fl/graph/texture_pool.hpp"
 #include "support/lru_cache.hpp"
 
 namespace yoke::fl::detail {
@@ -64,6 +65,7 @@ private:
     const Runtime runtime_;
     const std::function<void(std::string_view)> on_kernel_;
     const std::size_t span_;  ///< The pixels of one item.
+    const std::shared_ptr<TexturePool> textures_ = std::make_shared<TexturePool>();
 
     std::mutex mutex_;  ///< Guards what follows.
     yoke::detail::LruCache<std::string, Kernel, 256> kernels_;

@@ -50,6 +50,7 @@ public:
             borrowed && std::ranges::any_of(status.instance->textures(), needs_input);
         const StoragePtr pixels =
             kernel_runner->compute(*status.active, rgba, size, keeps_input ? borrowed : nullptr);
+        pixels->is_shared = true;
         outcome->pixels = pixels->bytes;
         if (borrowed) *status.active = texture_on(pixels, rgba);
         if (borrowed && !keeps_input) borrowed->bytes = {};

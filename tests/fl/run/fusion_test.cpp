@@ -135,9 +135,7 @@ TEST_F(FlRun, ALoopOfBlursKeepsMemoryLevel) {
     // It is not read, as the staging buffers of a card would count too.
     const fl::Result result = run(loop(300, body) + haze, size);
     runtime.wait();
-    // The live textures and a blur's sums take 11 at most, and each of four queued kernels one
-    // more.
-    EXPECT_LE(spy->peak_bytes, (11 + 4) * size.bytes());
+    EXPECT_LE(spy->peak_bytes, 11 * size.bytes());
 }
 
 TEST_F(FlRun, AResultIsUntouchedByLaterRunsAndSoIsItsInput) {
