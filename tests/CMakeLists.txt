@@ -58,7 +58,7 @@ yoke_embed(model_tests api/model.cl)
 yoke_add_test(api_test FOLDERS api device EXCEPT api/model_test.cpp RUN SPECIALISED COST 100
     LIBRARIES model_tests yoke_test_rig OpenCL::OpenCL nlohmann_json::nlohmann_json)
 target_sources(api_test PRIVATE support/allocations.cpp)
-yoke_embed(api_test api/arguments.cl api/check.cl api/ids.cl api/inference.cl)
+yoke_embed(api_test api/arguments.cl api/check.cl api/ids.cl api/inference.cl api/loops.cl)
 
 # The random programs run in full once. Other drivers and transports take a part of them.
 set(few_programs YOKE_MODEL_PERCENT=20)

@@ -46,7 +46,7 @@ std::vector<std::uint64_t> expected_ids(const Range& range) {
     return out;
 }
 
-TEST(SplitAnalysis, EveryBuiltInReadsAsInOneLaunch) {
+TEST(Division, EveryBuiltInReadsAsInOneLaunch) {
     const Runtime rt = separate({2, 1, 3});
     const Kernel ids = id_kernels(rt).kernel("ids");
     for (const Range& range :
@@ -62,7 +62,7 @@ TEST(SplitAnalysis, EveryBuiltInReadsAsInOneLaunch) {
     }
 }
 
-TEST(SplitAnalysis, GroupsKeepTheirNumbersInASmallFarPiece) {
+TEST(Division, GroupsKeepTheirNumbersInASmallFarPiece) {
     const std::size_t n = 48 * 2800;
     const Runtime rt = separate({2780, 20});
     const auto x = rt.array(iota<std::uint32_t>(n));
@@ -74,7 +74,7 @@ TEST(SplitAnalysis, GroupsKeepTheirNumbersInASmallFarPiece) {
     for (std::uint32_t g = 0; g < n / 48; ++g) ASSERT_EQ(got[g], 48 * 48 * g + 47 * 24) << g;
 }
 
-TEST(SplitAnalysis, PerGroupNumbersGroupsRowByRow) {
+TEST(Division, PerGroupNumbersGroupsRowByRow) {
     const Runtime rt = separate({1, 1});
     const auto out = rt.array<std::uint32_t>(12);
     const Event done =
@@ -84,7 +84,7 @@ TEST(SplitAnalysis, PerGroupNumbersGroupsRowByRow) {
     EXPECT_EQ(devices_used(done), 2U);
 }
 
-TEST(SplitAnalysis, AnySizeRunsEachItemOnce) {
+TEST(Division, AnySizeRunsEachItemOnce) {
     const Runtime rt = separate({1, 2, 1});
     const Kernel axpy = common_kernels(rt).kernel("axpy");
     for (const std::size_t n : {1, 2, 3, 97, 1021, 20011}) {
@@ -95,7 +95,7 @@ TEST(SplitAnalysis, AnySizeRunsEachItemOnce) {
     }
 }
 
-TEST(SplitAnalysis, EachDeviceGetsAndHoldsOnlyItsSlice) {
+TEST(Division, EachDeviceGetsAndHoldsOnlyItsSlice) {
     const auto spy = std::make_shared<Spy>();
     const Runtime rt({spied(cpu()), spied(cpu(), spy)}, {.shares = {{3, 1}}, .zero_copy = false});
     const std::size_t n = 1 << 16;
@@ -109,7 +109,7 @@ TEST(SplitAnalysis, EachDeviceGetsAndHoldsOnlyItsSlice) {
     EXPECT_LT(spy->allocated_bytes, 2 * n * 4 / 3);
 }
 
-TEST(SplitAnalysis, WhatAKernelLeavesAloneIsKept) {
+TEST(Division, WhatAKernelLeavesAloneIsKept) {
     const Runtime rt = separate({1, 1});
     const auto y = rt.array(iota<std::uint32_t>(512));
     common_kernels(rt).kernel("mark_odd")(Range(512), split(y), 0);
@@ -117,7 +117,7 @@ TEST(SplitAnalysis, WhatAKernelLeavesAloneIsKept) {
     for (std::uint32_t i = 0; i < 512; ++i) ASSERT_EQ(got[i], i % 2 == 0 ? i : 0);
 }
 
-TEST(SplitAnalysis, PaddingOverwritesNothing) {
+TEST(Division, PaddingOverwritesNothing) {
     const Runtime rt = separate({1, 1});
     const auto x = rt.array(iota<std::uint32_t>(100));
     const auto y = rt.array(Words(128, 7));
@@ -128,7 +128,7 @@ TEST(SplitAnalysis, PaddingOverwritesNothing) {
     EXPECT_EQ(y.to_vector(), expected);
 }
 
-TEST(SplitAnalysis, AStencilMovesOnlyItsMarginsBetweenSteps) {
+TEST(Division, AStencilMovesOnlyItsMarginsBetweenSteps) {
     const int w = 37;
     const int h = 96;
     const Runtime rt = separate({1, 1, 1});
@@ -155,7 +155,7 @@ TEST(SplitAnalysis, AStencilMovesOnlyItsMarginsBetweenSteps) {
     EXPECT_EQ(in.to_vector(), expected);
 }
 
-TEST(SplitAnalysis, AHistogramAddsToItsOldCountsOnce) {
+TEST(Division, AHistogramAddsToItsOldCountsOnce) {
     const Runtime rt = separate({1, 2, 3});
     const Kernel histogram = common_kernels(rt).kernel("histogram");
     const auto x = rt.array(iota<std::uint32_t>(6000));
@@ -166,7 +166,7 @@ TEST(SplitAnalysis, AHistogramAddsToItsOldCountsOnce) {
     EXPECT_THAT(bins.to_vector(), ElementsAre(6005, 6006, 6007));
 }
 
-TEST(SplitAnalysis, MinimaMaximaFlagsAndFloatSumsMerge) {
+TEST(Division, MinimaMaximaFlagsAndFloatSumsMerge) {
     const Runtime rt = separate({1, 1, 1});
     const Program program = id_kernels(rt);
     std::vector<int> least{50};
@@ -185,7 +185,7 @@ TEST(SplitAnalysis, MinimaMaximaFlagsAndFloatSumsMerge) {
     EXPECT_EQ(sum[0], 150.25F);
 }
 
-TEST(SplitAnalysis, WhatIsNotSafeStaysOnOneDeviceAndSaysWhy) {
+TEST(Division, WhatIsNotSafeStaysOnOneDeviceAndSaysWhy) {
     const Runtime rt = separate({1, 3});
     const Program program = common_kernels(rt);
     const auto x = rt.array(iota<std::uint32_t>(256));
@@ -202,7 +202,7 @@ TEST(SplitAnalysis, WhatIsNotSafeStaysOnOneDeviceAndSaysWhy) {
     EXPECT_EQ(y.read()[255], 4 * 255U);
 }
 
-TEST(SplitAnalysis, SpansOfOneVectorAliasByAddress) {
+TEST(Division, SpansOfOneVectorAliasByAddress) {
     const Runtime rt = separate({1, 1});
     const Kernel shift = common_kernels(rt).kernel("shift");
     Words values = iota<std::uint32_t>(512);
@@ -219,7 +219,7 @@ TEST(SplitAnalysis, SpansOfOneVectorAliasByAddress) {
     EXPECT_EQ(values, before);
 }
 
-TEST(SplitAnalysis, AKernelThatCannotBeRewrittenIsStillDivided) {
+TEST(Division, AKernelThatCannotBeRewrittenIsStillDivided) {
     const Runtime rt = separate({1, 1, 1});
     const Kernel twice = rt.compile(R"(
         #define KERNEL(name) kernel void name(global uint* y)
@@ -230,7 +230,7 @@ TEST(SplitAnalysis, AKernelThatCannotBeRewrittenIsStillDivided) {
     for (std::size_t i = 0; i < y.size(); ++i) ASSERT_EQ(y[i], 2 * i);
 }
 
-TEST(SplitAnalysis, ARewriteOfTheWrongDefinitionGivesWayToWholeBuffers) {
+TEST(Division, ARewriteOfTheWrongDefinitionGivesWayToWholeBuffers) {
     const Runtime rt = balanced(3);
     const Kernel twice = rt.compile(R"(
         #define JOIN(a, b) a##b
@@ -245,7 +245,7 @@ TEST(SplitAnalysis, ARewriteOfTheWrongDefinitionGivesWayToWholeBuffers) {
     EXPECT_EQ(y.to_vector(), Words(9000, 8));
 }
 
-TEST(SplitAnalysis, RepeatsOfOneDeviceAreToldApart) {
+TEST(Division, RepeatsOfOneDeviceAreToldApart) {
     const Runtime rt({cpu(), cpu()}, {.shares = {{1, 1}}});
     const auto y = rt.array<std::uint32_t>(512);
     EXPECT_THAT(
@@ -253,7 +253,7 @@ TEST(SplitAnalysis, RepeatsOfOneDeviceAreToldApart) {
         ElementsAre(0, 512));
 }
 
-TEST(SplitAnalysis, AKernelCanBePinnedToDevices) {
+TEST(Division, AKernelCanBePinnedToDevices) {
     const Runtime rt = separate({1, 1, 2});
     const Kernel churn = common_kernels(rt).kernel("churn");
     const auto y = rt.array<std::uint32_t>(3072);
@@ -269,7 +269,7 @@ TEST(SplitAnalysis, AKernelCanBePinnedToDevices) {
     EXPECT_THAT([&] { (void)churn.on(cpu()); }, refuses("not in its runtime"));
 }
 
-TEST(SplitAnalysis, EmptyRangesAndArraysSucceed) {
+TEST(Division, EmptyRangesAndArraysSucceed) {
     const Runtime rt = separate({1, 1});
     const Program program = common_kernels(rt);
     const auto none = rt.array<std::uint32_t>(0);

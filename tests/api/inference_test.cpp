@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "infer/analyser.hpp"
+#include "support/core_access.hpp"
 #include "support/rig.hpp"
 #include "support/temp_dir.hpp"
 
@@ -114,19 +115,26 @@ TEST_F(Inference, FollowsTheScalarsOfEachLaunch) {
 
 TEST_F(Inference, StopsFollowingAValueThatOnlyScattersReads) {
     const Kernel shuffle = program.kernel("shuffle_by");
-    const Words x = iota<std::uint32_t>(251);
-    Words y(1024);
-    const auto footprint = [&](std::uint32_t by) {
-        const Report report = shuffle(Range(y.size()).group(64), x, y, by).report();
-        for (std::uint32_t i = 0; i < y.size(); ++i) EXPECT_EQ(y[i], i * by % 251);
+    const auto x = rt.array(iota<std::uint32_t>(251));
+    const auto y = rt.array<std::uint32_t>(1024);
+    const Range range = Range(1024).group(64);
+    const auto analysis = [&](std::uint32_t by) {
+        const Report report = shuffle(range, x, y, by).report();
+        const auto got = y.read();
+        for (std::uint32_t i = 0; i < got.size(); ++i) EXPECT_EQ(got[i], i * by % 251);
         EXPECT_THAT(each(report, &DeviceReport::items), Each(512));
-        return report.arguments[0].footprint;
+        // A report tells of the launch's own value.
+        EXPECT_EQ(report.arguments[0].footprint == "reads [0]", by % 251 == 0);
+        return core_of(rt)
+            .launcher.prepare(bound_launch(shuffle, range, {x, y, by}), detail::Scrutiny::analysed)
+            .launch->analysis;
     };
-    EXPECT_EQ(footprint(0), "reads [0]");
-    EXPECT_NE(footprint(7), "reads all of it");
-    EXPECT_EQ(footprint(11), "reads all of it");
-    // By itself, this one would read only the first element too.
-    EXPECT_EQ(footprint(251), "reads all of it");
+    const auto first = analysis(0);
+    EXPECT_NE(analysis(7), first);
+    const auto for_any = analysis(11);
+    EXPECT_EQ(analysis(13), for_any);
+    // By itself, this one would read only the first element.
+    EXPECT_EQ(analysis(251), for_any);
 }
 
 TEST_F(Inference, KeepsFollowingAValueThatSlidesReads) {

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "infer/analyser.hpp"
+#include "support/core_access.hpp"
 #include "support/rig.hpp"
 #include "support/setting.hpp"
 
@@ -14,21 +15,22 @@ namespace {
 
 using Words = std::vector<std::uint32_t>;
 
-enum class Habit : std::uint8_t {
+enum class Style : std::uint8_t {
     none,
     repeats,  ///< Few kinds of launch, each on one device, and often several times over.
+    loops,    ///< The same, but each launch has a range of its own, and the runs are longer.
     slices,   ///< No array is needed whole, or prefetched.
 };
 
 class RandomProgram {
 public:
     RandomProgram(const Runtime& runtime, const Program& program, const Program& misleading,
-                  std::size_t length, Habit habit, unsigned seed)
+                  std::size_t length, Style style, unsigned seed)
         : runtime_(runtime),
           program_(program),
           misleading_(misleading),
           n_(length),
-          habit_(habit),
+          style_(style),
           random_(seed) {
         for (std::size_t i = 0; i < count; ++i) {
             model_[i] = Words(n_);
@@ -42,37 +44,43 @@ public:
     void step() {
         const std::size_t a = below(count);
         const std::size_t b = (a + 1 + below(count - 1)) % count;
-        using BoundLaunch = void (RandomProgram::*)(std::size_t, std::size_t);
-        constexpr std::array<BoundLaunch, 17> steps{&RandomProgram::axpy,
-                                                    &RandomProgram::axpy,
-                                                    &RandomProgram::scale,
-                                                    &RandomProgram::blur,
-                                                    &RandomProgram::blur,
-                                                    &RandomProgram::mark_odd,
-                                                    &RandomProgram::gather,
-                                                    &RandomProgram::histogram,
-                                                    &RandomProgram::plain,
-                                                    &RandomProgram::read,
-                                                    &RandomProgram::write,
-                                                    &RandomProgram::fill,
-                                                    &RandomProgram::copy,
-                                                    &RandomProgram::rearrange,
-                                                    &RandomProgram::add_through_const,
-                                                    &RandomProgram::count_left_neighbours,
-                                                    &RandomProgram::swap_if_odd};
-        const BoundLaunch chosen = steps[below(steps.size())];
-        if (habit_ == Habit::slices &&
+        using Step = void (RandomProgram::*)(std::size_t, std::size_t);
+        constexpr std::array<Step, 18> steps{&RandomProgram::axpy,
+                                             &RandomProgram::axpy,
+                                             &RandomProgram::scale,
+                                             &RandomProgram::add_between,
+                                             &RandomProgram::blur,
+                                             &RandomProgram::blur,
+                                             &RandomProgram::mark_odd,
+                                             &RandomProgram::gather,
+                                             &RandomProgram::histogram,
+                                             &RandomProgram::plain,
+                                             &RandomProgram::read,
+                                             &RandomProgram::write,
+                                             &RandomProgram::fill,
+                                             &RandomProgram::copy,
+                                             &RandomProgram::rearrange,
+                                             &RandomProgram::add_through_const,
+                                             &RandomProgram::count_left_neighbours,
+                                             &RandomProgram::swap_if_odd};
+        const Step chosen = steps[below(steps.size())];
+        if (style_ == Style::slices &&
             (chosen == &RandomProgram::gather || chosen == &RandomProgram::histogram ||
              chosen == &RandomProgram::swap_if_odd))
             return;
-        for (std::size_t times = habit_ == Habit::repeats ? 1 + below(4) : 1; times > 0; --times)
-            (this->*chosen)(a, b);
+        const std::size_t max_times = style_ == Style::loops ? 8 : style_ == Style::repeats ? 4 : 1;
+        for (std::size_t times = 1 + below(max_times); times > 0; --times) (this->*chosen)(a, b);
     }
 
     void check_all() {
         arrays_[2].release();
         ASSERT_TRUE(wrapped_ == model_[2]);
         for (const std::size_t i : {0, 1, 3}) ASSERT_TRUE(arrays_[i].to_vector() == model_[i]) << i;
+    }
+
+    /// Of the launches whose scalars and ranges decide what they touch. Call it after check_all().
+    [[nodiscard]] std::size_t unanalysed_launches() const {
+        return std::ranges::count_if(guarded_launches_, std::not_fn(was_analysed));
     }
 
 private:
@@ -90,7 +98,7 @@ private:
 
     Span any_span(std::size_t step = 1) {
         if (below(3) == 0) return {0, n_};
-        if (habit_ == Habit::repeats) return {below(2) * n_ / 2, n_ / 2};
+        if (style_ == Style::repeats) return {below(2) * n_ / 2, n_ / 2};
         const std::size_t first = below(n_);
         return {first, below(n_ - first + 1) / step * step};
     }
@@ -103,7 +111,8 @@ private:
     /// Changing the devices from launch to launch moves every boundary.
     Kernel kernel(const char* name) { return placed(program_.kernel(name)); }
     Kernel placed(const Kernel& anywhere) {
-        if (habit_ == Habit::repeats) return anywhere.on(below(8) == 0 ? "1" : "0");
+        if (style_ == Style::repeats || style_ == Style::loops)
+            return anywhere.on(below(8) == 0 ? "1" : "0");
         std::string devices = std::to_string(below(runtime_.devices().size()));
         for (std::size_t d = 0; d < runtime_.devices().size(); ++d) {
             if (below(3) > 0) devices += "," + std::to_string(d);
@@ -126,6 +135,18 @@ private:
         kernel("scale")(s.range().round_up(), factor, split(arrays_[a], 1),
                         maybe(overwrite(split(arrays_[b], 1)), b), s.end());
         for (auto i = s.first; i < s.end(); ++i) model_[b][i] = factor * model_[a][i] + 1;
+    }
+
+    void add_between(std::size_t a, std::size_t /*unused*/) {
+        const Span s = any_span(32);
+        const std::size_t first = below(n_);
+        const std::size_t last = below(2 * n_);
+        const std::uint32_t amount = word();
+        const Event launch =
+            kernel("add_between")(s.range(), maybe(split(arrays_[a], 1), a), first, last, amount);
+        if (s.size > 0) guarded_launches_.push_back(launch);
+        for (auto i = std::max(first, s.first); i < std::min(last, s.end()); ++i)
+            model_[a][i] = 3 * model_[a][i] + amount;
     }
 
     void blur(std::size_t a, std::size_t b) {
@@ -231,7 +252,7 @@ private:
 
     void rearrange(std::size_t a, std::size_t b) {
         const Span s = any_span();
-        if (habit_ != Habit::slices)
+        if (style_ != Style::slices)
             arrays_[a].prefetch(runtime_.devices()[below(runtime_.devices().size())], s.first,
                                 s.size);
         arrays_[b].set_zero_copy(below(3) == 0);
@@ -247,27 +268,32 @@ private:
     const Program& program_;
     const Program& misleading_;
     std::size_t n_;
-    Habit habit_;
+    Style style_;
     std::mt19937 random_;
     std::array<Words, count> model_;
     Words wrapped_;
+    std::vector<Event> guarded_launches_;
     std::array<Array<std::uint32_t>, count> arrays_;
 };
 
-void run_random_programs(const Runtime& runtime, std::size_t length, unsigned programs,
-                         Habit habit = Habit::none) {
+/// Gives the number of RandomProgram::unanalysed_launches().
+std::size_t run_random_programs(const Runtime& runtime, std::size_t length, unsigned programs,
+                                Style style = Style::none) {
     const Program kernels = common_kernels(runtime);
     const Program misleading = runtime.compile(
 #include "model.cl.inc"
     );
     const std::size_t wanted = (programs * setting("YOKE_MODEL_PERCENT", 100) + 99) / 100;
+    std::size_t unanalysed = 0;
     for (unsigned seed = 0; seed < wanted && !testing::Test::HasFailure(); ++seed) {
         SCOPED_TRACE(testing::Message() << "seed " << seed);
-        RandomProgram program(runtime, kernels, misleading, length, habit, seed);
+        RandomProgram program(runtime, kernels, misleading, length, style, seed);
         for (int step = 0; step < 40; ++step) program.step();
         program.check_all();
+        runtime.wait();
+        unanalysed += program.unanalysed_launches();
     }
-    runtime.wait();
+    return unanalysed;
 }
 
 TEST(Model, TwoDevicesWithFixedShares) {
@@ -296,26 +322,55 @@ TEST(Model, RepeatedLaunchesOnOneTwoAndSixteenQueues) {
         run_random_programs(
             Runtime(devices,
                     {.shares = std::vector<double>(), .zero_copy = false, .queues = queues}),
-            640, 40, Habit::repeats);
-        EXPECT_LT(spy->watched, commands);
+            640, 40, Style::repeats);
+        EXPECT_LT(spy->tracked, commands);
     }
+}
+
+TEST(Model, ShortLaunchesWithChangingScalarsAndRanges) {
+    for (const bool zero_copy : {false, true}) {
+        const auto spy = std::make_shared<Spy>();
+        spy->seconds = 1e-6;
+        // Idle work-groups are then dropped at the start of a range too.
+        spy->disguise = [](DeviceInfo&, detail::DriverTraits& driver) {
+            driver.compiles_per_group_size = false;
+        };
+        const Runtime runtime({spied(strongest(), spy), spied(cpu(), spy)},
+                              {.shares = std::vector<double>(), .zero_copy = zero_copy});
+        EXPECT_GT(run_random_programs(runtime, 640, 20, Style::loops), 0);
+    }
+}
+
+TEST(Model, ShortLaunchesOnADeviceThatRefusesSomeOfThem) {
+    const auto spy = std::make_shared<Spy>();
+    spy->seconds = 1e-6;
+    // A command that a batch refuses is tried again by itself, so two in a row are refused.
+    std::atomic<int> kernels = 0;
+    spy->before_submit = [&](const detail::Command& command) {
+        if (std::holds_alternative<detail::Run>(command) && ++kernels % 90 >= 88)
+            throw DeviceError("the spy refused a kernel", -5);
+    };
+    const Runtime runtime({spied(cpu(), spy), spied(cpu())},
+                          {.shares = std::vector<double>(), .zero_copy = false});
+    EXPECT_GT(run_random_programs(runtime, 640, 20, Style::loops), 0);
+    EXPECT_GT(total(runtime.report(), &DeviceReport::redone), 0);
 }
 
 TEST(Model, DevicesThatHoldLittleEvictAndStream) {
     constexpr std::size_t length = 32000;
-    const auto run = [](std::vector<double> shares, std::uint64_t limit, Habit habit) {
+    const auto run = [](std::vector<double> shares, std::uint64_t limit, Style style) {
         const auto spy = std::make_shared<Spy>();
         const Devices devices{spied(strongest(), spy), spied(cpu())};
         run_random_programs(
             Runtime(devices,
                     {.shares = std::move(shares), .zero_copy = false, .memory_limit = limit}),
-            length, 8, habit);
+            length, 8, style);
         EXPECT_LE(spy->peak_bytes, limit);
     };
-    run({2, 1}, 9 * length, Habit::none);
-    run({}, 9 * length, Habit::repeats);
-    run({2, 1}, 3 * length, Habit::slices);
-    run({}, 3 * length, Habit::slices);
+    run({2, 1}, 9 * length, Style::none);
+    run({}, 9 * length, Style::repeats);
+    run({2, 1}, 3 * length, Style::slices);
+    run({}, 3 * length, Style::slices);
 }
 
 TEST(Model, LargeArraysAreChunkedStagedAndPinned) {

@@ -118,6 +118,20 @@ TEST(LargestAllocation, IsStreamedPastWithCopiesAndInPlace) {
     }
 }
 
+TEST(LargestAllocation, ShortLaunchesOnAPartOfALargerArrayKeepTheirBuffersUntilTheyEnd) {
+    const auto spy = std::make_shared<Spy>();
+    spy->seconds = 1e-6;
+    spy->disguise = [](DeviceInfo& info, detail::DriverTraits&) { info.max_allocation = limit; };
+    const Runtime rt(spied(cpu(), spy), {.shares = {{1}}, .zero_copy = true});
+    const Kernel shift = common_kernels(rt).kernel("shift");
+    const auto y = rt.array<std::uint32_t>(n);
+    for (int i = 0; i < 50; ++i) {
+        const Event launch = shift(Range(256).group(32), split(y, 1), split(y, 1));
+        if (i < 4) launch.wait();
+    }
+    EXPECT_THAT(y.read(0, 256), testing::Each(50));
+}
+
 TEST(MemoryLimit, CountsPinsAndStaging) {
     const auto spy = std::make_shared<Spy>();
     spy->disguise = [](DeviceInfo&, detail::DriverTraits& driver) { driver.wants_pinning = true; };

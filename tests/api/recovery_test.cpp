@@ -2,10 +2,9 @@
 
 #include <future>
 
-#include "memory/array_handle.hpp"
-#include "runtime/core.hpp"
+#include "infer/analyser.hpp"
 #include "runtime/external_access.hpp"
-#include "support/internals.hpp"
+#include "support/core_access.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test::recovery_test {
@@ -113,6 +112,19 @@ TEST_F(Recovery, AKernelThatKeepsFailingLeavesTheDeviceAndThenTheDeviceRetires) 
     EXPECT_THAT(y, Each(12));
 }
 
+TEST_F(Recovery, FailuresDoNotCountAgainstANamesakeInAnotherProgram) {
+    const Runtime rt = pair();
+    const Kernel failing = common_kernels(rt).kernel("shift");
+    const auto y = rt.array<std::uint32_t>(n);
+    const auto items_there = [&](const Kernel& shift) {
+        return shift(Range(n), split(y), split(y)).report().devices[1].items;
+    };
+    runs_to_refuse = 2;
+    for (int i = 0; i < 3; ++i) EXPECT_EQ(items_there(failing), 0);
+    EXPECT_EQ(items_there(common_kernels(rt).kernel("shift")), n / 2);
+    EXPECT_THAT(y.to_vector(), Each(4));
+}
+
 TEST_F(Recovery, FailuresThatLieFarApartDoNotAddUp) {
     const Runtime rt = pair();
     const Kernel shift = common_kernels(rt).kernel("shift");
@@ -144,22 +156,11 @@ TEST_F(Recovery, AFailureBehindMoreWritesThanAreRecordedIsTold) {
     const auto other = rt.array<std::uint32_t>(16);
     const Kernel shift = common_kernels(rt).kernel("shift").on("1");
     shift(Range(n), y, y).wait();
-    // The next launch stays queued behind a host task that seems to write `y`.
-    std::promise<void> let;
-    detail::Core& core = detail::Internals::core(rt);
-    {
-        const auto guard = core.scheduler.lock();
-        detail::ArrayState& array = *detail::Internals::handle(y)->state();
-        detail::Tasks tasks;
-        core.transfers.make_current_on_host(array, array.all(), tasks);
-        core.tracker.submit(
-            core.executor.host_task([gate = let.get_future().share()] { gate.wait(); }),
-            std::array{detail::ArrayAccess::on_host(array, {}, array.all())}, tasks);
-    }
+    BlockingWriter writer(rt, y);
     runs_to_refuse = 1;
     shift(Range(n), y, y);
     for (int k = 0; k < 70'000; ++k) other.fill(0);
-    let.set_value();
+    writer.end();
     EXPECT_THAT([&] { (void)y.read(); }, refuses<DeviceError>("flaky refused"));
     EXPECT_THAT(other.to_vector(), Each(0));
 }
@@ -191,10 +192,10 @@ TEST_F(Recovery, AFailureInALongQueueOfSmallLaunchesLosesNone) {
     EXPECT_THAT(y.to_vector(), Each(300));
 }
 
-TEST_F(Recovery, ATrainOfRepeatedLaunchesIsRedoneInOrderWithEachOnesValues) {
+TEST_F(Recovery, ABatchOfRepeatedLaunchesIsRedoneInOrderWithEachOnesValues) {
     constexpr std::size_t length = 64;
     spy->seconds = 1e-6;
-    // After a wait that seems too long, a launch is timed by itself, and so is not in the train.
+    // After a wait that seems too long, a launch is timed by itself, and so is not in the batch.
     spy->disguise = [](DeviceInfo&, detail::DriverTraits& driver) {
         driver.traits.launch_seconds = 10;
     };
@@ -223,10 +224,10 @@ TEST_F(Recovery, ATrainOfRepeatedLaunchesIsRedoneInOrderWithEachOnesValues) {
         spy->fails_late = [&](const Command& command) {
             return std::holds_alternative<detail::Run>(command) && countdown-- == 0;
         };
-        const int watched = spy->watched;
+        const int tracked = spy->tracked;
         for (std::uint32_t i = 0; i < 29; ++i) round(i);
         const Report last = round(29).report();
-        EXPECT_EQ(spy->watched, watched);
+        EXPECT_EQ(spy->tracked, tracked);
         EXPECT_THAT(x.to_vector(), Each(expected_x)) << spoiled;
         EXPECT_THAT(y.to_vector(), Each(expected_y)) << spoiled;
         EXPECT_THAT(each(last, &DeviceReport::items), ElementsAre(length, 0));
@@ -236,7 +237,7 @@ TEST_F(Recovery, ATrainOfRepeatedLaunchesIsRedoneInOrderWithEachOnesValues) {
     }
 }
 
-TEST_F(Recovery, ATrainThatOverwroteItsOnlyInputIsLost) {
+TEST_F(Recovery, ABatchThatOverwroteItsOnlyInputIsLost) {
     spy->seconds = 1e-6;
     const Runtime rt = pair();
     const Kernel shift = common_kernels(rt).kernel("shift").on("1");
@@ -247,6 +248,64 @@ TEST_F(Recovery, ATrainThatOverwroteItsOnlyInputIsLost) {
         shift(Range(64), split(y), split(y));
     }
     EXPECT_THAT([&] { (void)y.read(); }, refuses<DeviceError>("'shift'", "spy"));
+}
+
+/// Short launches on the flaky device, which are not analysed, on arrays that only it has.
+class UnanalysedRecovery : public Recovery {
+protected:
+    static constexpr std::uint32_t length = 256;
+
+    void SetUp() override {
+        if (detail::find_analyser().empty()) GTEST_SKIP() << "the analyser was not built";
+        spy->seconds = 1e-6;
+    }
+
+    const Range all = Range(length).group(32);
+};
+
+TEST_F(UnanalysedRecovery, ALaunchThatOverwritesAPartIsRedoneAndTheRestIsKept) {
+    for (const bool zero_copy : {false, true}) {
+        const Runtime rt = pair({.zero_copy = zero_copy});
+        const Kernel scale = common_kernels(rt).kernel("scale").on("1");
+        const auto x = rt.array(Words(length, 2));
+        const auto y = rt.array<std::uint32_t>(length);
+        for (int i = 0; i < 4; ++i) scale(all, 1, x, y, length).wait();
+        runs_to_spoil = 1;
+        scale(all, 2, x, y, 100);
+        scale(all, 3, x, y, 50).wait();
+        EXPECT_THAT(y.read(0, 50), Each(7));
+        EXPECT_THAT(y.read(50, 50), Each(5));
+        EXPECT_THAT(y.read(100), Each(3));
+        rt.wait();
+    }
+}
+
+TEST_F(UnanalysedRecovery, AnUpdateThatIsLostSpoilsOnlyItsOwnElements) {
+    for (const bool zero_copy : {false, true}) {
+        const Runtime rt = pair({.zero_copy = zero_copy});
+        const Kernel add_between = common_kernels(rt).kernel("add_between").on("1");
+        const auto y = rt.array<std::uint32_t>(length);
+        for (int i = 0; i < 4; ++i) add_between(all, y, 0, length, 1).wait();
+        runs_to_spoil = 1;
+        add_between(all, y, 100, 110, 1);
+        EXPECT_THAT(y.read(0, 100), Each(40));
+        EXPECT_THAT(y.read(110), Each(40));
+        for (const std::size_t lost : {100, 109})
+            EXPECT_THAT([&] { (void)y.read(lost, 1); }, refuses<DeviceError>("'add_between'"));
+    }
+}
+
+TEST_F(UnanalysedRecovery, ALaunchThatEveryDeviceRefusesSpoilsOnlyItsOwnElements) {
+    const Runtime rt({spied(cpu(), spy), spied(cpu(), spy)},
+                     {.shares = {{0, 1}}, .zero_copy = false});
+    const Kernel add_between = common_kernels(rt).kernel("add_between");
+    const auto y = rt.array<std::uint32_t>(length);
+    for (int i = 0; i < 4; ++i) add_between(all, y, 0, length, 1).wait();
+    runs_to_refuse = 1000;
+    EXPECT_THROW(add_between(all, y, 100, 110, 1).wait(), DeviceError);
+    EXPECT_THAT(y.read(0, 100), Each(40));
+    EXPECT_THAT(y.read(110), Each(40));
+    EXPECT_THROW((void)y.read(100, 1), DeviceError);
 }
 
 TEST_F(Recovery, WorkThatIsRedoneMayEvictTheOnlyInputOfLaterWork) {

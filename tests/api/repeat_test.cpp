@@ -1,4 +1,4 @@
-// Many small launches: routines, trains, queues, and the bound on queued work.
+// Many small launches: batches, queues, and the bound on queued work.
 
 #include <bit>
 #include <future>
@@ -22,7 +22,7 @@ constexpr std::size_t n = 256;
 /// The machine's largest device, on which every kernel is said to be short.
 class Repeats : public testing::Test {
 protected:
-    static std::shared_ptr<Spy> hasty() {
+    static std::shared_ptr<Spy> quick_spy() {
         auto spy = std::make_shared<Spy>();
         spy->seconds = 1e-6;
         return spy;
@@ -34,12 +34,12 @@ protected:
         return Runtime(spied(strongest(), spy), options);
     }
 
-    /// Has a launch measured, and then kept as a routine.
+    /// Has a launch measured, so that later ones like it are batched.
     static void warm(const std::function<Event()>& launch) {
         for (int i = 0; i < 4; ++i) launch().wait();
     }
 
-    std::shared_ptr<Spy> spy = hasty();
+    std::shared_ptr<Spy> spy = quick_spy();
     Runtime rt = runtime();
     Program kernels = common_kernels(rt);
     Kernel shift = kernels.kernel("shift");
@@ -48,19 +48,27 @@ protected:
     Array<std::uint32_t> b = rt.array<std::uint32_t>(n);
 };
 
-TEST_F(Repeats, TakeFewEventsAndAllocateNothingBetweenThem) {
-    const auto ones = rt.array(Words(n, 1));
-    warm([&] { return axpy(Range(n), 0, ones, a); });
-    const int watched = spy->watched;
+TEST_F(Repeats, TakeFewEventsAndAllocationsWhateverTheirScalarsAndRanges) {
+    const Kernel add_between = kernels.kernel("add_between");
+    Words expected(n);
+    const auto launch = [&](std::uint32_t step) {
+        const std::uint32_t size = n - 32 * (step % 4);
+        for (std::uint32_t i = step % 7; i < std::min(step, size); ++i)
+            expected[i] = 3 * expected[i] + step;
+        return add_between(Range(size).group(32), a, step % 7, step, step);
+    };
+    for (std::uint32_t step = 0; step < 8; ++step) launch(n + step).wait();
+    const int tracked = spy->tracked;
     std::vector<std::size_t> allocations(3000);
-    for (std::uint32_t i = 0; i < allocations.size(); ++i) {
+    for (std::uint32_t step = 0; step < allocations.size(); ++step) {
         const std::size_t before = allocations_on_this_thread();
-        axpy(Range(n), i, ones, a);
-        allocations[i] = allocations_on_this_thread() - before;
+        launch(step);
+        allocations[step] = allocations_on_this_thread() - before;
     }
-    EXPECT_THAT(a.to_vector(), Each(2999 * 3000 / 2));
-    EXPECT_LT(spy->watched - watched, 30);
-    EXPECT_GT(std::ranges::count(allocations, 0), 2970);
+    EXPECT_EQ(a.to_vector(), expected);
+    EXPECT_LT(spy->tracked - tracked, 30);
+    std::ranges::sort(allocations);
+    EXPECT_LE(allocations[2970], 3);
 }
 
 TEST_F(Repeats, AllocateLittleInARoundTrip) {
@@ -79,26 +87,26 @@ TEST_F(Repeats, AllocateLittleInARoundTrip) {
 TEST(SubmitRing, ConsumesInOrderOnEitherThread) {
     std::mutex mutex;
     std::vector<int> consumed;
-    detail::SubmitRing<int> relay(mutex, [&](int item) { consumed.push_back(item); });
+    detail::SubmitRing<int> ring(mutex, [&](int item) { consumed.push_back(item); });
     for (int i = 0; i < 5000; ++i) {
-        relay.push(i);
+        ring.push(i);
         if (i % 1000 != 999) continue;
         const std::lock_guard lock(mutex);
-        relay.catch_up();
+        ring.catch_up();
         ASSERT_EQ(consumed, iota<int>(i + 1));
     }
 }
 
 TEST_F(Repeats, SwapTheirArraysAndReportOneLaunchEach) {
     warm([&] { return shift(Range(n), a, b); });
-    const int watched = spy->watched;
+    const int tracked = spy->tracked;
     Event last;
     for (int i = 0; i < 1000; ++i) {
         last = shift(Range(n), b, a);
         std::swap(a, b);
     }
     EXPECT_THAT(b.to_vector(), Each(1001));
-    EXPECT_LT(spy->watched - watched, 30);
+    EXPECT_LT(spy->tracked - tracked, 30);
     EXPECT_EQ(last.report().kernel, "shift");
     EXPECT_EQ(total(last.report(), &DeviceReport::items), n);
     EXPECT_EQ(total(rt.report(), &DeviceReport::items), 1004 * n);
@@ -125,7 +133,7 @@ TEST_F(Repeats, CarryFreshVectorsAndViewsEachTime) {
         shift(Range(n), a, b);
         ASSERT_THAT(b.to_vector(), Each(2 * i + 1));
     }
-    EXPECT_LT(spy->watched, 300);  // Of 600 commands.
+    EXPECT_LT(spy->tracked, 300);  // Of 600 commands.
 }
 
 TEST_F(Repeats, AreStillRefusedWhereAFirstLaunchWouldBe) {

@@ -49,7 +49,7 @@ TEST(Backend, FillsCopiesAndMovesBoxesInOrderAcrossQueues) {
         fill_copy_and_move(tracking);
 }
 
-TEST(Backend, KeepsAQueueInOrderHoweverItsCommandsAreWatched) {
+TEST(Backend, KeepsAQueueInOrderHoweverItsCommandsAreTracked) {
     std::mt19937 dice(4);
     for (const Device& device : Devices::all()) {
         const auto backend = Internals::source(device).open();

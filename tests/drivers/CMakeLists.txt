@@ -20,7 +20,7 @@ endif()
 set(YOKE_INTEL_OPENCL "" CACHE FILEPATH "Intel's CPU runtime (libintelocl.so), to run some tests on")
 yoke_add_run(api_test_on_intel COMMAND ${CMAKE_COMMAND}
     -DTEST=$<TARGET_FILE:api_test> -DLIBRARY=${YOKE_INTEL_OPENCL}
-    -DFILTER=Backend.*:Division.*:Arguments.*:Inference.*:Model.Two*:FarIds.*:Cutting.*:Alignment.*:Warnings.*
+    -DFILTER=Backend.*:Division.*:Arguments.*:Inference.*:Model.Two*:LargeOffsets.*:Cutting.*:Alignment.*:Warnings.*
     -DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/intel -P ${CMAKE_CURRENT_SOURCE_DIR}/one_driver.cmake)
 if(NOT YOKE_INTEL_OPENCL)
     set_tests_properties(api_test_on_intel PROPERTIES DISABLED ON)

@@ -19,7 +19,7 @@ using Traits = Simulated;
 constexpr const char* source = R"(
     kernel void ids(ulong first, global ulong* y) { y[get_global_id(0) - first] = get_global_id(0); }
     kernel void bump(global int* y) { y[get_global_id(0)] += 1; }
-    kernel void idle(int n) {})";
+    kernel void mark(global int* y) { *y = 1; })";
 
 TEST_F(Traits, IdsPast32BitsAreTrueOnAnIntelGpu) {
     const Runtime rt = runtime_on({intel_gpu()});
@@ -52,11 +52,11 @@ TEST_F(Traits, NoCommandIsPastTheDriversLimits) {
     for (SimulatedDriver each : {SimulatedDriver(), amd_gpu()}) {
         each.skips_kernels = true;
         const Runtime rt = runtime_on({each});
-        const Kernel idle = rt.compile(source).kernel("idle");
+        const Kernel mark = rt.compile(source).kernel("mark").bind(rt.array<int>(1));
         for (const Range& range : {Range(256 * limit), Range(3, 2 * limit).group(1, 64),
                                    Range(1 << 14, 1 << 14, 1 << 14)}) {
             driver(0).commands.clear();
-            idle(range, 0).wait();
+            mark(range).wait();
             std::uint64_t items = 0;
             for (const auto& [offset, size, group] : driver(0).commands) {
                 items += detail::product(size);
@@ -65,8 +65,7 @@ TEST_F(Traits, NoCommandIsPastTheDriversLimits) {
             }
             EXPECT_EQ(items, detail::product(range.sizes()));
         }
-        EXPECT_THAT([&] { idle(Range(std::uint64_t{1} << 62), 0); },
-                    refuses("the driver's commands"));
+        EXPECT_THAT([&] { mark(Range(std::uint64_t{1} << 62)); }, refuses("the driver's commands"));
     }
 }
 

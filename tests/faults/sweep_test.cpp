@@ -92,7 +92,7 @@ bool stencil(const Runtime& rt, const Program& program) {
     return now.to_vector() == expected;
 }
 
-/// Launches so short that, once they have been timed, they run as a train.
+/// Launches so short that, once they have been timed, they run as a batch.
 bool repeats(const Runtime& rt, const Program& program) {
     constexpr std::size_t few = 64;
     const Kernel axpy = program.kernel("axpy").on("0");
@@ -235,7 +235,8 @@ const Options cramped{.shares = {{1, 1}}, .zero_copy = false, .memory_limit = 12
 INSTANTIATE_TEST_SUITE_P(
     EveryCall, Sweep,
     testing::Values(Work{"Launch", launch, Survives::a_lost_device},
-                    Work{"DealtLaunchInPlace", launch, Survives::a_lost_device, balanced_in_place},
+                    Work{"DynamicLaunchInPlace", launch, Survives::a_lost_device,
+                         balanced_in_place},
                     Work{"Updates", update, Survives::a_refused_call},
                     Work{"UpdatesInPlace", update, Survives::a_refused_call, balanced_in_place},
                     Work{"CrampedUpdates", update, Survives::a_refused_call, cramped},

@@ -376,32 +376,32 @@ TEST_F(FoldingCells, RandomChainsOfTypesGiveTheSameBytes) {
 using detail::FoldPolicy;
 
 TEST(FoldPolicy, LaunchesStartSafeAndThenLastTensOfMilliseconds) {
-    FoldPolicy pace({.safe_passes = 4});
-    EXPECT_EQ(pace.max_passes(), 4);
-    pace.observe({.passes = 4, .seconds = 0.004});
-    EXPECT_NEAR(static_cast<double>(pace.max_passes()), 20, 1);
-    pace.observe({.passes = 20, .seconds = 1});
-    EXPECT_EQ(pace.max_passes(), 1);
-    EXPECT_EQ(pace.advice(), FoldPolicy::Advice::fold);
-    EXPECT_FALSE(pace.is_learning());
+    FoldPolicy policy({.safe_passes = 4});
+    EXPECT_EQ(policy.max_passes(), 4);
+    policy.observe({.passes = 4, .seconds = 0.004});
+    EXPECT_NEAR(static_cast<double>(policy.max_passes()), 20, 1);
+    policy.observe({.passes = 20, .seconds = 1});
+    EXPECT_EQ(policy.max_passes(), 1);
+    EXPECT_EQ(policy.advice(), FoldPolicy::Advice::fold);
+    EXPECT_FALSE(policy.is_learning());
 }
 
 TEST(FoldPolicy, APassThatCouldTripAWatchdogIsNotFolded) {
-    FoldPolicy pace({});
-    for (int i = 0; i < 2; ++i) pace.observe({.seconds = 0.5});
-    EXPECT_EQ(pace.advice(), FoldPolicy::Advice::too_long);
+    FoldPolicy policy({});
+    for (int i = 0; i < 2; ++i) policy.observe({.seconds = 0.5});
+    EXPECT_EQ(policy.advice(), FoldPolicy::Advice::too_long);
 }
 
 TEST(FoldPolicy, OnCpusAFoldMustBeatTheLaunches) {
     const auto verdict = [](double folded, double unfolded) {
-        FoldPolicy pace({.cpus_only = true, .launch_seconds = 20e-6});
+        FoldPolicy policy({.cpus_only = true, .launch_seconds = 20e-6});
         int comparisons = 0;
-        while (pace.is_learning()) {
-            const bool compares = pace.advice() == FoldPolicy::Advice::compare;
+        while (policy.is_learning()) {
+            const bool compares = policy.advice() == FoldPolicy::Advice::compare;
             comparisons += static_cast<int>(compares);
-            pace.observe({.folded = !compares, .seconds = compares ? unfolded : folded});
+            policy.observe({.folded = !compares, .seconds = compares ? unfolded : folded});
         }
-        return std::pair(pace.advice(), comparisons);
+        return std::pair(policy.advice(), comparisons);
     };
     EXPECT_EQ(verdict(10e-6, 0), std::pair(FoldPolicy::Advice::fold, 0));
     EXPECT_EQ(verdict(1e-3, 2e-3), std::pair(FoldPolicy::Advice::fold, 2));

@@ -380,7 +380,7 @@ TEST_F(Pipelines, TheAnalyserFindsShortLinksAndUpdatesOfNothing) {
     EXPECT_THAT([&] { Pipeline({Stage("a").add(program.kernel("double_up"), all, out)}); },
                 refuses("output 'out'", "no source"));
 
-    // A value that steers addresses leaves only lengths to be checked with its item.
+    // A value that affects addresses leaves only lengths to be checked with its item.
     EXPECT_THAT([&] { Pipeline({Stage("a").add(program.kernel("shifted"), all, link, k, out)}); },
                 refuses("link 'link'", "no source"));
     const Input<Word> longer("longer", n + 1);

@@ -226,6 +226,26 @@ TEST_F(Pools, ATaskForEveryDeviceLoadsItsTablesThere) {
                   0);
 }
 
+TEST_F(Pools, AFirstTaskGoesWhereLaunchesOfItsKernelWereFastest) {
+    for (std::size_t d = 0; d < spies.size(); ++d) {
+        spies[d]->seconds = d == 2 ? 1e-3 : 1e-1;
+        spies[d]->disguise = [d](DeviceInfo&, detail::DriverTraits& driver) {
+            driver.traits.peak = d == 0 ? 100 : 1;
+        };
+    }
+    start();
+    const auto first_task = [&] {
+        const auto y = zeros();
+        return device_of(Pool(rt()).run(axpy, all, 1, y, y));
+    };
+    EXPECT_EQ(first_task(), 0);
+    for (const Device& device : rt().devices()) {
+        const auto y = zeros();
+        for (int i = 0; i < 2; ++i) axpy.on(device)(all, 1, y, y).wait();
+    }
+    EXPECT_EQ(first_task(), 2);
+}
+
 TEST_F(Pools, ATaskGoesWhereItsDataLies) {
     start();
     const Pool pool(rt());

@@ -154,7 +154,7 @@ TEST(Balancer, EvensOutWorkThatMovesFromLaunchToLaunch) {
     }
 }
 
-TEST(Balancer, RegularWorkIsNotDealtUntilItTurnsIrregular) {
+TEST(Balancer, RegularWorkIsNotStolenUntilItTurnsIrregular) {
     Simulation run({taking(0.02), taking(0.02)});
     EXPECT_EQ(run.launch(6).pieces, 2);
     run.weight = lopsided;

@@ -12,17 +12,17 @@ namespace yoke::detail {
 namespace {
 
 /// Devices that run tasks one after another, on a clock of their own.
-class Shop {
+class SimulatedPool {
 public:
     /// A device's speed need not be what its peak suggests.
-    Shop(const std::vector<double>& peaks, std::vector<double> speeds)
+    SimulatedPool(const std::vector<double>& peaks, std::vector<double> speeds)
         : speeds_(std::move(speeds)), placer_(traits_of(peaks), std::nullopt, false) {
         for (std::size_t d = 0; d < peaks.size(); ++d) placer_.add_slot(d);
     }
 
     /// The time that tasks of these costs take, over what the first device would alone.
     double run(const std::vector<double>& costs, const Residency* data = nullptr) {
-        const PoolTask task{1, 1000, std::vector<bool>(speeds_.size(), true)};
+        const PoolTask task{1, 1000, std::vector<bool>(speeds_.size(), true), forecasts};
         const Residency nowhere{std::vector<double>(speeds_.size())};
         for (std::size_t i = 0; i < costs.size(); ++i) placer_.expect(task);
         counts.assign(speeds_.size(), 0);
@@ -49,6 +49,7 @@ public:
         return now * speeds_[0] / std::accumulate(costs.begin(), costs.end(), 0.0);
     }
 
+    std::vector<double> forecasts;  ///< See PoolTask.
     std::vector<std::size_t> counts;
 
 private:
@@ -72,16 +73,16 @@ std::vector<double> uneven(std::size_t count, unsigned seed) {
 
 TEST(Placer, LikeDevicesEndTogether) {
     for (unsigned seed = 0; seed < 10; ++seed)
-        EXPECT_LT(Shop({1, 1, 1}, {1, 1, 1}).run(uneven(2000, seed)), 1.02 / 3) << seed;
+        EXPECT_LT(SimulatedPool({1, 1, 1}, {1, 1, 1}).run(uneven(2000, seed)), 1.02 / 3) << seed;
 }
 
 TEST(Placer, ASlowDeviceNeverHoldsUpTheEnd) {
     for (const double speed : {0.3, 0.1, 0.03, 0.01}) {
         for (const std::size_t count : {1, 10, 100, 2000}) {
             for (unsigned seed = 0; seed < 10; ++seed) {
-                Shop shop({1, speed}, {1, speed});
-                shop.run(uneven(50, seed + 100));
-                EXPECT_LT(shop.run(uneven(count, seed)), 1.03)
+                SimulatedPool pool({1, speed}, {1, speed});
+                pool.run(uneven(50, seed + 100));
+                EXPECT_LT(pool.run(uneven(count, seed)), 1.03)
                     << speed << ' ' << count << ' ' << seed;
             }
         }
@@ -90,24 +91,38 @@ TEST(Placer, ASlowDeviceNeverHoldsUpTheEnd) {
 
 TEST(Placer, AWeakDeviceThatProvesFastGetsItsShare) {
     for (unsigned seed = 0; seed < 10; ++seed)
-        EXPECT_LT(Shop({100, 1}, {1, 0.5}).run(uneven(2000, seed)), 1.05 / 1.5) << seed;
+        EXPECT_LT(SimulatedPool({100, 1}, {1, 0.5}).run(uneven(2000, seed)), 1.05 / 1.5) << seed;
+}
+
+TEST(Placer, StartsFromForecastsAndOutgrowsWrongOnes) {
+    const std::vector<double> few(3, 1e-3);
+    // The device that seems weak is ten times the faster.
+    SimulatedPool guessing({100, 1}, {1, 10});
+    EXPECT_NEAR(guessing.run(few), 1, 1e-9);
+    SimulatedPool informed({100, 1}, {1, 10});
+    informed.forecasts = {1e-3, 1e-4};
+    EXPECT_NEAR(informed.run(few), 0.1, 1e-9);
+
+    SimulatedPool misinformed({100, 1}, {1, 10});
+    misinformed.forecasts = {1e-4, 1e-3};
+    EXPECT_LT(misinformed.run(std::vector<double>(2000, 1e-3)), 1.1 / 11);
 }
 
 TEST(Placer, TasksStayWithTheirDataUpToAFairShare) {
-    Shop shop({1, 1}, {1, 1});
+    SimulatedPool pool({1, 1}, {1, 1});
     const Residency on_second{{1, 0}, 1};
-    shop.run(uneven(1, 0), &on_second);
-    EXPECT_EQ(shop.counts, (std::vector<std::size_t>{0, 1}));
+    pool.run(uneven(1, 0), &on_second);
+    EXPECT_EQ(pool.counts, (std::vector<std::size_t>{0, 1}));
     const Residency cheap_to_move{{1e-3, 0}, 1};
-    shop.run(std::vector<double>(100, 1e-3), &cheap_to_move);
-    EXPECT_NEAR(static_cast<double>(shop.counts[1]), 55, 10);
+    pool.run(std::vector<double>(100, 1e-3), &cheap_to_move);
+    EXPECT_NEAR(static_cast<double>(pool.counts[1]), 55, 10);
 }
 
 TEST(Placer, AChainIsNotGivenToASlowDevice) {
-    Shop shop({4, 1}, {4, 1});
+    SimulatedPool pool({4, 1}, {4, 1});
     const Residency follows_first{{0, 0}, 0, true};
-    shop.run(uneven(500, 0), &follows_first);
-    EXPECT_EQ(shop.counts[1], 0);
+    pool.run(uneven(500, 0), &follows_first);
+    EXPECT_EQ(pool.counts[1], 0);
 }
 
 }  // namespace

@@ -92,5 +92,31 @@ TEST(RegionMap, MatchesAPlainArrayAndMergesEqualNeighbours) {
     }
 }
 
+TEST(RegionMap, VisitsEachByteOnceAsItGoesFromOneValueToManyAndBack) {
+    constexpr std::size_t size = 70;  // Regions reach past it.
+    std::mt19937 random(4);
+    RegionMap<unsigned> map(size, 1);
+    std::vector<unsigned> plain(size, 1);
+    for (int round = 0; round < 1000; ++round) {
+        const Region changed = random() % 4 == 0 ? Interval::all() : random_region(random);
+        const auto given = static_cast<unsigned>(random() % 2);
+        map.update(changed, [&](unsigned& value) { value = given; });
+        const Region asked = random_region(random);
+        std::vector<std::pair<std::uint64_t, unsigned>> expected;
+        for (std::uint64_t i = 0; i < size; ++i) {
+            if (changed.contains(Interval{i, i + 1})) plain[i] = given;
+            if (bits_of(asked)[i]) expected.emplace_back(i, plain[i]);
+        }
+        decltype(expected) visited;
+        map.visit(asked, [&](Interval run, unsigned value) {
+            for (auto i = run.begin; i < run.end; ++i) visited.emplace_back(i, value);
+        });
+        ASSERT_EQ(visited, expected);
+        ASSERT_EQ(map.all_of(asked, [](unsigned value) { return value == 1; }),
+                  std::ranges::all_of(expected, [](auto byte) { return byte.second == 1; }));
+        ASSERT_EQ(map.segment_count() == 1, std::ranges::count(plain, plain[0]) == size);
+    }
+}
+
 }  // namespace
 }  // namespace yoke::detail

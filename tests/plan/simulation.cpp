@@ -40,14 +40,32 @@ struct Simulation::Run {
 Simulation::Simulation(std::vector<SimulatedDevice> machine)
     : devices(std::move(machine)), balancer_(traits_of(devices)), warm_(devices.size()) {}
 
-LaunchCost Simulation::demand() const {
-    LaunchCost demand{
+LaunchCost Simulation::launch_cost() const {
+    LaunchCost cost{
         units, items_per_unit, static_cast<std::uint64_t>(items_per_unit), divisible, {}};
     for (const SimulatedDevice& device : devices) {
         const double bytes = device.byte_seconds > 0 ? bytes_per_item * items_per_unit : 0;
-        demand.devices.push_back({true, device.byte_seconds > 0, {{bytes}}, bytes, bytes});
+        cost.devices.push_back({true, device.byte_seconds > 0, {{bytes}}, bytes, bytes});
     }
-    return demand;
+    if (!array) return cost;
+    // Moving it pays off over many launches.
+    constexpr double weight_of_a_move = 0.05;
+    const double bytes_per_unit = SimulatedArray::bytes_per_item * items_per_unit;
+    cost.held_bytes = bytes_per_unit * static_cast<double>(units);
+    for (std::size_t d = 0; d < devices.size(); ++d)
+        cost.devices[d].inflows.push_back(
+            {bytes_per_unit, array->units[d].size(), 0, weight_of_a_move});
+    return cost;
+}
+
+/// Gives the bytes that had to move.
+double Simulation::bring_array(std::size_t device, Interval piece) {
+    if (!array) return 0;
+    const std::uint64_t missing = (Region(piece) - array->units[device]).size();
+    for (auto& [other, held] : array->units) held -= piece;
+    array->units[device] |= piece;
+    array->moved_units += missing;
+    return static_cast<double>(missing) * items_per_unit * SimulatedArray::bytes_per_item;
 }
 
 double Simulation::start_piece(Run& run, std::size_t device, Interval piece, double now) {
@@ -62,11 +80,13 @@ double Simulation::start_piece(Run& run, std::size_t device, Interval piece, dou
                             (1 + noise * std::uniform_real_distribution<>()(random_));
     const double items = static_cast<double>(piece.size()) * items_per_unit;
     const double bytes = truth.byte_seconds > 0 ? items * bytes_per_item : 0;
+    const double brought = bring_array(device, piece);
+    const double bringing = brought * truth.byte_seconds * slowness;
     const double kernel = truth.fixed_seconds + work * truth.item_seconds * slowness;
     const double transfer = bytes * truth.byte_seconds * slowness;
 
     Run::Engines& free = run.engines[device];
-    free.upload = std::max(free.upload, now) + transfer;
+    free.upload = std::max(free.upload, now) + bringing + transfer;
     free.kernel = std::max(free.kernel, free.upload) + truth.traits.launch_seconds + kernel +
                   (warm_[device] ? 0 : truth.stall_seconds) +
                   (run.shared ? truth.hidden_crowding * kernel : 0);
@@ -75,43 +95,46 @@ double Simulation::start_piece(Run& run, std::size_t device, Interval piece, dou
     warm_[device] = true;
 
     Sample& sum = run.samples[device];
-    sum = {sum.items + items,          sum.kernel_seconds + kernel,
-           sum.upload_bytes + bytes,   sum.upload_seconds + transfer,
-           sum.download_bytes + bytes, sum.download_seconds + transfer,
+    sum = {sum.items + items,
+           sum.kernel_seconds + kernel,
+           sum.upload_bytes + brought + bytes,
+           sum.upload_seconds + bringing + transfer,
+           sum.download_bytes + bytes,
+           sum.download_seconds + transfer,
            std::move(sum.pieces)};
     sum.pieces.push_back({items, kernel});
     ++run.outcome.pieces;
     return run.outcome.seconds = std::max(run.outcome.seconds, free.download);
 }
 
-void Simulation::deal(Run& run, const Plan& plan) {
-    WorkStealer dealer(plan);
-    for (double now = 0; dealer.remaining() > 0;) {
+void Simulation::run_dynamic(Run& run, const Plan& plan) {
+    WorkStealer stealer(plan);
+    for (double now = 0; stealer.remaining() > 0;) {
         double next = now + std::max(1e-3, now / 16);
         for (std::size_t d = 0; d < devices.size(); ++d) {
             auto& running = run.engines[d].running;
             for (; !running.empty() && running.front().end <= now; running.pop_front()) {
-                dealer.finish(d, running.front().busy, now);
+                stealer.finish(d, running.front().busy, now);
             }
-            while (const auto piece = dealer.next(d, now)) start_piece(run, d, *piece, now);
+            while (const auto piece = stealer.next(d, now)) start_piece(run, d, *piece, now);
             if (!running.empty()) next = std::min(next, running.front().end);
         }
         now = next;
-        if (now > 1e6) throw std::logic_error("the dealer is stuck");
+        if (now > 1e6) throw std::logic_error("the stealer is stuck");
     }
     for (std::size_t d = 0; d < devices.size(); ++d)
-        run.samples[d].host_overhead = dealer.host_overheads()[d];
+        run.samples[d].host_overhead = stealer.host_overheads()[d];
 }
 
 Simulation::Outcome Simulation::launch() {
-    const LaunchCost asked = demand();
+    const LaunchCost asked = launch_cost();
     balancer_.count_launch();
-    const Plan plan = balancer_.plan(asked, partition_);
+    const Plan plan = balancer_.plan(asked, *partition);
     const auto starters =
         std::ranges::count_if(plan.parts, [](const Part& p) { return !p.units.empty(); });
     Run run{starters > 1, std::vector<Sample>(devices.size()),
             std::vector<Run::Engines>(devices.size())};
-    if (plan.dynamic) deal(run, plan);
+    if (plan.dynamic) run_dynamic(run, plan);
     for (std::size_t d = 0; d < devices.size() && !plan.dynamic; ++d) {
         const Part& part = plan.parts[d];
         for (auto at = part.units.begin; at < part.units.end; at += part.max_piece) {

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
 #include <random>
 #include <vector>
 
@@ -18,6 +20,14 @@ struct SimulatedDevice {
     double crowding = 1;         ///< How much slower it is beside another device.
     double hidden_crowding = 0;  ///< Idle time that sharing adds, as a part of its kernels' time.
     Traits traits{.launch_seconds = 10e-6};
+};
+
+/// An array that launches update, and that stays on the devices between them.
+struct SimulatedArray {
+    static constexpr double bytes_per_item = 4;
+
+    std::map<std::size_t, Region> units;  ///< By the device that has them.
+    std::uint64_t moved_units = 0;
 };
 
 /// Runs launches on imaginary devices, in imaginary time.
@@ -46,16 +56,18 @@ public:
     double noise = 0;  ///< Each piece takes up to this fraction longer.
     /// The work in a unit at a place from 0 to 1 in the range.
     std::function<double(double)> weight = [](double) { return 1.0; };
+    std::shared_ptr<SimulatedArray> array;  ///< If there is one. Simulations may share it.
+    std::shared_ptr<Partition> partition = std::make_shared<Partition>();
 
 private:
     struct Run;
 
-    [[nodiscard]] LaunchCost demand() const;
+    [[nodiscard]] LaunchCost launch_cost() const;
+    double bring_array(std::size_t device, Interval piece);
     double start_piece(Run& run, std::size_t device, Interval piece, double now);
-    void deal(Run& run, const Plan& plan);
+    void run_dynamic(Run& run, const Plan& plan);
 
     Balancer balancer_;
-    Partition partition_;
     std::vector<bool> warm_;
     std::mt19937 random_{1};
 };

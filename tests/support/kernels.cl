@@ -16,6 +16,11 @@ kernel void mark_odd(global uint* y, uint mark) {
     if (y[i] & 1) y[i] = mark;
 }
 
+kernel void add_between(global uint* y, uint first, uint last, uint amount) {
+    const uint i = get_global_id(0);
+    if (i >= first && i < last) y[i] = 3 * y[i] + amount;
+}
+
 kernel void blur(global const uint* in, global uint* out, int n, int radius) {
     const int i = get_global_id(0);
     uint sum = 0;
@@ -38,6 +43,10 @@ kernel void gather(global const uint* table, uint n, global uint* y) {
 
 kernel void histogram(global const uint* x, global uint* bins, uint count) {
     atomic_inc(bins + x[get_global_id(0)] % count);
+}
+
+kernel void scatter(global const uint* indices, global uint* y) {
+    y[2 * indices[get_global_id(0)]] += 0x10001 * (uint)get_global_id(0);
 }
 
 kernel void shift(global const uint* from, global uint* to) {

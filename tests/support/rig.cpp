@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 #include "runtime/api_scope.hpp"
 #include "support/internals.hpp"
@@ -15,6 +17,7 @@ namespace {
 using namespace detail;
 
 constexpr int out_of_resources = -5;
+constexpr std::chrono::microseconds pause_between_looks(200);
 
 class SpyBackend final : public Backend {
 public:
@@ -40,7 +43,10 @@ public:
     }
 
     BufferId allocate(std::uint64_t bytes) override {
-        if (spy_->refuse_allocations) throw DeviceError("the spy has no memory", out_of_resources);
+        const std::uint64_t limit = spy_->max_allocated_bytes;
+        if (spy_->refuse_allocations || (limit != 0 && spy_->allocated_bytes + bytes > limit))
+            throw DeviceError("the spy has no memory", out_of_resources);
+        ++spy_->allocations;
         if (!misleads()) return track(real_->allocate(bytes), &spy_->allocated_bytes, bytes);
         // Guard bytes on both sides are poisoned too, so that a read past a slice shows.
         constexpr std::size_t guard = 4096;
@@ -60,6 +66,8 @@ public:
         real_->release(id);
         const std::lock_guard lock(mutex_);
         const auto node = buffers_.extract(id);
+        if (!std::ranges::equal(node.mapped().last_kernels, collected_, std::less_equal()))
+            ADD_FAILURE() << "a buffer was released while a kernel may be using it";
         if (node.mapped().counter != nullptr) *node.mapped().counter -= node.mapped().bytes;
         --spy_->live_buffers;
     }
@@ -76,17 +84,27 @@ public:
             early = Upload{upload->buffer, upload->box, taken.data()};
         }
         const Fence fence = real_->submit(queue, early ? *early : command, after, tracking);
-        if (tracking >= Tracking::end) ++spy_->watched;
+        if (tracking >= Tracking::end) ++spy_->tracked;
         if (std::holds_alternative<Run>(command)) spy_->kernel_queues |= 1U << queue;
         const std::lock_guard lock(mutex_);
+        if (const auto* run = std::get_if<Run>(&command)) note_uses(*run, fence);
         if (early) taken_[queue].emplace(fence.position, std::move(taken));
         if (spy_->fails_late && spy_->fails_late(command)) doomed_[queue].push_back(fence.position);
         return fence;
     }
     void flush(Fence fence) noexcept override { real_->flush(fence); }
-    bool poll(Fence fence) noexcept override { return real_->poll(fence); }
-    void wait(Fence fence) noexcept override { real_->wait(fence); }
+    bool poll(Fence fence) noexcept override { return !spy_->seems_busy && real_->poll(fence); }
+    void wait(Fence fence) noexcept override {
+        ++spy_->waiters;
+        while (spy_->seems_busy) std::this_thread::sleep_for(pause_between_looks);
+        real_->wait(fence);
+        --spy_->waiters;
+    }
     Timing collect(Fence fence) override {
+        {
+            const std::lock_guard lock(mutex_);
+            collected_[fence.queue] = std::max(collected_[fence.queue], fence.position);
+        }
         Timing timing = real_->collect(fence);
         if (spy_->seconds > 0) timing.seconds = spy_->seconds;
         const std::lock_guard lock(mutex_);
@@ -104,11 +122,23 @@ private:
         return spy_->misleads && info_.kind == DeviceKind::cpu && info_.rank == 0;
     }
 
+    using Positions = std::array<std::uint64_t, max_queues>;
+
     struct Buffer {
         std::atomic<std::uint64_t>* counter;
         std::uint64_t bytes;
         std::vector<std::byte> memory;
+        Positions last_kernels{};
     };
+
+    /// The mutex must be held.
+    void note_uses(const Run& run, Fence fence) {
+        for (const KernelArgument& argument : run.arguments) {
+            const auto* id = std::get_if<BufferId>(&argument);
+            const auto buffer = id != nullptr ? buffers_.find(*id) : buffers_.end();
+            if (buffer != buffers_.end()) buffer->second.last_kernels[fence.queue] = fence.position;
+        }
+    }
 
     BufferId track(BufferId id, std::atomic<std::uint64_t>* counter = nullptr,
                    std::uint64_t bytes = 0, std::vector<std::byte> memory = {}) {
@@ -128,6 +158,7 @@ private:
     DriverTraits driver_;
     std::mutex mutex_;
     std::map<BufferId, Buffer> buffers_;
+    Positions collected_{};
     std::array<std::vector<std::uint64_t>, max_queues> doomed_;  ///< Positions.
     std::array<std::map<std::uint64_t, std::vector<std::byte>>, max_queues> taken_;
 };
@@ -206,6 +237,15 @@ Program common_kernels(const Runtime& runtime) {
     return runtime.compile(
 #include "kernels.cl.inc"
     );
+}
+
+bool eventually(const std::function<bool()>& condition) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    while (!condition()) {
+        if (std::chrono::steady_clock::now() > deadline) return false;
+        std::this_thread::sleep_for(pause_between_looks);
+    }
+    return true;
 }
 
 std::vector<std::uint64_t> each(const Report& report, std::uint64_t DeviceReport::*figure) {

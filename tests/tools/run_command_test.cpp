@@ -44,8 +44,10 @@ TEST_F(RunCommand, ASavedArrayIsWhatNumPyWouldSave) {
 }
 
 TEST_F(RunCommand, EightProcessesShareOneColdCache) {
+    // Every driver's binary is kept of a program with one kernel.
+    folder.write("twice.cl", "kernel void twice(global float* x) { x[get_global_id(0)] *= 2; }");
     const std::string each =
-        "run data/kernels.cl twice --global 24 x=data/ramp_fortran_big_endian.npy --cache-dir cold "
+        "run twice.cl twice --global 24 x=data/ramp_fortran_big_endian.npy --cache-dir cold "
         "--save x={}.npy";
     folder.write("names", "a\nb\nc\nd\ne\nf\ng\nh\n");
     ASSERT_TRUE(yoke(each, "xargs --arg-file=names --max-procs=8 -I{}").succeeded());

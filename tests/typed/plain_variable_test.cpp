@@ -213,7 +213,7 @@ TEST(PlainVariables, AreNotConfusedWithTemporariesOnAFragmentedHeap) {
                 if (is_wrong) flag = true;
             });
         };
-        // Once it has been refused, each call is watched as a first one is.
+        // Once it has been refused, each call is checked as a first one is.
         is_wrong = true;
         expect_refused(lambda);
         is_wrong = false;

@@ -11,7 +11,8 @@ namespace yoke::test {
 
 using Pixel = std::vector<std::uint8_t>;
 
-/// A runner on one watched device, which keeps what it prints and the kernels that it generates.
+/// A runner on one device under a spy, which keeps what it prints and the kernels that it
+/// generates.
 class FlRun : public testing::Test {
 protected:
     [[nodiscard]] fl::Result run(const std::string& text, fl::Size size = {8, 4},
