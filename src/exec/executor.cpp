@@ -226,7 +226,7 @@ void Executor::run_held_back(const TaskPtr& task) {
 
 /// The second half of a staged download is let be, as only its slot may still have the bytes.
 void Executor::interrupt(Task& task) const {
-    if (pending_failure_ && !task.failure && task.defers_failure &&
+    if (pending_failure_ && has_several_devices() && !task.failure && task.defers_failure &&
         (task.replica || task.tag != 0) && task.role != Task::Role::stage_out)
         task.failure = pending_failure_;
 }

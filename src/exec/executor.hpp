@@ -94,10 +94,13 @@ public:
     [[nodiscard]] std::uint64_t forecast_misses() const { return forecast_misses_; }
 
     /// Whether the failure of a task that is made now will be *pending*: kept from its waiters
-    /// until resolve_failure(). Meanwhile any task that could be issued again fails too, rather
-    /// than start and overwrite something.
+    /// until resolve_failure().
     [[nodiscard]] bool defers_failures() const { return defers_failures_; }
     void set_defers_failures(bool defers) { defers_failures_ = defers; }
+    /// Whether the work that fails may then be done elsewhere. If so, while a failure is pending,
+    /// any task that could be issued again fails too, rather than start and overwrite something.
+    [[nodiscard]] bool expects_redo() const { return defers_failures_ && has_several_devices(); }
+    [[nodiscard]] bool has_several_devices() const { return device_lanes_.size() > 1; }
     [[nodiscard]] bool has_pending_failure() const { return has_pending_failure_; }
     /// The tasks that have ended with their failure pending. They still have their holds.
     [[nodiscard]] Tasks take_failed_tasks();

@@ -38,6 +38,16 @@ void when_unused_on_host(Scheduler& scheduler, Executor& executor, const ArrayPt
     });
 }
 
+Region sound_on_host(Scheduler& scheduler, const ArrayState& array, const Region& region) {
+    const auto guard = scheduler.lock();
+    Region sound;
+    for (const Directory::Written& part :
+         array.directory.current_by_writer(MemoryId::host, region)) {
+        if (!part.writer || !part.writer->failure) sound |= part.region;
+    }
+    return sound;
+}
+
 std::shared_ptr<Failure> as_loss_of(const ArrayState& array, Failure& failure) {
     std::exception_ptr error = failure.deliver();
     try {

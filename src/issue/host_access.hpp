@@ -21,4 +21,9 @@ void when_unused_on_host(Scheduler& scheduler, Executor& executor, const ArrayPt
 /// array. The lock must be held.
 [[nodiscard]] std::shared_ptr<Failure> as_loss_of(const ArrayState& array, Failure& failure);
 
+/// The part of a region that is current on the host, and that no failure has spoiled. The
+/// scheduler's lock must not be held.
+[[nodiscard]] Region sound_on_host(Scheduler& scheduler, const ArrayState& array,
+                                   const Region& region);
+
 }  // namespace yoke::detail

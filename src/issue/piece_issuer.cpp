@@ -109,14 +109,14 @@ Wait PieceIssuer::reserve(const PieceRequest& request) {
     BoundBuffers bound;
     Executable executable;
     Wait wait = bind(request, encoder_for(request, request.launch().grid), bound, executable);
-    if (request.failure && !transfers_->executor().defers_failures())
+    if (request.failure && !transfers_->executor().expects_redo())
         std::rethrow_exception(request.failure);
     return wait;
 }
 
 void PieceIssuer::fail(const PieceRequest& request) {
     Executor& executor = transfers_->executor();
-    if (!executor.defers_failures()) std::rethrow_exception(request.failure);
+    if (!executor.expects_redo()) std::rethrow_exception(request.failure);
     const PreparedLaunch& launch = request.launch();
     const TaskPtr task = executor.host_task({});
     task->device = request.device;

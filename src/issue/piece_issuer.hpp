@@ -9,7 +9,7 @@ namespace yoke::detail {
 /// planned or not, is being redone, or is being checked. The scheduler's lock must be held.
 ///
 /// A piece that its device has no memory or no build for becomes a task that has failed, if
-/// failures are deferred. If they are not, the Error is thrown.
+/// that may be redone. If not, the Error is thrown.
 class PieceIssuer {
 public:
     PieceIssuer(const DeviceTable& table, TransferManager& transfers, Evictor& evictor,

@@ -142,7 +142,7 @@ Wait Evictor::await_room(std::size_t device) {
         return
             [executor = executor_, oldest = leaving_[device].front()] { executor->wait(oldest); };
     // Tasks whose failure is pending keep their buffers.
-    if (executor_->has_pending_failure() && executor_->defers_failures()) throw Blocked();
+    if (executor_->has_pending_failure() && executor_->expects_redo()) throw Blocked();
     // What is left belongs to arrays that have ended, or is being freed by another thread.
     return [executor = executor_] {
         executor->drain();

@@ -63,7 +63,7 @@ bool may_convert(ElementType given, ElementType wanted) {
     return is_plain(wanted) && (is_real(wanted) || !is_real(given));
 }
 
-/// ShapeSerialiser one argument into a binding, by the kind of value that it holds.
+/// Turns one argument into a binding, by the kind of value that it holds.
 class Binder {
 public:
     Binder(const HostPool& pool, const KernelState& kernel, std::size_t index,

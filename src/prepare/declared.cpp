@@ -20,7 +20,7 @@ std::uint64_t times(std::uint64_t a, std::uint64_t b) {
     return __builtin_mul_overflow(a, b, &product) ? Interval::all().end : product;
 }
 
-/// ShapeSerialiser one pointer argument's declaration into a footprint.
+/// Turns one pointer argument's declaration into a footprint.
 class Declared {
 public:
     Declared(const PreparedLaunch& launch, std::size_t index, const Declaration& declaration)

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "issue/host_access.hpp"
 #include "memory/filling.hpp"
 
 namespace yoke::detail {
@@ -10,16 +11,6 @@ namespace {
 constexpr int download_tries = 2;
 
 }  // namespace
-
-Region sound_on_host(Scheduler& scheduler, const ArrayState& array, const Region& region) {
-    const auto guard = scheduler.lock();
-    Region sound;
-    for (const Directory::Written& part :
-         array.directory.current_by_writer(MemoryId::host, region)) {
-        if (!part.writer || !part.writer->failure) sound |= part.region;
-    }
-    return sound;
-}
 
 void InputSnapshot::download(std::size_t device, const Allocation& buffer, Interval run,
                              std::byte* to) {

@@ -58,9 +58,4 @@ private:
     std::map<std::pair<const ArrayState*, const Allocation*>, MemoryCopy> copies_;
 };
 
-/// The part of a region that is current on the host, and that no failure has spoiled. The
-/// scheduler's lock must not be held.
-[[nodiscard]] Region sound_on_host(Scheduler& scheduler, const ArrayState& array,
-                                   const Region& region);
-
 }  // namespace yoke::detail

@@ -4,11 +4,13 @@
 #include <set>
 #include <utility>
 
+#include "recovery/narrowing.hpp"
+
 namespace yoke::detail {
 namespace {
 
 /// Each costs a replay on every device, and when all devices are lost, every record is one.
-constexpr std::size_t max_hopeless_records = 16;
+constexpr std::size_t max_abandoned_records = 16;
 
 /// Buffers that have been evicted are kept only by the tasks that failed in them.
 void release_holds(const Tasks& failed) {
@@ -60,7 +62,6 @@ Recovery::Recovery(Scheduler& scheduler, TransferManager& transfers, Launcher& l
       health_(&health),
       log_(&log),
       redo_log_(*executor_) {
-    if (transfers.buffers().devices() == 1) return;
     transfers.tracker().set_observer(&redo_log_);
     scheduler.set_failure_handler([this] { recover(); });
 }
@@ -86,7 +87,7 @@ InputSnapshot Recovery::capture(const RedoHistory& history, ReplayExclusions& ex
         try {
             InputSnapshot inputs(*scheduler_, *executor_);
             for (const RedoRecordPtr& record : history.records) {
-                if (exclusions.is_due(*record))
+                if (exclusions.is_due(*record) || record->has_failed())
                     inputs.capture(history, *record, exclusions.unreadable);
             }
             return inputs;
@@ -105,6 +106,7 @@ InputSnapshot Recovery::capture(const RedoHistory& history, ReplayExclusions& ex
 /// Each failure rules out a device or a record, so this ends.
 Replay::Redone Recovery::replay(const RedoHistory& history, const Tasks& failed, Faults& faults) {
     ReplayExclusions exclusions{usable_devices(faults)};
+    exclusions.restores_only = !executor_->has_several_devices();
     for (const auto& [device, fault] : faults) exclusions.origins.insert(device);
     const InputSnapshot inputs = capture(history, exclusions, faults);
     release_holds(failed);
@@ -121,15 +123,15 @@ Replay::Redone Recovery::replay(const RedoHistory& history, const Tasks& failed,
                 for (auto& [device, fault] : faults) fault.is_its_own = false;
                 // Work that fails everywhere must not deny the devices to the rest.
                 if (was_usable && failure.record != nullptr &&
-                    exclusions.hopeless.size() < max_hopeless_records &&
-                    exclusions.hopeless.insert(failure.record).second) {
+                    exclusions.abandoned.size() < max_abandoned_records &&
+                    exclusions.abandoned.insert(failure.record).second) {
                     exclusions.devices = usable_devices(faults);
                     for (const std::size_t device : exclusions.unreadable)
                         std::erase(exclusions.devices, device);
                 }
             }
             if (was_usable) continue;
-            if (failure.record == nullptr || !exclusions.hopeless.insert(failure.record).second)
+            if (failure.record == nullptr || !exclusions.abandoned.insert(failure.record).second)
                 return {};
         }
     }
@@ -138,8 +140,7 @@ Replay::Redone Recovery::replay(const RedoHistory& history, const Tasks& failed,
 /// `jobs` have redone the record's pieces.
 void Recovery::report(const RedoRecord& record, const std::vector<JobPtr>& jobs) {
     // Somebody may be reading the figures of a job that has no failure.
-    const TaskPtr task = record.task.lock();
-    const bool has_failed = task && task->failure;
+    const bool has_failed = record.has_failed();
     for (std::size_t p = 0; p < jobs.size(); ++p) {
         Job& job = *record.pieces[p].job;
         for (const TaskPtr& again : jobs[p]->tasks) {
@@ -160,7 +161,7 @@ void Recovery::report(const RedoRecord& record, const std::vector<JobPtr>& jobs)
 
 void Recovery::recover() {
     const Tasks failed = executor_->take_failed_tasks();
-    const RedoHistory history = [&] {
+    RedoHistory history = [&] {
         const auto guard = scheduler_->lock();
         return redo_log_.take();
     }();
@@ -172,21 +173,25 @@ void Recovery::recover() {
 
     Replay::Redone redone;
     try {
-        redone = replay(history, failed, faults);
+        narrow_writes(history);
+        RedoHistory wanted = history;
+        if (!executor_->has_several_devices()) keep_only_unchanged(wanted);
+        redone = replay(wanted, failed, faults);
     } catch (const std::exception& error) {
         (*log_)(LogLevel::error, "failed work cannot be redone: {}", error.what());
         executor_->drain();
         release_holds(failed);
     }
-    const std::set<TaskPtr> made_good = find_redone(failed, history, redone);
-    (*log_)(LogLevel::warning, "{} of {} failed commands were made good", made_good.size(),
+    const std::set<TaskPtr> redone_tasks = find_redone(failed, history, redone);
+    (*log_)(LogLevel::warning, "{} of {} failed commands were redone", redone_tasks.size(),
             failed.size());
 
     const auto guard = scheduler_->lock();
     for (const auto& [record, jobs] : redone) report(*record, jobs);
     for (const TaskPtr& task : failed)
-        task->verdict = made_good.contains(task) ? Task::Verdict::redone : Task::Verdict::stands;
+        task->verdict = redone_tasks.contains(task) ? Task::Verdict::redone : Task::Verdict::stands;
     for (const auto& failure : failures_to_tell(failed, history)) executor_->note(failure);
+    if (!executor_->has_several_devices()) return;
     // Work that every device fails in is no mark against any.
     const std::vector<DeviceReport> totals = executor_->totals();
     for (const auto& [device, fault] : faults) {

@@ -8,11 +8,11 @@
 
 namespace yoke::detail {
 
-/// Makes good the work that a device has failed in. With one device there is no other to turn to,
-/// and it does nothing.
+/// Redoes the work that a device has failed in. With one device there is no other to turn to, and
+/// it only restores the bytes that the work was not to write.
 ///
 /// It observes all accesses, and is the scheduler's failure handler. So it runs once the devices
-/// have come to rest: it replays its log, and gives each failed task its verdict.
+/// are idle: it replays its log, and marks each failed task as redone or not.
 class Recovery {
 public:
     Recovery(Scheduler& scheduler, TransferManager& transfers, Launcher& launcher, Health& health,

@@ -27,6 +27,8 @@ struct RedoRecord {
         ArrayPtr array;
         Region needed{};
         Region written{};
+        /// What its task is on record as writing, but does not; see narrow_writes().
+        Region unchanged{};
         /// None for what an earlier record of the same batch has located, or made.
         InlineVector<InputLocation, 2> locations{};
         Region filled{};
@@ -41,6 +43,11 @@ struct RedoRecord {
 
     /// It has neither pieces nor a way to be reissued, as it writes just what it reads.
     [[nodiscard]] bool is_a_move() const { return pieces.empty() && !reissue; }
+
+    [[nodiscard]] bool has_failed() const {
+        const TaskPtr own = task.lock();
+        return own && own->failure;
+    }
 
     std::vector<Use> uses;
     std::vector<LaunchPiece> pieces;  ///< In order.

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <cstring>
 
+#include "issue/host_access.hpp"
+
 namespace yoke::detail {
 
 bool ReplayExclusions::is_due(const RedoRecord& record) const {
-    const TaskPtr task = record.task.lock();
-    return ((task && task->failure) ||
+    if (restores_only)
+        return record.has_failed() && record.is_a_move() && !record.task.lock()->is_origin;
+    return (record.has_failed() ||
             (!record.pieces.empty() && unreadable.contains(record.device))) &&
-           !hopeless.contains(&record);
+           !abandoned.contains(&record);
 }
 
 Replay::Scratch& Replay::scratch_for(const ArrayPtr& array) {
@@ -29,13 +32,16 @@ void Replay::finish(const Tasks& tasks, const RedoRecord* record) {
     if (std::ranges::any_of(tasks, &Task::failed)) throw ReplayFailure{.record = record};
 }
 
-/// Makes known as much of what a record needs as has survived.
+/// Makes known as much of what a record needs as has survived. What it leaves unchanged is then as
+/// good as redone.
 void Replay::load(const RedoRecord::Use& use) {
+    if (use.needed.empty() && use.unchanged.empty()) return;
     Scratch& scratch = scratch_for(use.array);
     const Region restored =
         inputs_->restore(use, use.needed - scratch.known, scratch.array->host_data());
     scratch.array->directory.claim(MemoryId::host, restored);
     scratch.known |= restored;
+    scratch.redone |= use.unchanged & scratch.known;
 }
 
 /// Work that only waited for a failure stays on its device.
@@ -99,7 +105,6 @@ bool Replay::redo_other_work(const RedoRecord& record) {
 }
 
 void Replay::redo(const RedoRecord& record) {
-    for (const RedoRecord::Use& use : record.uses) load(use);
     if (record.pieces.empty() && !redo_other_work(record)) return;
     std::vector<JobPtr> jobs;
     Tasks tasks;
@@ -116,7 +121,7 @@ void Replay::redo(const RedoRecord& record) {
     for (const RedoRecord::Use& use : record.uses) {
         Scratch& scratch = scratch_for(use.array);
         scratch.redone |= use.written & scratch.known;
-        is_complete = is_complete && scratch.known.contains(use.written);
+        is_complete = is_complete && scratch.known.contains(use.written | use.unchanged);
     }
     replayed_serials_.insert(record.serial);
     if (is_complete) redone_[&record] = std::move(jobs);
@@ -126,7 +131,10 @@ void Replay::run(const RedoHistory& history) {
     auto record = history.records.begin();
     const auto redo_those_before = [&](std::uint64_t position) {
         for (; record != history.records.end() && (*record)->position <= position; ++record) {
-            if (exclusions_->is_due(**record)) redo(**record);
+            const bool is_due = exclusions_->is_due(**record);
+            if (!is_due && !(*record)->has_failed()) continue;
+            for (const RedoRecord::Use& use : (*record)->uses) load(use);
+            if (is_due) redo(**record);
         }
     };
     std::uint64_t position = history.first_position;

@@ -15,7 +15,9 @@ struct ReplayExclusions {
     std::vector<std::size_t> devices;  ///< That may run kernels, best first.
     std::set<std::size_t> origins{};   ///< Those of them that have just failed.
     std::set<std::size_t> unreadable{};
-    std::set<const RedoRecord*> hopeless{};
+    std::set<const RedoRecord*> abandoned{};
+    /// No work is run again. Only unchanged bytes are restored, and given to those who asked.
+    bool restores_only = false;
 
     /// Whether it is to be redone.
     [[nodiscard]] bool is_due(const RedoRecord& record) const;

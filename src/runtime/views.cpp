@@ -48,10 +48,11 @@ JobPtr start_reading(Core& core, const ArrayPtr& array, Interval bytes, Job& arr
 }
 
 /// Blocks until they are valid there, or throws why they are not.
-void finish_reading(Scheduler& scheduler, const ArrayState& array, const Job& job) {
+void finish_reading(Scheduler& scheduler, const ArrayState& array, Interval bytes, const Job& job) {
     scheduler.await(job);
     const auto failure = job.first_failure();
-    if (!failure) return;
+    // They may have been restored, if the work that failed was not to write them.
+    if (!failure || sound_on_host(scheduler, array, bytes).contains(bytes)) return;
     const auto guard = scheduler.lock();
     as_loss_of(array, *failure)->raise();
 }
@@ -96,7 +97,7 @@ Mapping map_view(const std::shared_ptr<ArrayHandle>& handle, ViewMode mode, std:
     }
     ArrayState& array = *hold->array();
     if (fetch || !arrival.tasks.empty())
-        finish_reading(core.scheduler, array, fetch ? *fetch : arrival);
+        finish_reading(core.scheduler, array, bytes, fetch ? *fetch : arrival);
     if (writes) {
         const auto claim = [&] {
             core.tracker.claim_on_host(array, bytes);

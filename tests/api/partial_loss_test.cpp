@@ -1,0 +1,76 @@
+// A short launch counts as writing whole arrays, but its failure loses only what it could write.
+
+#include <numeric>
+
+#include "support/rig.hpp"
+
+namespace yoke::test::partial_loss_test {
+namespace {
+
+constexpr std::string_view source = R"(
+kernel void bump(global uint* data, uint first) { data[first + get_global_id(0)] += 1; }
+)";
+
+struct Setting {
+    std::size_t devices = 1;
+    bool zero_copy = false;
+    bool fails_late = false;
+};
+
+class PartialLoss : public testing::TestWithParam<Setting> {};
+
+TEST_P(PartialLoss, SparesTheElementsThatTheLaunchesWereNotToWrite) {
+    const Setting setting = GetParam();
+    const auto spy = std::make_shared<Spy>();
+    std::atomic<bool> is_failing = false;
+    const auto fails = [&](const detail::Command& command) {
+        return is_failing && std::holds_alternative<detail::Run>(command);
+    };
+    if (setting.fails_late) {
+        spy->fails_late = fails;
+    } else {
+        spy->before_submit = [&](const detail::Command& command) {
+            if (fails(command)) throw DeviceError("the spy refused a command", -5);
+        };
+    }
+    Devices devices;
+    while (devices.size() < setting.devices) devices.push_back(spied(cpu(), spy));
+    std::vector<double> shares(setting.devices);
+    shares[0] = 1;
+    const Runtime rt(devices, {.shares = shares, .zero_copy = setting.zero_copy});
+    const Kernel bump = rt.compile(source).kernel("bump");
+
+    constexpr std::uint32_t width = 64;
+    constexpr std::uint32_t sound_launches = 100;
+    constexpr std::uint32_t first_lost = sound_launches * width;
+    constexpr std::uint32_t end_of_lost = first_lost + 3 * width;
+    std::vector<std::uint32_t> expected(std::size_t{2} * first_lost);
+    std::iota(expected.begin(), expected.end(), 0);
+    const Array<std::uint32_t> data = rt.array(expected);
+    for (std::uint32_t first = 0; first < first_lost; first += width) {
+        bump(Range(width), data, first).wait();
+        for (std::uint32_t i = first; i < first + width; ++i) ++expected[i];
+    }
+    is_failing = true;
+    for (std::uint32_t first = first_lost; first < end_of_lost; first += width)
+        bump(Range(width), data, first);
+
+    const std::span<const std::uint32_t> all(expected);
+    EXPECT_TRUE(std::ranges::equal(data.read(0, first_lost), all.first(first_lost)));
+    EXPECT_TRUE(std::ranges::equal(data.read(end_of_lost), all.subspan(end_of_lost)));
+    EXPECT_THAT([&] { (void)data.read(first_lost, 1); }, refuses<DeviceError>("'bump'"));
+    EXPECT_THAT([&] { (void)data.read(end_of_lost - 1, 1); }, refuses<DeviceError>("'bump'"));
+
+    is_failing = false;
+    bump(Range(width), data, end_of_lost);
+    EXPECT_EQ(data.read(end_of_lost, 1)[0], end_of_lost + 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Runtimes, PartialLoss,
+                         testing::Values(Setting{1, false, false}, Setting{1, false, true},
+                                         Setting{1, true, false}, Setting{1, true, true},
+                                         Setting{2, false, false}, Setting{2, false, true},
+                                         Setting{2, true, true}));
+
+}  // namespace
+}  // namespace yoke::test::partial_loss_test
