@@ -91,7 +91,7 @@ AnalysisValue value_of_analysis(const BufferManager& buffers, const PreparedLaun
         if (is_wanted || bytes > bytes_per_analysis + array.spared_bytes) {
             value = AnalysisValue::transfer;
         } else if (bytes > 0 && bytes <= bytes_per_analysis &&
-                   array.analysed_fetches < max_analysed_fetches) {
+                   array.spared_bytes < max_analysed_fetches * bytes_per_analysis) {
             value = std::max(value, AnalysisValue::some);
         }
     }
@@ -101,8 +101,8 @@ AnalysisValue value_of_analysis(const BufferManager& buffers, const PreparedLaun
     return may_overlap ? std::max(value, AnalysisValue::some) : value;
 }
 
-void charge_for_analysis(std::span<const ArrayPtr> arrays) {
-    for (const ArrayPtr& array : arrays) array->spared_bytes += bytes_per_analysis;
+void charge_for_analysis(ArrayState& array) {
+    array.spared_bytes += bytes_per_analysis;
 }
 
 bool moves_much(const BufferManager& buffers, const PreparedLaunch& launch,

@@ -31,8 +31,9 @@ enum class AnalysisValue : std::uint8_t {
                                               std::span<const ArrayPtr> arrays, std::size_t device,
                                               std::optional<double> seconds);
 
-/// Notes that the arrays have cost an analysis, which counts towards moving them whole one day.
-void charge_for_analysis(std::span<const ArrayPtr> arrays);
+/// Notes that an array has cost an analysis, or a transfer of a part that takes about as long. That
+/// counts towards moving it whole one day.
+void charge_for_analysis(ArrayState& array);
 
 /// Whether so much must move for the launch that chunks, or another device, may do better.
 [[nodiscard]] bool moves_much(const BufferManager& buffers, const PreparedLaunch& launch,

@@ -138,7 +138,9 @@ Wait LaunchOperation::choose() {
                                        workload_->forecast(*device, launch().items()))
                    : AnalysisValue::required;
         if (Wait wait = value != AnalysisValue::none ? analysis() : Wait()) {
-            if (value == AnalysisValue::transfer) charge_for_analysis(arrays_);
+            if (value == AnalysisValue::transfer) {
+                for (const ArrayPtr& array : arrays_) charge_for_analysis(*array);
+            }
             if (value != AnalysisValue::some || speeds.try_to_afford_analysis()) return wait;
         }
     }

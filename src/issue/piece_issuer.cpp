@@ -3,6 +3,7 @@
 #include <yoke/error.hpp>
 
 #include "issue/active_grid.hpp"
+#include "issue/device_choice.hpp"
 #include "issue/launch_cost.hpp"
 #include "issue/queue_choice.hpp"
 
@@ -141,7 +142,7 @@ void PieceIssuer::bring_inputs(const PieceRequest& request, const BoundBuffers& 
         array.devices[request.device].tracking = request.tracking;
         if (access.buffer == nullptr || array.directory.is_current(access.memory, access.read))
             continue;
-        ++array.analysed_fetches;
+        if (request.is_whole) charge_for_analysis(array);
         Tasks& tasks = request.job->tasks;
         array.moved_bytes += access.memory == MemoryId::host
                                  ? transfers_->make_current_on_host(array, access.read, tasks)
@@ -298,7 +299,7 @@ void PieceIssuer::finish(Job& job, std::span<const ArrayPtr> arrays, const Split
         const LaunchArguments::Use& use = launch.uses[u];
         if (!use.returned.empty()) transfers_->make_current_on_host(array, use.returned, job.tasks);
         if (split == nullptr) {
-            array.spared_bytes = array.analysed_fetches = 0;
+            array.spared_bytes = 0;
             array.directory.note_pass();
         }
         array.history.launched(

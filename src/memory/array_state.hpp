@@ -110,7 +110,6 @@ struct ArrayState : ArrayShape, std::enable_shared_from_this<ArrayState> {
     bool awaits_first_device = false;    ///< It has yet to teach the UploadPredictor.
     std::uint64_t moved_bytes = 0;       ///< For the launch that is being issued.
     std::uint64_t spared_bytes = 0;      ///< What analysis has cost its launches, as bytes moved.
-    std::uint64_t analysed_fetches = 0;  ///< Since a launch last took all of it.
     std::shared_ptr<Partition> partition;
 
     std::list<std::shared_ptr<Deferred>> deferred;  ///< Operations on it that are yet to be issued.

@@ -52,12 +52,25 @@ private:
     static constexpr std::size_t slot_count = 1024;
     /// The consumer must take far longer than this for all the slots.
     static constexpr std::chrono::microseconds pause{500};
+    static constexpr std::chrono::microseconds max_spin{100};
     static constexpr std::size_t cache_line = 64;
+
+    /// Waking this thread costs the producer more than an item does. If it slept at every gap, the
+    /// producer would stay slow enough to leave one after each item.
+    [[nodiscard]] bool spin_for_more() const {
+        const auto limit = std::chrono::steady_clock::now() + max_spin;
+        while (consumed_ == pushed_) {
+            if (std::chrono::steady_clock::now() > limit) return false;
+        }
+        return true;
+    }
 
     void serve() {
         do {
-            const std::lock_guard lock(*mutex_);
-            catch_up();
+            while (spin_for_more()) {
+                const std::lock_guard lock(*mutex_);
+                catch_up();
+            }
             serving_ = false;
         } while (consumed_ < pushed_ && !serving_.exchange(true));
     }
