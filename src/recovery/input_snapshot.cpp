@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "issue/host_access.hpp"
-#include "memory/filling.hpp"
+#include "memory/fill_tasks.hpp"
 
 namespace yoke::detail {
 namespace {
