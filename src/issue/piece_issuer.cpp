@@ -3,6 +3,7 @@
 #include <yoke/error.hpp>
 
 #include "issue/active_grid.hpp"
+#include "issue/device_choice.hpp"
 #include "issue/launch_cost.hpp"
 #include "issue/queue_choice.hpp"
 
@@ -109,14 +110,14 @@ Wait PieceIssuer::reserve(const PieceRequest& request) {
     BoundBuffers bound;
     Executable executable;
     Wait wait = bind(request, encoder_for(request, request.launch().grid), bound, executable);
-    if (request.failure && !transfers_->executor().defers_failures())
+    if (request.failure && !transfers_->executor().expects_redo())
         std::rethrow_exception(request.failure);
     return wait;
 }
 
 void PieceIssuer::fail(const PieceRequest& request) {
     Executor& executor = transfers_->executor();
-    if (!executor.defers_failures()) std::rethrow_exception(request.failure);
+    if (!executor.expects_redo()) std::rethrow_exception(request.failure);
     const PreparedLaunch& launch = request.launch();
     const TaskPtr task = executor.host_task({});
     task->device = request.device;
@@ -142,7 +143,7 @@ void PieceIssuer::bring_inputs(const PieceRequest& request, const BoundBuffers& 
         array.devices[request.device].tracking = request.tracking;
         if (access.buffer == nullptr || array.directory.is_current(access.memory, access.read))
             continue;
-        ++array.analysed_fetches;
+        if (request.is_whole) charge_for_analysis(array);
         Tasks& tasks = request.job->tasks;
         array.moved_bytes += access.memory == MemoryId::host
                                  ? transfers_->make_current_on_host(array, access.read, tasks)
@@ -300,7 +301,7 @@ void PieceIssuer::finish(Job& job, std::span<const ArrayPtr> arrays, const Split
         const LaunchArguments::Use& use = launch.uses[u];
         if (!use.returned.empty()) transfers_->make_current_on_host(array, use.returned, job.tasks);
         if (split == nullptr) {
-            array.spared_bytes = array.analysed_fetches = 0;
+            array.spared_bytes = 0;
             array.directory.note_pass();
         }
         array.history.launched(

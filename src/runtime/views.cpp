@@ -51,7 +51,8 @@ JobPtr start_reading(Core& core, const ArrayPtr& array, Interval bytes, Job& arr
 void finish_reading(Scheduler& scheduler, const ArrayState& array, Interval bytes, const Job& job) {
     scheduler.await(job);
     const auto failure = job.first_failure();
-    if (!failure) return;
+    // They may have been restored, if the work that failed was not to write them.
+    if (!failure || sound_on_host(scheduler, array, bytes).contains(bytes)) return;
     const auto guard = scheduler.lock();
     // A recovery may have saved these bytes, though not all of their writer's.
     if (array.directory.is_current(MemoryId::host, bytes) &&
