@@ -11,6 +11,7 @@
 
 #include "exec/timeline.hpp"
 #include "support/lock.hpp"
+#include "support/recycling.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::size_t odd_job_lanes = 4;
 /// Nobody may ever ask for failures, and the earliest tell the most.
 constexpr std::size_t max_kept_failures = 64;
 /// A wait for an untracked command lasts until the next that is tracked, so one is never far off.
-constexpr std::uint64_t max_untracked_commands = 512;
+constexpr std::uint64_t max_untracked_commands = 256;
 constexpr double max_untracked_seconds = 4e-3;
 
 bool is_due_an_event(const Lane& lane) {
@@ -133,7 +134,7 @@ TaskPtr Executor::host_task(std::function<void()> function, Lane* lane) {
         const auto first = host_lanes_.begin();
         lane = &*std::ranges::min_element(first, first + odd_job_lanes, {}, &Lane::held_back);
     }
-    auto task = std::make_shared<Task>();
+    auto task = make_recycled<Task>();
     task->lane = lane;
     task->work = std::move(function);
     task->defers_failure = defers_failures_;
@@ -141,7 +142,7 @@ TaskPtr Executor::host_task(std::function<void()> function, Lane* lane) {
 }
 
 TaskPtr Executor::device_task(std::size_t device, std::size_t queue, Command command) const {
-    auto task = std::make_shared<Task>();
+    auto task = make_recycled<Task>();
     task->lane = device_lanes_[device][queue].get();
     task->device = device;
     task->work = std::move(command);
@@ -171,7 +172,10 @@ bool Executor::can_start_here(const Task& task) {
 void Executor::submit(const TaskPtr& task) {
     Lane& lane = *task->lane;
     // An event holds up other queues on NVIDIA, so none is added until something comes after it.
-    if (is_due_an_event(lane)) flush({lane.last});
+    if (is_due_an_event(lane)) {
+        flush({lane.last});
+        poll();  // What has ended is freed while it is still in the caches.
+    }
     if (is_due_an_event(lane) || !lane.last || lane.last->done()) lane.untracked = {};
     lane.untracked =
         task->tracking < Tracking::end

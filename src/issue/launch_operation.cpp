@@ -8,6 +8,7 @@
 #include "issue/queue_choice.hpp"
 #include "prepare/footprints.hpp"
 #include "prepare/preparation.hpp"
+#include "support/recycling.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -21,7 +22,7 @@ constexpr std::uint64_t min_partitioned_bytes = std::uint64_t{256} << 10;
 }  // namespace
 
 LaunchOperation::LaunchOperation(LaunchContext& context, PreparedLaunchPtr launch, ArrayList arrays)
-    : Operation(std::make_shared<LaunchJob>(std::move(launch))),
+    : Operation(make_recycled<LaunchJob>(std::move(launch))),
       context_(&context),
       arrays_(std::move(arrays)),
       split_(launch_job().launch->analysis),

@@ -5,6 +5,7 @@
 #include "issue/host_access.hpp"
 #include "issue/in_place_test.hpp"
 #include "prepare/aliasing.hpp"
+#include "support/recycling.hpp"
 
 namespace yoke::detail {
 
@@ -19,7 +20,7 @@ ArrayList Launcher::arrays_of(const BoundLaunch& bound) const {
 }
 
 LaunchOnArrays Launcher::prepare(const BoundLaunch& bound, Scrutiny scrutiny) {
-    auto launch = std::make_shared<PreparedLaunch>();
+    auto launch = make_recycled<PreparedLaunch>();
     PreparedLaunch& own = *launch;
     LaunchOnArrays prepared{std::move(launch), [&] {
                                 const auto guard = context_.scheduler.lock();

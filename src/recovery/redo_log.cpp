@@ -1,5 +1,7 @@
 #include "recovery/redo_log.hpp"
 
+#include "support/recycling.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -67,7 +69,7 @@ void RedoLog::trim() {
 
 RedoRecord& RedoLog::open(const TaskPtr& task) {
     trim();
-    auto record = std::make_shared<RedoRecord>();
+    auto record = make_recycled<RedoRecord>();
     record->task = task;
     record->device = task->device;
     record->serial = first_serial_ + records_.size();
@@ -128,7 +130,6 @@ void RedoLog::on_submit(const TaskPtr& task, ArrayAccesses accesses, const Compu
     if (is_on_record) return extend(task, accesses, computation);
     if (computation.launch != nullptr || computation.reissue) {
         RedoRecord& record = open(task);
-        record.uses.reserve(accesses.size());
         for (const ArrayAccess& access : accesses) {
             locate_inputs(record.uses.emplace_back(
                 RedoRecord::Use{access.array->shared_from_this(), access.read, access.written}));

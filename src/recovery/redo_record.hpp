@@ -49,8 +49,8 @@ struct RedoRecord {
         return own && own->failure;
     }
 
-    std::vector<Use> uses;
-    std::vector<LaunchPiece> pieces;  ///< In order.
+    InlineVector<Use, 3> uses;
+    InlineVector<LaunchPiece, 1> pieces;  ///< In order.
     std::function<void(std::span<const ArrayPtr>, Tasks&)> reissue;
 
     std::weak_ptr<Task> task;

@@ -7,6 +7,7 @@
 #include "issue/host_access.hpp"
 #include "runtime/arrays.hpp"
 #include "support/fork.hpp"
+#include "support/recycling.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -54,10 +55,6 @@ void finish_reading(Scheduler& scheduler, const ArrayState& array, Interval byte
     // They may have been restored, if the work that failed was not to write them.
     if (!failure || sound_on_host(scheduler, array, bytes).contains(bytes)) return;
     const auto guard = scheduler.lock();
-    // A recovery may have saved these bytes, though not all of their writer's.
-    if (array.directory.is_current(MemoryId::host, bytes) &&
-        array.directory.writers(MemoryId::host, bytes).empty())
-        return;
     as_loss_of(array, *failure)->raise();
 }
 
@@ -96,7 +93,7 @@ Mapping map_view(const std::shared_ptr<ArrayHandle>& handle, ViewMode mode, std:
         if (std::ranges::any_of(array->views, &ArrayState::LiveView::is_external))
             throw ArgumentError("the array is lent to OpenCL code; let the loan end first");
         data = array->host_data() + bytes.begin;
-        hold = std::make_shared<ViewHold>(handle, ArrayState::LiveView{bytes, writes});
+        hold = make_recycled<ViewHold>(handle, ArrayState::LiveView{bytes, writes});
         if (mode != ViewMode::overwrite) fetch = start_reading(core, array, bytes, arrival);
     }
     ArrayState& array = *hold->array();
