@@ -6,6 +6,7 @@ namespace yoke::detail {
 
 Grid active_grid(const PreparedLaunch& launch, const DriverTraits& driver) {
     Grid grid = launch.grid;
+    grid.group[0] = std::max(grid.group[0], launch.whole_group_width);
     const KernelFeatures& features = launch.kernel->features;
     if (features.global_size || features.uncorrectable_range || features.program_state) return grid;
     // An offset would change the group ids, and costs some drivers a compilation.

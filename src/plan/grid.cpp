@@ -6,7 +6,6 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::uint64_t usual_group_items = 256;
 constexpr std::uint64_t usual_group_width = 64;  ///< Where there are rows to spend the rest on.
 constexpr std::uint64_t enough_groups = 64;      ///< For cores and devices to share evenly.
 

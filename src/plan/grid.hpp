@@ -80,6 +80,8 @@ struct GroupLimits {
     std::uint64_t preferred_multiple = 1;  ///< Smaller groups waste lanes.
 };
 
+inline constexpr std::uint64_t usual_group_items = 256;
+
 /// A group size that suits a range. With `must_divide` it divides the range; else it may leave
 /// tails.
 [[nodiscard]] Sizes choose_group(const Sizes& size, const GroupLimits& limits, bool must_divide);

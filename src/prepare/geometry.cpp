@@ -122,9 +122,16 @@ GeometryCache::ByChoice& choice_for(const DeviceTable& table, KernelState& kerne
     if (choices.size() == max_cached_geometries) choices.clear();
     const std::vector<bool> allowed = allowed_devices(kernel, chosen);
     const std::vector<std::size_t> likely = likely_devices(table, kernel, allowed);
+    // Any device may have to take a launch over.
+    std::vector<std::size_t> built;
+    for (std::size_t d = 0; d < table.size(); ++d) {
+        if (kernel.exclusions[d].empty()) built.push_back(d);
+    }
+    const GroupLimits anywhere = common_limits(table, kernel, built);
     return choices.emplace_back(GeometryCache::ByChoice{
         chosen, allowed, kernel.program.original(likely.front(), kernel.name).required_group,
-        common_limits(table, kernel, likely), ordinary_limits(table, kernel, allowed)});
+        common_limits(table, kernel, likely), ordinary_limits(table, kernel, allowed),
+        std::min({usual_group_items, anywhere.items, anywhere.sizes[0]})});
 }
 
 /// Settles the group size and the padding.
@@ -157,6 +164,20 @@ Grid choose_grid(const KernelState& kernel, const Range& range,
                                          grid.group[d], grid.size[d], d + 1));
     }
     return grid;
+}
+
+/// A small range has small groups, so that cores and devices can share it. If its items are short
+/// and it stays whole, a CPU spends longer on starting each group than on running it.
+std::uint64_t whole_group_width(const PreparedLaunch& launch,
+                                const GeometryCache::ByChoice& choice) {
+    const KernelState& kernel = *launch.kernel;
+    const Grid& grid = launch.grid;
+    std::uint64_t width = grid.group[0];
+    if (!kernel.has_short_items || kernel.features.groups || grid.dimensions > 1 ||
+        grid.size[0] == 0 || given_group(kernel, launch.range, choice.required_group)[0] != 0)
+        return width;
+    while (2 * width <= choice.max_whole_group_width && grid.size[0] % (2 * width) == 0) width *= 2;
+    return width;
 }
 
 /// Whether the devices that can run it depend on nothing but its work-groups.
@@ -210,6 +231,7 @@ bool choose_geometry(const DeviceTable& table, const std::vector<bool>& chosen,
     GeometryCache::ByChoice& choice = choice_for(table, kernel, chosen);
     launch.grid = choose_grid(kernel, launch.range, choice);
     launch.devices = able_devices(table, launch, choice);
+    launch.whole_group_width = whole_group_width(launch, choice);
     std::uint64_t total = 0;
     for (const LaunchArguments::Use& use : launch.uses) {
         if (use.size > choice.ordinary.array_bytes) return false;

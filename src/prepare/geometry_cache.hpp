@@ -34,6 +34,7 @@ struct GeometryCache {
         Sizes required_group{};
         GroupLimits group_limits;
         OrdinaryLimits ordinary;
+        std::uint64_t max_whole_group_width = 0;
         std::vector<ByGroup> groups{};
     };
 

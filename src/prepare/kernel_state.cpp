@@ -80,6 +80,10 @@ KernelState::KernelState(ProgramBuilds& owner, const ProgramAnalysis& analysed,
       exclusions(program.exclusions(kernel)),
       analysis(analysed.kernel(kernel, parameters.size(), usable_devices(exclusions))),
       bounds(analysis),
+      has_short_items(
+          !analysis.variants.empty() &&
+          std::ranges::all_of(analysis.variants,
+                              [](const KernelSummary& variant) { return variant.loops.empty(); })),
       may_write(writable_parameters(program.scan(), kernel, parameters, analysis)),
       accesses(accesses_of(*this)),
       features(features_of(*this)),

@@ -60,6 +60,7 @@ struct KernelState {
     const std::vector<std::string> exclusions;
     const KernelAnalysis analysis;
     const LaunchBounds bounds;
+    const bool has_short_items;                   ///< It is known to have no loop.
     const std::vector<bool> may_write;            ///< By parameter; see writable_parameters().
     const std::vector<ParameterAccess> accesses;  ///< By parameter.
     const KernelFeatures features;

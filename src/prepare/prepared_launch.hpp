@@ -83,7 +83,8 @@ struct LaunchArguments {
 /// A launch that has passed every check that does not depend on other work.
 struct PreparedLaunch : LaunchArguments {
     Grid grid;
-    Piece active{};  ///< See LaunchBounds::Result.
+    std::uint64_t whole_group_width = 0;  ///< For when it runs in one piece.
+    Piece active{};                       ///< See LaunchBounds::Result.
     DeviceSetPtr devices;
     /// Null if no check needed it. The launch then fits each of its devices whole.
     SplitAnalysisPtr analysis;

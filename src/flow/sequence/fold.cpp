@@ -40,12 +40,8 @@ FoldPolicy::Prior prior_for(const Core& core, Chain chain) {
         prior.launch_seconds =
             std::max(prior.launch_seconds, static_cast<double>(chain.size()) * each);
     }
-    const auto has_loops = [](const Link& link) {
-        return std::ranges::any_of(
-            link.step->kernel->analysis.variants,
-            [](const KernelSummary& variant) { return !variant.loops.empty(); });
-    };
-    if (std::ranges::none_of(chain, has_loops)) {
+    const auto is_short = [](const Link& link) { return link.step->kernel->has_short_items; };
+    if (std::ranges::all_of(chain, is_short)) {
         const std::uint64_t items = std::max(product(first.grid.size), min_items);
         prior.safe_passes = std::max<std::uint64_t>(safe_calls / chain.size() / items, 1);
     }
