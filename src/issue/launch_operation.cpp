@@ -13,8 +13,10 @@
 namespace yoke::detail {
 namespace {
 
-/// One launch in so many is timed, which keeps the forecasts fresh.
-constexpr std::uint64_t launches_per_timing = 4096;
+/// A launch is timed after so many others, and so much of their time, which keeps the forecasts
+/// fresh. Amid short launches it costs as much as dozens of them.
+constexpr std::uint64_t min_launches_per_timing = 4096;
+constexpr double min_seconds_per_timing = 0.5;
 
 /// A smaller array follows its kernels from device to device at little cost.
 constexpr std::uint64_t min_partitioned_bytes = std::uint64_t{256} << 10;
@@ -267,7 +269,9 @@ Wait LaunchOperation::issue_whole() {
         --workload.untimed_launches_left;
         return {};
     }
-    workload.untimed_launches_left = launches_per_timing;
+    workload.untimed_launches_left = std::max(
+        min_launches_per_timing,
+        static_cast<std::uint64_t>(min_seconds_per_timing / std::max(whole_seconds, 1e-6)));
     workload.forecast_misses = executor.forecast_misses();
     workload.runs_concurrently = has_concurrent_kernel(executor, device_, issued.queue);
     speeds.latest.cost = cost_ ? std::move(*cost_) : cost_of_resident_launch(launch());

@@ -23,13 +23,19 @@ public:
     SubmitRing(std::mutex& mutex, std::function<void(const Item&)> consume)
         : mutex_(&mutex), consume_(std::move(consume)) {}
 
-    /// For one thread at a time, which must not hold the mutex. While the slots are full it sleeps,
-    /// as spinning would slow a consumer that shares its core.
+    // One thread at a time may call these two: the producer. It must not hold the mutex.
+
+    /// Whether the consumer is ready for an item. If not, it is woken, which takes as long as many
+    /// items do: the producer had better consume those itself.
+    [[nodiscard]] bool is_awake() {
+        if (is_awake_) return true;
+        wake();
+        return consumed_ < pushed_;
+    }
+
+    /// While the slots are full it sleeps, as spinning would slow a consumer that shares its core.
     void push(const Item& item) {
-        if (slots_.empty()) {
-            worker_.post([] {});  // If no thread can be made, this throws with nothing taken.
-            slots_.assign(slot_count, item);
-        }
+        if (slots_.empty()) slots_.assign(slot_count, item);
         const std::uint64_t count = pushed_.load(std::memory_order_relaxed);
         while (count - known_consumed_ == slot_count) {
             known_consumed_ = consumed_;
@@ -37,7 +43,7 @@ public:
         }
         slots_[count % slot_count] = item;
         pushed_ = count + 1;
-        if (!serving_ && !serving_.exchange(true)) worker_.post([this] { serve(); });
+        wake();
     }
 
     /// Consumes what is left, on this thread. The mutex must be held.
@@ -65,12 +71,19 @@ private:
         return true;
     }
 
+    /// Only the first call can fail, if no thread can be made.
+    void wake() {
+        if (!serving_ && !serving_.exchange(true)) worker_.post([this] { serve(); });
+    }
+
     void serve() {
         do {
+            is_awake_ = true;
             while (spin_for_more()) {
                 const std::lock_guard lock(*mutex_);
                 catch_up();
             }
+            is_awake_ = false;
             serving_ = false;
         } while (consumed_ < pushed_ && !serving_.exchange(true));
     }
@@ -79,8 +92,9 @@ private:
     std::function<void(const Item&)> consume_;
     std::vector<Item> slots_;
     alignas(cache_line) std::atomic<std::uint64_t> pushed_ = 0;
-    std::uint64_t known_consumed_ = 0;  ///< The producer's.
-    std::atomic<bool> serving_ = false;
+    std::uint64_t known_consumed_ = 0;   ///< The producer's.
+    std::atomic<bool> serving_ = false;  ///< Or about to.
+    std::atomic<bool> is_awake_ = false;
     alignas(cache_line) std::atomic<std::uint64_t> consumed_ = 0;
     Worker worker_;
 };

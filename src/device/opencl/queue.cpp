@@ -13,7 +13,7 @@ namespace {
 /// With no more untracked commands than this ahead, a blocking call waits for little but its own.
 constexpr std::uint64_t few_commands = 64;
 /// A shorter run of commands is over before a thread could wake for it.
-constexpr std::uint64_t min_burst = 16;
+constexpr std::uint64_t min_burst = 8;
 constexpr std::uint64_t commands_per_poll = 128;
 /// Well under the time that the ring's thread takes for so many.
 constexpr std::chrono::microseconds ring_wait{200};
@@ -86,7 +86,9 @@ bool Queue::ends_soon() const {
 }
 
 std::uint64_t Queue::push(const Run& run) {
-    if (!quirks_->enqueues_slowly || std::min(streak_, accepted_ - ended_) < min_burst) return 0;
+    if (!quirks_->enqueues_slowly || std::min(streak_, accepted_ - ended_) < min_burst ||
+        !ring_.is_awake())
+        return 0;
     ring_.push(run);
     return last_pushed_ = ++accepted_;
 }
