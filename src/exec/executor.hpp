@@ -79,6 +79,11 @@ public:
     [[nodiscard]] bool expects_redo() const { return defers_failures_ && has_several_devices(); }
     [[nodiscard]] bool has_several_devices() const { return device_lanes_.size() > 1; }
     [[nodiscard]] bool has_pending_failure() const { return has_pending_failure_; }
+    /// Whether work that is half issued must stop until a failure is resolved. It may need the
+    /// memory that the failed tasks hold, and with one device it cannot fail and be redone instead.
+    [[nodiscard]] bool must_give_way_to_failure() const {
+        return has_pending_failure_ && !has_several_devices();
+    }
     /// The tasks that have ended with their failure pending. They still have their holds.
     [[nodiscard]] Tasks take_failed_tasks();
     void resolve_failure();

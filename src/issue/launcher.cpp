@@ -120,7 +120,11 @@ JobPtr Launcher::issue_directly(const LaunchOnArrays& prepared, std::size_t devi
     JobPtr job = std::make_shared<LaunchJob>(prepared.launch);
     PlanIssuer issuer(context_.pieces, job, prepared.arrays, split,
                       plan_on(device, units, *prepared.launch->devices), ids);
-    context_.scheduler.run([&] { return issuer.issue_all(); });
+    context_.scheduler.run([&]() -> Wait {
+        if (context_.pieces.transfers().executor().must_give_way_to_failure())
+            return [this] { context_.scheduler.settle_failures(); };
+        return issuer.issue_all();
+    });
     job->issued = true;
     return job;
 }

@@ -164,22 +164,24 @@ void Scheduler::issue_from(DeferredPtr deferred) {
         Lock lock(mutex_);
         if (!own->has_begun) {
             // A pause waits for those that have begun, and one of them may be next for this thread.
-            if (is_paused_) {
-                own->has_thread = false;
-                paused_.push_back(own);
-                return;
-            }
+            if (is_paused_) return await_end_of_pause(own);
             own->has_begun = true;
             ++half_issued_;
         }
         std::exception_ptr error;
         while (const Wait wait = step(*own->operation, error)) {
-            const Unlocked unlocked(lock);
             try {
+                const Unlocked unlocked(lock);
                 wait();
             } catch (const std::exception&) {
                 error = std::current_exception();
             }
+            if (error || !executor_->must_give_way_to_failure()) continue;
+            own->has_begun = false;
+            --half_issued_;
+            start_failure_handler();
+            changed_.notify_all();
+            return await_end_of_pause(own);
         }
         for (const DeferredPtr& next : finish(*own)) {
             if (deferred || !is_ready(next)) {
@@ -190,6 +192,11 @@ void Scheduler::issue_from(DeferredPtr deferred) {
             }
         }
     }
+}
+
+void Scheduler::await_end_of_pause(const DeferredPtr& deferred) {
+    deferred->has_thread = false;
+    paused_.push_back(deferred);
 }
 
 /// Gives the operations that may now be ready.

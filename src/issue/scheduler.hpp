@@ -141,6 +141,7 @@ private:
     DeferredPtr defer(std::unique_ptr<Operation> operation, bool has_begun);
     void resume(const DeferredPtr& deferred);
     void issue_from(DeferredPtr deferred);
+    void await_end_of_pause(const DeferredPtr& deferred);
     [[nodiscard]] std::vector<DeferredPtr> finish(const Deferred& deferred);
     void take_dependents(const Job& issued, std::vector<DeferredPtr>& next);
     void start_failure_handler();

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "infer/analyser.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test::partial_loss_test {
@@ -20,6 +21,7 @@ struct Setting {
 class PartialLoss : public testing::TestWithParam<Setting> {};
 
 TEST_P(PartialLoss, SparesTheElementsThatTheLaunchesWereNotToWrite) {
+    if (detail::find_analyser().empty()) GTEST_SKIP() << "the analyser was not built";
     const Setting setting = GetParam();
     const auto spy = std::make_shared<Spy>();
     std::atomic<bool> is_failing = false;
@@ -34,7 +36,7 @@ TEST_P(PartialLoss, SparesTheElementsThatTheLaunchesWereNotToWrite) {
         };
     }
     Devices devices;
-    while (devices.size() < setting.devices) devices.push_back(spied(cpu(), spy));
+    while (devices.size() < setting.devices) devices = devices + spied(cpu(), spy);
     std::vector<double> shares(setting.devices);
     shares[0] = 1;
     const Runtime rt(devices, {.shares = shares, .zero_copy = setting.zero_copy});
@@ -71,6 +73,36 @@ INSTANTIATE_TEST_SUITE_P(Runtimes, PartialLoss,
                                          Setting{1, true, false}, Setting{1, true, true},
                                          Setting{2, false, false}, Setting{2, false, true},
                                          Setting{2, true, true}));
+
+TEST(OnlyDevice, ALaunchThatNeedsTheMemoryOfFailedWorkWaitsForItsRecovery) {
+    if (detail::find_analyser().empty()) GTEST_SKIP() << "the analyser was not built";
+    constexpr std::uint32_t length = 4096;
+    const auto spy = std::make_shared<Spy>();
+    spy->seconds = 1e-6;
+    std::atomic<int> runs_to_spoil = 0;
+    spy->fails_late = [&](const detail::Command& command) {
+        return std::holds_alternative<detail::Run>(command) && runs_to_spoil-- > 0;
+    };
+    // One array fits.
+    const Runtime rt(spied(cpu(), spy),
+                     {.shares = {{1}}, .zero_copy = false, .memory_limit = 6 * length});
+    const Kernel add_between = common_kernels(rt).kernel("add_between");
+    const Range all = Range(length).group(32);
+    const auto a = rt.array<std::uint32_t>(length);
+    const auto b = rt.array<std::uint32_t>(length);
+    for (int i = 0; i < 4; ++i) add_between(all, a, 0, length, 1).wait();
+
+    // The failure shows only once the next launch is waiting for room.
+    spy->seems_busy = true;
+    runs_to_spoil = 1;
+    add_between(all, a, 0, 10, 1);
+    const Event next = add_between(all, b, 0, length, 5);
+    spy->seems_busy = false;
+    next.wait();
+    EXPECT_THAT(b.to_vector(), testing::Each(5));
+    EXPECT_THAT(a.read(10), testing::Each(40));
+    EXPECT_THROW((void)a.read(0, 10), DeviceError);
+}
 
 }  // namespace
 }  // namespace yoke::test::partial_loss_test
