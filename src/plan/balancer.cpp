@@ -27,6 +27,9 @@ constexpr double time_per_trial = 100;
 constexpr double max_backoff = 16;
 constexpr std::size_t launches_to_settle = 2;
 
+/// Beside others, a device may seem this much slower than even its optimistic estimate allows.
+constexpr double max_contention = 1.5;
+
 /// A weak device is first tried once it might have saved this part of what that may cost.
 constexpr double forgone_part_of_startup = 0.04;
 
@@ -117,6 +120,20 @@ Counts Balancer::best_shared(const LaunchCost& cost, double limit_seconds) const
     suffices(late);
     drop_small_shares(capacities);
     return apportion(cost.units, capacities);
+}
+
+/// If sharing has not paid, the devices may have been contending for the host's memory. One that
+/// has only run beside others may then be the best alone.
+bool Balancer::try_alone(const LaunchCost& cost, Counts& counts) const {
+    if (is_shared(counts) || has_resident_data(cost)) return false;
+    for (std::size_t d = 0; d < counts.size(); ++d) {
+        if (counts[d] > 0 || !cost.devices[d].eligible || !estimates().has_only_shared(d)) continue;
+        Counts alone = all_to(d, cost);
+        if (seconds(cost, alone) > max_contention * seconds(cost, counts)) continue;
+        counts = std::move(alone);
+        return true;
+    }
+    return false;
 }
 
 /// Trying a weak device may cost a compilation, so that waits until the `launches` since the last
@@ -270,6 +287,10 @@ Plan Balancer::plan(const LaunchCost& cost, Partition& partition) {
         plan.is_trial = true;
         return plan;
     };
+    if (!follows_loop && !estimates().has_only_shared(largest(counts)) && try_alone(cost, counts)) {
+        unsettled_ = launches_to_settle;
+        return trial("a device is being measured alone");
+    }
     if (try_idle_device(cost, counts, launches))
         return trial("an idle device is being measured again");
     if ((!follows_loop || estimates().irregular()) && is_worth_stealing(cost, counts))

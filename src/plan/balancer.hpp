@@ -48,6 +48,7 @@ private:
     }
 
     [[nodiscard]] Counts best_alone(const LaunchCost& cost) const;
+    bool try_alone(const LaunchCost& cost, Counts& counts) const;
     [[nodiscard]] Counts best_shared(const LaunchCost& cost, double limit_seconds) const;
     [[nodiscard]] Counts best_counts(const LaunchCost& cost, double launches);
     [[nodiscard]] Counts settle(const LaunchCost& cost, Counts best,

@@ -10,9 +10,9 @@ namespace yoke::detail {
 namespace {
 
 /// A device that has not run is taken to be up to this much faster than its peak suggests.
-constexpr double hope_for_untried = 3;
-/// One that has run only in company, or on work that has since changed, this much faster.
-constexpr double hope_for_unproven = 1.3;
+constexpr double optimism_for_untried = 3;
+/// One that has run only beside others, or on work that has since changed, this much faster.
+constexpr double optimism_for_unproven = 1.3;
 /// A kernel rate that moves by this factor means that the work itself has changed.
 constexpr double change_of_work = 2;
 /// A smaller transfer measures its fixed cost more than the link.
@@ -48,12 +48,12 @@ ItemTimes item_times_of(const Sample& sample, double saturation, double launch_s
     if (full.size() >= 4) {
         std::ranges::sort(full, {}, rate);
         const double slow = rate(full[full.size() - 2]);
-        // A small piece is dear by its fixed cost alone.
-        const auto dear = std::ranges::count_if(full, [&](Sample::Piece piece) {
+        // A small piece is costly by its fixed cost alone.
+        const auto costly = std::ranges::count_if(full, [&](Sample::Piece piece) {
             return (piece.seconds - 2 * launch_seconds) / piece.items >
                    irregularity * rate(full[1]);
         });
-        times.irregular = dear >= 2;
+        times.irregular = costly >= 2;
         seconds -= std::max(0.0, full.back().seconds - 2 * slow * full.back().items);
     }
     times.average = std::max(seconds, min_seconds) / std::max(sample.items, saturation);
@@ -87,7 +87,7 @@ Estimates::Estimates(std::vector<Traits> traits)
 ///
 /// Where items differ in cost, a device's own average says more of its items than of it. But at the
 /// end of a dynamic launch the devices work side by side, so their last pieces compare them fairly.
-/// One piece is a noisy witness, so it only moves the belief a third of the way.
+/// One piece is a noisy leader, so it only moves the belief a third of the way.
 std::vector<double> Estimates::kernel_rates(const LaunchCost& launch,
                                             const std::vector<Sample>& samples, bool dynamic) {
     std::vector<double> averages(samples.size());
@@ -158,8 +158,8 @@ void Estimates::observe(const LaunchCost& launch, const std::vector<Sample>& sam
 void Estimates::follow_change(const std::vector<Sample>& samples, bool shared) {
     const auto busiest = std::ranges::max_element(samples, {}, &Sample::items);
     if (busiest->items == 0) return;
-    Readings& witness = devices_[busiest - samples.begin()].modes[mode_of(shared)];
-    const double factor = witness.kernel.value() / witness.anchor;
+    Readings& leader = devices_[busiest - samples.begin()].modes[mode_of(shared)];
+    const double factor = leader.kernel.value() / leader.anchor;
     if (factor < change_of_work && factor > 1 / change_of_work) return;
 
     for (std::size_t d = 0; d < devices_.size(); ++d) {
@@ -195,7 +195,7 @@ Rates Estimates::seen(std::size_t device, bool shared) const {
             host_overhead * pick(&Readings::download, upload)};
 }
 
-/// From the fastest device that has run. Hope alone never puts a device ahead of that one.
+/// From the fastest device that has run. Optimism alone never puts a device ahead of that one.
 double Estimates::guess_kernel_rate(std::size_t device) const {
     double best = 0;
     double guess = 0;
@@ -205,7 +205,7 @@ double Estimates::guess_kernel_rate(std::size_t device) const {
         if (best != 0 && rate >= best) continue;
         best = rate;
         const double by_peak = rate * traits_[d].peak / traits_[device].peak;
-        guess = std::max(by_peak / hope_for_untried, std::min(by_peak, rate));
+        guess = std::max(by_peak / optimism_for_untried, std::min(by_peak, rate));
     }
     return guess;
 }
@@ -216,9 +216,9 @@ Rates Estimates::rates(std::size_t device, bool shared) const {
         rates.kernel = guess_kernel_rate(device);
     } else if (const Record& record = devices_[device];
                !record.modes[0].current && (!shared || !record.modes[1].current)) {
-        rates.kernel /= hope_for_unproven;
-        rates.upload /= hope_for_unproven;
-        rates.download /= hope_for_unproven;
+        rates.kernel /= optimism_for_unproven;
+        rates.upload /= optimism_for_unproven;
+        rates.download /= optimism_for_unproven;
     }
     return rates;
 }

@@ -24,9 +24,9 @@ private:
 };
 
 /// Each device's rates at one kind of work. Devices slow each other down, by sharing memory
-/// bandwidth for one, so what a device does alone is kept apart from what it does in company.
+/// bandwidth for one, so what a device does alone is kept apart from what it does beside others.
 ///
-/// What has not been measured is guessed hopefully, so that it gets tried.
+/// What has not been measured is estimated optimistically, so that it gets tried.
 class Estimates {
 public:
     explicit Estimates(std::vector<Traits> traits);
@@ -37,7 +37,7 @@ public:
     /// The kernel rate is zero until some device has been measured.
     [[nodiscard]] Rates rates(std::size_t device, bool shared) const;
 
-    /// The rates that it was seen to have, with no hope added.
+    /// The rates that it was seen to have, with no optimism.
     [[nodiscard]] Rates seen(std::size_t device, bool shared) const;
 
     /// Whether recent dynamic launches showed items that differ much in cost, and whether they
@@ -46,6 +46,9 @@ public:
     [[nodiscard]] bool regular() const { return regularity_ >= 2; }
 
     [[nodiscard]] bool has_run(std::size_t device) const;
+    [[nodiscard]] bool has_only_shared(std::size_t device) const {
+        return has_run(device) && !devices_[device].modes[0].kernel.known();
+    }
 
     /// The items of the latest launch that it ran, or zero if the work has changed since.
     [[nodiscard]] double proven_items(std::size_t device) const { return devices_[device].items; }
