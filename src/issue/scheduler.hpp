@@ -67,7 +67,7 @@ public:
     }
     /// See SimpleOperation.
     template <class Function>
-    JobPtr submit(std::vector<Operation::Use> uses, Function function,
+    JobPtr submit(const std::vector<Operation::Use>& uses, Function function,
                   std::vector<JobPtr> dependencies = {}) {
         SimpleOperation operation(uses, [this, uses, function = std::move(function)](Job& job) {
             executor_->poll();

@@ -42,6 +42,7 @@ struct ArrayShape {
 };
 
 /// What a runtime knows of one array. The scheduler's lock guards all that can change.
+// NOLINTNEXTLINE(misc-multiple-inheritance): one base is plain data.
 struct ArrayState : ArrayShape, std::enable_shared_from_this<ArrayState> {
     /// Owned, and all zeros.
     ArrayState(ElementType element, std::uint64_t bytes, const std::shared_ptr<HostPool>& pool);
@@ -107,9 +108,9 @@ struct ArrayState : ArrayShape, std::enable_shared_from_this<ArrayState> {
     /// For errors: what the latest kernel that wrote it calls it.
     std::shared_ptr<const std::string> label;
     AccessHistory history;
-    bool awaits_first_device = false;    ///< It has yet to teach the UploadPredictor.
-    std::uint64_t moved_bytes = 0;       ///< For the launch that is being issued.
-    std::uint64_t spared_bytes = 0;      ///< What analysis has cost its launches, as bytes moved.
+    bool awaits_first_device = false;  ///< It has yet to teach the UploadPredictor.
+    std::uint64_t moved_bytes = 0;     ///< For the launch that is being issued.
+    std::uint64_t spared_bytes = 0;    ///< What analysis has cost its launches, as bytes moved.
     std::shared_ptr<Partition> partition;
 
     std::list<std::shared_ptr<Deferred>> deferred;  ///< Operations on it that are yet to be issued.
