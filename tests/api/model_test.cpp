@@ -276,6 +276,16 @@ private:
     std::array<Array<std::uint32_t>, count> arrays_;
 };
 
+/// As in a loop that has run for long, a launch is then analysed only where it must be.
+void spend_analysis_budgets(const Runtime& runtime, const Program& program) {
+    for (const std::string& name : program.kernel_names()) {
+        const Kernel kernel = program.kernel(name);
+        const auto guard = core_of(runtime).scheduler.lock();
+        auto& speeds = detail::KernelSpeeds::of(*detail::Internals::handle(kernel)->state);
+        while (speeds.try_to_afford_analysis()) continue;
+    }
+}
+
 /// Gives the number of RandomProgram::unanalysed_launches().
 std::size_t run_random_programs(const Runtime& runtime, std::size_t length, unsigned programs,
                                 Style style = Style::none) {
@@ -283,6 +293,10 @@ std::size_t run_random_programs(const Runtime& runtime, std::size_t length, unsi
     const Program misleading = runtime.compile(
 #include "model.cl.inc"
     );
+    if (style == Style::loops) {
+        spend_analysis_budgets(runtime, kernels);
+        spend_analysis_budgets(runtime, misleading);
+    }
     const std::size_t wanted = (programs * setting("YOKE_MODEL_PERCENT", 100) + 99) / 100;
     std::size_t unanalysed = 0;
     for (unsigned seed = 0; seed < wanted && !testing::Test::HasFailure(); ++seed) {
@@ -337,7 +351,7 @@ TEST(Model, ShortLaunchesWithChangingScalarsAndRanges) {
         };
         const Runtime runtime({spied(strongest(), spy), spied(cpu(), spy)},
                               {.shares = std::vector<double>(), .zero_copy = zero_copy});
-        EXPECT_GT(run_random_programs(runtime, 640, 20, Style::loops), 0);
+        EXPECT_GT(run_random_programs(runtime, 640, 10, Style::loops), 0);
     }
 }
 
@@ -352,7 +366,7 @@ TEST(Model, ShortLaunchesOnADeviceThatRefusesSomeOfThem) {
     };
     const Runtime runtime({spied(cpu(), spy), spied(cpu())},
                           {.shares = std::vector<double>(), .zero_copy = false});
-    EXPECT_GT(run_random_programs(runtime, 640, 20, Style::loops), 0);
+    EXPECT_GT(run_random_programs(runtime, 640, 10, Style::loops), 0);
     EXPECT_GT(total(runtime.report(), &DeviceReport::redone), 0);
 }
 

@@ -48,6 +48,7 @@ TEST(Stall, AWaitInTheDriverKeepsNoOtherThreadFromQueuingOrPolling) {
             EXPECT_THAT(rt.array(Words(8, 3)).to_vector(), Each(3));
         },
         [&] { is_set = 1; }));
+    waiting.wait();
     EXPECT_EQ(count.read()[0], 25);
 }
 
