@@ -5,9 +5,6 @@
 namespace yoke::detail {
 namespace {
 
-/// A sweep costs about as much as changing so many of the parts that it goes through.
-constexpr std::uint64_t min_changes_between_sweeps = 16;
-
 /// Leaves out what adds nothing to the list: no task, the task itself, or one that ended well.
 void add(Tasks& list, const TaskPtr& task, const TaskPtr& self = nullptr) {
     if (!task || task == self || task->succeeded()) return;
@@ -26,7 +23,7 @@ void add_reader(Tasks& readers, const TaskPtr& task) {
 }  // namespace
 
 Directory::Directory(std::uint64_t size, std::size_t devices, bool is_on_host)
-    : size_(size), filled_(size, !is_on_host), changes_between_sweeps_(min_changes_between_sweeps) {
+    : size_(size), filled_(size, !is_on_host) {
     memories_.reserve(devices + 1);
     memories_.emplace_back(size, Cell{.current = is_on_host});
     while (memories_.size() <= devices) memories_.emplace_back(size);

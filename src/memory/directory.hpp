@@ -111,6 +111,8 @@ public:
     }
 
 private:
+    /// A sweep costs about as much as changing so many of the parts that it goes through.
+    static constexpr std::uint64_t min_changes_between_sweeps = 16;
     /// Looking at so many parts costs about as much as changing one.
     static constexpr std::size_t segments_per_change = 4;
 
@@ -133,7 +135,7 @@ private:
     std::vector<RegionMap<Cell>> memories_;
     RegionMap<bool> filled_;
     std::uint64_t changes_ = 0;  ///< Runs, since the last sweep.
-    std::uint64_t changes_between_sweeps_;
+    std::uint64_t changes_between_sweeps_ = min_changes_between_sweeps;
     std::uint64_t failure_epoch_ = 0;
     bool has_losses_ = false;
     std::shared_ptr<Failure> last_failed_copy_;
