@@ -85,6 +85,9 @@ AnalysisValue value_of_analysis(const BufferManager& buffers, const PreparedLaun
         if (array.directory.has_losses() || !array.views.empty()) return AnalysisValue::required;
         const MemoryId memory =
             buffers.memory_for(array, device, launch.kernel->requirements.alignment);
+        // Another thread may be using the rest of the caller's memory.
+        if (use.may_write && !use.returned.empty() && memory != MemoryId::host)
+            return AnalysisValue::required;
         const std::uint64_t bytes = bytes_at_stake(array, use, memory);
         const bool is_wanted = use.may_write && memory != MemoryId::host &&
                                wanted_on_host(launch, u, array).size() > bytes_per_analysis;

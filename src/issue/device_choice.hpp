@@ -22,7 +22,7 @@ enum class AnalysisValue : std::uint8_t {
     none,
     some,      ///< It may save about what it costs: a small transfer, or a wait for other work.
     transfer,  ///< It may save a transfer that costs more.
-    required,  ///< Without one, the launch would meet a live view or lost bytes.
+    required,  ///< Without one, the launch would meet a view, lost bytes or a plain vector.
 };
 
 /// `seconds` is the launch's forecast.

@@ -147,7 +147,8 @@ Wait LaunchOperation::choose() {
             if (value != AnalysisValue::some || speeds.try_to_afford_analysis()) return wait;
         }
     }
-    if (device && split_ && moves_much(buffers, launch(), *split_, arrays_, *device))
+    if (device && split_ && !launch().overlapped &&
+        moves_much(buffers, launch(), *split_, arrays_, *device))
         device.reset();
     stage_ = device ? Stage::issuing : Stage::planning;
     device_ = device.value_or(0);
