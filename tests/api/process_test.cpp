@@ -93,8 +93,10 @@ TEST_F(ProcessDeathTest, WhatNeedsTheCompilerAfterItsEndIsRefused) {
 TEST_F(ProcessDeathTest, AnyThreadMayExitWhileTheDriverCompiles) {
     const auto launch_and_exit = [](bool is_the_launcher) {
         const Runtime rt(cpu(), {.cache_dir = ""});
-        const Kernel fresh = fresh_kernel(rt);
         const auto y = rt.array<std::uint32_t>(4096);
+        // A thread that has never called yoke is covered once the compiler has made its statics.
+        if (!is_the_launcher) fresh_kernel(rt)(Range(4096), y).wait();
+        const Kernel fresh = fresh_kernel(rt);
         if (!is_the_launcher) fresh(Range(4096), y);
         std::thread([&] {
             if (is_the_launcher) fresh(Range(4096), y);
