@@ -53,7 +53,7 @@ Result compare(const Machine& machine, const std::string& job, std::size_t size,
     result.facts["shares"] = together.latest().at("shares");
     result.facts["array_bytes_per_round"] = together.latest().at("moved");
     if (ranks == 2) result.expect_faster(1.7, "one_rank");
-    result.expect_faster(0.8, "independent");
+    result.expect_faster(0.85, "independent");
     return result;
 }
 

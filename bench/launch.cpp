@@ -22,7 +22,7 @@ Result small_launches(const Machine& machine) {
              {{"raw", checker.rounds_of(raw)},
               {.name = "boost_compute", .run_round = checker.rounds_of(*boost), .period = 4}});
     result.facts["launches"] = job.rounds;
-    result.expect_within(1.15, "raw");
+    result.expect_within(machine.has_gpu() ? 1.05 : 1.15, "raw");
     return result;
 }
 
@@ -32,7 +32,7 @@ Result race_trips(const Machine& machine, const Runtime& runtime, const Kernel& 
     Result result = race(machine, {rounds_of_trips(trip, trips), runtime, kernel},
                          {{"raw", rounds_of_trips(plain_trip(machine.lead_device()), trips)}});
     result.facts["trips"] = trips;
-    result.expect_within(1.25, "raw");
+    result.expect_within(machine.has_gpu() ? 1.10 : 1.25, "raw");
     return result;
 }
 

@@ -74,11 +74,11 @@ Result wrapped_on_all(const Machine& machine) {
                                       std::bind_front(&PlainRows::run_divided, &plain));
     result.facts["bytes_each_way"] = bytes_each_way(job);
     result.facts["pipeline"] = plain.describe_pipeline();
-    result.expect_within(tolerated_ratio, "best_split");
+    result.expect_within(1.05, "best_split");
 
     const double reached =
         round_that_reached(result, tolerated_ratio * result.seconds("best_split"));
-    result.targets.push_back({"the launch that reached that ratio", reached, 10});
+    result.targets.push_back({"the first launch within a tenth of it", reached, 10});
     return result;
 }
 

@@ -19,7 +19,6 @@ constexpr double per_doubling = 36;
 struct Bar {
     std::string label;
     double speed = 0;
-    bool met = false;
 };
 
 std::string escaped(std::string_view text) {
@@ -33,12 +32,12 @@ std::vector<Bar> bars_of(std::span<const Outcome> outcomes) {
     for (const Outcome& outcome : outcomes) {
         const Result& result = outcome.result;
         for (const Timing& baseline : result.timings) {
-            const auto target = std::ranges::find_if(result.targets, [&](const Target& each) {
-                return each.figure.ends_with(" " + baseline.name);
-            });
-            if (target == result.targets.end()) continue;
+            const auto is_about_it = [&](const Target& target) {
+                return target.figure.ends_with(" " + baseline.name);
+            };
+            if (std::ranges::none_of(result.targets, is_about_it)) continue;
             bars.push_back({fmt::format("{}, against {}", outcome.name, baseline.name),
-                            baseline.seconds / result.seconds("yoke"), target->met()});
+                            baseline.seconds / result.seconds("yoke")});
         }
     }
     return bars;
@@ -52,7 +51,7 @@ std::string to_chart(const Machine& machine, std::span<const Outcome> outcomes) 
     std::string svg = fmt::format(
         R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" font-family="sans-serif" font-size="12">
 <rect width="{0}" height="{1}" fill="white"/>
-<text x="10" y="20" font-size="14">yoke's speed over each baseline, on a log scale. Orange bars miss their target.</text>
+<text x="10" y="20" font-size="14">yoke's speed over each baseline, on a log scale. Longer is faster.</text>
 <text x="10" y="38" fill="#555">{2}</text>
 <path d="M{3} {4}V{5}" stroke="#555"/>
 )",
@@ -64,8 +63,9 @@ std::string to_chart(const Machine& machine, std::span<const Outcome> outcomes) 
 <rect x="{3:.1f}" y="{4}" width="{5:.1f}" height="12" fill="{6}"/><text x="{7:.1f}" y="{1}">{8:.3g}x</text>
 )",
                        labels_end, y + 13, escaped(bar.label), std::min(parity, end), y + 3,
-                       std::max(1.0, std::abs(end - parity)), bar.met ? "#2b6cb0" : "#dd6b20",
-                       std::max(parity, end) + 5, bar.speed);
+                       std::max(1.0, std::abs(end - parity)),
+                       bar.speed >= 1 ? "#2b6cb0" : "#718096", std::max(parity, end) + 5,
+                       bar.speed);
         y += row_height;
     }
     return svg + "</svg>\n";

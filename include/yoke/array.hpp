@@ -99,8 +99,8 @@ public:
     /// Overrides Options::zero_copy for this array, from the next launch on.
     void set_zero_copy(bool enabled) const;
 
-    /// Gives the memory up now, for every handle. For a wrap it first waits, writes the contents
-    /// back and unpins, which the end of the last handle does too. Later use of the array throws.
+    /// Frees the memory now, for every handle; the end of the last handle keeps it for later
+    /// arrays. Either way, a wrap is first waited for, written back and unpinned. Later use throws.
     void release() const;
 
 protected:

@@ -41,7 +41,7 @@ struct Options {
     /// quarter of its memory or of the host's, whichever is less.
     std::optional<std::uint64_t> pin_limit{};
 
-    /// YOKE_CHECK: whether each launch first verifies its declared footprints, slowly. By default,
+    /// YOKE_CHECK: whether each launch first verifies its footprints, slowly. By default,
     /// no.
     std::optional<bool> check{};
 

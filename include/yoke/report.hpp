@@ -7,9 +7,9 @@
 
 namespace yoke {
 
-/// One device's part in a Report. Times are the device's own, and leave compilation out. A small
-/// launch that is repeated is timed only now and then: it counts as the latest that was, and its
-/// transfers as taking no time.
+/// One device's part in a Report. Times are the device's own, and leave compilation out. A short
+/// launch is timed only now and then: it counts as the latest like it that was, and its transfers
+/// as taking no time.
 struct DeviceReport {
     std::string name;
     std::uint64_t items = 0;       ///< Work-items run.

@@ -92,7 +92,8 @@ public:
     /// last few small commands back until somebody waits for them.
     void flush() const;
 
-    /// How many launches, fills, copies and prefetches have yet to end. It flushes too.
+    /// How many launches, fills, copies, prefetches and early uploads have yet to end. It flushes
+    /// too.
     [[nodiscard]] std::size_t pending() const;
 
     /// Waits for all queued work and its callbacks. Throws the first failure that no other wait or

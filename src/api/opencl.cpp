@@ -45,7 +45,7 @@ public:
     QueuedLoan& operator=(const QueuedLoan&) = delete;
     ~QueuedLoan() {
         if (const cl_int code = clFinish(queue_); code != CL_SUCCESS)
-            spoil(std::make_exception_ptr(DeviceError("the commands of a loan", code)));
+            fail(std::make_exception_ptr(DeviceError("the commands of a loan", code)));
     }
 
 private:

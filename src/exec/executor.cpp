@@ -16,7 +16,7 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::size_t odd_job_lanes = 4;
+constexpr std::size_t shared_host_lanes = 4;
 /// Nobody may ever ask for failures, and the earliest tell the most.
 constexpr std::size_t max_kept_failures = 64;
 /// A wait for an untracked command lasts until the next that is tracked, so one is never far off.
@@ -121,7 +121,7 @@ Executor::Executor(const std::vector<std::shared_ptr<Backend>>& backends, std::s
             lane.queue = lanes.size() - 1;
         }
     }
-    for (std::size_t i = 0; i < odd_job_lanes; ++i) (void)add_host_lane();
+    for (std::size_t i = 0; i < shared_host_lanes; ++i) (void)add_host_lane();
 }
 
 Executor::~Executor() {
@@ -132,7 +132,7 @@ TaskPtr Executor::host_task(std::function<void()> function, Lane* lane) {
     if (lane == nullptr) {
         const std::lock_guard lock(mutex_);
         const auto first = host_lanes_.begin();
-        lane = &*std::ranges::min_element(first, first + odd_job_lanes, {}, &Lane::held_back);
+        lane = &*std::ranges::min_element(first, first + shared_host_lanes, {}, &Lane::held_back);
     }
     auto task = make_recycled<Task>();
     task->lane = lane;
@@ -330,7 +330,7 @@ void Executor::mark_done(const TaskPtr& done, DeferredReleases& releases) {
     record(*trace_, task);
     task.open = false;
     if (pending_failure_ && task.failure && task.defers_failure) {
-        task.verdict = Task::Verdict::pending;
+        task.recovery = Task::RecoveryState::pending;
         failed_tasks_.push_back(done);
     } else {
         std::ranges::move(task.holds, std::back_inserter(releases));

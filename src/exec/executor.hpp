@@ -39,7 +39,7 @@ public:
 
     // One thread at a time may call these: the submitter.
 
-    /// It is yet to be submitted. With no lane, it takes one of a few for odd jobs.
+    /// It is yet to be submitted. With no lane, it takes one of a few that are shared.
     [[nodiscard]] TaskPtr host_task(std::function<void()> function, Lane* lane = nullptr);
     [[nodiscard]] TaskPtr device_task(std::size_t device, std::size_t queue, Command command) const;
     [[nodiscard]] Lane& add_host_lane();

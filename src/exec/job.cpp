@@ -71,7 +71,7 @@ bool Job::done() const {
 
 std::shared_ptr<Failure> Job::first_failure() const {
     const auto failed = std::ranges::find_if(tasks, [](const TaskPtr& task) {
-        return task->failed() && task->verdict != Task::Verdict::redone;
+        return task->failed() && task->recovery != Task::RecoveryState::redone;
     });
     auto first = failed != tasks.end() ? (*failed)->failure : failure;
     for (const Part& part : parts) {

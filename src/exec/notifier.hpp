@@ -23,7 +23,7 @@ public:
              std::function<void(std::exception_ptr)> report);
     Notifier(const Notifier&) = delete;
     Notifier& operator=(const Notifier&) = delete;
-    /// Sees every callback out.
+    /// Waits for every callback.
     ~Notifier();
 
     void add(JobPtr job, Callback callback);

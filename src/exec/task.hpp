@@ -61,7 +61,7 @@ struct Task {
     };
     enum class State : std::uint8_t { queued, submitted, done };
     /// What has become of its failure. The results of one that was redone are in place after all.
-    enum class Verdict : std::uint8_t { stands, pending, redone };
+    enum class RecoveryState : std::uint8_t { stands, pending, redone };
 
     // Set before it is submitted.
     Lane* lane = nullptr;
@@ -89,7 +89,7 @@ struct Task {
     Fence fence;
     std::shared_ptr<Failure> failure;
     bool is_origin = false;  ///< The failure began with it, on its device.
-    std::atomic<Verdict> verdict = Verdict::stands;
+    std::atomic<RecoveryState> recovery = RecoveryState::stands;
     double seconds = 0;  ///< Of a batch, as forecast.
     std::chrono::steady_clock::time_point started;
     std::uint64_t commands = 1;
@@ -114,7 +114,7 @@ struct Task {
     /// Of a task that is done: whether it may have changed any memory.
     [[nodiscard]] bool has_run() const { return !failure || fence.position != 0; }
     /// Whether it is done, and nothing more will come of it.
-    [[nodiscard]] bool is_settled() const { return done() && verdict != Verdict::pending; }
+    [[nodiscard]] bool is_settled() const { return done() && recovery != RecoveryState::pending; }
 };
 
 }  // namespace yoke::detail

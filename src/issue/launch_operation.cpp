@@ -40,7 +40,7 @@ std::vector<Operation::Use> LaunchOperation::uses() const {
     return uses;
 }
 
-std::vector<Operation::Use> LaunchOperation::spoiled_uses() {
+std::vector<Operation::Use> LaunchOperation::lost_uses() {
     if (!split_) split_ = analyse(launch());
     return uses();
 }
@@ -244,7 +244,7 @@ Wait LaunchOperation::issue_whole() {
     const Tracking tracking =
         is_due ? Tracking::times : tracking_for(driver, launch(), workload, seconds);
     const bool is_timed = tracking == Tracking::times;
-    // Queues that have run dry are found only by asking.
+    // Queues that have become idle are found only by asking.
     if (is_timed) executor.poll();
     PieceIssuer::Issued issued = context_->pieces.issue({.job = job(),
                                                          .arrays = arrays_,

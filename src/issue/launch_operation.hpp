@@ -45,7 +45,7 @@ public:
     void place_on(std::size_t device, std::string_view reason);
 
     [[nodiscard]] std::vector<Use> uses() const override;
-    [[nodiscard]] std::vector<Use> spoiled_uses() override;
+    [[nodiscard]] std::vector<Use> lost_uses() override;
     [[nodiscard]] Wait issue() override;
 
 private:

@@ -33,7 +33,7 @@ public:
     /// What decides its turn.
     [[nodiscard]] virtual std::vector<Use> uses() const = 0;
     /// The same, for an operation that has failed: what these say is written is lost.
-    [[nodiscard]] virtual std::vector<Use> spoiled_uses() { return uses(); }
+    [[nodiscard]] virtual std::vector<Use> lost_uses() { return uses(); }
 
     /// Submits tasks, and adds them to the job, until it is done or has to wait.
     [[nodiscard]] virtual Wait issue() = 0;

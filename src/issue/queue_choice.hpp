@@ -7,7 +7,7 @@ namespace yoke::detail {
 // The scheduler's lock must be held.
 
 /// The queue for a launch on one device: that of the latest launch which it must wait for, since a
-/// wait across queues is dear; or else one where it can overlap the others. A tiny launch is over
+/// wait across queues is costly; or else one where it can overlap the others. A tiny launch is over
 /// before the next could start, so it gains nothing by a queue of its own.
 [[nodiscard]] std::size_t choose_queue(const Executor& executor, std::size_t device,
                                        ArrayAccesses accesses, bool is_tiny);

@@ -92,7 +92,7 @@ void Scheduler::fail(Operation& operation, std::exception_ptr error) {
     Job& job = *operation.job();
     job.failure = std::make_shared<Failure>(std::move(error));
     executor_->note(job.failure);
-    for (const Operation::Use& use : operation.spoiled_uses())
+    for (const Operation::Use& use : operation.lost_uses())
         tracker_->lose(*use.array, use.written, job.failure, job.tasks);
 }
 

@@ -12,7 +12,7 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::string_view dissent_preface = "it could give other results there than on ";
+constexpr std::string_view disagreement_preface = "it could give other results there than on ";
 
 std::string sub_group_difference(const DeviceTable& table, const PreparedLaunch& launch,
                                  std::size_t a, std::size_t b) {
@@ -68,7 +68,7 @@ void keep_agreeing_devices(const DeviceTable& table, const PreparedLaunch& launc
     for (std::size_t d = 0; d < devices.eligible.size(); ++d) {
         if (devices.eligible[d]) candidates.push_back(d);
     }
-    devices.dissenting.clear();
+    devices.disagreeing.clear();
     if (!devices.reference_device) {
         devices.reference_device =
             preferred_device(table, *launch.kernel, candidates, [&](std::size_t a, std::size_t b) {
@@ -79,18 +79,18 @@ void keep_agreeing_devices(const DeviceTable& table, const PreparedLaunch& launc
         const std::string why = difference_between(table, launch, d, *devices.reference_device);
         if (why.empty()) continue;
         leave_out(table, *launch.kernel, devices, d,
-                  fmt::format("{}{}, as {}", dissent_preface,
+                  fmt::format("{}{}, as {}", disagreement_preface,
                               table.names[*devices.reference_device], why));
-        devices.dissenting.push_back(d);
+        devices.disagreeing.push_back(d);
     }
 }
 
-bool turn_to_dissenting_devices(const DeviceTable& table, const PreparedLaunch& launch,
-                                DeviceSet& devices) {
-    if (devices.dissenting.empty()) return false;
-    for (const std::size_t d : devices.dissenting) devices.eligible[d] = true;
+bool turn_to_disagreeing_devices(const DeviceTable& table, const PreparedLaunch& launch,
+                                 DeviceSet& devices) {
+    if (devices.disagreeing.empty()) return false;
+    for (const std::size_t d : devices.disagreeing) devices.eligible[d] = true;
     std::erase_if(devices.ineligible_reasons, [](const std::string& reason) {
-        return reason.find(dissent_preface) != std::string::npos;
+        return reason.find(disagreement_preface) != std::string::npos;
     });
     devices.reference_device.reset();
     keep_agreeing_devices(table, launch, devices);

@@ -22,7 +22,7 @@ void keep_agreeing_devices(const DeviceTable& table, const PreparedLaunch& launc
 
 /// For a launch that none of its eligible devices can run after all. Makes those eligible that were
 /// left out only for not agreeing with them. False if there are none.
-[[nodiscard]] bool turn_to_dissenting_devices(const DeviceTable& table,
-                                              const PreparedLaunch& launch, DeviceSet& devices);
+[[nodiscard]] bool turn_to_disagreeing_devices(const DeviceTable& table,
+                                               const PreparedLaunch& launch, DeviceSet& devices);
 
 }  // namespace yoke::detail

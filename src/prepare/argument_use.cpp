@@ -147,22 +147,22 @@ private:
 };
 
 /// Holds a declared use to one variant of the source.
-void verify(ArgumentUse& use, const AccessValidator& evidence) {
+void verify(ArgumentUse& use, const AccessValidator& validator) {
     const Kind kind = use.declaration.kind;
     if (kind != Kind::whole && kind != Kind::reduce) {
-        evidence.refuse_disproved(use.declaration, use.by_cut[0]);
-        if (use.violation.empty()) use.violation = evidence.violation_of(use.by_cut[0]);
+        validator.refuse_disproved(use.declaration, use.by_cut[0]);
+        if (use.violation.empty()) use.violation = validator.violation_of(use.by_cut[0]);
     }
     // The atomics say how their results combine, whatever was declared.
-    if (kind == Kind::reduce && evidence.reduction()) use.reduce = evidence.reduction();
-    if (!use.declaration.overwrite || !evidence.may_read_overwritten()) return;
+    if (kind == Kind::reduce && validator.reduction()) use.reduce = validator.reduction();
+    if (!use.declaration.overwrite || !validator.may_read_overwritten()) return;
     for (Footprint& footprint : use.by_cut) footprint.overwrites.clear();
 }
 
 /// Adds one variant of the source to an inferred use.
-void learn(ArgumentUse& use, const PreparedLaunch& launch, const AccessValidator& evidence,
+void learn(ArgumentUse& use, const PreparedLaunch& launch, const AccessValidator& validator,
            bool is_first) {
-    const ParameterInference& found = evidence.found();
+    const ParameterInference& found = validator.found();
     const bool is_only = launch.kernel->analysis.variants.size() == 1;
     for (std::size_t cut = 0; cut < 3; ++cut) {
         Footprint& footprint = use.by_cut[cut];
@@ -173,7 +173,7 @@ void learn(ArgumentUse& use, const PreparedLaunch& launch, const AccessValidator
         if (!use.writable) footprint.writes.clear();
     }
     use.reduce =
-        is_first || use.reduce == evidence.reduction() ? evidence.reduction() : std::nullopt;
+        is_first || use.reduce == validator.reduction() ? validator.reduction() : std::nullopt;
     use.inferred = true;
     use.over_budget = use.over_budget || found.over_budget;
     use.may_overrun = use.may_overrun || found.may_overrun;
@@ -203,19 +203,19 @@ std::vector<ArgumentUse> argument_uses(const PreparedLaunch& launch,
         inferences.push_back(infer(variant, launch.grid, argument_values));
     Budget budget;
     for (ArgumentUse& use : uses) {
-        const auto evidence_of = [&](std::size_t r) {
+        const auto validator_of = [&](std::size_t r) {
             return AccessValidator(launch, {variants[r], launch.grid, argument_values, budget},
                                    inferences[r], use.parameter);
         };
         for (std::size_t r = 0; r < variants.size(); ++r) {
-            const AccessValidator evidence = evidence_of(r);
-            if (!use.writable) evidence.refuse_write();
-            evidence.refuse_overrun();
-            if (use.declaration.kind != Kind::none) verify(use, evidence);
+            const AccessValidator validator = validator_of(r);
+            if (!use.writable) validator.refuse_write();
+            validator.refuse_overrun();
+            if (use.declaration.kind != Kind::none) verify(use, validator);
         }
         if (!use.violation.empty()) use.declaration = {};
         for (std::size_t r = 0; r < variants.size() && use.declaration.kind == Kind::none; ++r)
-            learn(use, launch, evidence_of(r), r == 0);
+            learn(use, launch, validator_of(r), r == 0);
     }
     return uses;
 }

@@ -16,7 +16,7 @@ struct DeviceSet {
     std::vector<Capacity> capacities{};  ///< By device. Empty if each has room for all of it.
     /// Only devices that agree with this one may run any of it, even to redo it.
     std::optional<std::size_t> reference_device{};
-    std::vector<std::size_t> dissenting{};  ///< Those that are left out only for not agreeing.
+    std::vector<std::size_t> disagreeing{};  ///< Those that are left out only for not agreeing.
     std::vector<std::string> ineligible_reasons{};
 
     [[nodiscard]] std::size_t count() const {

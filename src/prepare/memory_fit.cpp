@@ -175,7 +175,7 @@ void fit_to_memory(const DeviceTable& table, const PreparedLaunch& launch, Devic
         try {
             leave_out(table, *launch.kernel, devices, device, fit.ineligible_reason);
         } catch (const ArgumentError&) {
-            if (!turn_to_dissenting_devices(table, launch, devices)) throw;
+            if (!turn_to_disagreeing_devices(table, launch, devices)) throw;
             return fit_to_memory(table, launch, devices, in_place);
         }
     }

@@ -39,12 +39,12 @@ std::vector<std::shared_ptr<Failure>> failures_to_tell(const Tasks& failed,
     for (const RedoRecordPtr& record : history.records) {
         const TaskPtr task = record->task.lock();
         if (!record->pieces.empty() && task && task->is_origin &&
-            task->verdict == Task::Verdict::stands)
+            task->recovery == Task::RecoveryState::stands)
             first_of_launch[task->failure] = record->pieces.front().job->first_failure();
     }
     std::vector<std::shared_ptr<Failure>> failures;
     for (const TaskPtr& task : failed) {
-        if (task->verdict == Task::Verdict::redone) continue;
+        if (task->recovery == Task::RecoveryState::redone) continue;
         const auto& first = first_of_launch[task->failure];
         failures.push_back(first ? first : task->failure);
     }
@@ -189,7 +189,8 @@ void Recovery::recover() {
     const auto guard = scheduler_->lock();
     for (const auto& [record, jobs] : redone) report(*record, jobs);
     for (const TaskPtr& task : failed)
-        task->verdict = redone_tasks.contains(task) ? Task::Verdict::redone : Task::Verdict::stands;
+        task->recovery =
+            redone_tasks.contains(task) ? Task::RecoveryState::redone : Task::RecoveryState::stands;
     for (const auto& failure : failures_to_tell(failed, history)) executor_->note(failure);
     if (!executor_->has_several_devices()) return;
     // Work that every device fails in is no mark against any.

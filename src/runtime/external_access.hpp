@@ -24,7 +24,7 @@ public:
     [[nodiscard]] BufferId buffer() const { return buffer_->id(); }
 
     /// Makes the contents a loss instead.
-    void spoil(std::exception_ptr error) { failure_ = std::make_shared<Failure>(std::move(error)); }
+    void fail(std::exception_ptr error) { failure_ = std::make_shared<Failure>(std::move(error)); }
 
 private:
     [[nodiscard]] bool try_to_bring();

@@ -14,7 +14,7 @@ namespace yoke::detail {
 /// Tasks that go to one device together: a group, or just one.
 class TaskGroup {
 public:
-    /// The mutex must not be held. Throws ArgumentError if a task cannot run.
+    /// The scheduler's lock must not be held. Throws ArgumentError if a task cannot run.
     TaskGroup(std::span<const BatchTask> tasks, bool in_order, bool fetch);
 
     [[nodiscard]] const PoolTask& task() const { return task_; }
@@ -22,10 +22,10 @@ public:
     /// By task.
     [[nodiscard]] std::vector<JobPtr> jobs() const;
 
-    /// Tests footprints, if the runtime is to. The mutex must not be held.
+    /// Tests footprints, if the runtime is to. The scheduler's lock must not be held.
     void check(Core& core) const;
 
-    // These need the mutex.
+    // These need the scheduler's lock.
 
     /// Throws ArgumentError if a view, or the end of an array, is in its way.
     void require_clear() const;
@@ -38,7 +38,7 @@ public:
         double max_seconds = 0;  ///< That the device can have spent on it.
         double kernels = 0;
     };
-    /// Blocks until it has ended. The mutex must not be held.
+    /// Blocks until it has ended. The scheduler's lock must not be held.
     Times await(Core& core) const;
 
 private:

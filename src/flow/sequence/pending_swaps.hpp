@@ -29,10 +29,10 @@ public:
     [[nodiscard]] bool is_settled() const;
 
     /// Gives each array its contents. Arrays that own their memory trade it, and others are copied:
-    /// gives those jobs. The mutex must not be held.
+    /// gives those jobs. The scheduler's lock must not be held.
     std::vector<JobPtr> settle() const;
 
-    /// Throws ArgumentError if the swaps cannot be made now. The mutex must be held.
+    /// Throws ArgumentError if the swaps cannot be made now. The scheduler's lock must be held.
     void require_possible() const;
 
 private:
