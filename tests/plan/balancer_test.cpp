@@ -45,6 +45,17 @@ TEST(Balancer, CountsTransfers) {
     EXPECT_LT(outcome.seconds, 1.07 * 0.025 * 18 / 43);
 }
 
+TEST(Balancer, FindsThatACpuWhichSeemedSlowBesideTheGpuIsBestAlone) {
+    Simulation run({taking(0.011), gpu(0.0005, 0.015 / (all_items * 512))});
+    run.bytes_per_item = 512;
+    run.devices[0].crowding = 2;
+    run.devices[0].hidden_crowding = 1;
+    run.devices[1].hidden_crowding = 200;
+    const auto outcome = run.launch(12);
+    EXPECT_EQ(outcome.shares[0], 1);
+    EXPECT_LT(outcome.seconds, 0.012);
+}
+
 TEST(Balancer, ChunksHideTransfersOnOneDevice) {
     Simulation run({gpu(0.01, 0.01 / (all_items * 512))});
     run.bytes_per_item = 512;
