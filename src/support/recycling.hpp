@@ -21,13 +21,14 @@ public:
 
     [[nodiscard]] T* allocate(std::size_t count) {
         const ThreadScratch<FreeList> list;
+        list->capacity = max_blocks;
         if (count != 1 || list->first == nullptr) return std::allocator<T>().allocate(count);
         return list->pop();
     }
 
     void deallocate(T* block, std::size_t count) {
         const ThreadScratch<FreeList> list;
-        if (count != 1 || list->size == max_blocks)
+        if (count != 1 || list->size == list->capacity)
             return std::allocator<T>().deallocate(block, count);
         list->first = std::construct_at(reinterpret_cast<Link*>(block), Link{list->first});
         ++list->size;
@@ -49,6 +50,7 @@ private:
     struct FreeList {
         Link* first = nullptr;
         std::size_t size = 0;
+        std::size_t capacity = 0;  ///< A thread that only frees keeps none.
 
         FreeList() = default;
         FreeList(const FreeList&) = delete;
