@@ -61,7 +61,7 @@ std::optional<std::size_t> usual_device(const DeviceTable& table, const Prepared
     const auto& residence = workload.residence;
     if (!residence || residence->partition_revision != workload.partition->revision())
         return std::nullopt;
-    const std::optional<double> seconds = workload.forecast(residence->device, launch.items());
+    const std::optional<double> seconds = workload.forecast(residence->device, launch);
     if (!seconds) return std::nullopt;
     const bool is_due = workload.balancer.lookahead() != 0 || *seconds >= min_planned_seconds ||
                         residence->unplanned_seconds >= seconds_between_plans;

@@ -57,13 +57,14 @@ KernelSpeeds::Found KernelSpeeds::find(const DeviceTable& table, const PreparedL
     return {family, workloads.emplace(magnitude, Workload(table.traits())).first->second};
 }
 
-std::optional<double> KernelSpeeds::forecast(std::size_t device, std::uint64_t items) const {
+std::optional<double> KernelSpeeds::forecast(std::size_t device,
+                                             const PreparedLaunch& launch) const {
     std::optional<double> nearest;
     int min_apart = std::numeric_limits<int>::max();
     for (const auto& [devices, family] : families_) {
         for (const auto& [magnitude, workload] : family.workloads) {
-            const int apart = std::abs(magnitude - magnitude_of(items));
-            const std::optional<double> seconds = workload.forecast(device, items);
+            const int apart = std::abs(magnitude - magnitude_of(launch.items()));
+            const std::optional<double> seconds = workload.forecast(device, launch);
             if (!seconds || apart >= min_apart) continue;
             min_apart = apart;
             nearest = seconds;

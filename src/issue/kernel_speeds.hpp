@@ -34,7 +34,8 @@ public:
     [[nodiscard]] Found find(const DeviceTable& table, const PreparedLaunch& launch);
 
     /// A device's time for a launch of any size, scaled from the nearest that it has run alone.
-    [[nodiscard]] std::optional<double> forecast(std::size_t device, std::uint64_t items) const;
+    [[nodiscard]] std::optional<double> forecast(std::size_t device,
+                                                 const PreparedLaunch& launch) const;
 
     /// Analysis that only may save some time is paid for from a small part of what launches take.
     void earn(double launch_seconds);

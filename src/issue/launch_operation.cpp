@@ -136,10 +136,10 @@ Wait LaunchOperation::choose() {
     const BufferManager& buffers = transfers().buffers();
     std::optional<std::size_t> device = usual_device(table(), launch(), found);
     if (!split_) {
-        const AnalysisValue value =
-            device ? value_of_analysis(buffers, launch(), arrays_, *device,
-                                       workload_->forecast(*device, launch().items()))
-                   : AnalysisValue::required;
+        const AnalysisValue value = device
+                                        ? value_of_analysis(buffers, launch(), arrays_, *device,
+                                                            workload_->forecast(*device, launch()))
+                                        : AnalysisValue::required;
         if (Wait wait = value != AnalysisValue::none ? analysis() : Wait()) {
             if (value == AnalysisValue::transfer) {
                 for (const ArrayPtr& array : arrays_) charge_for_analysis(*array);
@@ -183,7 +183,7 @@ bool LaunchOperation::costs_a_build_to_split() const {
     const RunEncoder encoder(kernel.builds.range_use(), driver, launch().grid, false);
     return encoder.compiles_range_in() &&
            !kernel.builds.find(residence->device, encoder.variant(false)) &&
-           workload_->forecast(residence->device, launch().items()).value_or(0) <
+           workload_->forecast(residence->device, launch()).value_or(0) <
                driver.traits.startup_seconds;
 }
 
@@ -238,7 +238,7 @@ Wait LaunchOperation::issue_whole() {
     Workload& workload = *workload_;
     Executor& executor = transfers().executor();
     const DriverTraits& driver = table().driver(device_);
-    const std::optional<double> seconds = workload.forecast(device_, launch().items());
+    const std::optional<double> seconds = workload.forecast(device_, launch());
     const bool is_due = must_be_timed_ || workload.untimed_launches_left == 0 ||
                         workload.forecast_misses != executor.forecast_misses();
     const Tracking tracking =
@@ -280,7 +280,7 @@ Wait LaunchOperation::issue_whole() {
     const bool is_unfair = workload.runs_concurrently && workload.balancer.lookahead() == 0 &&
                            fills(driver.traits, launch()) &&
                            seconds.value_or(0) > max_short_seconds;
-    if (!is_unfair) workload.expect(job()->tasks, speeds.latest.cost, {});
+    if (!is_unfair) workload.expect(launch_job(), speeds.latest.cost, {});
     return {};
 }
 
@@ -298,7 +298,7 @@ Wait LaunchOperation::issue_pieces() {
     latest.cost = *cost_;
     const bool is_on_one = !is_shared(latest.items) && !plan_->plan().parts[device_].streamed;
     note_issued(is_on_one ? std::optional(largest(latest.items)) : std::nullopt);
-    workload_->expect(job()->tasks, std::move(*cost_),
+    workload_->expect(launch_job(), std::move(*cost_),
                       stealing_ ? stealing_->host_overheads() : std::vector<double>());
     return {};
 }

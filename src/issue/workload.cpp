@@ -76,9 +76,10 @@ Workload Workload::for_similar_size() const {
     return similar;
 }
 
-void Workload::expect(Tasks tasks, LaunchCost cost, std::vector<double> host_overheads) {
+void Workload::expect(const LaunchJob& job, LaunchCost cost, std::vector<double> host_overheads) {
     if (expected_.size() == max_expected) expected_.pop_back();
-    expected_.push_back({std::move(tasks), std::move(cost), std::move(host_overheads)});
+    expected_.push_back(
+        {job.tasks, job.launch->loop_magnitude, std::move(cost), std::move(host_overheads)});
 }
 
 void Workload::learn() {
@@ -95,7 +96,8 @@ void Workload::learn() {
         const auto has_run = [](const Sample& sample) { return sample.items > 0; };
         if (std::ranges::count_if(samples, has_run) != 1) continue;
         const auto only = std::ranges::find_if(samples, has_run);
-        latest_[only - samples.begin()] = {only->items, only->kernel_seconds};
+        latest_[only - samples.begin()] = {only->items, only->kernel_seconds,
+                                           launch.loop_magnitude};
     }
 }
 

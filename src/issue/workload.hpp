@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "exec/job.hpp"
+#include "issue/launch_job.hpp"
 #include "plan/balancer.hpp"
 
 namespace yoke::detail {
@@ -21,18 +22,23 @@ public:
 
     /// Remembers a timed launch that has been issued, to learn from it when it has ended. Only a
     /// dynamic one has host overheads.
-    void expect(Tasks tasks, LaunchCost cost, std::vector<double> host_overheads);
+    void expect(const LaunchJob& job, LaunchCost cost, std::vector<double> host_overheads);
     [[nodiscard]] bool is_expecting() const { return !expected_.empty(); }
     /// Learns from the launches that are done.
     void learn();
     /// The tasks that must end before another launch is planned, or null.
     [[nodiscard]] const Tasks* blocker() const;
 
-    /// A device's time for some items, going by the latest launch that it ran alone.
-    [[nodiscard]] std::optional<double> forecast(std::size_t device, std::uint64_t items) const {
+    /// A device's time for a launch, going by the latest that it ran alone. It errs on the long
+    /// side.
+    [[nodiscard]] std::optional<double> forecast(std::size_t device,
+                                                 const PreparedLaunch& launch) const {
         const Timed& latest = latest_[device];
         if (latest.items == 0) return std::nullopt;
-        return latest.seconds * std::max(1.0, static_cast<double>(items) / latest.items);
+        const double seconds =
+            latest.seconds * std::max(1.0, static_cast<double>(launch.items()) / latest.items);
+        const int doublings = launch.loop_magnitude - latest.loop_magnitude;
+        return doublings > 1 ? std::ldexp(seconds, doublings - 1) : seconds;
     }
     [[nodiscard]] bool has_measured() const { return has_measured_; }
 
@@ -57,6 +63,7 @@ public:
 private:
     struct Expected {
         Tasks tasks;
+        int loop_magnitude = 0;
         LaunchCost cost;
         std::vector<double> host_overheads;
     };
@@ -64,6 +71,7 @@ private:
     struct Timed {
         double items = 0;
         double seconds = 0;
+        int loop_magnitude = 0;
     };
 
     explicit Workload(Balancer similar) : balancer(std::move(similar)) {}

@@ -154,7 +154,8 @@ Counts Balancer::best_counts(const LaunchCost& cost, double launches) {
         if (!is_safe && counts[d] > 0) startup = std::max(startup, traits[d].startup_seconds);
     }
     if (startup == 0) return counts;
-    if (!keep_eligible(safe, cost) && (safe = shares_, !keep_eligible(safe, cost))) return counts;
+    if (!keep_eligible(safe, cost)) safe = shares_;
+    if (!keep_eligible(safe, cost)) return counts;
     Counts without = divide(cost, safe);
     const auto gain = [&](const LaunchCost& of) {
         return std::max(0.0, seconds(of, without) - seconds(of, counts));

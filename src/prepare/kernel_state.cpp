@@ -8,6 +8,7 @@
 
 #include <yoke/error.hpp>
 
+#include "prepare/loop_bounds.hpp"
 #include "prepare/writable.hpp"
 
 namespace yoke::detail {
@@ -84,6 +85,7 @@ KernelState::KernelState(ProgramBuilds& owner, const ProgramAnalysis& analysed,
           !analysis.variants.empty() &&
           std::ranges::all_of(analysis.variants,
                               [](const KernelSummary& variant) { return variant.loops.empty(); })),
+      loop_bounds(loop_bounds_of(analysis, parameters)),
       may_write(writable_parameters(program.scan(), kernel, parameters, analysis)),
       accesses(accesses_of(*this)),
       features(features_of(*this)),

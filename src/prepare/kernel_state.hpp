@@ -61,6 +61,7 @@ struct KernelState {
     const KernelAnalysis analysis;
     const LaunchBounds bounds;
     const bool has_short_items;                   ///< It is known to have no loop.
+    const std::vector<std::size_t> loop_bounds;   ///< See loop_bounds_of().
     const std::vector<bool> may_write;            ///< By parameter; see writable_parameters().
     const std::vector<ParameterAccess> accesses;  ///< By parameter.
     const KernelFeatures features;

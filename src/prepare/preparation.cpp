@@ -5,6 +5,7 @@
 #include "prepare/declared.hpp"
 #include "prepare/footprints.hpp"
 #include "prepare/geometry.hpp"
+#include "prepare/loop_bounds.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -50,6 +51,9 @@ void prepare(const DeviceTable& table, const std::vector<bool>& chosen, Scrutiny
              const InPlaceTest& in_place, PreparedLaunch& launch) {
     const bool fits = choose_geometry(table, chosen, launch);
     if (scrutiny == Scrutiny::range) return;
+    for (const std::size_t i : launch.kernel->loop_bounds)
+        launch.loop_magnitude +=
+            magnitude_of_bound(launch.kernel->parameters[i].type.scalar, *launch.value(i));
     const bool passes = launch.items() > 0 && passes_by_bounds(launch);
     if (passes && fits && scrutiny == Scrutiny::usual) return;
 

@@ -84,7 +84,8 @@ struct LaunchArguments {
 struct PreparedLaunch : LaunchArguments {
     Grid grid;
     std::uint64_t whole_group_width = 0;  ///< For when it runs in one piece.
-    Piece active{};                       ///< See LaunchBounds::Result.
+    int loop_magnitude = 0;  ///< About the logarithm of the work that its scalars give its loops.
+    Piece active{};          ///< See LaunchBounds::Result.
     DeviceSetPtr devices;
     /// Null if no check needed it. The launch then fits each of its devices whole.
     SplitAnalysisPtr analysis;

@@ -71,6 +71,21 @@ TEST_F(Repeats, TakeFewEventsAndAllocationsWhateverTheirScalarsAndRanges) {
     EXPECT_LE(allocations[2970], 3);
 }
 
+TEST_F(Repeats, AreNotTakenToBeShortOnceALoopsBoundHasGrown) {
+    const Kernel churn = kernels.kernel("churn");
+    for (int i = 0; i < 8; ++i) churn(Range(64), a, 1).wait();
+    const auto tracked_of = [&](std::uint32_t rounds) {
+        const int before = spy->tracked;
+        spy->seems_busy = true;
+        for (int i = 0; i < 10; ++i) churn(Range(64), a, rounds);
+        spy->seems_busy = false;
+        rt.wait();
+        return spy->tracked - before;
+    };
+    EXPECT_LE(tracked_of(2), 1);
+    EXPECT_EQ(tracked_of(4096), 10);
+}
+
 TEST_F(Repeats, AllocateLittleInARoundTrip) {
     std::vector<std::size_t> allocations(101);
     for (std::uint32_t i = 0; i < allocations.size(); ++i) {

@@ -80,7 +80,7 @@ double TaskGroup::forecast(std::size_t device) const {
     double total = 0;
     for (const Member& member : members_) {
         const PreparedLaunch& launch = *member.prepared.launch;
-        const auto seconds = KernelSpeeds::of(*launch.kernel).forecast(device, launch.items());
+        const auto seconds = KernelSpeeds::of(*launch.kernel).forecast(device, launch);
         if (!seconds) return 0;
         total += *seconds;
     }
