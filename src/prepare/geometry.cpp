@@ -1,6 +1,7 @@
 #include "prepare/geometry.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <fmt/core.h>
 
@@ -15,6 +16,8 @@ namespace {
 constexpr std::uint64_t max_items = std::uint64_t{1} << 62;
 /// The lanes that a GPU runs in step.
 constexpr std::uint64_t wave = 32;
+/// A caller's group that is smaller fills no vector unit.
+constexpr std::uint64_t min_kept_group = 8;
 
 constexpr std::size_t max_cached_geometries = 32;
 
@@ -166,17 +169,23 @@ Grid choose_grid(const KernelState& kernel, const Range& range,
     return grid;
 }
 
-/// A small range has small groups, so that cores and devices can share it. If its items are short
-/// and it stays whole, a CPU spends longer on starting each group than on running it.
+/// A small range has small groups, so that cores and devices can share it, and so do some callers'.
+/// If the items are short, a device spends longer on starting such a group than on running it. A
+/// launch that stays whole may have wider ones, if its kernel cannot tell.
 std::uint64_t whole_group_width(const PreparedLaunch& launch,
                                 const GeometryCache::ByChoice& choice) {
-    const KernelState& kernel = *launch.kernel;
-    const Grid& grid = launch.grid;
-    std::uint64_t width = grid.group[0];
-    if (!kernel.has_short_items || kernel.features.groups || grid.dimensions > 1 ||
-        grid.size[0] == 0 || given_group(kernel, launch.range, choice.required_group)[0] != 0)
+    const KernelFeatures& features = launch.kernel->features;
+    const std::uint64_t size = launch.grid.size[0];
+    const std::uint64_t widest = std::bit_floor(choice.max_whole_group_width);
+    std::uint64_t width = launch.grid.group[0];
+    if (!launch.kernel->has_short_items || features.groups || features.program_state ||
+        choice.required_group[0] != 0 || launch.grid.dimensions > 1 || size == 0)
         return width;
-    while (2 * width <= choice.max_whole_group_width && grid.size[0] % (2 * width) == 0) width *= 2;
+    if (launch.range.group_sizes()[0] != 0) {
+        // That may leave a tail, which would cost a kernel that sees the range a build.
+        return width < min_kept_group && size >= widest && !features.sees_range() ? widest : width;
+    }
+    while (2 * width <= widest && size % (2 * width) == 0) width *= 2;
     return width;
 }
 

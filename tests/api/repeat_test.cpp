@@ -86,6 +86,23 @@ TEST_F(Repeats, AreNotTakenToBeShortOnceALoopsBoundHasGrown) {
     EXPECT_EQ(tracked_of(4096), 10);
 }
 
+TEST_F(Repeats, JoinTinyGroupsThatTheKernelCannotSee) {
+    std::vector<std::uint64_t> groups;
+    spy->before_submit = [&](const detail::Command& command) {
+        if (const auto* run = std::get_if<detail::Run>(&command))
+            groups.push_back(run->tile.size[0] / run->tile.group[0]);
+    };
+    constexpr std::uint32_t first = 5;
+    constexpr std::uint32_t size = 600;
+    const Array<std::uint32_t> y = rt.array<std::uint32_t>(1000);
+    kernels.kernel("add_between")(Range(size).offset(first).group(1), y, 0, 1000, 7).wait();
+    spy->before_submit = nullptr;
+    Words expected(1000);
+    std::fill_n(expected.begin() + first, size, 7);
+    EXPECT_EQ(y.to_vector(), expected);
+    EXPECT_THAT(groups, testing::ElementsAre(size / 256, size % 256));
+}
+
 TEST_F(Repeats, AllocateLittleInARoundTrip) {
     std::vector<std::size_t> allocations(101);
     for (std::uint32_t i = 0; i < allocations.size(); ++i) {
