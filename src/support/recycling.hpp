@@ -8,6 +8,12 @@
 
 namespace yoke::detail {
 
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool recycles_blocks = false;  // It must see every block end.
+#else
+inline constexpr bool recycles_blocks = true;
+#endif
+
 /// Gives a thread back the blocks that it has freed. Launches' records end by the hundred, which
 /// overflows the C library's own cache and has it contend with the driver's threads for the heap.
 template <class T>
@@ -37,11 +43,7 @@ public:
     friend bool operator==(RecyclingAllocator, RecyclingAllocator) = default;
 
 private:
-#ifdef __SANITIZE_ADDRESS__
-    static constexpr std::size_t max_blocks = 0;  // It must see every block end.
-#else
-    static constexpr std::size_t max_blocks = 1024;
-#endif
+    static constexpr std::size_t max_blocks = recycles_blocks ? 1024 : 0;
 
     struct Link {
         Link* next;

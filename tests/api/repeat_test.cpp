@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "support/allocations.hpp"
+#include "support/recycling.hpp"
 #include "support/rig.hpp"
 #include "support/submit_ring.hpp"
 
@@ -104,6 +105,7 @@ TEST_F(Repeats, JoinTinyGroupsThatTheKernelCannotSee) {
 }
 
 TEST_F(Repeats, AllocateLittleInARoundTrip) {
+    if (!detail::recycles_blocks) GTEST_SKIP() << "no block is recycled under AddressSanitizer";
     std::vector<std::size_t> allocations(101);
     for (std::uint32_t i = 0; i < allocations.size(); ++i) {
         const std::size_t before = allocations_on_this_thread();
