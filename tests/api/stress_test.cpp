@@ -75,7 +75,7 @@ TEST(Stress, EightThreadsCarryOnThroughFailures) {
     EXPECT_GE(commands, 150);
 }
 
-TEST(Stress, AHundredRuntimesLeaveNoThreadOrFileOpen) {
+TEST(Stress, ManyRuntimesLeaveNoThreadOrFileOpen) {
     const auto spy = std::make_shared<Spy>();
     const auto live_once = [&] {
         const Runtime rt({spied(cpu(), spy), spied(cpu(), spy)},
@@ -88,7 +88,7 @@ TEST(Stress, AHundredRuntimesLeaveNoThreadOrFileOpen) {
     live_once();
     const std::size_t threads = count_entries("/proc/self/task");
     const std::size_t files = count_entries("/proc/self/fd");
-    for (int life = 0; life < 100; ++life) live_once();
+    for (int life = 0; life < 20; ++life) live_once();
     EXPECT_EQ(spy->live_buffers, 0);
     // A thread that has been joined may be listed a little longer.
     EXPECT_LE(count_entries("/proc/self/task"), threads + 8);

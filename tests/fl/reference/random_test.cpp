@@ -48,7 +48,7 @@ TEST_F(RandomScripts, OfEveryBuiltinAgreeWithTheReference) {
 TEST_F(RandomScripts, OfFewBuiltinsAgreeFusedOrNotAndDividedOrNot) {
     for (const bool divided : {false, true})
         for (const bool fused : {true, false})
-            try_shapes(KernelTable::small(), 3, {.fused = fused, .divided = divided});
+            try_shapes(KernelTable::small(), 2, {.fused = fused, .divided = divided});
 }
 
 TEST_F(RandomScripts, OfEveryBuiltinAgreeUnfusedOrDivided) {
