@@ -8,6 +8,7 @@
 #include <yoke/error.hpp>
 
 #include "flow/pipeline/pipeline_state.hpp"
+#include "memory/array_state.hpp"
 #include "runtime/api_scope.hpp"
 #include "support/internals.hpp"
 
