@@ -12,11 +12,12 @@
 
 #include <yoke/argument.hpp>
 #include <yoke/element.hpp>
+#include "infer/kernel_uses.hpp"
 
 namespace yoke::detail {
 
 /// Change this with the format, or with anything that the analyser concludes.
-inline constexpr std::string_view summary_version = "4";
+inline constexpr std::string_view summary_version = "5";
 
 // In one kernel. The library recurses over nodes, so these bound its time and its stack.
 inline constexpr std::size_t max_summary_nodes = 20'000;
@@ -154,7 +155,8 @@ struct KernelSummary {
     Folding folding;
     std::uint32_t parameter_count = 0;
     MemoryNeeds memory;
-    std::string failure;  ///< If it is set, it says where and why, and only the two above hold.
+    KernelUses uses;
+    std::string failure;  ///< If it is set, it says where and why, and only the three above hold.
 };
 
 /// Strips negations off a condition, and flips `wanted` for each.

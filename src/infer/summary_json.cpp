@@ -9,6 +9,7 @@
 
 #include <yoke/error.hpp>
 
+#include "infer/kernel_uses_json.hpp"
 #include "infer/summary.hpp"
 #include "support/json_nesting.hpp"
 
@@ -217,6 +218,7 @@ KernelSummary read_kernel(const Json& json) {
     KernelSummary kernel;
     kernel.parameter_count = read_below(json.at("parameter_count"), word_limit, "parameter count");
     json.at("failure").get_to(kernel.failure);
+    json.at("uses").get_to(kernel.uses);
     json.at("alignment").get_to(kernel.memory.alignment);
     json.at("private_bytes").get_to(kernel.memory.private_bytes);
     if (!std::has_single_bit(kernel.memory.alignment)) throw Error("a summary has a bad alignment");
@@ -245,6 +247,7 @@ std::string serialise(const Summary& summary) {
                          {"other_effects", kernel.other_effects},
                          {"folding", write(kernel.folding)},
                          {"parameter_count", kernel.parameter_count},
+                         {"uses", kernel.uses},
                          {"alignment", kernel.memory.alignment},
                          {"private_bytes", kernel.memory.private_bytes},
                          {"failure", kernel.failure}};
