@@ -124,17 +124,19 @@ Contents ScratchRun::run(Interval units, const Contents& start, std::optional<st
     for (std::size_t u = 0; u < start.size(); ++u)
         std::ranges::copy(start[u], arrays[u]->host_data());
     const auto policy = [&] { return *real_->launch->analysis->uses[*merged].merge; };
+    PrivateCopy own;
     if (merged) {
         const auto guard = scheduler_->lock();
-        trial.arrays[*merged] = make_private_copy(*transfers_, *arrays[*merged],
-                                                  arrays[*merged]->all(), policy(), job.tasks);
+        ArrayState& array = *arrays[*merged];
+        trial.arrays[*merged] = own.array = array.make_alike(array.size);
+        extend_private_copy(*transfers_, array, policy(), {array.all(), array.all()},
+                            MemoryId::host, own, job.tasks);
     }
     job.parts.push_back(
         {launcher_->issue_directly(trial, device_, scratch_.launch->analysis->piece(units))});
     if (merged) {
         const auto guard = scheduler_->lock();
-        merge(*transfers_, {&trial.arrays[*merged], 1}, *arrays[*merged], arrays[*merged]->all(),
-              policy(), job.tasks);
+        merge(*transfers_, {&own, 1}, *arrays[*merged], policy(), job.tasks);
     }
     scheduler_->await(job);
     if (const auto failure = job.first_failure()) failure->raise();

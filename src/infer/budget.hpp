@@ -20,6 +20,8 @@ public:
         if (spent_ > max_steps) throw Exhausted();
     }
 
+    [[nodiscard]] std::uint64_t spent() const { return spent_; }
+
 private:
     std::uint64_t spent_ = 0;
 };

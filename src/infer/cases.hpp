@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "infer/evaluator.hpp"
@@ -18,6 +19,11 @@ struct Case {
 /// All the ways in which some items can make an access.
 [[nodiscard]] std::vector<Case> cases_of(const Evaluation& evaluation, const Access& access,
                                          const Piece& items);
+
+/// The same for several accesses, in their order.
+[[nodiscard]] std::vector<std::vector<Case>> cases_of(const Evaluation& evaluation,
+                                                      std::span<const Access* const> accesses,
+                                                      const Piece& items);
 
 /// Whether an item makes the access, whatever the data.
 [[nodiscard]] bool surely_makes(const Evaluation& evaluation, const Access& access,

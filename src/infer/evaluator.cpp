@@ -40,13 +40,15 @@ Evaluator::Evaluator(const Evaluation& evaluation, const Piece& items, Choices* 
       argument_values_(evaluation.argument_values),
       budget_(&evaluation.budget),
       held_iteration_(evaluation.iteration),
+      tables_(evaluation.tables),
       choices_(choices),
       facts_(evaluation.budget) {
     for (const Interval ids : items) facts_.add({ids.begin, ids.end - 1}, true);
 }
 
 Evaluator::Mark Evaluator::mark() const {
-    return {facts_.mark(), values_.size(), truths_.size(), counters_.size(), exact_};
+    return {facts_.mark(),    values_.size(), truths_.size(),
+            counters_.size(), exact_,         has_used_sources_};
 }
 
 void Evaluator::restore(const Mark& mark) {
@@ -55,6 +57,7 @@ void Evaluator::restore(const Mark& mark) {
     truths_.truncate(mark.truths);
     counters_.truncate(mark.counters);
     exact_ = mark.exact;
+    has_used_sources_ = mark.has_used_sources;
 }
 
 bool Evaluator::assume(NodeId condition, bool wanted) {
@@ -173,7 +176,10 @@ Linear Evaluator::number(NodeId id, bool is_signed) {
         const bool can_split = choices_ != nullptr && last - first < max_periods;
         if (span.high == Facts::infinity || span.low == -Facts::infinity ||
             (first < last && !can_split)) {
-            form = any_of(type);
+            // Wrapping keeps the low bits, which say how an address is aligned.
+            const Wide unit = greatest_divisor(form.common_factor(), period / 2);
+            form =
+                any_of({type.low / unit, type.high / unit}) * unit + (form.constant & (unit - 1));
         } else {
             form = form - first * period;
             for (Wide k = first; k < last && is_not_negative(form - type.high - 1, {}) == true;

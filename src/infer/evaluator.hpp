@@ -14,6 +14,8 @@
 
 namespace yoke::detail {
 
+class IndexTables;
+
 /// What a launch gives a parameter.
 struct ArgumentValue {
     std::vector<std::byte> value;  ///< If it is passed by value.
@@ -30,6 +32,8 @@ struct Evaluation {
     Budget& budget;
     /// If set, each loop is held in the one iteration that this picks, given a bound on its last.
     std::function<Wide(std::size_t loop, Wide last)> iteration{};
+    /// If set, what is loaded from these is bounded by their contents.
+    IndexTables* tables = nullptr;
 };
 
 /// Walks a tree of yes-or-no choices depth first, one path for each run of the code that asks.
@@ -62,6 +66,7 @@ public:
         std::size_t truths;
         std::size_t counters;
         bool exact;
+        bool has_used_sources;
     };
 
     Evaluator(const Evaluation& evaluation, const Piece& items, Choices* choices);
@@ -83,7 +88,11 @@ public:
     [[nodiscard]] std::vector<std::size_t> loops() const;
 
     /// Whether the facts say all that was assumed, so that what meets them really happens.
-    [[nodiscard]] bool is_exact() const { return exact_ && !facts_.restricts_opaque(); }
+    [[nodiscard]] bool is_exact() const {
+        return exact_ && !has_used_sources_ && !facts_.restricts_opaque();
+    }
+    /// Whether some value has been bounded by its ValueSource.
+    [[nodiscard]] bool has_used_sources() const { return has_used_sources_; }
 
 private:
     static constexpr std::uint64_t steps_in_a_node = 8;
@@ -126,8 +135,20 @@ private:
     Linear anything(unsigned bits);
     std::optional<Wide> constant(NodeId id, bool is_signed);
 
+    // Unknown values that have a source.
+    struct Change;
+    Linear unknown(NodeId id);
+    Linear loaded(NodeId id, const ValueSource& source);
+    Linear last_assigned(NodeId id, const ValueSource& source);
+    Linear by_induction(NodeId id, const ValueSource& source);
+    Linear changed(const Change& change, const Linear& iterations);
+    [[nodiscard]] std::optional<Change> change_after(NodeId id, const Linear& first,
+                                                     const Change& before) const;
+    bool assume_repeats(std::size_t loop);
+
     // Loops.
     Counter counter(std::size_t loop);
+    [[nodiscard]] Evaluator in_other_iteration(std::size_t loop) const;
     [[nodiscard]] Evaluator at_iteration(std::size_t loop, Span iterations) const;
     [[nodiscard]] std::optional<Wide> last_iteration(std::size_t loop, NodeId condition,
                                                      bool wanted) const;
@@ -138,10 +159,13 @@ private:
     std::span<const ArgumentValue> argument_values_;
     Budget* budget_;
     decltype(Evaluation::iteration) held_iteration_;
+    IndexTables* tables_;
     Choices* choices_;
     Facts facts_;
     bool exact_ = true;
-    int loop_proofs_ = 0;  ///< That this evaluator is nested in.
+    bool has_used_sources_ = false;
+    int loop_proofs_ = 0;   ///< That this evaluator is nested in.
+    int source_depth_ = 0;  ///< The sources that are being followed, one for another.
     UndoMap<Linear> values_;
     UndoMap<bool> truths_;
     UndoMap<Counter> counters_;

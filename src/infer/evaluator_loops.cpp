@@ -19,15 +19,30 @@ bool is_comparison(const Node& node) {
 }  // namespace
 
 /// An evaluator for any other iteration of the loop, in this one's iteration of the loops around
-/// it. It remembers no value, since any might be one of those that change.
-Evaluator Evaluator::at_iteration(std::size_t loop, Span iterations) const {
-    budget_->spend(steps_in_a_node * facts_.size());
-    Evaluator other({*kernel_, *grid_, argument_values_, *budget_}, grid_->whole(), nullptr);
+/// it. It remembers only what those loops carry, since any other value might be one that changes.
+/// It has no choices, and is yet to be given the loop's counter.
+Evaluator Evaluator::in_other_iteration(std::size_t loop) const {
+    budget_->spend(steps_in_a_node * (facts_.size() + kernel_->sources.size()));
+    Evaluator other({*kernel_, *grid_, argument_values_, *budget_, {}, tables_}, grid_->whole(),
+                    nullptr);
     other.facts_ = facts_;
-    other.loop_proofs_ = loop_proofs_ + 1;
+    other.loop_proofs_ = loop_proofs_;
+    other.source_depth_ = source_depth_;
     for (auto outer = kernel_->loops[loop].parent; outer; outer = kernel_->loops[*outer].parent) {
         if (const Counter* known = counters_.find(*outer)) other.counters_.insert(*outer, *known);
+        for (const auto& [id, source] : kernel_->sources) {
+            const Linear* known = values_.find(key(id, modular));
+            if (known != nullptr && source.is_carried() && source.owner == *outer)
+                other.values_.insert(key(id, modular), *known);
+        }
     }
+    return other;
+}
+
+/// The same, for a proof about the loop's own conditions.
+Evaluator Evaluator::at_iteration(std::size_t loop, Span iterations) const {
+    Evaluator other = in_other_iteration(loop);
+    ++other.loop_proofs_;
     other.counters_.insert(
         loop, {iterations.is_point() ? Linear(iterations.low)
                                      : Linear::of(other.facts_.add(iterations, true))});

@@ -52,6 +52,8 @@ Linear Evaluator::value_anew(NodeId id) {
     switch (node.op) {
         case Op::constant:
             return node.value;
+        case Op::unknown:
+            return unknown(id);
         case Op::below: {
             const Linear limit = number(node.operands[0], false);
             Linear some = any_of({0, range_of(node.bits, false).high});

@@ -67,6 +67,10 @@ public:
     [[nodiscard]] Span rough_bound(const Linear& form) const;
     [[nodiscard]] Span bound(const Linear& form) const;
 
+    [[nodiscard]] Atom atom_count() const { return static_cast<Atom>(atoms_.size()); }
+    /// Forms that are zero or more. With the atoms' ranges, they are all the facts.
+    [[nodiscard]] const std::vector<Linear>& links() const { return links_; }
+
     /// What a copy costs, in steps.
     [[nodiscard]] std::size_t size() const {
         return atoms_.size() + changes_.size() + links_.size() + required_.size();

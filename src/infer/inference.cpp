@@ -9,8 +9,8 @@
 namespace yoke::detail {
 namespace {
 
-/// Past this many patterns, a parameter's are merged; they are compared in pairs.
-constexpr std::size_t max_patterns = 128;
+/// A parameter's patterns are compared in pairs. It may have one for each access of a kernel.
+constexpr std::size_t max_patterns = 2048;
 
 /// What is kept of one case of an access.
 struct CaseShape {
@@ -45,7 +45,9 @@ void add_shape(const Evaluation& evaluation, const Access& access, const Evaluat
     const Span valid{0, Wide{bytes.size()} - access.size};
     const Span span = facts.bound(address);
     shape.fits = span.within(valid);
-    shape.misses = std::max(span.low, valid.low) > std::min(span.high, valid.high);
+    // LaunchBounds knows nothing of sources, and must foresee every refusal.
+    shape.misses = !evaluator.has_used_sources() &&
+                   std::max(span.low, valid.low) > std::min(span.high, valid.high);
     if (access.writes || !shape.fits) shape.lattice = lattice_of(evaluator, address, access);
 }
 
@@ -101,8 +103,8 @@ void add_once(std::vector<Pattern>& patterns, const Pattern& pattern) {
 }
 
 void limit_size(Footprint& footprint, Interval bytes) {
-    if (footprint.reads.size() + footprint.writes.size() > max_patterns)
-        footprint = footprint.merged();
+    if (std::max(footprint.reads.size(), footprint.writes.size()) <= 2 * max_patterns) return;
+    footprint = footprint.merged();
     for (std::vector<Pattern>* list : {&footprint.reads, &footprint.writes}) {
         if (list->size() <= max_patterns) continue;
         Pattern all = Pattern::fixed(bytes);

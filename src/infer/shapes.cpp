@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <tuple>
 
 namespace yoke::detail {
 namespace {
 
-/// Rows closer than this cost more to copy one by one than their gaps do.
+/// Rows that are closer than this are worth telling apart only if they keep the ids apart.
 constexpr Wide min_pitch = 64;
 
 bool is_moderate(Wide value) {
@@ -30,6 +31,7 @@ Interval reach(Span addresses, Wide size, Interval bytes) {
 struct Stride {
     Wide factor = 0;
     Linear index;
+    std::optional<Span> digits{};  ///< The values that the index can have, if it is a digit.
 };
 
 /// An address as a sum of strides, one of which follows an id.
@@ -40,32 +42,52 @@ struct Decomposition {
     InlineVector<Stride, 4> others;
 };
 
-/// Where an address has both an id and a quotient of it, such as a group id, it is easier to see as
-/// having the quotient and the remainder.
+/// The quotients of an id that an address has, finest first. Each is a quotient of the one before.
+InlineVector<Atom, 4> nested_quotients(const Facts& facts, const Linear& address, Atom id) {
+    InlineVector<Atom, 4> all;
+    for (const auto& term : address.terms) {
+        const auto& quotient = facts.definition(term.atom);
+        if (quotient && quotient->numerator.terms == Linear::of(id).terms &&
+            is_moderate(quotient->divisor))
+            all.push_back(term.atom);
+    }
+    std::ranges::sort(all, std::greater(),
+                      [&](Atom atom) { return facts.definition(atom)->divisor; });
+    InlineVector<Atom, 4> nested;
+    for (const Atom atom : all) {
+        const Facts::Quotient& fine = *facts.definition(atom);
+        const Facts::Quotient& coarse = nested.empty() ? fine : *facts.definition(nested.front());
+        if (coarse.divisor % fine.divisor == 0 &&
+            (coarse.numerator.constant - fine.numerator.constant) % fine.divisor == 0)
+            nested.insert(nested.begin(), atom);
+    }
+    return nested;
+}
+
+/// Where an address has both an id and quotients of it, such as a group id, it is easier to see as
+/// having the id's digits: the coarsest quotient, and the remainder of each division.
 Decomposition decompose(const Facts& facts, Linear address, std::size_t cut) {
     Decomposition parts;
     for (Atom id = 0; id < 3; ++id) {
-        std::optional<Atom> coarsest;
-        for (const auto& term : address.terms) {
-            const auto& quotient = facts.definition(term.atom);
-            if (!quotient || quotient->numerator.terms != Linear::of(id).terms) continue;
-            if (!coarsest || quotient->divisor > facts.definition(*coarsest)->divisor)
-                coarsest = term.atom;
+        const InlineVector<Atom, 4> quotients = nested_quotients(facts, address, id);
+        if (quotients.empty() && id != cut && address.factor(id) == 0) continue;
+
+        Atom top = id;
+        Wide grain = 1;
+        Wide origin = 0;
+        for (const Atom quotient : quotients) {
+            const auto& [numerator, divisor] = *facts.definition(quotient);
+            const Wide base = divisor / grain;
+            const Linear digit = Linear::of(top) + (numerator.constant + origin) / grain -
+                                 Linear::of(quotient) * base;
+            parts.others.push_back({address.factor(top), digit, Span{0, base - 1}});
+            address = address - digit * address.factor(top);
+            std::tie(top, grain, origin) = std::tuple(quotient, divisor, -numerator.constant);
         }
-        if (!coarsest && id != cut && address.factor(id) == 0) continue;
-        Stride stride{address.factor(id), Linear::of(id)};
-        if (coarsest && is_moderate(facts.definition(*coarsest)->divisor)) {
-            const auto& [numerator, divisor] = *facts.definition(*coarsest);
-            const Linear remainder = numerator - Linear::of(*coarsest) * divisor;
-            parts.others.push_back({stride.factor, remainder});
-            address = address - remainder * stride.factor;
-            stride = {address.factor(*coarsest), Linear::of(*coarsest)};
-            if (id == cut)
-                std::tie(parts.grain, parts.origin) = std::pair(divisor, -numerator.constant);
-        }
+        const Stride stride{address.factor(top), Linear::of(top)};
         address = address.plus(stride.index, -stride.factor);
         if (id == cut) {
-            parts.along = stride;
+            std::tie(parts.along, parts.grain, parts.origin) = std::tuple(stride, grain, origin);
         } else {
             parts.others.push_back(stride);
         }
@@ -75,30 +97,59 @@ Decomposition decompose(const Facts& facts, Linear address, std::size_t cut) {
     return parts;
 }
 
+/// Of a form that is a constant plus some of the strides. Facts::bound() does not see that nested
+/// quotients make digits.
+Span bound_by_digits(const Facts& facts, const Linear& form, std::span<const Stride> strides) {
+    const Span plain = facts.bound(form);
+    if (std::ranges::count_if(strides, [](const Stride& s) { return s.digits.has_value(); }) < 2)
+        return plain;
+    Linear rest = form;
+    Span sum;
+    for (const Stride& stride : strides) {
+        if (!stride.digits) continue;
+        if (!is_moderate(stride.factor)) return plain;
+        const Span own = facts.bound(stride.index);
+        const Wide a = stride.factor * std::clamp(own.low, Wide{0}, stride.digits->high);
+        const Wide b = stride.factor * std::clamp(own.high, Wide{0}, stride.digits->high);
+        sum = {sum.low + std::min(a, b), sum.high + std::max(a, b)};
+        rest = rest.plus(stride.index, -stride.factor);
+    }
+    const Span others = facts.bound(rest);
+    if (!is_moderate(others.low) || !is_moderate(others.high)) return plain;
+    return {std::max(plain.low, sum.low + others.low),
+            std::min(plain.high, sum.high + others.high)};
+}
+
 /// The strides that step over all that the cut's id covers, as rows do over a column.
 struct Rows {
-    Linear sum;
+    Linear sum{};
     Span span{};
     Wide pitch = 0;
+    InlineVector<Stride, 4> within{};  ///< The other strides.
 };
 
 Rows rows_of(const Facts& facts, const Decomposition& parts) {
     const Span along = facts.bound(parts.along.index);
     const Wide covered = absolute(parts.along.factor) * std::max<Wide>(along.high - along.low, 1);
+    const Rows none{.within = parts.others};
     Rows rows;
+    InlineVector<Stride, 4> across;
     for (const Stride& stride : parts.others) {
         if (covered == 0 || absolute(stride.factor) <= covered ||
-            facts.bound(stride.index).is_point())
+            facts.bound(stride.index).is_point()) {
+            rows.within.push_back(stride);
             continue;
+        }
+        across.push_back(stride);
         rows.sum = rows.sum + stride.index * stride.factor;
         rows.pitch = greatest_divisor(rows.pitch, stride.factor);
     }
-    if (rows.pitch < min_pitch) return {};
-    const Span span = facts.bound(rows.sum);
-    if (!is_moderate(span.low) || !is_moderate(span.high) || !is_moderate(rows.pitch)) return {};
+    if (rows.pitch < min_pitch && rows.pitch <= covered) return none;
+    const Span span = bound_by_digits(facts, rows.sum, across);
+    if (!is_moderate(span.low) || !is_moderate(span.high) || !is_moderate(rows.pitch)) return none;
     rows.span = {-floor_divide(-span.low, rows.pitch), floor_divide(span.high, rows.pitch)};
     const Wide count = rows.span.high - rows.span.low + 1;
-    return count >= 1 && count <= Pattern::max_rows ? rows : Rows{};
+    return count >= 1 && count <= Pattern::max_rows ? rows : none;
 }
 
 /// Whether `form` grows with `address`, or falls, and has no other atom: +1, -1, or else 0.
@@ -120,7 +171,8 @@ Pattern covering_pattern(const Facts& facts, const Linear& address, std::uint64_
     const Rows rows = rows_of(facts, parts);
     const Linear in_row = address - rows.sum + rows.span.low * rows.pitch + Wide{bytes.begin};
     const Span row = facts.bound(in_row);
-    const Span own = facts.bound(in_row - parts.along.index * parts.along.factor);
+    const Span own =
+        bound_by_digits(facts, in_row - parts.along.index * parts.along.factor, rows.within);
     if (!std::ranges::all_of(std::array{row.low, row.high, own.low, own.high}, is_moderate) ||
         own.high < own.low) {
         return pattern;
@@ -136,6 +188,35 @@ Pattern covering_pattern(const Facts& facts, const Linear& address, std::uint64_
     pattern.row_begin = static_cast<std::int64_t>(row.low);
     pattern.row_end = static_cast<std::int64_t>(row.high + size);
     return pattern;
+}
+
+Interval Places::elements_in(Interval run) const {
+    if (run.end < phase + size) return {};
+    return {divide_up(run.begin - std::min(run.begin, phase), stride),
+            (run.end - size - phase) / stride + 1};
+}
+
+Places places_of(const Facts& facts, const Linear& address, std::uint64_t size,
+                 std::optional<std::size_t> cut, Interval bytes) {
+    Wide stride = 0;
+    Wide constant = address.constant + bytes.begin;
+    for (const auto& [atom, factor] : address.terms) {
+        const Span range = facts.range(atom);
+        if (range.is_point() && is_moderate(range.low) && is_moderate(factor)) {
+            constant += factor * range.low;
+        } else {
+            stride = greatest_divisor(stride, factor);
+        }
+    }
+    // With such a stride there is one place at most, so any of its divisors will do.
+    if (stride == 0 || !is_moderate(stride)) stride = greatest_divisor(stride, size);
+
+    Piece everywhere;
+    everywhere.fill(Interval::all());
+    return {cut ? covering_pattern(facts, address, size, *cut, bytes).region(everywhere)
+                : reach(facts.bound(address), size, bytes),
+            size, static_cast<std::uint64_t>(stride),
+            static_cast<std::uint64_t>(constant - floor_divide(constant, stride) * stride)};
 }
 
 std::optional<Lattice> Lattice::of(const Facts& facts, const Linear& address, std::uint64_t size) {

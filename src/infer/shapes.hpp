@@ -17,6 +17,24 @@ namespace yoke::detail {
 [[nodiscard]] Pattern covering_pattern(const Facts& facts, const Linear& address,
                                        std::uint64_t size, std::size_t cut, Interval bytes);
 
+/// Where some accesses of `size` bytes may be in an array: within a region, at a multiple of
+/// `stride` past `phase`.
+struct Places {
+    Region region;
+    std::uint64_t size = 1;
+    std::uint64_t stride = 1;
+    std::uint64_t phase = 0;
+
+    /// The multiples whose accesses lie within a run.
+    [[nodiscard]] Interval elements_in(Interval run) const;
+    friend bool operator==(const Places&, const Places&) = default;
+};
+
+/// They cover those that are inside `bytes`. With a cut, the region leaves out the gaps between
+/// rows that its id goes along.
+[[nodiscard]] Places places_of(const Facts& facts, const Linear& address, std::uint64_t size,
+                               std::optional<std::size_t> cut, Interval bytes);
+
 /// Accesses that surely happen: one at `start` plus each combination of the steps, within `clip`.
 struct Lattice {
     struct Step {

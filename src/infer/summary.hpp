@@ -12,6 +12,7 @@
 
 #include <yoke/argument.hpp>
 #include <yoke/element.hpp>
+
 #include "infer/kernel_uses.hpp"
 
 namespace yoke::detail {
@@ -99,6 +100,26 @@ struct Loop {
     bool simple = false;
 };
 
+/// More that is known of an `unknown` node. Whoever reads a summary may ignore it.
+struct ValueSource {
+    enum class Kind : std::uint8_t {
+        load,   ///< It is what the pointer parameter `owner` has at byte a.
+        range,  ///< It is from a to b, as signed numbers.
+        // The loop `owner` carries it: it is a in the first iteration, and then what b was in the
+        // one before. b may use the node itself. The three differ only in what is worth trying.
+        advanced,  ///< b is computed from it.
+        replaced,  ///< b is not.
+        kept,      ///< b is either the node itself, or not computed from it.
+    };
+
+    Kind kind = Kind::load;
+    std::uint32_t owner = 0;
+    NodeId a = 0;  ///< These may be later nodes.
+    NodeId b = 0;
+
+    [[nodiscard]] bool is_carried() const { return kind >= Kind::advanced; }
+};
+
 /// One place where a kernel touches memory through a global or constant pointer parameter.
 struct Access {
     std::uint32_t parameter = 0;
@@ -149,6 +170,7 @@ struct KernelSummary {
     std::vector<Node> nodes;
     std::vector<Loop> loops;  ///< Parents first.
     std::vector<Access> accesses;
+    std::map<NodeId, ValueSource> sources;  ///< Only those that can bound an address.
     /// Whether it may do more that outlasts a work-group than `accesses` says: print, trap, or
     /// write to an image, to a pipe or through a pointer that comes from no parameter.
     bool other_effects = true;

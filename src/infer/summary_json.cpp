@@ -83,6 +83,13 @@ Json write(const Access& access) {
     return json;
 }
 
+Json write(const std::map<NodeId, ValueSource>& sources) {
+    Json json = Json::array();
+    for (const auto& [node, source] : sources)
+        json.push_back(Json::array({node, source.kind, source.owner, source.a, source.b}));
+    return json;
+}
+
 Json write(const Folding& folding) {
     return {{"unfoldable_reason", folding.unfoldable_reason},
             {"floats", folding.floats},
@@ -188,6 +195,19 @@ Access read_access(const Json& json, const KernelSummary& kernel) {
     return access;
 }
 
+std::pair<NodeId, ValueSource> read_source(const Json& json, const KernelSummary& kernel) {
+    const NodeId id = read_below(json.at(0), kernel.nodes.size(), "source");
+    const int bits = kernel.nodes[id].bits;
+    ValueSource source{read_enum(json.at(1), ValueSource::Kind::kept, "source")};
+    const bool is_load = source.kind == ValueSource::Kind::load;
+    require(!is_load || (bits >= 8 && std::has_single_bit(kernel.nodes[id].bits)), "source");
+    if (is_load) source.owner = read_below(json.at(2), kernel.parameter_count, "parameter");
+    if (source.is_carried()) source.owner = read_below(json.at(2), kernel.loops.size(), "loop");
+    source.a = read_id(json.at(3), kernel, is_load ? 64 : bits, "source");
+    if (!is_load) source.b = read_id(json.at(4), kernel, bits, "source");
+    return {id, source};
+}
+
 Folding read_folding(const Json& json, const KernelSummary& kernel) {
     Folding folding;
     json.at("unfoldable_reason").get_to(folding.unfoldable_reason);
@@ -231,6 +251,8 @@ KernelSummary read_kernel(const Json& json) {
     for (const Json& access : list(json, "accesses")) {
         kernel.accesses.push_back(read_access(access, kernel));
     }
+    for (const Json& source : list(json, "sources"))
+        kernel.sources.insert(read_source(source, kernel));
     json.at("other_effects").get_to(kernel.other_effects);
     kernel.folding = read_folding(json.at("folding"), kernel);
     return kernel;
@@ -244,6 +266,7 @@ std::string serialise(const Summary& summary) {
         kernels[name] = {{"nodes", write(kernel.nodes)},
                          {"loops", write(kernel.loops)},
                          {"accesses", write(kernel.accesses)},
+                         {"sources", write(kernel.sources)},
                          {"other_effects", kernel.other_effects},
                          {"folding", write(kernel.folding)},
                          {"parameter_count", kernel.parameter_count},

@@ -8,6 +8,10 @@ namespace {
 /// What each row of a strided footprint adds to issuing a piece.
 constexpr double row_seconds = 1e-6;
 
+/// For a byte that is copied into a private copy and back, and for one that the host must merge.
+constexpr double copied_byte_seconds = 0.4e-9;
+constexpr double merged_byte_seconds = 1e-9;
+
 double bytes_in(const Region& region) {
     return static_cast<double>(region.size());
 }
@@ -27,6 +31,13 @@ struct Extent {
         needed_anyway = std::max(0.0, one - needed_per_unit);
     }
 };
+
+/// What both halves of a launch may write.
+double overlap_of(const SplitAnalysis& split, const Footprint& footprint) {
+    const std::uint64_t half = split.units() / 2;
+    return bytes_in(footprint.touch(split.piece({0, half})).written &
+                    footprint.touch(split.piece({half, split.units()})).written);
+}
 
 Inflow inflow_of(const ArrayState& array, const Extent& extent, MemoryId memory,
                  std::uint64_t units, double weight) {
@@ -73,9 +84,14 @@ LaunchCost cost_of_launch(const BufferManager& buffers, const PreparedLaunch& la
         const Extent extent(split, use.footprint);
         cost.piece_seconds += row_seconds * static_cast<double>(use.footprint.rows());
         const double spread = array.history.is_new() ? static_cast<double>(launches_per_arrays) : 1;
-        const double written = use.merge ? 0 : bytes_in(extent.all.written);
+        const bool is_reduced = use.is_reduced();
+        const double written = is_reduced ? 0 : bytes_in(extent.all.written);
         const double wanted =
-            use.merge ? 0 : bytes_in(extent.all.written & wanted_on_host(launch, u, array));
+            is_reduced ? 0 : bytes_in(extent.all.written & wanted_on_host(launch, u, array));
+        if (use.merge) {
+            cost.merge_seconds += merged_byte_seconds * overlap_of(split, use.footprint) +
+                                  copied_byte_seconds * written;
+        }
         const double likely = std::max(wanted, written * array.history.read_chance() / spread);
         bool has_copies = false;
         for (std::size_t d = 0; d < cost.devices.size(); ++d) {

@@ -9,7 +9,7 @@ Report LaunchJob::describe() const {
     const KernelState& kernel = *launch->kernel;
     if (launch->items() == 0) return {kernel.name, "the range is empty", {}};
 
-    auto [unsplittable, arguments] = explain_split(*launch);
+    auto [unsplittable, arguments, units] = explain_split(*launch);
     std::string reason(plan_reason);
     if (!placement.empty()) {
         reason = placement;
@@ -18,7 +18,7 @@ Report LaunchJob::describe() const {
         if (!unsplittable.empty()) reason += ", nor could it be divided, because " + unsplittable;
     } else if (!unsplittable.empty()) {
         reason = "on one device, because " + unsplittable;
-    } else if (!analyse(*launch)->divisible()) {
+    } else if (units < 2) {
         reason = "on one device, because the range is only one work-group deep";
     }
     for (const std::string& device : streamed_through)

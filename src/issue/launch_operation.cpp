@@ -60,6 +60,7 @@ Wait LaunchOperation::refuse_conflicts() {
                    "another thread released or resized the array during this call");
         }
         if (array.views.empty()) continue;
+        met_writing_view_ |= array.has_writing_view() && !launch().uses[u].may_write;
         if (Wait wait = analysis()) return wait;
         const auto [needed, written] = launch().regions(split_.get(), u, launch().grid.whole());
         if (array.conflicts_with_view(needed, written)) {
@@ -187,6 +188,35 @@ bool LaunchOperation::costs_a_build_to_split() const {
                driver.traits.startup_seconds;
 }
 
+/// Takes a closer analysis, if that may let the launch be shared, move less, or fit its devices.
+Wait LaunchOperation::refine_analysis() {
+    const bool is_needed = launch().awaits_tables;
+    const bool may_help = split_->may_be_splittable || split_->has_tables();
+    if (has_refined_ || (!is_needed && (!may_help || launch().devices->count() == 1))) return {};
+
+    auto refined = std::make_shared<PreparedLaunch>(launch());
+    refined->analysis = split_;
+    if (!refinement_) {
+        refinement_ = std::make_shared<Refinement>(
+            transfers(), std::make_shared<PreparedLaunch>(*refined),
+            met_writing_view_ ? ArrayList() : tables_of(*split_, arrays_),
+            is_needed || !table().shares.empty() ? nullptr : workload_);
+    }
+    if (Wait wait = refinement_->step(job()->tasks)) return wait;
+    has_refined_ = true;
+    if (refinement_->result()) refined->analysis = refinement_->result();
+    if (refined->may_not_fit) {
+        const auto in_place = [&](std::size_t use, std::size_t device) {
+            return transfers().buffers().works_in_place(*arrays_[use], device,
+                                                        launch().kernel->requirements.alignment);
+        };
+        fit_devices(table(), in_place, *refined);
+    }
+    split_ = refined->analysis;
+    launch_job().launch = std::move(refined);
+    return {};
+}
+
 Wait LaunchOperation::plan() {
     Workload& workload = *workload_;
     Executor& executor = transfers().executor();
@@ -198,6 +228,7 @@ Wait LaunchOperation::plan() {
         stage_ = Stage::choosing;
         return [&executor, tasks = *earlier] { executor.wait(tasks); };
     }
+    if (Wait wait = refine_analysis()) return wait;
     const bool has_new_arrays = std::ranges::any_of(arrays_, [](const ArrayPtr& array) {
         return array->size >= min_partitioned_bytes && array->history.is_new();
     });
@@ -268,6 +299,7 @@ Wait LaunchOperation::issue_whole() {
     note_issued(device_);
     if (!is_timed) {
         --workload.untimed_launches_left;
+        workload.earn(whole_seconds);
         return {};
     }
     workload.untimed_launches_left = std::max(

@@ -7,6 +7,7 @@
 #include "issue/health.hpp"
 #include "issue/kernel_speeds.hpp"
 #include "issue/operation.hpp"
+#include "issue/refinement.hpp"
 #include "issue/work_stealing.hpp"
 #include "memory/upload_predictor.hpp"
 
@@ -60,6 +61,7 @@ private:
     [[nodiscard]] Wait avoid_failing_devices();
     [[nodiscard]] Partition& join_partition();
     [[nodiscard]] bool costs_a_build_to_split() const;
+    [[nodiscard]] Wait refine_analysis();
     [[nodiscard]] Wait plan();
     [[nodiscard]] Wait issue_whole();
     [[nodiscard]] Wait issue_pieces();
@@ -71,6 +73,9 @@ private:
     Stage stage_ = Stage::choosing;
     bool has_avoided_failures_ = false;
     bool must_be_timed_ = false;
+    bool has_refined_ = false;
+    bool met_writing_view_ = false;  ///< So it cannot tell what an array holds.
+    std::shared_ptr<Refinement> refinement_;
     Workload* workload_ = nullptr;
     std::optional<LaunchCost> cost_;  ///< If it is planned.
 

@@ -32,7 +32,22 @@ LaunchOnArrays Launcher::prepare(const BoundLaunch& bound, Scrutiny scrutiny) {
                              *prepared.launch, prepared.arrays)(use, device);
     };
     detail::prepare(context_.pieces.table(), bound.allowed, scrutiny, in_place, own);
+    if (own.awaits_tables) fit_by_tables(prepared, in_place);
     return prepared;
+}
+
+/// Where the tables can be read with no wait, a launch that will not fit is refused to its caller.
+void Launcher::fit_by_tables(const LaunchOnArrays& prepared, const InPlaceTest& in_place) {
+    const ArrayList tables = tables_of(*prepared.launch->analysis, prepared.arrays);
+    const std::vector<TableContents> contents = [&] {
+        const auto guard = context_.scheduler.lock();
+        return tables_at_rest(tables);
+    }();
+    if (contents.empty()) return;
+    PreparedLaunch refined = *prepared.launch;
+    refined.analysis = refine(refined, contents);
+    fit_devices(context_.pieces.table(), in_place, refined);
+    prepared.launch->devices = refined.devices;
 }
 
 /// No directory knows of a program's global variables. Its launches share a queue, so it is enough

@@ -50,6 +50,7 @@ public:
     [[nodiscard]] const JobPtr& latest() const { return context_.latest; }
 
 private:
+    void fit_by_tables(const LaunchOnArrays& prepared, const InPlaceTest& in_place);
     void keep_program_order(Operation& operation);
     void await_results(const Job& job, const ArrayList& arrays);
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "memory/merging.hpp"
-
 namespace yoke::detail {
 namespace {
 
@@ -53,13 +51,22 @@ PieceRequest PlanIssuer::request_for(std::size_t device, Interval units) {
 }
 
 void PlanIssuer::choose_arrays(std::size_t device) {
-    ArrayList& own = devices_[device].arrays;
-    for (std::size_t u = own.size(); u < arrays_.size(); ++u) {
-        const std::optional<MergePolicy>& policy = split_->uses[u].merge;
-        own.push_back(policy && sharers_ > 1
-                          ? make_private_copy(pieces_->transfers(), *arrays_[u], arrays_[u]->all(),
-                                              *policy, job_->tasks)
-                          : arrays_[u]);
+    DeviceState& state = devices_[device];
+    for (std::size_t u = state.arrays.size(); u < arrays_.size(); ++u) {
+        state.arrays.push_back(arrays_[u]);
+        if (split_->uses[u].merge && sharers_ > 1)
+            state.arrays[u] = state.copies[u].array = arrays_[u]->make_alike(arrays_[u]->size);
+    }
+}
+
+void PlanIssuer::extend_copies(std::size_t device, const Piece& ids) {
+    TransferManager& transfers = pieces_->transfers();
+    const std::size_t alignment = launch_of(*job_).kernel->requirements.alignment;
+    for (auto& [u, own] : devices_[device].copies) {
+        const SplitAnalysis::Use& use = split_->uses[u];
+        extend_private_copy(transfers, *arrays_[u], *use.merge, use.footprint.touch(ids),
+                            transfers.buffers().memory_for(*own.array, device, alignment), own,
+                            job_->tasks);
     }
 }
 
@@ -84,8 +91,9 @@ Wait PlanIssuer::issue(std::size_t device, Interval units, Tasks& issued) {
     }
     for (const ArrayPtr& array : arrays_) transfers.tracker().tidy(*array);
     choose_arrays(device);
-    const std::size_t earlier = job_->tasks.size();
     const PieceRequest request = request_for(device, units);
+    extend_copies(device, request.ids);
+    const std::size_t earlier = job_->tasks.size();
     if (Wait wait = pieces_->issue(request).wait) return wait;
 
     issued = Tasks(job_->tasks.begin() + earlier, job_->tasks.end());
@@ -102,9 +110,10 @@ void PlanIssuer::gather(std::size_t device) {
     TransferManager& transfers = pieces_->transfers();
     const std::size_t alignment = launch_of(*job_).kernel->requirements.alignment;
     const Piece share = split_->piece(plan_.parts[device].units);
+    choose_arrays(device);
+    extend_copies(device, share);
     for (std::size_t u = 0; u < arrays_.size(); ++u) {
-        if (split_->uses[u].merge) continue;
-        ArrayState& array = *arrays_[u];
+        ArrayState& array = *devices_[device].arrays[u];
         const Region needed = split_->uses[u].footprint.touch(share).needed;
         if (transfers.buffers().works_in_place(array, device, alignment)) {
             array.moved_bytes += transfers.make_current_on_host(array, needed, job_->tasks);
@@ -144,14 +153,12 @@ Wait PlanIssuer::issue_all() {
 
 void PlanIssuer::finish() {
     for (std::size_t u = 0; u < arrays_.size(); ++u) {
-        std::vector<ArrayPtr> copies;
-        for (const DeviceState& state : devices_) {
-            if (u < state.arrays.size() && state.arrays[u] != arrays_[u])
-                copies.push_back(state.arrays[u]);
+        std::vector<PrivateCopy> copies;
+        for (DeviceState& state : devices_) {
+            if (auto own = state.copies.extract(u)) copies.push_back(std::move(own.mapped()));
         }
-        if (copies.empty()) continue;
-        merge(pieces_->transfers(), copies, *arrays_[u], arrays_[u]->all(), *split_->uses[u].merge,
-              job_->tasks);
+        if (!copies.empty())
+            merge(pieces_->transfers(), copies, *arrays_[u], *split_->uses[u].merge, job_->tasks);
     }
     pieces_->finish(*job_, arrays_, split_.get());
 }

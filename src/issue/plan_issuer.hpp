@@ -1,10 +1,12 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <vector>
 
 #include "issue/piece_issuer.hpp"
+#include "memory/merging.hpp"
 #include "plan/plan.hpp"
 
 namespace yoke::detail {
@@ -37,13 +39,15 @@ public:
 
 private:
     struct DeviceState {
-        ArrayList arrays;             ///< By use: the array itself, or its private copy.
-        std::deque<Tasks> streaming;  ///< The pieces that may still be on the device.
+        ArrayList arrays;  ///< By use: the array itself, or its private copy.
+        std::map<std::size_t, PrivateCopy> copies;  ///< By use.
+        std::deque<Tasks> streaming;                ///< The pieces that may still be on the device.
         std::exception_ptr failure;
     };
 
     [[nodiscard]] PieceRequest request_for(std::size_t device, Interval units);
     void choose_arrays(std::size_t device);
+    void extend_copies(std::size_t device, const Piece& ids);
     void gather(std::size_t device);
 
     PieceIssuer* pieces_;

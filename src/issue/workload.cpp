@@ -71,6 +71,7 @@ Workload Workload::for_similar_size() const {
     similar.partition = partition;
     similar.residence = residence;
     similar.launches_per_arrays = launches_per_arrays;
+    similar.refinement_budget = refinement_budget;
     similar.latest_ = latest_;
     similar.has_measured_ = true;
     return similar;
@@ -92,7 +93,7 @@ void Workload::learn() {
             samples[d].host_overhead = launch.host_overheads[d];
         balancer.observe(launch.cost, samples, !launch.host_overheads.empty());
         has_measured_ = true;
-
+        earn(std::ranges::max(samples, {}, &Sample::kernel_seconds).kernel_seconds);
         const auto has_run = [](const Sample& sample) { return sample.items > 0; };
         if (std::ranges::count_if(samples, has_run) != 1) continue;
         const auto only = std::ranges::find_if(samples, has_run);

@@ -53,6 +53,10 @@ public:
     };
     std::optional<Residence> residence;
 
+    /// Seconds that closer analyses may take. It grows by a small part of what launches take.
+    double refinement_budget = 5e-3;
+    void earn(double launch_seconds) { refinement_budget += launch_seconds / 20; }
+
     std::uint64_t untimed_launches_left = 0;
     std::uint64_t forecast_misses = 0;  ///< The executor's count at the latest timed launch.
     bool runs_concurrently = false;     ///< That one ran beside others.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <list>
 #include <memory>
@@ -77,6 +78,10 @@ struct ArrayState : ArrayShape, std::enable_shared_from_this<ArrayState> {
     /// Whether a live view stands in the way of work that reads and writes these regions.
     [[nodiscard]] bool conflicts_with_view(const Region& read, const Region& written) const;
 
+    [[nodiscard]] bool has_writing_view() const {
+        return std::ranges::any_of(views, &LiveView::writes);
+    }
+
     struct OnDevice {
         std::vector<AllocationPtr> allocations;  ///< Disjoint.
         std::array<std::uint64_t, 2> staged{};   ///< Bytes so far, up and down.
@@ -108,9 +113,10 @@ struct ArrayState : ArrayShape, std::enable_shared_from_this<ArrayState> {
     /// For errors: what the latest kernel that wrote it calls it.
     std::shared_ptr<const std::string> label;
     AccessHistory history;
-    bool awaits_first_device = false;  ///< It has yet to teach the UploadPredictor.
-    std::uint64_t moved_bytes = 0;     ///< For the launch that is being issued.
-    std::uint64_t spared_bytes = 0;    ///< What analysis has cost its launches, as bytes moved.
+    bool awaits_first_device = false;    ///< It has yet to teach the UploadPredictor.
+    std::uint64_t moved_bytes = 0;       ///< For the launch that is being issued.
+    std::uint64_t spared_bytes = 0;      ///< What analysis has cost its launches, as bytes moved.
+    std::uint64_t version_as_table = 0;  ///< When a launch last thought of reading it as one.
     std::shared_ptr<Partition> partition;
 
     std::list<std::shared_ptr<Deferred>> deferred;  ///< Operations on it that are yet to be issued.

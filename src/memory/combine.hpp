@@ -39,6 +39,20 @@ T combine(Reduction op, T old, T part) {
     }
 }
 
+/// What to combine with, in place of a total that has `old` in it, so that this counts only once.
+template <class T>
+T without(Reduction op, T total, T old) {
+    if constexpr (std::is_floating_point_v<T>) {
+        return op == Reduction::sum ? total - old : total;
+    } else {
+        if (op == Reduction::bit_xor) return total ^ old;
+        using Bits = std::make_unsigned_t<T>;
+        return op == Reduction::sum
+                   ? static_cast<T>(static_cast<Bits>(total) - static_cast<Bits>(old))
+                   : total;
+    }
+}
+
 /// Pairwise, so that a long sum loses little. There must be at least one value.
 template <class T>
 T combine_all(Reduction op, std::span<const T> values) {

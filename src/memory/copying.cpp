@@ -80,12 +80,14 @@ void submit_copy_out(TransferManager& transfers, ArrayState& from, const Box& bo
 }  // namespace
 
 void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArrayState& to,
-          std::uint64_t at, Tasks& tasks) {
+          std::uint64_t at, Tasks& tasks, std::optional<MemoryId> preferred) {
     const auto target = [&](Interval run) {
         return Interval{run.begin - bytes.begin + at, run.end - bytes.begin + at};
     };
     Region rest = bytes;
     for (std::size_t device = 0; device < from.devices.size(); ++device) {
+        // What another memory has must pass the host in any case.
+        if (preferred.value_or(memory_of(device)) != memory_of(device)) continue;
         const Region here = from.directory.current(memory_of(device), rest);
         if (here.runs().size() != 1) continue;
         if (copy_on_device(transfers, device, from, here.hull(), to, target(here.hull()), tasks))

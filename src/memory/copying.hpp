@@ -1,14 +1,17 @@
 #pragma once
 
+#include <optional>
+
 #include "memory/transfer_manager.hpp"
 
 namespace yoke::detail {
 
 // The scheduler's lock must be held for all of these.
 
-/// Copies each part within the memory where it is current.
+/// Copies each part within a memory where it is current. If the copy is wanted in a `preferred`
+/// memory, that is this one or the host.
 void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArrayState& to,
-          std::uint64_t at, Tasks& tasks);
+          std::uint64_t at, Tasks& tasks, std::optional<MemoryId> preferred = std::nullopt);
 
 /// Rows in the caller's memory, which must last, and be left alone, until the copy has ended.
 template <class Byte>

@@ -1,6 +1,7 @@
 #include "memory/directory.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace yoke::detail {
 namespace {
@@ -124,7 +125,14 @@ void Directory::forget(MemoryId memory, Interval bytes) {
     cells(memory).update(bytes, [](Cell& cell) { cell = {}; });
 }
 
+std::uint64_t Directory::version() {
+    static std::atomic<std::uint64_t> last = 0;
+    if (version_ == 0) version_ = ++last;
+    return version_;
+}
+
 void Directory::invalidate(const Region& region, bool is_filled) {
+    version_ = 0;
     // What was lost may have been overwritten.
     if (has_losses_) changes_ += min_changes_between_sweeps;
     filled_.update(region, [&](bool& value) { value = is_filled; });

@@ -105,6 +105,10 @@ public:
             changes_ += memory.segment_count() / segments_per_change;
     }
 
+    /// Stands for the array's contents, once all that writes them is done. It is not zero, and no
+    /// other array or contents have had it.
+    [[nodiscard]] std::uint64_t version();
+
     /// Why bytes are current nowhere, if any are: the copy that was to save them failed.
     [[nodiscard]] const std::shared_ptr<Failure>& last_failed_copy() const {
         return last_failed_copy_;
@@ -137,6 +141,7 @@ private:
     std::uint64_t changes_ = 0;  ///< Runs, since the last sweep.
     std::uint64_t changes_between_sweeps_ = min_changes_between_sweeps;
     std::uint64_t failure_epoch_ = 0;
+    std::uint64_t version_ = 0;  ///< Zero until it is asked for.
     bool has_losses_ = false;
     std::shared_ptr<Failure> last_failed_copy_;
 };

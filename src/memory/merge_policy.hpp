@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
+#include <vector>
 
 #include <yoke/argument.hpp>
+
+#include "plan/region.hpp"
 
 namespace yoke::detail {
 
@@ -15,15 +19,24 @@ struct MergeByReduction {
     friend bool operator==(const MergeByReduction&, const MergeByReduction&) = default;
 };
 
-/// Each private copy starts as the array, and the elements that have changed in any are taken, each
-/// whole. It is right if no piece needs what another writes.
-struct MergeChangedElements {
-    std::uint64_t element_size;
+/// Elements that more than one device may change. Each row of the box is one.
+struct SharedElements {
+    Box places;
+    std::optional<MergeByReduction> reduction{};  ///< With none, one device's value is taken whole.
 
-    friend bool operator==(const MergeChangedElements&, const MergeChangedElements&) = default;
+    friend bool operator==(const SharedElements&, const SharedElements&) = default;
 };
 
-/// How devices that each write all over an array, in a copy of their own, get one result.
-using MergePolicy = std::variant<MergeByReduction, MergeChangedElements>;
+/// Each private copy starts as the array, and what has changed in any is taken. It is right if no
+/// piece reads what another writes.
+struct MergeChanges {
+    /// They are disjoint, and hold every write. Empty if no two devices write one byte.
+    std::vector<SharedElements> shared;
+
+    friend bool operator==(const MergeChanges&, const MergeChanges&) = default;
+};
+
+/// How devices whose footprints overlap, each with a private copy of the array, get one result.
+using MergePolicy = std::variant<MergeByReduction, MergeChanges>;
 
 }  // namespace yoke::detail

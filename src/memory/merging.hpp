@@ -1,18 +1,29 @@
 #pragma once
 
-// The scheduler's lock must be held. `bytes` are whole elements of the policy's.
+#include <span>
 
 #include "memory/merge_policy.hpp"
 #include "memory/transfer_manager.hpp"
+#include "plan/footprint.hpp"
 
 namespace yoke::detail {
 
-/// A scratch array for one device to write, whose bytes start as the policy says.
-[[nodiscard]] ArrayPtr make_private_copy(TransferManager& transfers, ArrayState& array,
-                                         Interval bytes, const MergePolicy& policy, Tasks& tasks);
+// The scheduler's lock must be held. The array must not change until its copies are merged.
 
-/// Takes the private copies' bytes into the array, in order, on the host.
-void merge(TransferManager& transfers, std::span<const ArrayPtr> copies, ArrayState& array,
-           Interval bytes, const MergePolicy& policy, Tasks& tasks);
+/// A scratch array that one device writes in place of the real one.
+struct PrivateCopy {
+    ArrayPtr array;
+    Region started{};  ///< Has been given what the policy says that it starts as.
+    Region written{};
+};
+
+/// Readies a copy for work that touches these regions, in the given memory.
+void extend_private_copy(TransferManager& transfers, ArrayState& array, const MergePolicy& policy,
+                         const AccessRegions& regions, MemoryId memory, PrivateCopy& own,
+                         Tasks& tasks);
+
+/// Takes what the copies have written into the array. Where several have, that is done on the host.
+void merge(TransferManager& transfers, std::span<const PrivateCopy> copies, ArrayState& array,
+           const MergePolicy& policy, Tasks& tasks);
 
 }  // namespace yoke::detail

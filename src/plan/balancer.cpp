@@ -22,6 +22,8 @@ constexpr double min_regular_dynamic_seconds = 40e-3;
 constexpr double remote_stealing_factor = 16;
 /// A first launch with fewer items is not worth a compilation on a second device.
 constexpr double min_first_items = 1024;
+/// A longer merge is not risked until the kernel is known to take longer still.
+constexpr double max_first_merge_seconds = 1e-3;
 /// An idle device is tried again once this many times the trial's cost has gone by.
 constexpr double time_per_trial = 100;
 constexpr double max_backoff = 16;
@@ -321,13 +323,16 @@ Plan Balancer::first_plan(const LaunchCost& cost) {
     const double items = static_cast<double>(cost.units) * cost.items_per_unit;
     const double enough =
         std::max(min_first_items, 2 * cost.saturation(estimates().traits()[leader]));
-    if (cost.divisible && items >= enough) {
+    const bool is_costly = cost.merge_seconds > max_first_merge_seconds;
+    if (cost.divisible && items >= enough && !is_costly) {
         return dynamic_plan(cost, apportion(cost.units, peaks),
                             "a first launch: handed out in growing pieces as speeds were measured");
     }
     const Counts counts = all_to(leader, cost);
     shares_.assign(counts.begin(), counts.end());
-    return fixed_plan(cost, counts, "a small first launch goes to the likeliest device");
+    return fixed_plan(cost, counts,
+                      is_costly ? "a first launch goes to one device, as a merge may not pay"
+                                : "a small first launch goes to the likeliest device");
 }
 
 Plan Balancer::plan(const LaunchCost& cost, Weights weights) const {

@@ -76,7 +76,7 @@ double CostModel::seconds(std::uint64_t units, bool shared) const {
     const double count = chunks(time, units);
     double seconds = traits_->launch_seconds + time.longest() + time.hideable() / count;
     if (time.kernel == time.longest()) seconds += (count - 1) * chunk_seconds();
-    if (shared) seconds += sharing_seconds + 2 * launch_->piece_seconds;
+    if (shared) seconds += sharing_seconds + 2 * launch_->piece_seconds + launch_->merge_seconds;
     if (shared && load_->exchange_bytes > 0) {
         seconds += exchange_seconds + load_->exchange_bytes * (rates_.upload + rates_.download);
     }

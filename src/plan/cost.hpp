@@ -62,7 +62,8 @@ struct LaunchCost {
     std::vector<DeviceCost> devices;  ///< By device.
     double piece_seconds = 0;         ///< The host's time to keep track of a piece of many rows.
 
-    double held_bytes = 0;  ///< Of what it touches, those that some device keeps a copy of.
+    double merge_seconds = 0;  ///< To make private copies and merge them, if it is shared.
+    double held_bytes = 0;     ///< Of what it touches, those that some device keeps a copy of.
 
     /// The items below which a device runs no sooner for having fewer.
     [[nodiscard]] double saturation(const Traits& traits) const;

@@ -6,6 +6,9 @@
 namespace yoke::detail {
 namespace {
 
+/// More regions are quicker to sort together.
+constexpr std::size_t max_united_in_turn = 8;
+
 /// Bytes that may lie before or past an array.
 struct Run {
     Wide begin = 0;
@@ -57,6 +60,14 @@ Interval hull_of(const Pattern& pattern, const Piece& piece) {
 
 Region union_of(const std::vector<Pattern>& patterns, const Piece& piece) {
     if (patterns.size() == 1) return patterns[0].region(piece);
+    if (patterns.size() > max_united_in_turn) {
+        std::vector<Interval> runs;
+        for (const Pattern& pattern : patterns) {
+            const Region own = pattern.region(piece);
+            runs.insert(runs.end(), own.runs().begin(), own.runs().end());
+        }
+        return Region(std::move(runs));
+    }
     Region region;
     for (const Pattern& pattern : patterns) region |= pattern.region(piece);
     return region;
@@ -102,10 +113,8 @@ bool stands_alone(const Pattern& lone, const Pattern& other, const Grid& grid, s
            !bytes.overlaps(hull_of(other, grid.piece(cut, {unit + 1, grid.units(cut)})));
 }
 
-/// Whether what one unit touches through `a`, no other touches through `b`.
-bool units_are_apart(const Pattern& a, const Pattern& b, const Grid& grid, std::size_t cut) {
-    return !hull_of(a, grid.whole()).overlaps(hull_of(b, grid.whole())) ||
-           move_in_step(a, b, grid, cut) || stands_alone(a, b, grid, cut) ||
+bool keep_apart_in_one_hull(const Pattern& a, const Pattern& b, const Grid& grid, std::size_t cut) {
+    return move_in_step(a, b, grid, cut) || stands_alone(a, b, grid, cut) ||
            stands_alone(b, a, grid, cut);
 }
 
@@ -163,6 +172,11 @@ std::vector<Pattern> merge(std::vector<Pattern> patterns) {
 
 }  // namespace
 
+bool units_are_apart(const Pattern& a, const Pattern& b, const Grid& grid, std::size_t cut) {
+    return !hull_of(a, grid.whole()).overlaps(hull_of(b, grid.whole())) ||
+           keep_apart_in_one_hull(a, b, grid, cut);
+}
+
 Region Pattern::region(const Piece& piece) const {
     const Run row = first_row(*this, piece);
     if (rows == 1 || row.end - row.begin >= pitch) return hull_of(*this, piece);
@@ -188,7 +202,13 @@ void Footprint::add(const Footprint& other) {
 }
 
 AccessRegions Footprint::touch(const Piece& piece) const {
-    AccessRegions touch{union_of(reads, piece), union_of(writes, piece)};
+    AccessRegions touch;
+    if (table) {
+        auto [read, written] = table->touched(piece);
+        touch = {std::move(read), writes.empty() ? Region() : std::move(written)};
+    } else {
+        touch = {union_of(reads, piece), union_of(writes, piece)};
+    }
     if (!touch.written.empty()) touch.needed |= touch.written - union_of(overwrites, piece);
     return touch;
 }
@@ -196,9 +216,14 @@ AccessRegions Footprint::touch(const Piece& piece) const {
 std::optional<std::pair<Pattern, Pattern>> Footprint::conflict(const Grid& grid,
                                                                std::size_t cut) const {
     for (const std::vector<Pattern>* others : {&writes, &reads}) {
+        InlineVector<Interval, 8> hulls;
+        for (const Pattern& other : *others) hulls.push_back(hull_of(other, grid.whole()));
         for (const Pattern& write : writes) {
-            for (const Pattern& other : *others) {
-                if (!units_are_apart(write, other, grid, cut)) return std::pair(write, other);
+            const Interval hull = hull_of(write, grid.whole());
+            for (std::size_t i = 0; i < others->size(); ++i) {
+                if (hull.overlaps(hulls[i]) &&
+                    !keep_apart_in_one_hull(write, (*others)[i], grid, cut))
+                    return std::pair(write, (*others)[i]);
             }
         }
     }
@@ -206,7 +231,7 @@ std::optional<std::pair<Pattern, Pattern>> Footprint::conflict(const Grid& grid,
 }
 
 Footprint Footprint::merged() const {
-    return {merge(reads), merge(writes), overwrites};
+    return {merge(reads), merge(writes), overwrites, table};
 }
 
 Footprint Footprint::without_rows(const Grid& grid) const {

@@ -4,12 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "plan/grid.hpp"
 #include "plan/region.hpp"
+#include "plan/region_table.hpp"
 
 namespace yoke::detail {
 
@@ -33,7 +35,7 @@ struct Axis {
 /// The bytes that items touch: `width` of them, at `offset` plus a term for each axis. A piece gets
 /// the one run that spans all of its items' bytes, repeated `rows` times.
 struct Pattern {
-    static constexpr std::uint64_t max_rows = std::uint64_t{1} << 16;
+    static constexpr std::uint64_t max_rows = std::uint64_t{1} << 20;
 
     std::int64_t offset = 0;
     std::uint64_t width = 0;
@@ -60,6 +62,10 @@ struct Pattern {
     friend bool operator==(const Pattern&, const Pattern&) = default;
 };
 
+/// Whether it is plain that what one unit touches through `a`, no other touches through `b`.
+[[nodiscard]] bool units_are_apart(const Pattern& a, const Pattern& b, const Grid& grid,
+                                   std::size_t cut);
+
 /// The bytes of one array that a piece needs, and changes.
 struct AccessRegions {
     Region needed;   ///< Must hold current contents beforehand.
@@ -73,6 +79,8 @@ struct Footprint {
     std::vector<Pattern> reads;       ///< May be read before they are written.
     std::vector<Pattern> writes;      ///< May be written.
     std::vector<Pattern> overwrites;  ///< Are surely written, with no gap in any run.
+    /// If it is set, touch() takes from it what may be read and written. The patterns still hold.
+    std::shared_ptr<const RegionTable> table{};
 
     void add(const Footprint& other);
 

@@ -72,4 +72,17 @@ Region Region::subtract(const Region& a, const Region& b) {
     return result;
 }
 
+Region in_several(std::span<const Region> regions) {
+    std::vector<Interval> runs;
+    for (const Region& region : regions)
+        runs.insert(runs.end(), region.runs().begin(), region.runs().end());
+    std::ranges::sort(runs, {}, &Interval::begin);
+    Region several;
+    for (std::uint64_t covered = 0; const Interval run : runs) {
+        several.append({run.begin, std::min(run.end, covered)});
+        covered = std::max(covered, run.end);
+    }
+    return several;
+}
+
 }  // namespace yoke::detail

@@ -110,6 +110,9 @@ private:
     InlineVector<Interval, 2> runs_;
 };
 
+/// The bytes that are in more than one of the regions.
+[[nodiscard]] Region in_several(std::span<const Region> regions);
+
 constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t by) {
     return value / by + (value % by != 0 ? 1 : 0);
 }

@@ -32,10 +32,12 @@ std::string describe(const Pattern& pattern, Interval argument, std::int64_t ele
             axis.grain == 1 ? fmt::format("id{}", d) : fmt::format("(id{}/{})", d, axis.grain);
         terms.push_back(axis.step == unit ? id : fmt::format("{}*{}", axis.step / unit, id));
     }
-    if (terms.empty() && pattern.bounds == argument && pattern.rows == 1 &&
-        pattern.width >= argument.size()) {
-        return "all of it";
+    if (pattern.rows == 1 && pattern.width > pattern.bounds.size()) {
+        // Any id may go anywhere within its bounds.
+        return describe(Pattern::fixed(pattern.bounds), argument, element);
     }
+    if (pattern.bounds == argument && pattern.rows == 1 && pattern.width >= argument.size())
+        return "all of it";
     std::string start = terms.empty() ? std::to_string(offset / unit) : join(terms, " + ");
     if (!terms.empty() && offset != 0)
         start += fmt::format(" {} {}", offset < 0 ? '-' : '+', std::abs(offset / unit));
@@ -110,51 +112,87 @@ std::string explain_violation(const PreparedLaunch& launch, const ArgumentUse& u
         quoted_name(launch, use), use.violation);
 }
 
+/// The argument that an access is through.
+const ArgumentUse& argument_of(std::span<const ArgumentUse* const> arguments,
+                               const Access* access) {
+    const auto found = std::ranges::find_if(arguments, [&](const ArgumentUse* use) {
+        return access != nullptr ? use->parameter == access->parameter : use->over_budget;
+    });
+    return found != arguments.end() ? **found : *arguments.front();
+}
+
+std::string explain_same_memory(const PreparedLaunch& launch,
+                                std::span<const ArgumentUse* const> arguments,
+                                const Access* writer) {
+    std::vector<std::string> names;
+    names.reserve(arguments.size());
+    for (const ArgumentUse* use : arguments) names.push_back(quoted_name(launch, *use));
+    return fmt::format(
+        "{} are the same memory, and one item may write{} what another uses; pass separate arrays",
+        join(names, " and "), at(writer));
+}
+
 /// A declaration is advised only where the source speaks for it.
 std::string explain_inferred(const PreparedLaunch& launch,
                              std::span<const ArgumentValue> argument_values, const ArgumentUse& use,
-                             const std::pair<Pattern, Pattern>& conflict) {
-    const auto& [write, other] = conflict;
+                             const MergeObstacle& obstacle) {
     const std::string name = quoted_name(launch, use);
-    const Access* writer = source_of(*launch.kernel, write);
-    const Access* user = source_of(*launch.kernel, other);
-    if (use.over_budget)
+    const auto& [kind, writer, other] = obstacle;
+    if (kind == MergeObstacle::Kind::over_budget)
         return fmt::format("the indices and conditions of {} take too long to evaluate", name);
-    if (writer != nullptr && !writer->note.empty()) {
+    if (!writer->note.empty()) {
         return fmt::format("{} may be written anywhere: {}{}; index it plainly there", name,
                            writer->note, at(writer));
     }
-    if (writer != nullptr && writer->reads) {
+    if (kind == MergeObstacle::Kind::unlike_writes) {
+        return writer == other
+                   ? fmt::format("{} is written{} at places that may overlap in part", name,
+                                 at(writer))
+                   : fmt::format(
+                         "{} is changed{} and{} in ways that cannot be merged; keep each "
+                         "kind of change to elements of its own",
+                         name, at(other), at(writer));
+    }
+    if (writer->reads) {
         return fmt::format(
-            "{} is changed atomically{}, and items can see each other's changes; only one kind of "
-            "integer atomic, with its result unused and no other access, can be merged",
+            "{} is changed atomically{}, and items can see each other's changes; integer atomics "
+            "can be merged only if nothing reads their results or their elements",
             name, at(writer));
     }
-    const auto with_advice = [&](std::string_view doubt, std::string_view otherwise) {
-        const std::string cause = fmt::format("{} is written{}, {}", name, at(writer), doubt);
-        const auto elements = supported_split(launch, argument_values, use);
-        if (!elements) return cause + std::string(otherwise);
+    const bool is_update = writer->offset == other->offset;
+    const std::string cause =
+        is_update ? fmt::format("{} is updated{}, where yoke cannot tell that items keep apart",
+                                name, at(writer))
+                  : fmt::format("{} is written{}, and another item may read that element{}", name,
+                                at(writer), at(other));
+    if (const auto elements = supported_split(launch, argument_values, use)) {
         return fmt::format("{0}; if each id keeps to its own {1} elements, declare split({2}, {1})",
                            cause, *elements, launch.kernel->parameters[use.parameter].name);
-    };
-    if (std::ranges::any_of(write.axes, &Axis::step) && other.source == write.source) {
-        const bool is_padded = launch.grid.size != launch.range.sizes();
-        return with_advice("where neighbouring ids may overlap",
-                           is_padded ? "; guard against the items that pad the range" : "");
     }
-    if (user != nullptr && !user->writes)
-        return with_advice("and another item may read that element" + at(user),
-                           "; read from a second array");
-    return with_advice("where yoke cannot tell that items keep apart", "");
+    if (!is_update) return cause + "; read from a second array";
+    const bool is_padded = launch.grid.size != launch.range.sizes();
+    return cause + (is_padded ? "; guard against the items that pad the range" : "");
+}
+
+std::string describe_tables(const PreparedLaunch& launch, const SplitAnalysis& split) {
+    std::vector<std::string> names;
+    for (std::size_t u = 0; u < split.uses.size(); ++u) {
+        if (split.uses[u].is_table)
+            names.push_back(
+                fmt::format("'{}'", launch.kernel->parameters[launch.parameter_of(u)].name));
+    }
+    return "the values in " + join(names, " and ");
 }
 
 }  // namespace
 
 ArgumentReport explain_footprint(const PreparedLaunch& launch, const ArgumentUse& use,
-                                 std::size_t cut, bool reduces) {
+                                 const SplitAnalysis& split) {
     const Parameter& parameter = launch.kernel->parameters[use.parameter];
-    ArgumentReport report{parameter.name, "", use.inferred};
-    if (reduces) {
+    const SplitAnalysis::Use& array = split.uses[use.pointer.use];
+    const std::size_t cut = split.cut;
+    ArgumentReport report{parameter.name, "", use.inferred, use.declaration.kind != Kind::none};
+    if (array.is_reduced()) {
         constexpr std::array names{"sum", "min", "max", "and", "or", "xor"};
         report.footprint =
             fmt::format("reduced by {}", names.at(static_cast<std::size_t>(use.reduce->op)));
@@ -173,6 +211,8 @@ ArgumentReport explain_footprint(const PreparedLaunch& launch, const ArgumentUse
         parts.push_back((all ? "overwrites " : "may write ") +
                         describe(footprint.writes, use.pointer.bytes, parameter.type.size));
     }
+    if (array.footprint.table) parts.push_back("narrowed by " + describe_tables(launch, split));
+    if (array.merge) parts.emplace_back("devices that share it merge private copies");
     if (!use.violation.empty()) parts.push_back("not as declared, since " + use.violation);
     report.footprint = parts.empty() ? "untouched" : join(parts, "; ");
     return report;
@@ -180,22 +220,27 @@ ArgumentReport explain_footprint(const PreparedLaunch& launch, const ArgumentUse
 
 std::string explain_unsplittable(const PreparedLaunch& launch,
                                  std::span<const ArgumentValue> argument_values,
-                                 const std::vector<const ArgumentUse*>& uses,
-                                 const Footprint& footprint, std::size_t cut) {
-    for (const ArgumentUse* use : uses) {
-        const auto conflict = use->by_cut[cut].conflict(launch.grid, cut);
-        if (!conflict) continue;
-        if (!use->inferred) return explain_declared(launch, *use);
-        if (!use->violation.empty()) return explain_violation(launch, *use);
-        return explain_inferred(launch, argument_values, *use, *conflict);
+                                 const ArgumentsByUse& by_use, const Cut& cut) {
+    const SplitAnalysis& split = cut.split;
+    const auto& [u, obstacle] = *cut.blocked.begin();
+    const std::vector<const ArgumentUse*>& arguments = by_use[u];
+    if (!obstacle) {
+        for (const ArgumentUse* use : arguments) {
+            if (!use->inferred && !use->by_cut[split.cut].allows_cut(split.grid, split.cut))
+                return explain_declared(launch, *use);
+        }
+        const auto conflict = split.uses[u].footprint.conflict(split.grid, split.cut);
+        return explain_same_memory(launch, arguments,
+                                   conflict ? source_of(*launch.kernel, conflict->first) : nullptr);
     }
-    std::vector<std::string> names;
-    names.reserve(uses.size());
-    for (const ArgumentUse* use : uses) names.push_back(quoted_name(launch, *use));
-    const auto conflict = footprint.conflict(launch.grid, cut);
-    return fmt::format(
-        "{} are the same memory, and one item may write{} what another uses; pass separate arrays",
-        join(names, " and "), at(conflict ? source_of(*launch.kernel, conflict->first) : nullptr));
+    const ArgumentUse& use = argument_of(arguments, obstacle->write);
+    if (!use.violation.empty()) return explain_violation(launch, use);
+    if (obstacle->write != nullptr && obstacle->write->parameter != obstacle->other->parameter)
+        return explain_same_memory(launch, arguments, obstacle->write);
+    const std::string reason = explain_inferred(launch, argument_values, use, *obstacle);
+    if (!split.uses[u].is_indexed) return reason;
+    return fmt::format("{} ({} did not part them, or were not yet worth reading)", reason,
+                       describe_tables(launch, split));
 }
 
 }  // namespace yoke::detail

@@ -7,18 +7,17 @@
 #include <yoke/report.hpp>
 
 #include "prepare/argument_use.hpp"
+#include "prepare/cut_choice.hpp"
 
 namespace yoke::detail {
 
 /// An argument's footprint, for people to read.
 [[nodiscard]] ArgumentReport explain_footprint(const PreparedLaunch& launch, const ArgumentUse& use,
-                                               std::size_t cut, bool reduces);
+                                               const SplitAnalysis& split);
 
-/// Why the arguments that name one array, with that footprint between them, allow no cut, and what
-/// would.
+/// Why a cut is blocked, and what would allow it.
 [[nodiscard]] std::string explain_unsplittable(const PreparedLaunch& launch,
                                                std::span<const ArgumentValue> argument_values,
-                                               const std::vector<const ArgumentUse*>& uses,
-                                               const Footprint& footprint, std::size_t cut);
+                                               const ArgumentsByUse& by_use, const Cut& cut);
 
 }  // namespace yoke::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,10 +17,26 @@ namespace yoke::detail {
 /// The same if it is known already, which takes next to no time, and else null.
 [[nodiscard]] SplitAnalysisPtr find_analysis(const PreparedLaunch& launch);
 
+/// What an index table holds, on the host.
+struct TableContents {
+    const std::byte* data = nullptr;
+    std::uint64_t version = 0;  ///< See Directory::version().
+};
+
+/// A closer analysis, which takes far longer. It tests dependences where footprints overlap, and
+/// bounds footprints by `tables`. Those are by use, and either empty or there for each table.
+[[nodiscard]] SplitAnalysisPtr refine(const PreparedLaunch& launch,
+                                      std::span<const TableContents> tables = {});
+
+/// The same if it is known already, and else null. Only the tables' versions are looked at.
+[[nodiscard]] SplitAnalysisPtr find_refined(const PreparedLaunch& launch,
+                                            std::span<const TableContents> tables = {});
+
 /// An analysis, for people to read.
 struct SplitExplanation {
     std::string unsplittable_reason;  ///< Empty if it can be split.
     std::vector<ArgumentReport> arguments;
+    std::uint64_t units = 1;
 };
 
 /// It analyses the launch anew, whose range is not empty.

@@ -1,6 +1,7 @@
 #include "prepare/memory_fit.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -16,6 +17,8 @@ namespace {
 /// A streamed piece this large keeps a link busy, and a larger one only lengthens the ramps.
 constexpr std::uint64_t ample_piece_bytes = std::uint64_t{64} << 20;
 
+constexpr std::uint64_t table_trials_per_window = 4;
+
 /// Sets the windows of a launch's pieces beside one device's memory.
 class MemoryFit {
 public:
@@ -30,8 +33,10 @@ public:
             is_free_.push_back(in_place(u, device));
     }
 
+    [[nodiscard]] bool fits_whole() const { return fits(units_); }
+
     [[nodiscard]] Fit fit() const {
-        if (fits(units_)) return {};
+        if (fits_whole()) return {};
         if (!split_.divisible() || !fits(1)) return {.ineligible_reason = why_not()};
 
         // Several pieces are on the device at once, but what all of them need is there only once.
@@ -63,32 +68,47 @@ private:
         return low;
     }
 
-    /// The largest window of so many units. They differ only where a pattern starts or stops.
-    [[nodiscard]] std::uint64_t window(std::size_t u, std::uint64_t units) const {
-        const SplitAnalysis::Use& use = split_.uses[u];
+    /// Runs of units that between them have the largest window of so many.
+    [[nodiscard]] std::vector<Interval> trials(std::size_t u, std::uint64_t units) const {
+        const Footprint& footprint = split_.uses[u].footprint;
         const Grid& grid = split_.grid;
         const std::size_t cut = split_.cut;
-        std::uint64_t largest = 0;
-        const auto try_from = [&](std::uint64_t first) {
-            first = std::min(first, units_ - std::min(units, units_));
-            const Interval bytes = window_of(
-                *launch_.kernel, use.footprint.touch(split_.piece({first, first + units})));
-            // Rounding its start down to a granule adds more at some places than at others.
-            const std::uint64_t rounding = bytes.begin > 0 ? launch_.uses[u].granule() : 0;
-            largest =
-                std::max(largest, bytes.empty() ? 0 : std::min(bytes.size() + rounding, bytes.end));
-        };
-        try_from((units_ - std::min(units, units_)) / 2);
-        for (const auto* patterns : {&use.footprint.reads, &use.footprint.writes}) {
+        const std::uint64_t last = units_ - std::min(units, units_);
+        std::vector<Interval> runs;
+        if (footprint.table) {
+            // Any may be the largest, so these are longer, and each run lies within one of them.
+            const std::uint64_t step = units / table_trials_per_window + 1;
+            for (std::uint64_t first = 0; first <= last; first += step)
+                runs.push_back({first, first + units + step - 1});
+            return runs;
+        }
+        // They differ only where a pattern starts or stops.
+        std::set<std::uint64_t> firsts{last / 2};
+        for (const auto* patterns : {&footprint.reads, &footprint.writes}) {
             for (const Pattern& pattern : *patterns) {
                 const Interval ids = pattern.axes[cut].ids.overlap(grid.whole()[cut]);
                 if (ids.empty()) continue;
                 for (const std::uint64_t id : {ids.begin, ids.end - 1}) {
                     const std::uint64_t unit = (id - grid.offset[cut]) / grid.thickness(cut);
-                    try_from(unit);
-                    try_from(unit - std::min(unit, units - 1));
+                    firsts.insert(std::min(unit, last));
+                    firsts.insert(std::min(unit - std::min(unit, units - 1), last));
                 }
             }
+        }
+        for (const std::uint64_t first : firsts) runs.push_back({first, first + units});
+        return runs;
+    }
+
+    /// The largest window of so many units.
+    [[nodiscard]] std::uint64_t window(std::size_t u, std::uint64_t units) const {
+        std::uint64_t largest = 0;
+        for (const Interval run : trials(u, units)) {
+            const Interval bytes =
+                window_of(*launch_.kernel, split_.uses[u].footprint.touch(split_.piece(run)));
+            // Rounding its start down to a granule adds more at some places than at others.
+            const std::uint64_t rounding = bytes.begin > 0 ? launch_.uses[u].granule() : 0;
+            largest =
+                std::max(largest, bytes.empty() ? 0 : std::min(bytes.size() + rounding, bytes.end));
         }
         return largest;
     }
@@ -157,6 +177,12 @@ bool plainly_fits(const DeviceTable& table, const LaunchArguments& launch, std::
 }
 
 }  // namespace
+
+bool fits_whole(const DeviceTable& table, const PreparedLaunch& launch, std::size_t device,
+                const InPlaceTest& in_place) {
+    return plainly_fits(table, launch, device) ||
+           MemoryFit(table, launch, device, in_place).fits_whole();
+}
 
 Fit fit_of(const DeviceTable& table, const PreparedLaunch& launch, std::size_t device,
            const InPlaceTest& in_place) {

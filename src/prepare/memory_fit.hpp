@@ -17,7 +17,10 @@ struct Fit {
     std::string ineligible_reason{};  ///< Why it cannot run even one piece, or empty.
 };
 
-// The launch must have its analysis for these two.
+// The launch must have its analysis for these three.
+
+[[nodiscard]] bool fits_whole(const DeviceTable& table, const PreparedLaunch& launch,
+                              std::size_t device, const InPlaceTest& in_place);
 
 [[nodiscard]] Fit fit_of(const DeviceTable& table, const PreparedLaunch& launch, std::size_t device,
                          const InPlaceTest& in_place);

@@ -45,11 +45,21 @@ bool passes_by_bounds(PreparedLaunch& launch) {
     return is_all_plain && !result.may_be_refused;
 }
 
+/// Whether some device that may run it cannot hold all that it touches.
+bool must_be_cut(const DeviceTable& table, const PreparedLaunch& launch,
+                 const InPlaceTest& in_place) {
+    for (std::size_t d = 0; d < table.size(); ++d) {
+        if (launch.devices->eligible[d] && !fits_whole(table, launch, d, in_place)) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 void prepare(const DeviceTable& table, const std::vector<bool>& chosen, Scrutiny scrutiny,
              const InPlaceTest& in_place, PreparedLaunch& launch) {
     const bool fits = choose_geometry(table, chosen, launch);
+    launch.may_not_fit = !fits;
     if (scrutiny == Scrutiny::range) return;
     for (const std::size_t i : launch.kernel->loop_bounds)
         launch.loop_magnitude +=
@@ -59,6 +69,15 @@ void prepare(const DeviceTable& table, const std::vector<bool>& chosen, Scrutiny
 
     launch.analysis = analyse(launch);
     if (fits || !launch.analysis) return;
+    if (launch.analysis->may_be_splittable) launch.analysis = refine(launch);
+    launch.awaits_tables = launch.analysis->has_tables() && must_be_cut(table, launch, in_place);
+    if (!launch.awaits_tables) return fit_devices(table, in_place, launch);
+    const auto devices = std::make_shared<DeviceSet>(*launch.devices);
+    devices->capacities.resize(table.size());
+    launch.devices = devices;
+}
+
+void fit_devices(const DeviceTable& table, const InPlaceTest& in_place, PreparedLaunch& launch) {
     const auto devices = std::make_shared<DeviceSet>(*launch.devices);
     fit_to_memory(table, launch, *devices, in_place);
     launch.devices = devices;

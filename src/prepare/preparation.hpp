@@ -16,6 +16,10 @@ enum class Scrutiny : std::uint8_t {
 void prepare(const DeviceTable& table, const std::vector<bool>& chosen, Scrutiny scrutiny,
              const InPlaceTest& in_place, PreparedLaunch& launch);
 
+/// Sets the capacities of the launch's devices by its analysis, and leaves out those that have
+/// none. Throws ArgumentError if that is all of them.
+void fit_devices(const DeviceTable& table, const InPlaceTest& in_place, PreparedLaunch& launch);
+
 /// The launch, analysed, on the first of some devices that can run it; or null.
 [[nodiscard]] std::shared_ptr<PreparedLaunch> confine(const DeviceTable& table,
                                                       const PreparedLaunch& launch,

@@ -87,6 +87,9 @@ struct PreparedLaunch : LaunchArguments {
     int loop_magnitude = 0;  ///< About the logarithm of the work that its scalars give its loops.
     Piece active{};          ///< See LaunchBounds::Result.
     DeviceSetPtr devices;
+    bool may_not_fit = false;  ///< Its arrays are too large for some device to hold them whole.
+    /// Its devices' capacities depend on what its index tables will hold when its turn comes.
+    bool awaits_tables = false;
     /// Null if no check needed it. The launch then fits each of its devices whole.
     SplitAnalysisPtr analysis;
 

@@ -19,8 +19,9 @@ bool is_as_fine(const SplitAnalysis& general, const SplitAnalysis& own) {
             return narrow.footprint.touch(piece).needed.contains(
                 wide.footprint.touch(piece).needed);
         };
-        return wide.merge == narrow.merge && need_the_same({0, 1}) &&
-               need_the_same({units / 2, units / 2 + 1}) && need_the_same({units - 1, units});
+        return wide.merge == narrow.merge && wide.is_table == narrow.is_table &&
+               need_the_same({0, 1}) && need_the_same({units / 2, units / 2 + 1}) &&
+               need_the_same({units - 1, units});
     };
     return std::ranges::equal(general.uses, own.uses, agree);
 }
@@ -65,6 +66,17 @@ SplitAnalysisPtr SplitCache::find(const Key& key) {
     if (changing_.empty()) return nullptr;
     const General* general = general_.find(without_values(key, changing_));
     return general != nullptr && general->serves ? general->analysis : nullptr;
+}
+
+SplitAnalysisPtr SplitCache::find_refined(const Key& key) {
+    const std::lock_guard lock(mutex_);
+    const SplitAnalysisPtr* const found = refined_.find(key);
+    return found != nullptr ? *found : nullptr;
+}
+
+void SplitCache::add_refined(const Key& key, const SplitAnalysisPtr& analysis) {
+    const std::lock_guard lock(mutex_);
+    refined_.put(key, analysis);
 }
 
 void SplitCache::note_changes(const Key& key) {

@@ -39,6 +39,10 @@ public:
     void add(const Key& key, const SplitAnalysisPtr& analysis,
              const std::function<SplitAnalysisPtr(std::span<const std::size_t>)>& analyse_for_any);
 
+    // The same for closer analyses, which are larger.
+    [[nodiscard]] SplitAnalysisPtr find_refined(const Key& key);
+    void add_refined(const Key& key, const SplitAnalysisPtr& analysis);
+
 private:
     struct Hash {
         std::size_t operator()(const Key& key) const;
@@ -58,6 +62,7 @@ private:
 
     std::mutex mutex_;  ///< Guards what follows. It is not held while anything is analysed.
     LruCache<Key, SplitAnalysisPtr, 256, Hash> entries_;
+    LruCache<Key, SplitAnalysisPtr, 64, Hash> refined_;
     Key latest_;                                ///< That was added.
     std::vector<std::size_t> changing_;         ///< Those of move_only_reads_ that were seen to.
     LruCache<Key, General, 16, Hash> general_;  ///< By keys without those.

@@ -127,7 +127,13 @@ std::optional<Effect> atomic_effect(const llvm::CallInst& call, const Builtin& b
     std::string_view name = builtin.name;
     if (!take(name, "atomic_") && !take(name, "atom_")) return std::nullopt;
     take(name, "fetch_");
-    const auto reduction = reductions.find(name.substr(0, name.find("_explicit")));
+    name = name.substr(0, name.find("_explicit"));
+    const bool only_stores = name == "store" || name == "init" ||
+                             ((name == "xchg" || name == "exchange") && call.use_empty());
+    if (only_stores || name == "load")
+        return of_type(transfer(only_stores, builtin.type.size), builtin.type.scalar);
+
+    const auto reduction = reductions.find(name);
     const bool combines = reduction != reductions.end();
 
     // The others include those that may not write, such as cmpxchg.

@@ -13,6 +13,7 @@
 #include "limits.hpp"
 #include "memory_needs.hpp"
 #include "other_effects.hpp"
+#include "sources.hpp"
 
 namespace yoke::analyser {
 namespace {
@@ -79,13 +80,6 @@ std::optional<Access> joint_store(const std::vector<const Site*>& group, const C
     return access;
 }
 
-void check_depth(const Nodes& nodes, NodeId node, const Place& place) {
-    if (nodes.depth(node) > limits::depth) {
-        throw Unsupported(place, "an index or a condition is too deep to analyse: over " +
-                                     std::to_string(limits::depth) + " levels");
-    }
-}
-
 detail::KernelSummary summarise_flattened(llvm::Function& kernel) {
     const ControlFlow flow(kernel);
     Pointers pointers(kernel);
@@ -103,17 +97,9 @@ detail::KernelSummary summarise_flattened(llvm::Function& kernel) {
     for (const auto& [key, group] : stores) {
         if (auto store = joint_store(group, flow, translator)) summary.accesses.push_back(*store);
     }
-    for (const Access& access : summary.accesses) {
-        check_depth(nodes, access.offset, {access.file, access.line});
-        check_depth(nodes, access.guard, {access.file, access.line});
-    }
-
-    for (const llvm::Loop* loop : flow.loops()) {
-        for (const NodeId condition :
-             summary.loops.emplace_back(translator.loop(*loop)).conditions) {
-            check_depth(nodes, condition, place_of(*loop->getHeader()->getTerminator()));
-        }
-    }
+    for (const llvm::Loop* loop : flow.loops()) summary.loops.push_back(translator.loop(*loop));
+    translator.follow_carried_values();
+    summary.sources = useful_sources(nodes, summary);
 
     nodes.export_to(summary);
     if (summary.nodes.size() > limits::nodes) {

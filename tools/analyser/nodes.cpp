@@ -1,6 +1,9 @@
 #include "nodes.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "limits.hpp"
 
 namespace yoke::analyser {
 namespace {
@@ -51,6 +54,22 @@ NodeId Nodes::unknown(unsigned bits) {
 
 NodeId Nodes::below(NodeId limit) {
     return append(make(Op::below, bits(limit), {limit}));
+}
+
+NodeId Nodes::between(NodeId low, NodeId high) {
+    const NodeId id = unknown(bits(low));
+    set_source(id, {.kind = detail::ValueSource::Kind::range, .a = low, .b = high});
+    return id;
+}
+
+NodeId Nodes::limited(NodeId id) {
+    const bool is_within = depths_[id] <= limits::value_depth && mixings_[id] <= limits::mixings;
+    return is_within ? id : unknown(bits(id));
+}
+
+const detail::ValueSource* Nodes::source(NodeId id) const {
+    const auto found = sources_.find(id);
+    return found != sources_.end() ? &found->second : nullptr;
 }
 
 NodeId Nodes::parameter(unsigned bits, unsigned index, std::uint32_t offset) {
@@ -184,6 +203,10 @@ void Nodes::export_to(detail::KernelSummary& kernel) const {
         uses.insert(uses.end(), {&access.offset, &access.guard});
     }
     std::vector<NodeId> roots{always};
+    for (auto& [id, source] : kernel.sources) {
+        roots.push_back(id);
+        uses.insert(uses.end(), {&source.a, &source.b});
+    }
     for (const NodeId* use : uses) roots.push_back(*use);
 
     const std::vector<bool> used = used_by(roots);
@@ -195,6 +218,8 @@ void Nodes::export_to(detail::KernelSummary& kernel) const {
         for (NodeId& operand : node.operands) operand = renumbered[operand];
     }
     for (NodeId* use : uses) *use = renumbered[*use];
+    for (const auto& [id, source] : std::exchange(kernel.sources, {}))
+        kernel.sources.emplace(renumbered[id], source);
 }
 
 std::vector<bool> Nodes::used_by(const std::vector<NodeId>& roots) const {
@@ -209,9 +234,15 @@ std::vector<bool> Nodes::used_by(const std::vector<NodeId>& roots) const {
 
 NodeId Nodes::append(const Node& node) {
     unsigned depth = 0;
+    unsigned mixings = 0;
     for (const NodeId operand : node.operands) {
-        if (operand != always) depth = std::max(depth, depths_[operand]);
+        if (operand == always) continue;
+        depth = std::max(depth, depths_[operand]);
+        mixings = std::max(mixings, mixings_[operand]);
     }
+    const bool mixes = (node.op == Op::bit_or || node.op == Op::bit_xor) && node.bits > 1 &&
+                       !value_of(node.operands[0]) && !value_of(node.operands[1]);
+    mixings_.push_back(mixings + (mixes ? 1 : 0));
     nodes_.push_back(node);
     depths_.push_back(depth + 1);
     return static_cast<NodeId>(nodes_.size() - 1);

@@ -25,6 +25,12 @@ public:
     NodeId constant(unsigned bits, std::int64_t value);
     NodeId unknown(unsigned bits);
     NodeId below(NodeId limit);
+    /// An unknown from `low` to `high`, as signed numbers.
+    NodeId between(NodeId low, NodeId high);
+    /// The node, or an unknown if it is past the limits for a value.
+    NodeId limited(NodeId id);
+    /// Says where an unknown comes from.
+    void set_source(NodeId id, const detail::ValueSource& source) { sources_[id] = source; }
     NodeId parameter(unsigned bits, unsigned index, std::uint32_t offset);
     /// A built-in id or size, or `in_loop`.
     NodeId leaf(Op op, unsigned bits, std::int64_t value);
@@ -46,13 +52,17 @@ public:
     NodeId select(NodeId condition, NodeId a, NodeId b);
     NodeId recurrence(std::uint32_t loop, NodeId start, NodeId step, bool no_signed_wrap);
 
+    [[nodiscard]] const detail::Node& operator[](NodeId id) const { return nodes_[id]; }
+    [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+    /// Null if nothing is known of it.
+    [[nodiscard]] const detail::ValueSource* source(NodeId id) const;
     [[nodiscard]] unsigned bits(NodeId id) const { return nodes_[id].bits; }
     /// The longest chain of operands from a node.
     [[nodiscard]] unsigned depth(NodeId id) const { return depths_[id]; }
     /// Whether an expression holds a recurrence of a loop that `wanted` accepts.
     [[nodiscard]] bool recurs(NodeId root, const std::function<bool(std::uint32_t)>& wanted) const;
 
-    /// Gives a kernel the nodes that its loops and accesses use, and renumbers those uses.
+    /// Gives a kernel the nodes that its loops, accesses and sources use, and renumbers those uses.
     void export_to(detail::KernelSummary& kernel) const;
 
 private:
@@ -64,6 +74,8 @@ private:
 
     std::vector<detail::Node> nodes_;
     std::vector<unsigned> depths_;
+    std::vector<unsigned> mixings_;  ///< See limits::mixings.
+    std::map<NodeId, detail::ValueSource> sources_;
     std::map<detail::Node, NodeId> ids_;
 };
 

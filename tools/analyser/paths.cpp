@@ -32,6 +32,11 @@ Guard Translator::guard(Block block) {
 
     Guard result{Nodes::always, !flow_.has_dead_end() && !flow_.is_header(block)};
     for (const Block above : descent_to(flow_, block, &block->getParent()->getEntryBlock())) {
+        // A guard that lacks its last conditions is still true wherever the block runs.
+        if (nodes_.depth(result.node) + 2 > limits::depth) {
+            result.exact = false;
+            break;
+        }
         result = both(nodes_, result, step(above));
         const llvm::Loop* loop = flow_.loop_around(above);
         if (flow_.is_header(above) && loop->contains(block)) {
@@ -51,7 +56,7 @@ detail::Loop Translator::loop(const llvm::Loop& loop) {
         for (const Block next : llvm::successors(test)) {
             if (loop.contains(next)) continues = nodes_.either(continues, edge(test, next));
         }
-        result.conditions.push_back(continues);
+        result.conditions.push_back(nodes_.limited(continues));
     }
     result.simple = ControlFlow::is_simple(loop);
     return result;
@@ -84,7 +89,7 @@ NodeId Translator::edge(Block from, Block to) {
             nodes_.constant(nodes_.bits(chosen), label.getCaseValue()->getSExtValue());
         matches = nodes_.either(matches, nodes_.equal(chosen, constant));
     }
-    return is_default ? nodes_.invert(matches) : matches;
+    return nodes_.limited(is_default ? nodes_.invert(matches) : matches);
 }
 
 /// Whether `to` is entered from `from`, given that the dominator of `to` has run.
@@ -101,13 +106,14 @@ Guard Translator::step(Block block) {
     if (const auto known = steps_.find(block); known != steps_.end()) return known->second;
     if (flow_.follows_dominator(block)) return steps_[block] = {};
 
-    const Descent descent(*this, block->front());
+    const Descent descent(*this);
+    if (descent.is_too_deep()) return steps_[block] = {nodes_.unknown(1), false};
     Guard result{Nodes::never};
     for (const Block from : flow_.entrances(block)) {
         const Guard way = arrival(from, block);
         result = {nodes_.either(result.node, way.node), result.exact && way.exact};
     }
-    return steps_[block] = result;
+    return steps_[block] = {nodes_.limited(result.node), result.exact};
 }
 
 /// A phi's value as its block is entered, which for a loop's header is in the first iteration.
@@ -123,6 +129,24 @@ NodeId Translator::merge(const llvm::PHINode& phi, unsigned lane) {
         result = nodes_.select(taken, incoming(from), result);
     }
     return result;
+}
+
+/// The value that a loop's phi has in the next iteration, if there is one.
+NodeId Translator::repeated(const llvm::PHINode& phi, unsigned lane) {
+    const Block header = phi.getParent();
+    std::optional<NodeId> result;
+    for (const Block from : phi.blocks()) {
+        if (!flow_.dominators().dominates(header, from)) continue;
+        const NodeId incoming = value({phi.getIncomingValueForBlock(from), lane});
+        NodeId taken = Nodes::always;
+        if (result) {
+            for (const Block above : descent_to(flow_, from, header))
+                taken = nodes_.both(taken, step(above).node);
+            taken = nodes_.both(taken, edge(from, header));
+        }
+        result = nodes_.select(taken, incoming, result.value_or(incoming));
+    }
+    return *result;
 }
 
 }  // namespace yoke::analyser

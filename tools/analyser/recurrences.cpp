@@ -1,4 +1,4 @@
-// Variables that a loop advances by the same amount in every iteration.
+// A loop's variables. One that advances by the same amount in every iteration is a recurrence.
 
 #include <algorithm>
 
@@ -52,6 +52,17 @@ std::optional<NodeId> Translator::recurrence(const llvm::PHINode& phi, unsigned 
     return nodes_.recurrence(flow_.number(loop), merge(phi, lane), *stride, no_signed_wrap);
 }
 
+void Translator::follow_carried_values() {
+    // Following one may add others.
+    for (std::size_t i = 0; i < std::min(carried_.size(), limits::carried_values); ++i) {
+        const auto [phi, lane, node] = carried_[i];
+        const NodeId first = nodes_.limited(merge(*phi, lane));
+        const NodeId next = nodes_.limited(repeated(*phi, lane));
+        nodes_.set_source(node, {detail::ValueSource::Kind::advanced,
+                                 flow_.number(*flow_.loop_around(phi->getParent())), first, next});
+    }
+}
+
 /// What a lane is more than the phi in `known`, modulo 2^bits, if no iteration changes that.
 std::optional<NodeId> Translator::distance(Lane lane, const llvm::Loop& loop, unsigned bits,
                                            Distances& known) {
@@ -61,8 +72,8 @@ std::optional<NodeId> Translator::distance(Lane lane, const llvm::Loop& loop, un
     if (!instruction || !loop.contains(instruction) || node_bits(*instruction->getType()) < bits) {
         return std::nullopt;
     }
-    const Descent descent(*this, *instruction);
-    return known[lane] = measure(lane, loop, bits, known);
+    const Descent descent(*this);
+    return known[lane] = descent.is_too_deep() ? std::nullopt : measure(lane, loop, bits, known);
 }
 
 std::optional<NodeId> Translator::measure(Lane lane, const llvm::Loop& loop, unsigned bits,
@@ -94,6 +105,19 @@ std::optional<NodeId> Translator::measure(Lane lane, const llvm::Loop& loop, uns
             if (!rest || !llvm::all_of(address.indices(), invariant)) return std::nullopt;
             return nodes_.add(*rest, displacement(address));
         }
+        case Instruction::Call: {
+            const auto builtin = called_builtin(instruction);
+            if (!builtin || builtin->name != "mad24" || !is_pure(instruction, pointers_) ||
+                !invariant(instruction.getOperand(0)) || !invariant(instruction.getOperand(1)))
+                return std::nullopt;
+            const auto rest = distance_of(2);
+            if (!rest) return std::nullopt;
+            const NodeId factor = value(lane.operand(0));
+            const NodeId product =
+                nodes_.binary(builtin->is_signed() ? Op::mul24_signed : Op::mul24_unsigned, factor,
+                              value(lane.operand(1)));
+            return nodes_.add(*rest, nodes_.resize(product, bits, false));
+        }
         case Instruction::PHI: {
             if (flow_.is_header(instruction.getParent())) return std::nullopt;
             const auto first = distance_of(0);
@@ -113,7 +137,8 @@ bool Translator::is_invariant(const llvm::Value& value, const llvm::Loop& loop) 
     const std::pair key{&value, &loop};
     if (const auto known = invariants_.find(key); known != invariants_.end()) return known->second;
 
-    const Descent descent(*this, *instruction);
+    const Descent descent(*this);
+    if (descent.is_too_deep()) return invariants_[key] = false;
     const auto invariant = [&](const llvm::Value* operand) { return is_invariant(*operand, loop); };
     return invariants_[key] =
                is_pure(*instruction, pointers_) && llvm::all_of(instruction->operands(), invariant);

@@ -3,9 +3,11 @@
 #include <map>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "control_flow.hpp"
 #include "ir.hpp"
+#include "limits.hpp"
 #include "nodes.hpp"
 #include "pointers.hpp"
 
@@ -32,20 +34,32 @@ public:
     Guard guard(Block block);
     detail::Loop loop(const llvm::Loop& loop);
 
+    /// Gives a source to each unknown that has stood for a loop's variable so far.
+    void follow_carried_values();
+
     /// Whether an expression uses what a loop that is not around `block` left behind.
     [[nodiscard]] bool uses_finished_loop(NodeId node, Block block) const;
 
 private:
-    /// Counts a level of recursion while it lives, and throws Unsupported if there are too many.
+    /// Counts a level of recursion while it lives.
     class Descent {
     public:
-        Descent(Translator& translator, const llvm::Instruction& at);
+        explicit Descent(Translator& translator) : levels_(++translator.levels_) {}
         Descent(const Descent&) = delete;
         Descent& operator=(const Descent&) = delete;
         ~Descent() { --levels_; }
 
+        [[nodiscard]] bool is_too_deep() const { return levels_ > limits::chain; }
+
     private:
         std::size_t& levels_;
+    };
+
+    /// A loop's variable that is no recurrence, and its unknown.
+    struct Carried {
+        const llvm::PHINode* phi = nullptr;
+        unsigned lane = 0;
+        NodeId node = 0;
     };
 
     /// For each lane met so far, how far it is from a loop's phi.
@@ -58,6 +72,7 @@ private:
     std::optional<NodeId> comparison(const llvm::ICmpInst& compare, Lane lane);
     std::optional<NodeId> call(const llvm::CallInst& call, Lane lane);
     std::optional<NodeId> parameter(Field field, Lane lane);
+    std::optional<NodeId> loaded(const llvm::Use& pointer, Lane lane);
     NodeId displacement(const llvm::GetElementPtrInst& address);
 
     // paths.cpp
@@ -65,6 +80,7 @@ private:
     Guard arrival(Block from, Block to);
     Guard step(Block block);
     NodeId merge(const llvm::PHINode& phi, unsigned lane);
+    NodeId repeated(const llvm::PHINode& phi, unsigned lane);
 
     // recurrences.cpp
     std::optional<NodeId> recurrence(const llvm::PHINode& phi, unsigned lane);
@@ -81,6 +97,7 @@ private:
     std::map<Block, Guard> steps_;
     std::map<Block, Guard> guards_;
     std::map<std::pair<const llvm::Value*, const llvm::Loop*>, bool> invariants_;
+    std::vector<Carried> carried_;
     std::size_t levels_ = 0;
 };
 

@@ -1,14 +1,16 @@
 // Integers, and the offsets of pointers, as nodes.
 
+#include <bit>
 #include <vector>
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
+#include "effects.hpp"
 #include "formulas.hpp"
-#include "limits.hpp"
 #include "translator.hpp"
+#include "value_ranges.hpp"
 
 namespace yoke::analyser {
 namespace {
@@ -40,21 +42,24 @@ bool is_integer(const llvm::Type& type) {
     return !type.isPointerTy() && node_bits(type) > 0;
 }
 
-}  // namespace
-
-Translator::Descent::Descent(Translator& translator, const Instruction& at)
-    : levels_(translator.levels_) {
-    if (levels_ >= limits::chain) {
-        throw Unsupported(place_of(at), "an index or a condition takes too many steps to analyse");
-    }
-    ++levels_;
+/// Nothing if there is no range, or a signed lane of the type cannot hold it.
+std::optional<NodeId> between(Nodes& nodes, std::optional<ValueRange> range,
+                              const llvm::Type& type) {
+    const unsigned bits = node_bits(type);
+    if (!range || bits < 2 || !llvm::isIntN(bits, range->low) || !llvm::isIntN(bits, range->high))
+        return std::nullopt;
+    const NodeId low = nodes.constant(bits, range->low);
+    return nodes.between(low, nodes.constant(bits, range->high));
 }
+
+}  // namespace
 
 NodeId Translator::value(Lane lane) {
     lane = lane.source();
     if (const auto known = values_.find(lane); known != values_.end()) return known->second;
     const auto node = translate(lane);
-    const NodeId result = node ? *node : nodes_.unknown(node_bits(*lane.value->getType()));
+    const NodeId result =
+        node ? nodes_.limited(*node) : nodes_.unknown(node_bits(*lane.value->getType()));
     // Each use of an undefined constant may differ.
     if (!llvm::isa<llvm::Constant>(lane.value)) values_.emplace(lane, result);
     return result;
@@ -62,8 +67,8 @@ NodeId Translator::value(Lane lane) {
 
 std::optional<NodeId> Translator::translate(Lane lane) {
     if (const auto* instruction = dyn_cast<Instruction>(lane.value)) {
-        const Descent descent(*this, *instruction);
-        return operation(*instruction, lane);
+        const Descent descent(*this);
+        return descent.is_too_deep() ? std::nullopt : operation(*instruction, lane);
     }
     if (is_array(*lane.value)) return nodes_.constant(64, 0);
     if (const auto* argument = dyn_cast<llvm::Argument>(lane.value)) {
@@ -92,8 +97,10 @@ std::optional<NodeId> Translator::operation(const Instruction& instruction, Lane
         return nodes_.select(condition, a, value(lane.operand(2)));
     }
     if (const auto* phi = dyn_cast<llvm::PHINode>(&instruction)) {
-        if (flow_.is_header(phi->getParent())) return recurrence(*phi, lane.index);
-        return merge(*phi, lane.index);
+        if (!flow_.is_header(phi->getParent())) return merge(*phi, lane.index);
+        if (const auto steady = recurrence(*phi, lane.index)) return steady;
+        carried_.push_back({phi, lane.index, nodes_.unknown(node_bits(*phi->getType()))});
+        return carried_.back().node;
     }
     if (const auto* address = dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
         const NodeId base = value(lane.operand(0));
@@ -101,7 +108,7 @@ std::optional<NodeId> Translator::operation(const Instruction& instruction, Lane
     }
     if (const auto* load = dyn_cast<llvm::LoadInst>(&instruction)) {
         const auto field = pointers_.field(*load);
-        return field ? parameter(*field, lane) : std::nullopt;
+        return field ? parameter(*field, lane) : loaded(load->getOperandUse(0), lane);
     }
     if (const auto* cast = dyn_cast<llvm::CastInst>(&instruction)) return conversion(*cast, lane);
     if (const auto* test = dyn_cast<llvm::ICmpInst>(&instruction)) return comparison(*test, lane);
@@ -111,6 +118,8 @@ std::optional<NodeId> Translator::operation(const Instruction& instruction, Lane
 
 std::optional<NodeId> Translator::conversion(const llvm::CastInst& cast, Lane lane) {
     if (derives_pointer(cast)) return value(lane.operand(0));
+    if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(cast))
+        return between(nodes_, rounded_range(lane.operand(0)), *cast.getType());
     if (!llvm::isa<llvm::TruncInst, llvm::SExtInst, llvm::ZExtInst>(cast) ||
         !is_integer(*cast.getSrcTy())) {
         return std::nullopt;
@@ -148,9 +157,12 @@ std::optional<NodeId> Translator::comparison(const llvm::ICmpInst& compare, Lane
 
 std::optional<NodeId> Translator::call(const llvm::CallInst& call, Lane lane) {
     const auto builtin = called_builtin(call);
-    if (!builtin || !has_formula(*builtin, call.arg_size()) || !is_integer(*call.getType())) {
-        return std::nullopt;
-    }
+    if (!builtin || !is_integer(*call.getType())) return std::nullopt;
+    if (builtin->name.starts_with("vload") && call.arg_size() == 2)
+        return loaded(call.getArgOperandUse(1), lane);
+    if (builtin->name.starts_with("convert_") && !builtin->is_integer())
+        return between(nodes_, rounded_range(lane.operand(0)), *call.getType());
+    if (!has_formula(*builtin, call.arg_size())) return std::nullopt;
     std::vector<NodeId> arguments;
     for (const llvm::Use& argument : call.args()) {
         if (!is_integer(*argument->getType())) return std::nullopt;
@@ -170,6 +182,25 @@ std::optional<NodeId> Translator::parameter(Field field, Lane lane) {
     const unsigned bits = node_bits(type);
     if (!is_integer(type) || bits % 8 != 0) return std::nullopt;
     return nodes_.parameter(bits, field.parameter, field.offset + lane.index * bits / 8);
+}
+
+/// What a load or a vloadN gives.
+std::optional<NodeId> Translator::loaded(const llvm::Use& pointer, Lane lane) {
+    const llvm::Type& type = *lane.value->getType();
+    const unsigned bits = node_bits(type);
+    const auto effect = effect_through(pointer);
+    if (!is_integer(type) || bits < 8 || !std::has_single_bit(bits) || !effect) return std::nullopt;
+    const auto array = pointers_.origins(*pointer).only_array();
+    if (!array) return between(nodes_, constant_table_range(*pointer, bits), type);
+
+    NodeId offset = nodes_.add(value({pointer}), nodes_.constant(64, lane.index * bits / 8));
+    if (effect->index) {
+        const NodeId index = nodes_.resize(value({effect->index}), 64, /*is_signed=*/false);
+        offset = nodes_.add(offset, nodes_.scale(index, effect->size));
+    }
+    const NodeId id = nodes_.unknown(bits);
+    nodes_.set_source(id, {detail::ValueSource::Kind::load, *array, offset});
+    return id;
 }
 
 NodeId Translator::displacement(const llvm::GetElementPtrInst& address) {
