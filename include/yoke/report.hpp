@@ -30,8 +30,7 @@ struct DeviceReport {
 struct ArgumentReport {
     std::string name;
     std::string footprint;  ///< For people to read.
-    bool inferred = false;  ///< From the source.
-    bool declared = false;  ///< If it is neither, all of the array is assumed to be used.
+    bool inferred = false;  ///< From the source, and not from a declaration or from `const`.
 };
 
 /// Who did what, what moved, and why.

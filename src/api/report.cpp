@@ -20,11 +20,6 @@ std::string format_transfer(std::uint64_t bytes, double seconds) {
     return fmt::format("{} in {}", detail::format_bytes(bytes), format_seconds(seconds));
 }
 
-std::string_view origin_of(const ArgumentReport& argument) {
-    if (argument.inferred) return "inferred";
-    return argument.declared ? "declared" : "assumed";
-}
-
 std::string_view memory_mode(const DeviceReport& device) {
     if (device.items == 0) return "-";
     return device.in_place ? "in place" : "own copy";
@@ -49,8 +44,8 @@ std::string to_string(const Report& report) {
             format_transfer(device.downloaded, device.download_seconds), memory_mode(device));
     }
     for (const ArgumentReport& argument : report.arguments) {
-        text +=
-            fmt::format("  {} ({}): {}\n", argument.name, origin_of(argument), argument.footprint);
+        text += fmt::format("  {}{}: {}\n", argument.name, argument.inferred ? " (inferred)" : "",
+                            argument.footprint);
     }
     return text;
 }

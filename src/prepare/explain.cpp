@@ -191,11 +191,14 @@ ArgumentReport explain_footprint(const PreparedLaunch& launch, const ArgumentUse
     const Parameter& parameter = launch.kernel->parameters[use.parameter];
     const SplitAnalysis::Use& array = split.uses[use.pointer.use];
     const std::size_t cut = split.cut;
-    ArgumentReport report{parameter.name, "", use.inferred, use.declaration.kind != Kind::none};
+    ArgumentReport report{parameter.name, "", use.inferred};
+    const char* const basis = use.inferred                         ? ""
+                              : use.declaration.kind != Kind::none ? ", as declared"
+                                                                   : ", for all that is known";
     if (array.is_reduced()) {
         constexpr std::array names{"sum", "min", "max", "and", "or", "xor"};
-        report.footprint =
-            fmt::format("reduced by {}", names.at(static_cast<std::size_t>(use.reduce->op)));
+        report.footprint = fmt::format("reduced by {}{}",
+                                       names.at(static_cast<std::size_t>(use.reduce->op)), basis);
         return report;
     }
     const Footprint footprint = use.by_cut[cut].merged();
@@ -214,7 +217,7 @@ ArgumentReport explain_footprint(const PreparedLaunch& launch, const ArgumentUse
     if (array.footprint.table) parts.push_back("narrowed by " + describe_tables(launch, split));
     if (array.merge) parts.emplace_back("devices that share it merge private copies");
     if (!use.violation.empty()) parts.push_back("not as declared, since " + use.violation);
-    report.footprint = parts.empty() ? "untouched" : join(parts, "; ");
+    report.footprint = parts.empty() ? "untouched" : join(parts, "; ") + basis;
     return report;
 }
 

@@ -12,6 +12,7 @@
 #include <gtest/gtest.h>
 
 #include "infer/analyser.hpp"
+#include "infer/generator/closer_checks.hpp"
 #include "infer/generator/generator.hpp"
 #include "infer/generator/printer.hpp"
 #include "infer/inference.hpp"
@@ -23,113 +24,13 @@ namespace yoke::test {
 namespace {
 
 using namespace detail;
+using generator::Fault;
+using generator::Truth;
 
 constexpr std::size_t kernels_per_batch = 50;
 constexpr int launches_per_kernel = 3;
 constexpr int tries_per_kernel = 8;
 constexpr int max_failures = 20;
-constexpr std::int64_t longest_array = 1 << 17;
-
-/// What a launch really does to one array.
-class Truth {
-public:
-    /// Makes the array about as long as the launch needs.
-    Truth(std::vector<Use> uses, Type type, Dice& dice)
-        : uses_(std::move(uses)), element_size_(static_cast<std::int64_t>(type.size())) {
-        for (const Use& use : uses_) {
-            if (use.element < longest_array) length_ = std::max(length_, use.element + 1);
-        }
-        if (dice.percent(40)) length_ = std::max<std::int64_t>(1, length_ + dice.between(-3, 40));
-        if (dice.percent(3)) length_ = 0;
-        start_ = dice.percent(20) ? 192 : 0;
-    }
-
-    [[nodiscard]] Interval bytes() const { return {start_, start_ + length_ * element_size_}; }
-
-    [[nodiscard]] bool overruns() const {
-        return std::ranges::any_of(uses_, [&](const Use& use) { return !is_inside(use); });
-    }
-
-    [[nodiscard]] bool overruns_at(std::int64_t byte) const {
-        return std::ranges::any_of(uses_, [&](const Use& use) {
-            const std::int64_t first = use.element * element_size_;
-            return !is_inside(use) && first <= byte && byte < first + element_size_;
-        });
-    }
-
-    [[nodiscard]] AccessRegions touch(const Piece& piece) const {
-        std::vector<Interval> read;
-        std::vector<Interval> written;
-        for (const Use& use : uses_) {
-            if (is_inside(use) && holds(piece, use.item)) {
-                const std::uint64_t first = start_ + use.element * element_size_;
-                (use.writes ? written : read).push_back({first, first + element_size_});
-            }
-        }
-        return {Region(std::move(read)), Region(std::move(written))};
-    }
-
-    [[nodiscard]] bool is_written_outside(const Piece& piece) const {
-        return std::ranges::any_of(
-            uses_, [&](const Use& use) { return use.writes && !holds(piece, use.item); });
-    }
-
-    /// Whether an item touches an element that a footprint does not give its work-group.
-    [[nodiscard]] bool leaves(const Footprint& declared, const Grid& grid) const {
-        const std::size_t last = grid.dimensions - 1;
-        return std::ranges::any_of(uses_, [&](const Use& use) {
-            const std::uint64_t unit = (use.item[last] - grid.offset[last]) / grid.group[last];
-            const std::uint64_t first = start_ + use.element * element_size_;
-            return is_inside(use) && !declared.touch(grid.piece(last, {unit, unit + 1}))
-                                          .all()
-                                          .contains(Interval{first, first + element_size_});
-        });
-    }
-
-    /// What split() declares, with the elements for each id that come nearest to the length.
-    [[nodiscard]] Footprint split(const Grid& grid) const {
-        const std::size_t last = grid.dimensions - 1;
-        const std::uint64_t each = divide_up(length_, grid.offset[last] + grid.size[last]);
-        Pattern own = Pattern::fixed(bytes());
-        own.width = std::max<std::uint64_t>(each, 1) * element_size_;
-        own.axes[last].step = static_cast<std::int64_t>(own.width);
-        return {{own}, {own}, {}};
-    }
-
-    /// An element that one unit writes and another touches.
-    [[nodiscard]] std::optional<std::int64_t> conflict(const Grid& grid, std::size_t cut) const {
-        const auto unit = [&](const Use& use) {
-            return (use.item[cut] - grid.offset[cut]) / grid.group[cut];
-        };
-        std::map<std::int64_t, std::uint64_t> writers;
-        for (const Use& use : uses_) {
-            if (use.writes && is_inside(use)) writers[use.element] = unit(use);
-        }
-        for (const Use& use : uses_) {
-            const auto writer = writers.find(use.element);
-            if (writer != writers.end() && writer->second != unit(use)) return use.element;
-        }
-        return std::nullopt;
-    }
-
-private:
-    static bool holds(const Piece& piece, const Sizes& item) {
-        const auto along = [&](std::size_t d) { return piece[d].contains({item[d], item[d] + 1}); };
-        return along(0) && along(1) && along(2);
-    }
-
-    [[nodiscard]] bool is_inside(const Use& use) const {
-        return 0 <= use.element && use.element < length_;
-    }
-
-    std::vector<Use> uses_;
-    std::int64_t element_size_;
-    std::int64_t length_ = 1;
-    std::uint64_t start_ = 0;
-};
-
-/// What is wrong, or nothing.
-using Fault = std::optional<std::string>;
 
 Fault check_piece(const AccessRegions& inferred, const AccessRegions& real, Interval array) {
     const std::array<std::pair<Region, std::string_view>, 4> faults{{
@@ -220,8 +121,8 @@ Fault check_bounds(const LaunchBounds::Result& bounds, const ParameterInference&
 std::string describe(const RandomKernel& kernel, const RandomLaunch& launch,
                      const std::vector<Truth>& arrays) {
     std::string text = source_of(kernel);
-    text += fmt::format("size {}, group {}, offset {}\n", launch.grid.size, launch.grid.group,
-                        launch.grid.offset);
+    text += fmt::format("size {}, group {}, offset {}, table {}\n", launch.grid.size,
+                        launch.grid.group, launch.grid.offset, static_cast<int>(launch.table));
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         text += fmt::format("{} = bytes [{}, {}); ", kernel.arrays[i].name, arrays[i].bytes().begin,
                             arrays[i].bytes().end);
@@ -263,6 +164,7 @@ protected:
     int narrowed_ = 0;                 ///< Launches with items that are not active.
     std::array<int, 2> splits_{};      ///< True ones, and false ones whose addresses have no data.
     std::array<int, 2> distrusted_{};  ///< Of those.
+    generator::CloserCounts closer_;
 
 private:
     void check_kernel(const RandomKernel& kernel, const KernelSummary& summary, Dice& dice) {
@@ -292,6 +194,13 @@ private:
         const Inference inference = infer(summary, launch.grid, argument_values);
         const LaunchBounds::Result bounded = evaluate(bounds, launch.grid, argument_values);
         tally_splits(summary, argument_values, arrays, launch.grid);
+        if (const Fault fault =
+                check_closely(kernel, summary, launch, argument_values, inference, arrays, dice)) {
+            ++failures_;
+            ADD_FAILURE() << kernel.name << ": " << *fault << '\n'
+                          << describe(kernel, launch, arrays);
+            return false;
+        }
         for (std::size_t i = 0; i < argument_values.size(); ++i) {
             if (!affects_writes_or_guards(summary, i)) argument_values[i].value.clear();
         }
@@ -314,6 +223,25 @@ private:
         not_cleared_ += is_correct && bounded.may_be_refused;
         narrowed_ += bounded.active != launch.grid.whole();
         return true;
+    }
+
+    Fault check_closely(const RandomKernel& kernel, const KernelSummary& summary,
+                        const RandomLaunch& launch, std::span<const ArgumentValue> argument_values,
+                        const Inference& inference, const std::vector<Truth>& arrays, Dice& dice) {
+        const Grid& grid = launch.grid;
+        Budget budget;
+        const Evaluation evaluation{summary, grid, argument_values, budget};
+        for (std::size_t i = 0; i < arrays.size(); ++i) {
+            for (std::size_t cut = 0; cut < grid.dimensions; ++cut) {
+                if (grid.units(cut) < 2 ||
+                    inference.parameters[i].by_cut[cut].allows_cut(grid, cut))
+                    continue;
+                if (Fault fault = check_merge(evaluation, i, kernel.arrays[i].type, arrays[i], cut,
+                                              dice, closer_))
+                    return fmt::format("`{}`: {}", kernel.arrays[i].name, *fault);
+            }
+        }
+        return check_tabulation(evaluation, launch.table, arrays, dice, closer_);
     }
 
     /// The search for violations is no proof either way, so its misses are counted.
@@ -367,11 +295,20 @@ TEST_F(Generated, NoFootprintIsUnsound) {
     std::cout << fmt::format(
         "bounds did not clear {} of {} correct launches, and found idle items in {}\n",
         not_cleared_, correct_, narrowed_);
+    std::cout << fmt::format(
+        "merged {} of {} independent arrays whose footprints overlap, {} of them with shared "
+        "elements\n",
+        closer_.merged, closer_.independent, closer_.contested);
+    std::cout << fmt::format("tables narrowed {} of {} arrays that they index\n", closer_.narrowed,
+                             closer_.tabulated);
     // Soundness is cheap for an analysis that proves nothing.
     if (wanted >= kernels_per_batch) {
         EXPECT_LT(4 * not_cleared_, correct_);
         EXPECT_GT(10 * narrowed_, launches_);
         EXPECT_GT(2 * proved_, divisible_);
+        EXPECT_GT(4 * closer_.merged, 3 * closer_.independent);
+        EXPECT_GT(4 * closer_.contested, closer_.merged);
+        EXPECT_GT(3 * closer_.narrowed, closer_.tabulated);
         EXPECT_GT(100 * distrusted_[1], 97 * splits_[1]);
         EXPECT_LT(10 * distrusted_[0], splits_[0]);
     }

@@ -1,6 +1,7 @@
 #include "infer/generator/interpreter.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <exception>
 #include <set>
 #include <utility>
@@ -54,6 +55,19 @@ Integer binary(Operation operation, Type type, Integer a, Integer b) {
         }
         case mul24:
             return product24(type, a, b);
+        case abs_diff:
+            return a < b ? b - a : a - b;
+        case add_sat:
+        case sub_sat: {
+            const Integer low = type.is_signed ? -(Integer{1} << (type.bits - 1)) : 0;
+            return std::clamp(operation == add_sat ? a + b : a - b, low, type.wrap(low - 1));
+        }
+        case hadd:
+        case rhadd:
+            return (a + b + (operation == rhadd ? 1 : 0)) >> 1;
+        case mul_hi:
+            require(type.is_signed || (a | b) >> 63 == 0);
+            return (a * b) >> type.bits;
         case min:
             return std::min(a, b);
         case max:
@@ -98,12 +112,13 @@ private:
     /// The jump that ended a block, if one did.
     using Jump = std::optional<Kind>;
 
-    void use(std::size_t array, Integer index, bool writes) {
+    void use(std::size_t array, Integer index, bool writes,
+             std::optional<Reduction> reduction = {}) {
         require(-largest_index < index && index < largest_index);
         const auto element = static_cast<std::int64_t>(index);
-        if (written_.contains({array, element})) return;
-        if (writes) written_.emplace(array, element);
-        trace_[array].push_back({item_, element, writes});
+        if (!writes && written_.contains({array, element})) return;
+        if (writes && !reduction) written_.emplace(array, element);
+        trace_[array].push_back({item_, element, writes, reduction});
     }
 
     /// Addresses have 64 bits, so a huge unsigned index is a small negative one.
@@ -139,7 +154,7 @@ private:
             case lookup: {
                 const Integer at = index(e.operands[0]);
                 use(0, at, false);
-                return ((at * 2654435761) >> 13) & 7;
+                return table_value(launch_.table, static_cast<std::int64_t>(at));
             }
             case conversion:
                 return e.type.wrap(operand(0));
@@ -155,6 +170,9 @@ private:
                 const Integer a = operand(0);
                 return a < 0 ? -a : a;
             }
+            case popcount:
+                return std::popcount(
+                    static_cast<std::uint64_t>(Type{"", e.type.bits, false}.wrap(operand(0))));
             case mad24:
                 return result(e.type, product24(e.type, operand(0), operand(1)) + operand(2));
             case negate:
@@ -182,6 +200,7 @@ private:
 
     void access(const Statement& s) {
         const Integer first = index(s.expression) * s.lanes;
+        if (s.reduction) return use(s.target, first, true, s.reduction);
         for (int lane = 0; lane < s.lanes; ++lane) {
             if (s.kind != Kind::store) use(s.target, first + lane, false);
             if (s.kind != Kind::load) use(s.target, first + lane, true);
@@ -239,6 +258,23 @@ private:
 };
 
 }  // namespace
+
+std::int32_t table_value(TableKind kind, std::int64_t index) {
+    const auto noise = static_cast<std::int32_t>(((Integer{index} * 2654435761) >> 13) & 7);
+    const auto own = static_cast<std::int32_t>(index & 0xFFFFF);
+    switch (kind) {
+        case TableKind::row_starts:
+            return 3 * own + noise / 2;
+        case TableKind::near:
+            return own + noise / 3;
+        case TableKind::shuffled:
+            return own ^ 21;
+        case TableKind::padded:
+            return noise == 0 ? -1 : own + 100;
+        default:
+            return noise;
+    }
+}
 
 std::optional<Trace> interpret(const RandomKernel& kernel, const RandomLaunch& launch) {
     Interpreter interpreter(kernel, launch);

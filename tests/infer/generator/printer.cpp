@@ -1,5 +1,6 @@
 #include "infer/generator/printer.hpp"
 
+#include <array>
 #include <map>
 
 #include <fmt/format.h>
@@ -23,6 +24,13 @@ std::string_view spelling(Operation operation) {
         {max, "max"},
         {clamp, "clamp"},
         {absolute, "abs"},
+        {popcount, "popcount"},
+        {abs_diff, "abs_diff"},
+        {add_sat, "add_sat"},
+        {sub_sat, "sub_sat"},
+        {hadd, "hadd"},
+        {rhadd, "rhadd"},
+        {mul_hi, "mul_hi"},
         {mul24, "mul24"},
         {mad24, "mad24"},
         {negate, "-"},
@@ -103,6 +111,11 @@ private:
         const std::string index = text(s.expression);
         if (array.is_const && s.kind != Kind::load)
             return fmt::format("((global {}*){})[{}] = sum;", array.type.name, array.name, index);
+        if (s.reduction) {
+            constexpr std::array names{"add", "min", "max", "and", "or", "xor"};
+            return fmt::format("atomic_{}(&{}[{}], (int)sum);",
+                               names.at(static_cast<std::size_t>(*s.reduction)), array.name, index);
+        }
         if (s.kind == Kind::update) return fmt::format("{}[{}] += sum;", array.name, index);
         if (s.lanes == 1) {
             return s.kind == Kind::load ? fmt::format("sum += {}[{}];", array.name, index)

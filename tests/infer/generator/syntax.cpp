@@ -21,7 +21,8 @@ Type result_type(Operation operation, const std::vector<Expression>& operands) {
     const Type first = promoted(operands.front().type);
     if (operation == lookup || operation == logical_not || operation >= less) return int_type;
     if (operation == shift_left || operation == shift_right) return first;
-    if (operation == absolute) return first.bits == 32 ? uint_type : ulong_type;
+    if (operation == absolute || operation == abs_diff)
+        return first.bits == 32 ? uint_type : ulong_type;
     if (operation == conditional) return common_type(operands[1].type, operands[2].type);
     return common_type(first, operands.back().type);
 }

@@ -4,9 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <yoke/argument.hpp>
 
 namespace yoke::test {
 
@@ -55,6 +58,13 @@ enum class Operation : std::uint8_t {
     max,
     clamp,
     absolute,
+    popcount,
+    abs_diff,
+    add_sat,
+    sub_sat,
+    hadd,
+    rhadd,
+    mul_hi,
     mul24,
     mad24,
 
@@ -118,6 +128,7 @@ struct Statement {
     Expression expression{};  ///< A value, an index or a condition.
     std::size_t target = 0;   ///< The number of a variable or an array.
     int lanes = 1;            ///< More than one makes a load or store a vloadN or vstoreN.
+    std::optional<Reduction> reduction{};  ///< It makes an update an atomic.
     Block body{};
     Block other{};  ///< A branch's `else`, or the one assignment that steps a `for`.
 };
