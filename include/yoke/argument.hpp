@@ -71,7 +71,7 @@ struct Composite {
 };
 
 struct Port;
-enum class PortKind : std::uint8_t { input, value, link, output };
+enum class PortKind : std::uint8_t { input, value, link, output, round };
 
 struct LocalMemory {
     ElementType type;

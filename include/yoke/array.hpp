@@ -62,6 +62,9 @@ private:
     detail::Mapping mapping_;
 };
 
+template <class T>
+class Array;
+
 /// An array whose element type is known only at run time; the base of Array<T>.
 /// It is a shared handle: copies name the same data. Positions and counts are in elements.
 class AnyArray {
@@ -69,6 +72,18 @@ public:
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] bool empty() const { return size() == 0; }
     [[nodiscard]] ElementType element_type() const;
+
+    /// A handle to some of the elements, with no copy. It keeps the whole array alive, and names
+    /// the same positions in it after a swap or a resize. Throws ArgumentError if they do not fit.
+    [[nodiscard]] AnyArray part(Count first, Count count = to_end) const;
+
+    /// A part that has all of these bytes, as elements of another type. Throws ArgumentError unless
+    /// they start and end at a multiple of its size, counted from the start of the whole array.
+    [[nodiscard]] AnyArray as(ElementType type) const { return as_aligned(type, 1); }
+    template <class U>
+    [[nodiscard]] Array<U> as() const {
+        return Array<U>(as_aligned(ElementType::of<U>(), alignof(U)));
+    }
 
     /// Array<T>'s read(), write() and overwrite(), as bytes.
     [[nodiscard]] View<const std::byte> read_bytes(Count first = 0, Count count = to_end) const {
@@ -93,14 +108,16 @@ public:
     /// Starts bringing the contents to a device of the array's runtime.
     Event prefetch(const Device& device, Count first = 0, Count count = to_end) const;
 
-    /// Keeps the contents that fit, and adds zeros. Refused for a wrap, and while a view is live.
+    /// Keeps the contents that fit, and adds zeros. Refused for a wrap or a part, and while a view
+    /// is live.
     void resize(Count count) const;
 
-    /// Overrides Options::zero_copy for this array, from the next launch on.
+    /// Overrides Options::zero_copy for the whole array, from the next launch on.
     void set_zero_copy(bool enabled) const;
 
     /// Frees the memory now, for every handle; the end of the last handle keeps it for later
     /// arrays. Either way, a wrap is first waited for, written back and unpinned. Later use throws.
+    /// Refused for a part that lacks some of the whole array.
     void release() const;
 
 protected:
@@ -109,6 +126,7 @@ protected:
 
 private:
     friend struct detail::Internals;
+    [[nodiscard]] AnyArray as_aligned(ElementType type, std::size_t alignment) const;
 
     std::shared_ptr<detail::ArrayHandle> handle_;
 };
@@ -121,6 +139,11 @@ public:
 
     /// A handle to nothing, to be assigned later.
     Array() = default;
+
+    /// As AnyArray's: one plane of an image, say, or one matrix of a batch.
+    [[nodiscard]] Array part(Count first, Count count = to_end) const {
+        return Array(AnyArray::part(first, count));
+    }
 
     /// Waits for the work that writes these elements, and fetches them. Throws if that failed.
     [[nodiscard]] View<const T> read(Count first = 0, Count count = to_end) const {
@@ -149,6 +172,7 @@ public:
     }
 
 private:
+    friend class AnyArray;
     friend class Runtime;
     explicit Array(AnyArray array) : AnyArray(std::move(array)) {}
 };

@@ -44,7 +44,7 @@ private:
 };
 
 /// Waits for the array's work, and brings all of it to its runtime's `devices()[index]`. Nothing
-/// moves if it is there already.
+/// moves if it is there already. Refused for a part that lacks some of the whole array.
 [[nodiscard]] Loan lend(const AnyArray& array, std::size_t index);
 
 }  // namespace yoke::opencl

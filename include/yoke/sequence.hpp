@@ -21,6 +21,13 @@ namespace detail {
 class SequenceState;
 }
 
+/// For a parameter that takes a number, in a launch of a Sequence: the number of the round. It is 0
+/// in the first, and goes on from one run to the next.
+[[nodiscard]] Argument round_counter();
+
+/// That number modulo `period`, such as 2 for an odd-even rule.
+[[nodiscard]] Argument round_counter(Count period);
+
 /// Launches that are recorded once, and run in rounds.
 ///
 ///     yoke::Sequence step;
@@ -33,7 +40,7 @@ class SequenceState;
 ///
 /// A sequence is a value: a copy is changed apart from its original. It holds handles to its
 /// arrays, so a wrap lasts as long as it does. Threads may run one at once if none changes it. A
-/// call that throws ArgumentError has not changed it.
+/// call that throws ArgumentError has not changed it, except to count the rounds that it queued.
 class Sequence {
 public:
     Sequence() noexcept;
@@ -66,12 +73,18 @@ public:
     /// The same in one launch, counted from 0.
     Sequence& set(Count launch, std::string_view parameter, const Argument& value);
 
+    /// The number of the next round. A run adds its rounds as it starts.
+    [[nodiscard]] std::uint64_t round() const;
+    Sequence& set_round(Count round);
+
     /// Overrides Options::fold for this sequence.
     Sequence& set_fold(bool enabled);
 
     /// Queues the rounds. As a loop of launches would, it waits while much is queued already; a new
     /// fold also waits to be built and timed. The event's report says what was folded, or why not.
-    /// Throws ArgumentError, with nothing run, if a launch cannot run.
+    /// Throws ArgumentError, with nothing run, if a launch cannot run or a round_counter() would
+    /// outgrow its parameter. A launch that only a later round's number spoils throws in that
+    /// round.
     Event run(Count rounds = 1) const;
 
     struct Outcome {

@@ -19,7 +19,8 @@ Argument declare(Argument array, std::string_view word, const Declaration& decla
     const auto* port = std::get_if<std::shared_ptr<const detail::Port>>(&value);
     if (!std::holds_alternative<AnyArray>(value) &&
         !std::holds_alternative<detail::HostMemory>(value) &&
-        (port == nullptr || (*port)->kind == detail::PortKind::value)) {
+        (port == nullptr || (*port)->kind == detail::PortKind::value ||
+         (*port)->kind == detail::PortKind::round)) {
         throw ArgumentError(fmt::format("{}() takes an Array, a vector or a span", word));
     }
     if (Internals::declaration(array).kind != Kind::none) {

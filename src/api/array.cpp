@@ -62,11 +62,23 @@ using namespace detail;
 
 std::size_t AnyArray::size() const {
     const Locked held(handle_);
-    return held.array->size / held.array->type.size;
+    return handle_->count();
 }
 
 ElementType AnyArray::element_type() const {
     return checked(handle_).type();
+}
+
+AnyArray AnyArray::part(Count first, Count count) const {
+    const ApiScope scope;
+    (void)checked(handle_);
+    return part_of(handle_, first, count);
+}
+
+AnyArray AnyArray::as_aligned(ElementType type, std::size_t alignment) const {
+    const ApiScope scope;
+    (void)checked(handle_);
+    return as_type(handle_, type, alignment);
 }
 
 Mapping AnyArray::map(ViewMode mode, Count first, Count count) const {
@@ -77,14 +89,14 @@ Mapping AnyArray::map(ViewMode mode, Count first, Count count) const {
 
 Event AnyArray::fill_with(const void* element, Count first, Count count) const {
     const Locked held(handle_, Locked::to_queue);
-    const Interval bytes = bytes_of_elements(*held.array, first, count);
+    const Interval bytes = bytes_of_elements(*handle_, first, count);
     require_writable(*held.array);
     require_free(*held.array, {}, bytes, "a fill");
     const auto* start = static_cast<const std::byte*>(element);
     return held.event(held.core->scheduler.submit(
         {{held.array, bytes}},
         [&transfers = held.core->transfers, array = held.array, bytes,
-         value = std::vector(start, start + held.array->type.size)](Job& job) {
+         value = std::vector(start, start + handle_->type().size)](Job& job) {
             detail::fill(transfers, *array, bytes, value, job.tasks);
         }));
 }
@@ -106,12 +118,13 @@ Event AnyArray::copy_from(const AnyArray& source, Count source_first, Count firs
     }
     const ArrayPtr from = source.handle_->state();
     const ArrayPtr& to = held.array;
-    if (from->type != to->type) {
+    const ElementType type = handle_->type();
+    if (source.handle_->type() != type) {
         throw ArgumentError(fmt::format("an array of {} cannot be copied to an array of {}",
-                                        from->type.name(), to->type.name()));
+                                        source.handle_->type().name(), type.name()));
     }
-    const Interval read = bytes_of_elements(*from, source_first, count);
-    const Interval written = bytes_of_elements(*to, first, read.size() / from->type.size);
+    const Interval read = bytes_of_elements(*source.handle_, source_first, count);
+    const Interval written = bytes_of_elements(*handle_, first, read.size() / type.size);
     if (from == to && read.overlaps(written)) {
         throw ArgumentError("the two ranges of a copy within one array overlap");
     }
@@ -128,7 +141,7 @@ Event AnyArray::copy_from(const AnyArray& source, Count source_first, Count firs
 Event AnyArray::prefetch(Count first, Count count) const {
     const Locked held(handle_, Locked::to_queue);
     return held.event(fetch_for_host(held.core->scheduler, held.core->transfers, held.array,
-                                     bytes_of_elements(*held.array, first, count)));
+                                     bytes_of_elements(*handle_, first, count)));
 }
 
 Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
@@ -140,7 +153,7 @@ Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
             fmt::format("{} is not a device of the array's runtime", device.name()));
     }
     const auto index = static_cast<std::size_t>(found - core.devices.begin());
-    const Interval bytes = bytes_of_elements(*held.array, first, count);
+    const Interval bytes = bytes_of_elements(*handle_, first, count);
     require_free(*held.array, bytes, {}, "a prefetch");
     if (bytes.empty() || core.buffers.works_in_place(*held.array, index, 1)) {
         return held.event(fetch_for_host(core.scheduler, core.transfers, held.array, bytes));

@@ -37,14 +37,25 @@ std::uint64_t count_items(std::span<const Operand> operands) {
     return *first->count;
 }
 
-/// An Array by its handle, and other memory by its addresses.
-Interval extent_of(const Argument& argument) {
-    if (const auto* array = std::get_if<AnyArray>(&Internals::value(argument))) {
-        const auto at = reinterpret_cast<std::uintptr_t>(Internals::handle(*array).get());
-        return {at, at + 1};
+/// Where an operand's elements lie.
+struct OperandExtent {
+    const ArrayHandle* array = nullptr;  ///< The whole one. Null for other memory.
+    Interval bytes;                      ///< Of the array, or else addresses.
+    ElementType type;
+};
+
+OperandExtent extent_of(const Operand& operand) {
+    if (const auto* array = std::get_if<AnyArray>(&Internals::value(operand.argument))) {
+        const ArrayHandle* handle = Internals::handle(*array).get();
+        if (handle == nullptr) return {};  // Binding refuses it.
+        const Interval all =
+            operand.count ? Interval{0, *operand.count * handle->type().size} : Interval::all();
+        return {&handle->owner(), handle->slice().value_or(all), handle->type()};
     }
-    const auto& memory = std::get<HostMemory>(Internals::value(argument));
-    return addresses_of({static_cast<std::byte*>(memory.data), memory.count * memory.type.size});
+    const auto& memory = std::get<HostMemory>(Internals::value(operand.argument));
+    return {nullptr,
+            addresses_of({static_cast<std::byte*>(memory.data), memory.count * memory.type.size}),
+            memory.type};
 }
 
 /// Items would see each other's results, or not, by chance.
@@ -54,9 +65,17 @@ void refuse_races(std::span<const Operand> operands, const std::vector<bool>& wr
         for (std::size_t o = 0; o < operands.size() && writes[w]; ++o) {
             const Kind kind = operands[o].kind;
             if (o == w || (kind != Kind::table && kind != Kind::elements)) continue;
-            const Interval written = extent_of(operands[w].argument);
-            const Interval other = extent_of(operands[o].argument);
-            if (!written.overlaps(other) || (kind == Kind::elements && written == other)) continue;
+            const OperandExtent written = extent_of(operands[w]);
+            const OperandExtent other = extent_of(operands[o]);
+            if (written.array != other.array || !written.bytes.overlaps(other.bytes)) continue;
+            if (kind == Kind::elements && written.bytes == other.bytes) {
+                if (written.array == nullptr || written.type == other.type) continue;
+                // A compiler may reorder accesses that take the same bytes for unlike types.
+                throw ArgumentError(
+                    fmt::format("the lambda writes argument {}, which it also takes as another "
+                                "type in argument {}; write to another array",
+                                w + 1, o + 1));
+            }
             throw ArgumentError(fmt::format(
                 "the lambda writes argument {}, whose elements other items may use as argument {}; "
                 "write to another array",

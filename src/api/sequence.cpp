@@ -1,16 +1,36 @@
 #include <yoke/sequence.hpp>
 
 #include <algorithm>
+#include <memory>
 
 #include <yoke/error.hpp>
 
 #include "flow/sequence/sequence_state.hpp"
+#include "prepare/port.hpp"
 #include "runtime/api_scope.hpp"
 #include "support/internals.hpp"
 
 namespace yoke {
 
 using namespace detail;
+
+namespace {
+
+Argument counter_with_period(std::uint64_t period) {
+    return Argument(std::make_shared<const Port>(
+        Port{PortKind::round, {}, ElementType::of<std::uint64_t>(), period, {}, {}}));
+}
+
+}  // namespace
+
+Argument round_counter() {
+    return counter_with_period(0);
+}
+
+Argument round_counter(Count period) {
+    if (period == 0) throw ArgumentError("a round counter's period cannot be 0; give 1 or more");
+    return counter_with_period(period);
+}
 
 Sequence::Sequence() noexcept = default;
 Sequence::Sequence(Sequence&& other) noexcept = default;
@@ -51,6 +71,15 @@ Sequence& Sequence::set(std::string_view parameter, const Argument& value) {
 Sequence& Sequence::set(Count launch, std::string_view parameter, const Argument& value) {
     const ApiScope scope;
     state().set(launch, parameter, value);
+    return *this;
+}
+
+std::uint64_t Sequence::round() const {
+    return state_ ? state_->round() : 0;
+}
+
+Sequence& Sequence::set_round(Count round) {
+    state().set_round(round);
     return *this;
 }
 

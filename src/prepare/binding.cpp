@@ -115,8 +115,14 @@ public:
     }
 
     void operator()(const AnyArray& array) const {
-        require_compatible(handle_of(array).type());
-        binding_->emplace<ArrayArgument>(array, *declaration_);
+        const ArrayHandle& handle = handle_of(array);
+        require_compatible(handle.type());
+        if (!handle.whole()) {
+            binding_->emplace<ArrayArgument>(array, *declaration_);
+            return;
+        }
+        binding_->emplace<ArrayArgument>(Internals::array(handle.whole()), *declaration_).slice =
+            handle.slice();
     }
 
     [[nodiscard]] const ArrayHandle& handle_of(const AnyArray& array) const {
@@ -142,7 +148,13 @@ public:
 
     void operator()(const std::shared_ptr<const Port>& port) const {
         const ElementType wanted = parameter_->type;
-        if (port->kind != Port::Kind::value) {
+        if (port->kind == Port::Kind::round) {
+            require(parameter_->space == AddressSpace::value, describe(*port));
+            if (wanted.width != 1 || !is_number(wanted.scalar)) {
+                refuse(fmt::format("it takes a {}, but {} is a number", describe_type(*parameter_),
+                                   describe(*port)));
+            }
+        } else if (port->kind != Port::Kind::value) {
             require(takes_array(*parameter_), describe(*port));
             require_compatible(port->type);
         } else {
@@ -247,13 +259,18 @@ void bind_arguments(const HostPool& pool, const KernelState& kernel,
     }
 }
 
+void refuse_port(const KernelState& kernel, std::size_t parameter, const Port& port) {
+    refuse(kernel, parameter,
+           describe(port) + (port.kind == Port::Kind::round
+                                 ? " has a value only in the launches of a Sequence"
+                                 : " has contents only in the launches of an item of a pipeline"));
+}
+
 void require_complete(const KernelState& kernel, const std::vector<Binding>& bindings) {
     std::vector<std::string> missing;
     for (std::size_t i = 0; i < bindings.size(); ++i) {
         if (const auto* argument = std::get_if<PortArgument>(&bindings[i])) {
-            refuse(kernel, i,
-                   describe(*argument->port) +
-                       " has contents only in the launches of an item of a pipeline");
+            refuse_port(kernel, i, *argument->port);
         }
         if (is_unbound(bindings[i]))
             missing.push_back(fmt::format("'{}'", kernel.parameters[i].name));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <yoke/range.hpp>
@@ -22,6 +23,10 @@ struct BoundLaunch {
     [[nodiscard]] const AnyArray* array(std::size_t parameter) const {
         const auto* argument = std::get_if<ArrayArgument>(&bindings[parameter]);
         return argument != nullptr ? &std::get<AnyArray>(argument->memory) : nullptr;
+    }
+    /// The bytes of that array that the parameter is given, if not all.
+    [[nodiscard]] const std::optional<Interval>& slice(std::size_t parameter) const {
+        return std::get<ArrayArgument>(bindings[parameter]).slice;
     }
 };
 

@@ -77,22 +77,33 @@ private:
     [[noreturn]] void refuse(std::string_view why) const { detail::refuse(kernel_, index_, why); }
     [[nodiscard]] std::uint64_t length() const { return bytes_.size() / parameter_.type.size; }
 
+    void check_offset() const {
+        // A kernel may cast its pointers to its widest vector type.
+        const std::size_t alignment = std::lcm(
+            parameter_.type.size, kernel_.features.alignment > 8 ? kernel_.features.alignment : 1);
+        if (kernel_.can_rebase && bytes_.begin % alignment == 0) return;
+        refuse(
+            fmt::format("it lies inside a wrap or another array, at byte {}, but this kernel {}; "
+                        "pass the whole "
+                        "array and an offset",
+                        bytes_.begin,
+                        kernel_.can_rebase ? fmt::format("needs a multiple of {}", alignment)
+                                           : "cannot be rewritten to start within a buffer"));
+    }
+
     void check(bool writable) const {
         const std::size_t size = parameter_.type.size;
         if (bytes_.size() % size != 0) {
             refuse(fmt::format("the array's {} bytes are not a whole number of {}, which has {}",
                                bytes_.size(), parameter_.type_name, size));
         }
-        // A kernel may cast its pointers to its widest vector type.
-        const std::size_t alignment =
-            kernel_.features.alignment > 8 ? kernel_.features.alignment : 1;
-        if (array_.granule() % size != 0 ||
-            (bytes_.begin != 0 &&
-             (!kernel_.can_rebase || bytes_.begin % std::lcm(size, alignment) != 0))) {
-            refuse(
-                "it lies inside a wrap or another argument, at an offset or with a type that this "
-                "kernel cannot be pointed at; pass the whole array and an offset");
+        if (array_.granule() % size != 0) {
+            refuse(fmt::format(
+                "it lies inside an array of {}, whose buffers on a device need not start "
+                "on a whole {} of {} bytes; make the array with that type",
+                array_.type.name(), parameter_.type_name, size));
         }
+        if (bytes_.begin != 0) check_offset();
         if (!writable && (declaration_.overwrite || declaration_.kind == Kind::reduce)) {
             refuse("it is declared as a result, but the pointer or the memory is const");
         }

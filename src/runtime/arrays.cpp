@@ -6,6 +6,7 @@
 
 #include "issue/host_access.hpp"
 #include "memory/copying.hpp"
+#include "runtime/views.hpp"
 #include "support/float_mode.hpp"
 #include "support/fork.hpp"
 #include "support/internals.hpp"
@@ -50,11 +51,14 @@ class HandleInRuntime final : public ArrayHandle {
 public:
     HandleInRuntime(std::shared_ptr<Core> owner, ArrayPtr array)
         : ArrayHandle(std::move(array)), core(std::move(owner)) {}
+    HandleInRuntime(const std::shared_ptr<ArrayHandle>& of, ElementType type, Interval bytes)
+        : ArrayHandle(of->whole() ? of->whole() : of, type, bytes), core(core_of(*of)) {}
     HandleInRuntime(const HandleInRuntime&) = delete;
     HandleInRuntime& operator=(const HandleInRuntime&) = delete;
 
     // NOLINTNEXTLINE(bugprone-exception-escape): it sees a bad_weak_ptr that cannot be.
     ~HandleInRuntime() {
+        if (whole()) return;
         const ArrayPtr array = replace_state(nullptr);
         if (!array) return;
         if (array->kind != ArrayState::Kind::wrapped) {
@@ -138,7 +142,40 @@ ArrayPtr make_array(Core& core, ElementType type, std::span<const std::byte> val
     return array;
 }
 
+AnyArray part_of(const std::shared_ptr<ArrayHandle>& handle, std::uint64_t first,
+                 std::uint64_t count) {
+    const auto guard = core_of(*handle)->scheduler.lock();
+    const Interval bytes = bytes_of_elements(*handle, first, count);
+    return Internals::array(make_fork_safe<HandleInRuntime>(handle, handle->type(), bytes));
+}
+
+AnyArray as_type(const std::shared_ptr<ArrayHandle>& handle, ElementType type,
+                 std::size_t alignment) {
+    (void)array_bytes(type, 1);
+    const auto guard = core_of(*handle)->scheduler.lock();
+    const Interval bytes = handle->bytes();
+    const auto refuse = [&](std::string_view why) {
+        throw ArgumentError(fmt::format("an array of {} {} cannot be taken as {}: {}",
+                                        handle->count(), handle->type().name(), type.name(), why));
+    };
+    if (bytes.size() % type.size != 0)
+        refuse(fmt::format("its {} bytes are not a multiple of {}", bytes.size(), type.size));
+    if (bytes.begin % type.size != 0) {
+        refuse(fmt::format("it starts at byte {} of the whole array, which is not a multiple of {}",
+                           bytes.begin, type.size));
+    }
+    ArrayState& array = *handle->state();
+    if (array.kind == ArrayState::Kind::wrapped && !bytes.empty() &&
+        Wraps::addresses(array).begin % alignment != 0)
+        refuse(fmt::format("the memory that it wraps is not aligned to {} bytes", alignment));
+    return Internals::array(make_fork_safe<HandleInRuntime>(handle, type, bytes));
+}
+
 void resize(ArrayHandle& handle, std::uint64_t count) {
+    if (handle.whole()) {
+        throw ArgumentError(
+            "an array from part() or as() cannot be resized; resize the one that it came from");
+    }
     Core& core = *core_of(handle);
     ArrayPtr old;  // It may end here, without the lock.
     const auto guard = core.scheduler.lock();
@@ -169,6 +206,11 @@ void release(ArrayHandle& handle) {
     {
         const auto guard = core.scheduler.lock();
         if (handle.is_released()) return;
+        if (!handle.has_all_bytes()) {
+            throw ArgumentError(
+                "a part cannot be released alone; release the whole array, or let every handle "
+                "end");
+        }
         require_no_views(*handle.state(), "released");
         array = handle.replace_state(nullptr);
         array->ended = true;

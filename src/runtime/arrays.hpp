@@ -21,6 +21,11 @@ namespace yoke::detail {
 [[nodiscard]] ArrayPtr make_array(Core& core, ElementType type, std::span<const std::byte> values);
 
 // As AnyArray's.
+[[nodiscard]] AnyArray part_of(const std::shared_ptr<ArrayHandle>& handle, std::uint64_t first,
+                               std::uint64_t count);
+/// `alignment` is what the host needs of the type.
+[[nodiscard]] AnyArray as_type(const std::shared_ptr<ArrayHandle>& handle, ElementType type,
+                               std::size_t alignment);
 void resize(ArrayHandle& handle, std::uint64_t count);
 void release(ArrayHandle& handle);
 

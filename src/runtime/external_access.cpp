@@ -29,6 +29,10 @@ ExternalAccess::ExternalAccess(std::shared_ptr<ArrayHandle> handle, std::size_t 
     {
         const auto guard = core.scheduler.lock();
         array_ = handle_->state();
+        if (!handle_->has_all_bytes()) {
+            throw ArgumentError(
+                "a part has no buffer of its own to lend; lend the whole array, and use an offset");
+        }
         if (array_->size == 0) throw ArgumentError("an empty array has no buffer to lend");
         require_writable(*array_);
         if (!array_->views.empty())

@@ -60,15 +60,17 @@ void finish_reading(Scheduler& scheduler, const ArrayState& array, Interval byte
 
 }  // namespace
 
-Interval bytes_of_elements(const ArrayShape& array, std::uint64_t first, std::uint64_t count) {
-    const std::uint64_t size = array.size / array.type.size;
+Interval bytes_of_elements(const ArrayHandle& handle, std::uint64_t first, std::uint64_t count) {
+    const Interval all = handle.bytes();
+    const std::uint64_t each = handle.type().size;
+    const std::uint64_t size = all.size() / each;
     if (first <= size && count == to_end) count = size - first;
     if (first > size || count > size - first) {
         throw ArgumentError(fmt::format("{}elements from index {} do not fit an array of {}",
                                         count == to_end ? "" : fmt::format("{} ", count), first,
                                         size));
     }
-    return {first * array.type.size, (first + count) * array.type.size};
+    return {all.begin + first * each, all.begin + (first + count) * each};
 }
 
 void require_writable(const ArrayShape& array) {
@@ -87,7 +89,7 @@ Mapping map_view(const std::shared_ptr<ArrayHandle>& handle, ViewMode mode, std:
     {
         const auto guard = core.scheduler.lock();
         const ArrayPtr& array = handle->state();
-        bytes = bytes_of_elements(*array, first, count);
+        bytes = bytes_of_elements(*handle, first, count);
         if (writes) require_writable(*array);
         if (bytes.empty()) return {};
         if (std::ranges::any_of(array->views, &ArrayState::LiveView::is_external))

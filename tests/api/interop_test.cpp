@@ -43,6 +43,15 @@ TEST(Interop, AnArrayGoesToPlainOpenclAndComesBack) {
     }
 }
 
+TEST(Interop, AnArrayIsLentAsAnyTypeButOnlyWhole) {
+    const Runtime rt(cpu());
+    const auto y = rt.array(Words(n, 2));
+    EXPECT_THAT([&] { (void)opencl::lend(y.part(1), 0); }, refuses("lend the whole array"));
+    enqueue_tripling(opencl::context(rt, 0), opencl::queue(rt, 0),
+                     opencl::lend(y.as<float>(), 0).buffer());
+    EXPECT_THAT(y.to_vector(), Each(6));
+}
+
 TEST(Interop, ALentBufferIsNeverEvicted) {
     const Runtime rt(cpu(), {.shares = {{1}}, .zero_copy = false, .memory_limit = 8 * n});
     const Kernel shift = common_kernels(rt).kernel("shift");

@@ -20,8 +20,13 @@ void views(const yoke::Kernel& saxpy, const yoke::Range& range, const Floats& x,
 #include "guide/4.inc"
 }
 
-void launches(const yoke::Kernel& blur, const Floats& in, const Floats& out, int w, int h) {
+void parts(const yoke::Kernel& blur, const yoke::Kernel& count_digits, const Floats& planes,
+           const Floats& out, const yoke::Array<int>& bins, int w, int h) {
 #include "guide/5.inc"
+}
+
+void launches(const yoke::Kernel& blur, const Floats& in, const Floats& out, int w, int h) {
+#include "guide/6.inc"
 }
 
 }  // namespace

@@ -8,5 +8,10 @@ void page(const yoke::Kernel& diffuse, const yoke::Kernel& tick, const yoke::Arr
 #include "sequences/1.inc"
 }
 
+void counter(const yoke::Kernel& drive, const yoke::Kernel& relax, const yoke::Range& range,
+             const yoke::Array<float>& field) {
+#include "sequences/2.inc"
+}
+
 }  // namespace
 }  // namespace docs::sequences

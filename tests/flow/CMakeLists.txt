@@ -1,5 +1,5 @@
-yoke_add_test_objects(flow_tests pipeline_test.cpp pool_test.cpp sequence_test.cpp)
-yoke_embed(flow_tests stages.cl steps.cl)
+yoke_add_test_objects(flow_tests pipeline_test.cpp pool_test.cpp round_test.cpp sequence_test.cpp)
+yoke_embed(flow_tests rounds.cl stages.cl steps.cl)
 yoke_add_test(flow_test LIBRARIES flow_tests yoke_test_rig)
 if(TARGET yoke_analyser)
     target_sources(flow_test PRIVATE fold_test.cpp)

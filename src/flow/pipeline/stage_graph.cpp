@@ -37,6 +37,13 @@ const Port* port_at(const BoundLaunch& step, std::size_t parameter) {
     return argument != nullptr ? argument->port.get() : nullptr;
 }
 
+void refuse_round_counters(const BoundLaunch& step) {
+    for (std::size_t i = 0; i < step.bindings.size(); ++i) {
+        const Port* const port = port_at(step, i);
+        if (port != nullptr && port->kind == Port::Kind::round) refuse_port(*step.kernel, i, *port);
+    }
+}
+
 bool has_steering_value(const BoundLaunch& step) {
     for (std::size_t i = 0; i < step.bindings.size(); ++i) {
         const Port* const port = port_at(step, i);
@@ -180,6 +187,7 @@ StageGraph::StageGraph(std::span<const StagePlan> plans) {
         in_stage(plan.name, [&] {
             if (plan.launches.empty()) throw ArgumentError("it has no launch; add() one");
             for (const auto& launch : plan.launches) stage.steps.push_back(adopt(plan, launch));
+            for (const BoundLaunch& step : stage.steps) refuse_round_counters(step);
             for (const auto& launch : plan.initialisers) {
                 const BoundLaunch& step = stage.initialisers.emplace_back(adopt(plan, launch));
                 require_complete(*step.kernel, step.bindings);

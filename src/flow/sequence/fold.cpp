@@ -56,7 +56,9 @@ std::string timing_key(Chain chain, const FoldShape& shape, bool repeats) {
     for (const bool eligible : first.eligible) key += eligible ? '1' : '0';
     for (const auto& [step, facts] : chain) {
         for (std::size_t i = 0; i < step->bindings.size(); ++i) {
-            if (step->array(i) != nullptr || !step->kernel->splits.matters(i)) continue;
+            if (step->array(i) != nullptr || !step->kernel->splits.matters(i) ||
+                facts->parameters[i].counter)
+                continue;
             for (const std::byte byte :
                  std::get<Bytes>(std::get<KernelArgument>(step->bindings[i])))
                 key += static_cast<char>(byte);
@@ -67,21 +69,20 @@ std::string timing_key(Chain chain, const FoldShape& shape, bool repeats) {
 
 }  // namespace
 
-Fold::Fold(std::shared_ptr<Core> core, Chain chain, bool repeats)
+Fold::Fold(std::shared_ptr<Core> core, Chain chain, std::optional<std::size_t> repeats)
     : core_(std::move(core)),
       shape_(shape_of(chain, repeats)),
-      repeats_(repeats),
+      repeats_(repeats.has_value()),
       devices_(chain.front().facts->eligible),
       cpus_only_(are_all_cpus(*core_, devices_)),
       cache_(FoldCache::of(*core_, *chain.front().step->kernel)),
-      timings_(cache_.timings(timing_key(chain, shape_, repeats), prior_for(*core_, chain))) {}
+      timings_(cache_.timings(timing_key(chain, shape_, repeats_), prior_for(*core_, chain))) {}
 
-std::uint64_t Fold::launch(std::span<const BoundLaunch> steps, std::uint64_t max_passes,
-                           RunJobs& run) {
+std::uint64_t Fold::launch(const StepsOfPass& steps_of, std::uint64_t max_passes, RunJobs& run) {
     const std::lock_guard lock(timings_->mutex);
     learn();
     if (timings_->policy.advice() == FoldPolicy::Advice::compare)
-        return compare(steps, max_passes, run);
+        return compare(steps_of, max_passes, run);
     const std::optional<Launching> chosen = choose(max_passes, run);
     if (!chosen) return 0;
     const auto [form, passes] = *chosen;
@@ -93,8 +94,8 @@ std::uint64_t Fold::launch(std::span<const BoundLaunch> steps, std::uint64_t max
         return 0;
     }
     try {
-        const BoundLaunch folded = bind(*entry->second, steps, form.loops ? passes : 1);
-        JobPtr job = run.launch_folded(folded, passes * steps.size());
+        const BoundLaunch folded = bind(*entry->second, steps_of(0), form.loops ? passes : 1);
+        JobPtr job = run.launch_folded(folded, passes * shape_.calls.size());
         if (!timings_->timed_launch && (form.loops || timings_->policy.is_learning())) {
             timings_->timed_launch = std::move(job);
             timings_->timed_passes = passes;
@@ -141,12 +142,13 @@ BoundLaunch Fold::bind(FoldedKernel& kernel, std::span<const BoundLaunch> steps,
     BoundLaunch folded{kernel.state(times), steps.front().range, {}, devices_};
     folded.bindings.reserve(shape_.slots.size() + own_parameters);
     for (std::size_t s = 0; s < shape_.slots.size(); ++s) {
-        const auto [origin, written] = shape_.slots[s];
+        const ChainArgument origin = shape_.slots[s].origin;
         Binding& binding =
             folded.bindings.emplace_back(steps[origin.link].bindings[origin.parameter]);
         // One step's declaration does not speak for the others that share its array.
         auto* array = std::get_if<ArrayArgument>(&binding);
-        if (array != nullptr && (written || !shape_.declared(s).is_const)) array->declaration = {};
+        if (array != nullptr && (shape_.slots[s].written || !shape_.declared(s).is_const))
+            array->declaration = {};
     }
     const Interval active = shape_.active.value_or(Interval{});
     for (const Bytes& own :
@@ -158,14 +160,14 @@ BoundLaunch Fold::bind(FoldedKernel& kernel, std::span<const BoundLaunch> steps,
 }
 
 /// By the host's clock, since much of what small launches cost is outside their kernels.
-std::uint64_t Fold::compare(std::span<const BoundLaunch> steps, std::uint64_t max_passes,
-                            RunJobs& run) {
+std::uint64_t Fold::compare(const StepsOfPass& steps_of, std::uint64_t max_passes, RunJobs& run) {
     run.explain("some were timed apart, to compare");
-    const std::uint64_t passes = std::min<std::uint64_t>(max_passes, max_calls / steps.size());
+    const std::uint64_t passes =
+        std::min<std::uint64_t>(max_passes, max_calls / shape_.calls.size());
     std::vector<JobPtr> jobs;
     const auto start = std::chrono::steady_clock::now();
     for (std::uint64_t pass = 0; pass < passes; ++pass) {
-        for (const BoundLaunch& step : steps) jobs.push_back(run.launch(step));
+        for (const BoundLaunch& step : steps_of(pass)) jobs.push_back(run.launch(step));
     }
     for (const JobPtr& job : jobs | std::views::reverse) core_->scheduler.await(*job);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

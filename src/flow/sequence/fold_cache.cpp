@@ -19,6 +19,7 @@ void make_room(Map& map) {
 /// All that a FoldedKernel depends on.
 std::string key_of(const FoldShape& shape, std::string text) {
     text += shape.small_ids ? 's' : 'l';
+    for (const FoldShape::Slot& slot : shape.slots) text += slot.counter ? 'r' : '-';
     for (const FoldShape::Call& call : shape.calls) {
         for (const FoldShape::Argument& argument : call.arguments)
             text += argument.reads_old ? 'o' : 'n';

@@ -35,14 +35,13 @@ std::string unfoldable_reason_of(const KernelState& kernel) {
     return {};
 }
 
-std::vector<ArgumentValue> argument_values_of(const BoundLaunch& step) {
-    std::vector<ArgumentValue> argument_values(step.bindings.size());
+std::vector<ArgumentValue> argument_values_of(const PreparedLaunch& launch) {
+    std::vector<ArgumentValue> argument_values(launch.slots.size());
     for (std::size_t i = 0; i < argument_values.size(); ++i) {
-        if (const AnyArray* array = step.array(i)) {
-            argument_values[i].bytes = {0, array->size() * array->element_type().size};
-        } else {
-            const auto& value = std::get<Bytes>(std::get<KernelArgument>(step.bindings[i]));
-            argument_values[i].value.assign(value.begin(), value.end());
+        if (const auto* pointer = launch.pointer(i)) {
+            argument_values[i].bytes = {0, pointer->bytes.size()};
+        } else if (const Bytes* value = launch.value(i)) {
+            argument_values[i].value.assign(value->begin(), value->end());
         }
     }
     return argument_values;
@@ -68,7 +67,8 @@ Scalar alias_class(Scalar scalar) {
     return scalar == Scalar::i64 ? Scalar::u64 : scalar;
 }
 
-FoldFacts fold_facts_of(const BoundLaunch& step, const PreparedLaunch& launch) {
+FoldFacts fold_facts_of(const BoundLaunch& step, const PreparedLaunch& launch,
+                        std::span<const RoundCounter> counters) {
     const KernelState& kernel = *step.kernel;
     const std::string unfoldable_reason =
         product(launch.grid.size) == 0 ? "has an empty range" : unfoldable_reason_of(kernel);
@@ -79,10 +79,23 @@ FoldFacts fold_facts_of(const BoundLaunch& step, const PreparedLaunch& launch) {
                     {launch.grid.dimensions, launch.grid.offset, launch.grid.size},
                     launch.devices->eligible,
                     std::vector<FoldFacts::Parameter>(step.bindings.size())};
-    const std::vector<ArgumentValue> argument_values = argument_values_of(step);
-    for (const KernelSummary& variant : kernel.analysis.variants) {
+    const std::vector<ArgumentValue> argument_values = argument_values_of(launch);
+    for (const RoundCounter& counter : counters)
+        found.parameters[counter.parameter].counter = counter;
+    const bool moves_with_rounds = std::ranges::any_of(counters, [&](const RoundCounter& counter) {
+        return kernel.splits.matters(counter.parameter);
+    });
+    for (KernelSummary variant : kernel.analysis.variants) {
+        for (const RoundCounter& counter : counters) forget_value(variant, counter.parameter);
         const Inference inference = infer(variant, found.grid, argument_values);
+        // Only a launch of its own is checked with each round's number.
+        if (moves_with_rounds &&
+            std::ranges::any_of(inference.parameters, &ParameterInference::may_overrun)) {
+            return {fmt::format("kernel '{}' has an index that must be checked in each round",
+                                kernel.name)};
+        }
         for (std::size_t i = 0; i < argument_values.size(); ++i) {
+            found.parameters[i].bytes = argument_values[i].bytes.size();
             for (std::size_t cut = 0; cut < 3; ++cut) {
                 Footprint& footprint = found.parameters[i].by_cut[cut];
                 footprint.add(typed(inference.parameters[i].by_cut[cut], variant));

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,12 +13,14 @@
 
 namespace yoke::detail {
 
-/// What folding needs to know of one step. It holds for any arrays of the same sizes.
+/// What folding needs to know of one step. It holds for any arrays of the same sizes, in any round.
 struct FoldFacts {
     struct Parameter {
         /// As inferred, whatever is declared: a declaration speaks of rows and groups, not items.
         std::array<Footprint, 3> by_cut{};
-        bool hidden = false;  ///< See Folding::hidden.
+        bool hidden = false;      ///< See Folding::hidden.
+        std::uint64_t bytes = 0;  ///< Of its array, or part of one.
+        std::optional<RoundCounter> counter{};
 
         [[nodiscard]] bool reads() const { return !by_cut[0].reads.empty(); }
         [[nodiscard]] bool writes() const { return !by_cut[0].writes.empty(); }
@@ -32,7 +37,8 @@ struct FoldFacts {
 };
 
 /// `launch` is the step's, prepared.
-[[nodiscard]] FoldFacts fold_facts_of(const BoundLaunch& step, const PreparedLaunch& launch);
+[[nodiscard]] FoldFacts fold_facts_of(const BoundLaunch& step, const PreparedLaunch& launch,
+                                      std::span<const RoundCounter> counters);
 
 /// Gives all the scalars that a compiler takes to alias one value, and opaque to those that may
 /// alias any.

@@ -73,8 +73,9 @@ bool reads_old(Chain chain, const WrittenArray& array, const ChainArgument& argu
 
 }  // namespace
 
-FoldShape shape_of(Chain chain, bool repeats) {
+FoldShape shape_of(Chain chain, std::optional<std::size_t> repeats) {
     FoldShape shape;
+    shape.rounds = repeats.value_or(0);
     const std::vector<WrittenArray> written = written_arrays(chain);
     const Grid& grid = chain.front().facts->grid;
     const Interval ids = ids_that_write(chain, written);
@@ -110,7 +111,7 @@ FoldShape shape_of(Chain chain, bool repeats) {
                                            : OptimiserBarrier::value;
             if (!repeats || !argument.use(chain).hidden) barrier = OptimiserBarrier::none;
             shape.calls[link].arguments[i] = {shape.slots.size(), barrier};
-            shape.slots.push_back({argument});
+            shape.slots.push_back({argument, false, argument.use(chain).counter});
         }
     }
     return shape;

@@ -24,6 +24,7 @@ struct FoldShape {
     struct Slot {
         ChainArgument origin;  ///< Where its argument and its type come from.
         bool written = false;
+        std::optional<RoundCounter> counter{};
     };
 
     struct Argument {
@@ -40,7 +41,8 @@ struct FoldShape {
 
     std::vector<Slot> slots;
     std::vector<Call> calls;
-    bool restricts = true;  ///< Whether the compiler may know that the arrays differ.
+    std::size_t rounds = 0;  ///< What a pass adds to each round counter.
+    bool restricts = true;   ///< Whether the compiler may know that the arrays differ.
     /// In one dimension: whether all ids fit an int, so that each type of index is one address.
     bool small_ids = false;
     /// In one dimension: the ids that write anything, unless all do.
@@ -51,7 +53,7 @@ struct FoldShape {
     }
 };
 
-/// The chain has no unfoldable_reason(). `repeats` says whether a launch makes several passes.
-[[nodiscard]] FoldShape shape_of(Chain chain, bool repeats);
+/// The chain has no unfoldable_reason(). `repeats` is as for a Fold.
+[[nodiscard]] FoldShape shape_of(Chain chain, std::optional<std::size_t> repeats);
 
 }  // namespace yoke::detail

@@ -117,6 +117,19 @@ std::string call_text(const FoldShape& shape, const FoldShape::Call& call) {
     return text + fmt::format("        {}({});\n    }}\n", call.kernel->name, join(arguments));
 }
 
+/// A statement that takes a slot on to the next pass, if it is a round counter.
+std::string advance_text(const FoldShape& shape, std::size_t slot) {
+    const std::optional<RoundCounter>& counter = shape.slots[slot].counter;
+    if (!counter) return {};
+    const std::uint64_t step = counter->period == 0 ? shape.rounds : shape.rounds % counter->period;
+    if (step == 0) return {};
+    const std::string name = slot_name(slot);
+    const std::string type = type_name(shape.declared(slot));
+    if (counter->period == 0) return fmt::format("    {} += {};\n", name, step);
+    return fmt::format("    {0} = {0} < ({1}){2}UL ? {0} + {3} : {0} - ({1}){2}UL;\n", name, type,
+                       counter->period - step, step);
+}
+
 }  // namespace
 
 std::string folded_kernel_text(const FoldShape& shape, FoldForm form) {
@@ -135,6 +148,7 @@ std::string folded_kernel_text(const FoldShape& shape, FoldForm form) {
 
     std::string pass;
     for (const FoldShape::Call& call : shape.calls) pass += call_text(shape, call);
+    for (std::size_t slot = 0; slot < shape.slots.size(); ++slot) pass += advance_text(shape, slot);
     if (form.loops) text += "    do {\n";
     for (std::size_t copy = 0; copy < form.copies; ++copy) text += pass;
     if (form.loops) text += "    } while (--yoke_fold_times > 0);\n";

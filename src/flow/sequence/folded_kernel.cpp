@@ -54,6 +54,9 @@ ProgramAnalysis analysis_of(const FoldShape& shape) {
             const std::vector<KernelSummary>& variants = call.kernel->analysis.variants;
             append(folded, variants[r % variants.size()], call);
         }
+        for (std::size_t slot = 0; slot < shape.slots.size(); ++slot) {
+            if (shape.slots[slot].counter) forget_value(folded, slot);
+        }
     }
     return analysis;
 }

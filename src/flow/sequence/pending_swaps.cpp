@@ -1,6 +1,7 @@
 #include "flow/sequence/pending_swaps.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -13,31 +14,53 @@
 namespace yoke::detail {
 namespace {
 
-const ArrayState& state_of(const AnyArray& array) {
+const ArrayHandle& swapped_handle(const AnyArray& array) {
     const ArrayHandle& handle = *Internals::handle(array);
     if (handle.is_released()) throw ArgumentError("an array of a swap has been released");
-    return *handle.state();
+    return handle;
 }
 
 void require_no_views(const AnyArray& array) {
-    if (state_of(array).views.empty()) return;
+    const ArrayHandle& handle = swapped_handle(array);
+    const auto is_in_the_way = [&](const ArrayState::LiveView& view) {
+        return view.bytes.overlaps(handle.bytes());
+    };
+    if (std::ranges::none_of(handle.state()->views, is_in_the_way)) return;
     throw ArgumentError("a swap conflicts with a live view of the array; let the view end first");
+}
+
+[[noreturn]] void refuse_unlike(const ArrayHandle& a, const ArrayHandle& b) {
+    throw ArgumentError(fmt::format(
+        "an array of {} {} cannot be swapped with one of {} {}; they need one type and size",
+        a.count(), a.type().name(), b.count(), b.type().name()));
+}
+
+/// Whatever their types, since two swaps may name one array as two types.
+void require_exchangeable(const AnyArray& a, const AnyArray& b) {
+    const ArrayHandle& first = swapped_handle(a);
+    const ArrayHandle& second = swapped_handle(b);
+    if (first.bytes().size() != second.bytes().size()) refuse_unlike(first, second);
+    if (first.state()->read_only || second.state()->read_only) {
+        throw ArgumentError("an array that wraps const memory is read-only, and cannot be swapped");
+    }
 }
 
 /// Exchanges two arrays' memory, unless either must keep its own.
 bool trade_memory(const AnyArray& a, const AnyArray& b) {
-    const auto guard = core_of(*Internals::handle(a))->scheduler.lock();
-    require_swappable(a, b);
+    ArrayHandle& one = *Internals::handle(a);
+    ArrayHandle& other = *Internals::handle(b);
+    const auto guard = core_of(one)->scheduler.lock();
+    require_exchangeable(a, b);
     require_no_views(a);
     require_no_views(b);
-    const ArrayState& first = state_of(a);
-    const ArrayState& second = state_of(b);
+    const ArrayState& first = *one.state();
+    const ArrayState& second = *other.state();
     if (first.kind != ArrayState::Kind::owned || second.kind != ArrayState::Kind::owned ||
-        first.zero_copy != second.zero_copy) {
+        first.zero_copy != second.zero_copy || first.type != second.type || !one.has_all_bytes() ||
+        !other.has_all_bytes()) {
         return false;
     }
-    ArrayHandle& other = *Internals::handle(b);
-    other.replace_state(Internals::handle(a)->replace_state(other.state()));
+    other.replace_state(one.replace_state(other.state()));
     return true;
 }
 
@@ -48,29 +71,43 @@ AnyArray spare_like(const AnyArray& array) {
 
 void exchange(const AnyArray& a, const AnyArray& b, std::vector<JobPtr>& copies) {
     if (trade_memory(a, b)) return;
-    const AnyArray spare = spare_like(a);
-    copies.push_back(Internals::job(spare.copy_from(a)));
-    copies.push_back(Internals::job(a.copy_from(b)));
-    copies.push_back(Internals::job(b.copy_from(spare)));
+    const AnyArray first = a.as<std::byte>();
+    const AnyArray second = b.as<std::byte>();
+    const AnyArray spare = spare_like(first);
+    copies.push_back(Internals::job(spare.copy_from(first)));
+    copies.push_back(Internals::job(first.copy_from(second)));
+    copies.push_back(Internals::job(second.copy_from(spare)));
+}
+
+/// Swapped arrays are the same or disjoint, so one that overlaps a whole array is all of it.
+bool is_same(const AnyArray& a, const AnyArray& b) {
+    const ArrayHandle& first = *Internals::handle(a);
+    const ArrayHandle& second = *Internals::handle(b);
+    return &first.owner() == &second.owner() &&
+           (!first.slice() || !second.slice() || first.slice() == second.slice());
 }
 
 }  // namespace
 
-bool is_same(const AnyArray& a, const AnyArray& b) {
-    return Internals::handle(a) == Internals::handle(b);
+void require_swappable(const AnyArray& a, const AnyArray& b) {
+    const ArrayHandle& first = swapped_handle(a);
+    const ArrayHandle& second = swapped_handle(b);
+    if (first.type() != second.type()) refuse_unlike(first, second);
+    require_exchangeable(a, b);
 }
 
-void require_swappable(const AnyArray& a, const AnyArray& b) {
-    const ArrayState& first = state_of(a);
-    const ArrayState& second = state_of(b);
-    if (first.type != second.type || first.size != second.size) {
+void require_undivided_by(const AnyArray& swapped, std::span<const ArrayExtent> extents) {
+    const ArrayHandle& handle = *Internals::handle(swapped);
+    if (!handle.slice() || handle.is_released()) return;
+    const Interval part = *handle.slice();
+    for (const ArrayExtent& extent : extents) {
+        if (extent.whole != handle.whole()) continue;
+        const Interval used = extent.bytes();
+        if (!part.overlaps(used) || part.contains(used)) continue;
         throw ArgumentError(fmt::format(
-            "an array of {} {} cannot be swapped with one of {} {}; they need one type and size",
-            first.size / first.type.size, first.type.name(), second.size / second.type.size,
-            second.type.name()));
-    }
-    if (first.read_only || second.read_only) {
-        throw ArgumentError("an array that wraps const memory is read-only, and cannot be swapped");
+            "the sequence swaps bytes {} to {} of an array, and also takes bytes {} to {} as one; "
+            "keep each argument inside a swapped part or outside it",
+            part.begin, part.end, used.begin, used.end));
     }
 }
 
@@ -89,6 +126,11 @@ AnyArray PendingSwaps::holder_of(const AnyArray& array) const {
 }
 
 void PendingSwaps::swap(const AnyArray& a, const AnyArray& b) {
+    const auto is_empty_part = [](const AnyArray& array) {
+        const std::optional<Interval>& slice = Internals::handle(array)->slice();
+        return slice && slice->empty();
+    };
+    if (is_empty_part(a) || is_empty_part(b)) return;
     AnyArray holder_of_a = holder_of(a);
     AnyArray holder_of_b = std::exchange(entry(b), std::move(holder_of_a));
     entry(a) = std::move(holder_of_b);
@@ -102,8 +144,25 @@ PendingSwaps PendingSwaps::then(const PendingSwaps& later) const {
 
 void PendingSwaps::recast(std::vector<Binding>& bindings) const {
     for (Binding& binding : bindings) {
-        if (auto* argument = std::get_if<ArrayArgument>(&binding))
-            argument->memory = holder_of(std::get<AnyArray>(argument->memory));
+        auto* argument = std::get_if<ArrayArgument>(&binding);
+        if (argument == nullptr) continue;
+        const ArrayHandle* whole = Internals::handle(std::get<AnyArray>(argument->memory)).get();
+        std::optional<Interval>& slice = argument->slice;
+        const auto found = std::ranges::find_if(entries_, [&](const Entry& each) {
+            const ArrayHandle& swapped = *Internals::handle(each.array);
+            return &swapped.owner() == whole &&
+                   (!slice || !swapped.slice() || swapped.slice()->contains(*slice));
+        });
+        if (found == entries_.end()) continue;
+        const ArrayExtent holder = ArrayExtent::of(found->holder);
+        argument->memory = Internals::array(holder.whole);
+        if (slice) {
+            const std::uint64_t begin =
+                slice->begin - ArrayExtent::of(found->array).begin() + holder.begin();
+            slice = Interval{begin, begin + slice->size()};
+        } else {
+            slice = holder.slice;
+        }
     }
 }
 
@@ -128,9 +187,19 @@ std::vector<JobPtr> PendingSwaps::settle() const {
 
 void PendingSwaps::require_possible() const {
     for (const Entry& each : entries_) {
-        require_swappable(each.array, each.holder);
+        require_exchangeable(each.array, each.holder);
         require_no_views(each.array);
     }
+}
+
+void PendingSwaps::require_undivided(std::span<const ArrayExtent> extents) const {
+    for (const Entry& each : entries_) require_undivided_by(each.array, extents);
+}
+
+bool PendingSwaps::has_parts() const {
+    return std::ranges::any_of(entries_, [](const Entry& each) {
+        return Internals::handle(each.array)->whole() != nullptr;
+    });
 }
 
 }  // namespace yoke::detail

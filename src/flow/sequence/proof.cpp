@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "program/signature.hpp"
+#include "support/internals.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -98,6 +99,35 @@ bool keeps_one_type(Chain chain, const WrittenArray& array) {
            std::ranges::none_of(footprint.writes, is_punned);
 }
 
+/// The bytes of a whole array that an argument points to.
+struct ChainExtent {
+    const ArrayHandle* whole = nullptr;
+    Interval bytes;
+
+    ChainExtent(Chain chain, const ChainArgument& argument) {
+        const BoundLaunch& step = *chain[argument.link].step;
+        const AnyArray* array = step.array(argument.parameter);
+        if (array == nullptr) return;
+        whole = Internals::handle(*array).get();
+        bytes = step.slice(argument.parameter).value_or(Interval{0, argument.use(chain).bytes});
+    }
+
+    friend bool operator==(const ChainExtent&, const ChainExtent&) = default;
+};
+
+/// Footprints are counted from each pointer, so those of unlike parts cannot be set side by side.
+bool overlaps_another_part(Chain chain, const WrittenArray& array) {
+    const ChainExtent own(chain, array.mentions.front());
+    for (std::size_t link = 0; link < chain.size(); ++link) {
+        for (std::size_t i = 0; i < chain[link].step->bindings.size(); ++i) {
+            const ChainExtent other(chain, {link, i});
+            if (other.whole == own.whole && other != own && other.bytes.overlaps(own.bytes))
+                return true;
+        }
+    }
+    return false;
+}
+
 std::string name_of(Chain chain, const WrittenArray& array) {
     const ChainArgument& writer = *std::ranges::find_if(
         array.mentions,
@@ -115,18 +145,17 @@ Footprint WrittenArray::footprint(Chain chain, std::size_t cut) const {
 }
 
 std::vector<WrittenArray> written_arrays(Chain chain) {
-    std::vector<const AnyArray*> names;
+    std::vector<ChainExtent> names;
     std::vector<WrittenArray> arrays;
     for (std::size_t link = 0; link < chain.size(); ++link) {
         const BoundLaunch& step = *chain[link].step;
         for (std::size_t i = 0; i < step.bindings.size(); ++i) {
-            const AnyArray* array = step.array(i);
-            if (array == nullptr) continue;
-            const auto known = std::ranges::find_if(
-                names, [&](const AnyArray* name) { return is_same(*name, *array); });
+            if (step.array(i) == nullptr) continue;
+            const ChainExtent extent(chain, {link, i});
+            const auto known = std::ranges::find(names, extent);
             const auto index = static_cast<std::size_t>(known - names.begin());
             if (known == names.end()) {
-                names.push_back(array);
+                names.push_back(extent);
                 arrays.emplace_back();
             }
             arrays[index].mentions.push_back({link, i});
@@ -156,6 +185,8 @@ std::string unfoldable_reason(Chain chain) {
     }
     const std::vector<WrittenArray> written = written_arrays(chain);
     for (const WrittenArray& array : written) {
+        if (overlaps_another_part(chain, array))
+            return name_of(chain, array) + " overlaps another part of itself";
         if (!keeps_items_apart(chain, array))
             return "items may touch each other's elements of " + name_of(chain, array);
         if (!keeps_one_type(chain, array))

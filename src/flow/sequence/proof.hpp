@@ -33,7 +33,7 @@ struct ChainArgument {
     }
 };
 
-/// An array that some step of a chain writes.
+/// An array, or a part of one, that some step of a chain writes.
 struct WrittenArray {
     std::vector<ChainArgument> mentions;  ///< In order.
 

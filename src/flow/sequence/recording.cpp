@@ -45,12 +45,24 @@ void Recording::add(const Kernel& kernel, const Range& range, std::span<const Ar
 
     BoundLaunch step = handle.over(range);
     bind_arguments(*handle.core->host_pool, *step.kernel, arguments, step.bindings);
+    std::vector<RoundCounter> counters = take_round_counters(*step.kernel, step.bindings);
     require_complete(*step.kernel, step.bindings);
     refuse_plain_vectors(step);
+    std::vector<ArrayExtent> given;
+    for (std::size_t i = 0; i < step.bindings.size(); ++i) {
+        if (const AnyArray* array = step.array(i))
+            given.push_back({Internals::handle(*array), step.slice(i)});
+    }
+    {
+        const auto guard = handle.core->scheduler.lock();
+        swaps_.require_undivided(given);
+    }
     swaps_.recast(step.bindings);
 
     core_ = handle.core;
+    given_.insert(given_.end(), given.begin(), given.end());
     steps_.push_back(std::move(step));
+    counters_.push_back(std::move(counters));
     swaps_before_.push_back(swaps_);
 }
 
@@ -59,12 +71,42 @@ void Recording::add_swap(const AnyArray& a, const AnyArray& b) {
     if (core_of_swapped(b) != core)
         throw ArgumentError("the arrays of a swap belong to different runtimes");
     require_runtime(core, "an array of the swap");
+    std::vector<ArrayExtent> given = given_;
+    given.insert(given.end(), {ArrayExtent::of(a), ArrayExtent::of(b)});
     {
         const auto guard = core->scheduler.lock();
         require_swappable(a, b);
+        swaps_.require_undivided(given);
+        require_undivided_by(a, given);
+        require_undivided_by(b, given);
     }
     core_ = core;
     swaps_.swap(a, b);
+    given_ = std::move(given);
+}
+
+void Recording::require_possible_swaps() const {
+    swaps_.require_possible();
+    swaps_.require_undivided(given_);
+}
+
+void Recording::require_room(std::uint64_t last_round) const {
+    for (std::size_t s = 0; s < steps_.size(); ++s) {
+        for (const RoundCounter& counter : counters_[s])
+            counter.require_room(*steps_[s].kernel, last_round);
+    }
+}
+
+std::span<const BoundLaunch> Recording::numbered(std::span<const BoundLaunch> steps,
+                                                 std::uint64_t round,
+                                                 std::vector<BoundLaunch>& scratch) const {
+    if (std::ranges::all_of(counters_, &std::vector<RoundCounter>::empty)) return steps;
+    scratch.assign(steps.begin(), steps.end());
+    for (std::size_t s = 0; s < scratch.size(); ++s) {
+        for (const RoundCounter& counter : counters_[s % steps_.size()])
+            counter.set(scratch[s], round + s / steps_.size());
+    }
+    return scratch;
 }
 
 bool Recording::set(std::optional<std::size_t> step, std::string_view parameter,
@@ -75,8 +117,10 @@ bool Recording::set(std::optional<std::size_t> step, std::string_view parameter,
     }
     const Argument named = arg(std::string(parameter), value);
     std::vector<std::pair<Binding*, Binding>> changes;
+    std::vector<std::vector<RoundCounter>> counters = counters_;
     bool moves_footprints = false;
-    for (BoundLaunch& changed : step ? std::span(steps_).subspan(*step, 1) : std::span(steps_)) {
+    for (std::size_t s = step.value_or(0); s < (step ? *step + 1 : steps_.size()); ++s) {
+        BoundLaunch& changed = steps_[s];
         const KernelState& kernel = *changed.kernel;
         const auto found = std::ranges::find(kernel.parameters, parameter, &Parameter::name);
         if (found == kernel.parameters.end()) continue;
@@ -86,6 +130,11 @@ bool Recording::set(std::optional<std::size_t> step, std::string_view parameter,
 
         std::vector<Binding> bindings(kernel.parameters.size());
         bind_arguments(*core_->host_pool, kernel, {&named, 1}, bindings);
+        std::erase_if(counters[s], [&](const RoundCounter& old) { return old.parameter == index; });
+        for (const RoundCounter& counter : take_round_counters(kernel, bindings))
+            counters[s].push_back(counter);
+        if (const auto* argument = std::get_if<PortArgument>(&bindings[index]))
+            refuse_port(kernel, index, *argument->port);
         changes.emplace_back(&changed.bindings[index], std::move(bindings[index]));
         moves_footprints |= kernel.splits.matters(index);
     }
@@ -96,7 +145,7 @@ bool Recording::set(std::optional<std::size_t> step, std::string_view parameter,
                  : fmt::format("no launch of the sequence has a parameter '{}'", parameter));
     }
     for (auto& [binding, changed] : changes) *binding = std::move(changed);
-    return moves_footprints;
+    return std::exchange(counters_, counters) != counters || moves_footprints;
 }
 
 }  // namespace yoke::detail

@@ -9,7 +9,8 @@
 
 namespace yoke::detail {
 
-Schedule::Schedule(const Recording& recording, const Cycle& cycle, bool may_fold) {
+Schedule::Schedule(const Recording& recording, const Cycle& cycle, std::uint64_t round,
+                   bool may_fold) {
     Core& core = *recording.core();
     // First, so that a resize on another thread outdates all that follows.
     note_arrays(recording);
@@ -17,11 +18,20 @@ Schedule::Schedule(const Recording& recording, const Cycle& cycle, bool may_fold
     if (!may_fold) unfolded_reason_ = "folding is turned off";
 
     std::vector<FoldFacts> all_facts;
-    for (const BoundLaunch& step : recording.steps()) {
-        const auto launch = core.launcher.prepare(step, Scrutiny::usual).launch;
-        if (unfolded_reason_.empty()) all_facts.push_back(fold_facts_of(step, *launch));
-        if (&step == &recording.steps().back() && launch->items() > 0)
+    std::vector<BoundLaunch> scratch;
+    const std::span<const BoundLaunch> steps =
+        recording.numbered(recording.steps(), round, scratch);
+    for (std::size_t s = 0; s < steps.size(); ++s) {
+        const auto launch = core.launcher.prepare(steps[s], Scrutiny::usual).launch;
+        if (unfolded_reason_.empty())
+            all_facts.push_back(fold_facts_of(steps[s], *launch, recording.counters(s)));
+        if (s + 1 == steps.size() && launch->items() > 0)
             account_.arguments = explain_split(*launch).arguments;
+    }
+    // A swap may bring a kernel a part at an offset that it cannot take.
+    for (std::size_t r = 1; r < cycle.rounds() && recording.swaps().has_parts(); ++r) {
+        for (const BoundLaunch& step : recording.numbered(cycle.round(r), round, scratch))
+            (void)core.launcher.prepare(step, Scrutiny::usual);
     }
     if (recording.steps().size() == 1) account_.kernel = recording.steps()[0].kernel->name;
     if (!all_facts.empty()) {
@@ -62,15 +72,16 @@ void Schedule::find_folds(const Recording& recording, const Cycle& cycle,
             break;
         }
         if (range.count > 1) {
-            range.fold =
-                std::make_unique<Fold>(recording.core(), round.subspan(first, range.count), false);
+            range.fold = std::make_unique<Fold>(recording.core(), round.subspan(first, range.count),
+                                                std::nullopt);
         }
         ranges_.push_back(std::move(range));
     }
 
     // A cycle that does not close is too long to fold.
     if (unfolded_reason_.empty()) unfolded_reason_ = unfoldable_reason(links);
-    if (unfolded_reason_.empty()) repeat_ = std::make_unique<Fold>(recording.core(), links, true);
+    if (unfolded_reason_.empty())
+        repeat_ = std::make_unique<Fold>(recording.core(), links, cycle.rounds());
 }
 
 bool Schedule::is_current() const {

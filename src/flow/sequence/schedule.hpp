@@ -12,7 +12,7 @@
 namespace yoke::detail {
 
 /// That a recording's launches can run, and which of them fold. It holds while its arrays keep
-/// their sizes, whatever the scalars that move no footprint.
+/// their sizes, whatever the round and the scalars that move no footprint.
 class Schedule {
 public:
     /// Consecutive steps of a round.
@@ -22,8 +22,8 @@ public:
         std::unique_ptr<Fold> fold{};  ///< May be null.
     };
 
-    /// Throws ArgumentError if a launch cannot run.
-    Schedule(const Recording& recording, const Cycle& cycle, bool may_fold);
+    /// Throws ArgumentError if a launch cannot run in the round of this number.
+    Schedule(const Recording& recording, const Cycle& cycle, std::uint64_t round, bool may_fold);
 
     /// The scheduler's lock must be held for these two.
     [[nodiscard]] bool is_current() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -19,7 +20,8 @@ class Schedule;
 class SequenceState {
 public:
     SequenceState() = default;
-    SequenceState(const SequenceState& other) : recording_(other.recording_), fold_(other.fold_) {}
+    SequenceState(const SequenceState& other)
+        : recording_(other.recording_), fold_(other.fold_), round_(other.round()) {}
     SequenceState& operator=(const SequenceState&) = delete;
 
     // As Recording's.
@@ -29,6 +31,10 @@ public:
     [[nodiscard]] const std::shared_ptr<Core>& core() const { return recording_.core(); }
 
     void set_fold(bool enabled);
+
+    /// The number of the next round.
+    [[nodiscard]] std::uint64_t round() const { return round_; }
+    void set_round(std::uint64_t round) { round_ = round; }
 
     /// Queues the rounds. Something must be recorded. Threads may call it at once.
     [[nodiscard]] JobPtr run(std::uint64_t rounds) const;
@@ -40,10 +46,13 @@ private:
     };
 
     /// Throws ArgumentError if a launch or a swap cannot be made now.
-    [[nodiscard]] Prepared prepare() const;
+    [[nodiscard]] Prepared prepare(std::uint64_t round) const;
+    /// Gives the number of the first. Throws ArgumentError if a counter has no room for them.
+    [[nodiscard]] std::uint64_t claim_rounds(std::uint64_t rounds) const;
 
     Recording recording_;
     std::optional<bool> fold_;
+    mutable std::atomic<std::uint64_t> round_ = 0;
     mutable std::mutex mutex_;
     mutable Prepared prepared_;  ///< Each part is null until a run needs it.
 };
