@@ -98,10 +98,10 @@ private:
                                bytes_.size(), parameter_.type_name, size));
         }
         if (array_.granule() % size != 0) {
-            refuse(fmt::format(
-                "it lies inside an array of {}, whose buffers on a device need not start "
-                "on a whole {} of {} bytes; make the array with that type",
-                array_.type.name(), parameter_.type_name, size));
+            refuse(
+                fmt::format("it lies inside a wrap or another array of {}, whose buffers need not "
+                            "start on a whole {} of {} bytes; make the array with that type",
+                            array_.type.name(), parameter_.type_name, size));
         }
         if (bytes_.begin != 0) check_offset();
         if (!writable && (declaration_.overwrite || declaration_.kind == Kind::reduce)) {
