@@ -140,7 +140,7 @@ public:
     /// A handle to nothing, to be assigned later.
     Array() = default;
 
-    /// As AnyArray's: one plane of an image, say, or one matrix of a batch.
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): it only keeps the type.
     [[nodiscard]] Array part(Count first, Count count = to_end) const {
         return Array(AnyArray::part(first, count));
     }

@@ -6,7 +6,6 @@
 
 #include "issue/host_access.hpp"
 #include "memory/copying.hpp"
-#include "runtime/views.hpp"
 #include "support/float_mode.hpp"
 #include "support/fork.hpp"
 #include "support/internals.hpp"
@@ -140,6 +139,19 @@ ArrayPtr make_array(Core& core, ElementType type, std::span<const std::byte> val
     });
     if (uploaded < values.size()) upload_ahead(core, array, *device, {uploaded, values.size()});
     return array;
+}
+
+Interval bytes_of_elements(const ArrayHandle& handle, std::uint64_t first, std::uint64_t count) {
+    const Interval all = handle.bytes();
+    const std::uint64_t each = handle.type().size;
+    const std::uint64_t size = all.size() / each;
+    if (first <= size && count == to_end) count = size - first;
+    if (first > size || count > size - first) {
+        throw ArgumentError(fmt::format("{}elements from index {} do not fit an array of {}",
+                                        count == to_end ? "" : fmt::format("{} ", count), first,
+                                        size));
+    }
+    return {all.begin + first * each, all.begin + (first + count) * each};
 }
 
 AnyArray part_of(const std::shared_ptr<ArrayHandle>& handle, std::uint64_t first,

@@ -1,6 +1,6 @@
 #pragma once
 
-// The lives of arrays. The scheduler's lock must not be held.
+// The lives of arrays. The scheduler's lock must not be held, unless a function says so.
 
 #include <memory>
 
@@ -19,6 +19,11 @@ namespace yoke::detail {
 [[nodiscard]] ArrayPtr make_array(const Core& core, ElementType type, std::uint64_t count);
 /// With a copy of the values.
 [[nodiscard]] ArrayPtr make_array(Core& core, ElementType type, std::span<const std::byte> values);
+
+/// Some elements of an array, as bytes of its state. Throws ArgumentError if they do not fit. The
+/// scheduler's lock must be held.
+[[nodiscard]] Interval bytes_of_elements(const ArrayHandle& handle, std::uint64_t first,
+                                         std::uint64_t count);
 
 // As AnyArray's.
 [[nodiscard]] AnyArray part_of(const std::shared_ptr<ArrayHandle>& handle, std::uint64_t first,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <yoke/error.hpp>
 
 #include "issue/host_access.hpp"
 #include "runtime/arrays.hpp"
@@ -59,19 +59,6 @@ void finish_reading(Scheduler& scheduler, const ArrayState& array, Interval byte
 }
 
 }  // namespace
-
-Interval bytes_of_elements(const ArrayHandle& handle, std::uint64_t first, std::uint64_t count) {
-    const Interval all = handle.bytes();
-    const std::uint64_t each = handle.type().size;
-    const std::uint64_t size = all.size() / each;
-    if (first <= size && count == to_end) count = size - first;
-    if (first > size || count > size - first) {
-        throw ArgumentError(fmt::format("{}elements from index {} do not fit an array of {}",
-                                        count == to_end ? "" : fmt::format("{} ", count), first,
-                                        size));
-    }
-    return {all.begin + first * each, all.begin + (first + count) * each};
-}
 
 void require_writable(const ArrayShape& array) {
     if (array.read_only) throw ArgumentError("the array wraps const memory, so it is read-only");

@@ -8,11 +8,6 @@
 
 namespace yoke::detail {
 
-/// Some elements of an array, as bytes of its state. Throws ArgumentError if they do not fit. The
-/// scheduler's lock must be held.
-[[nodiscard]] Interval bytes_of_elements(const ArrayHandle& handle, std::uint64_t first,
-                                         std::uint64_t count);
-
 /// Throws ArgumentError if the array wraps const memory.
 void require_writable(const ArrayShape& array);
 
