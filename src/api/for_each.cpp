@@ -8,6 +8,7 @@
 
 #include <yoke/error.hpp>
 
+#include "memory/array_handle.hpp"
 #include "memory/combine.hpp"
 #include "runtime/api_scope.hpp"
 #include "runtime/launching.hpp"
