@@ -1,6 +1,6 @@
 #pragma once
 
-// The lives of arrays. The scheduler's lock must not be held.
+// The lives of arrays. The scheduler's lock must not be held, unless a function says so.
 
 #include <memory>
 
@@ -20,7 +20,17 @@ namespace yoke::detail {
 /// With a copy of the values.
 [[nodiscard]] ArrayPtr make_array(Core& core, ElementType type, std::span<const std::byte> values);
 
+/// Some elements of an array, as bytes of its state. Throws ArgumentError if they do not fit. The
+/// scheduler's lock must be held.
+[[nodiscard]] Interval bytes_of_elements(const ArrayHandle& handle, std::uint64_t first,
+                                         std::uint64_t count);
+
 // As AnyArray's.
+[[nodiscard]] AnyArray part_of(const std::shared_ptr<ArrayHandle>& handle, std::uint64_t first,
+                               std::uint64_t count);
+/// `alignment` is what the host needs of the type.
+[[nodiscard]] AnyArray as_type(const std::shared_ptr<ArrayHandle>& handle, ElementType type,
+                               std::size_t alignment);
 void resize(ArrayHandle& handle, std::uint64_t count);
 void release(ArrayHandle& handle);
 

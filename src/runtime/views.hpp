@@ -8,10 +8,6 @@
 
 namespace yoke::detail {
 
-/// Some elements of an array, as bytes. Throws ArgumentError if they do not fit.
-[[nodiscard]] Interval bytes_of_elements(const ArrayShape& array, std::uint64_t first,
-                                         std::uint64_t count);
-
 /// Throws ArgumentError if the array wraps const memory.
 void require_writable(const ArrayShape& array);
 
