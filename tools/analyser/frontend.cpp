@@ -24,6 +24,7 @@ constexpr const char* base_header =
     ;
 
 constexpr const char* header_path = "/opencl-c-base.h";
+constexpr const char* device_header_path = "/device-values.h";
 constexpr const char* source_path = "<source>";
 
 constexpr auto fixed_arguments = std::to_array<const char*>({
@@ -40,7 +41,38 @@ constexpr auto fixed_arguments = std::to_array<const char*>({
     "-Wno-everything",
     "-include",
     header_path,
+    "-include",
+    device_header_path,
 });
+
+/// Those that are an `int` wherever they are defined.
+constexpr auto device_value_macros = std::to_array<std::string_view>({
+    "__OPENCL_VERSION__",
+    "__OPENCL_C_VERSION__",
+    "__OPENCL_CPP_VERSION__",
+    "__IMAGE_SUPPORT__",
+    "__NV_CL_C_VERSION",
+    "__AMDGCN_WAVEFRONT_SIZE",
+    "__AMDGCN_WAVEFRONT_SIZE__",
+    "__clang_major__",
+    "__clang_minor__",
+    "__clang_patchlevel__",
+});
+
+/// Makes values that nothing is known of from those that the text has. Code that needs a constant
+/// there, or that tests one in an #if, does not compile.
+std::string device_header_for(std::string_view text) {
+    const std::string function(device_value_function);
+    std::string header;
+    for (const std::string_view macro : device_value_macros) {
+        if (text.find(macro) == std::string_view::npos) continue;
+        header.append("#undef ").append(macro).append("\n#define ").append(macro);
+        header.append(" ").append(function).append("()\n");
+    }
+    if (header.empty()) return header;
+    return header + "#ifdef __cplusplus\nextern \"C\"\n#endif\n__attribute__((const)) int " +
+           function + "(void);\n";
+}
 
 class FirstError : public clang::DiagnosticConsumer {
 public:
@@ -83,6 +115,21 @@ public:
         diagnostics.Report(token.getLocation(), id) << name;
     }
 
+    /// A name or a string that was made of a stand-in is not the one that a device would make.
+    static void check_token(clang::Preprocessor& preprocessor, const clang::Token& token) {
+        if (!token.is(clang::tok::identifier) && !token.isLiteral()) return;
+        llvm::SmallString<64> buffer;
+        const std::string_view word = preprocessor.getSpelling(token, buffer);
+        if (word == device_value_function ||
+            word.find(device_value_function) == std::string_view::npos)
+            return;
+        clang::DiagnosticsEngine& diagnostics = preprocessor.getDiagnostics();
+        diagnostics.Report(token.getLocation(),
+                           diagnostics.getCustomDiagID(
+                               clang::DiagnosticsEngine::Error,
+                               "a macro that can differ between devices is pasted or quoted"));
+    }
+
 private:
     bool in_header(clang::SourceLocation location) const {
         return sources_.getFilename(sources_.getSpellingLoc(location)) == header_path;
@@ -90,13 +137,15 @@ private:
 
     bool depends_on_device(std::string_view name, clang::SourceLocation definition) const {
         if (definition.isValid()) {
-            if (sources_.isWrittenInMainFile(definition)) return false;
+            if (sources_.isWrittenInMainFile(definition) ||
+                sources_.getFilename(definition) == device_header_path)
+                return false;
             if (in_header(definition)) {
                 return name.starts_with("cl_") || name.starts_with("__opencl_");
             }
         }
         return !name.starts_with("CL_VERSION_") && name != "__LINE__" && name != "__FILE__" &&
-               name != "_Pragma";
+               name != "__COUNTER__" && name != "_Pragma";
     }
 
     clang::Preprocessor& preprocessor_;
@@ -111,6 +160,9 @@ protected:
     bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
         clang::Preprocessor& preprocessor = compiler.getPreprocessor();
         preprocessor.addPPCallbacks(std::make_unique<DeviceMacroWatch>(preprocessor));
+        preprocessor.setTokenWatcher([&preprocessor](const clang::Token& token) {
+            DeviceMacroWatch::check_token(preprocessor, token);
+        });
         return EmitLLVMOnlyAction::BeginSourceFileAction(compiler);
     }
 };
@@ -142,6 +194,8 @@ std::unique_ptr<llvm::Module> run_clang(llvm::LLVMContext& context, const std::s
     const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
     if (files->setCurrentWorkingDirectory("/")) return nullptr;
     files->addFile(header_path, 0, llvm::MemoryBuffer::getMemBuffer(base_header));
+    files->addFile(device_header_path, 0,
+                   llvm::MemoryBuffer::getMemBufferCopy(device_header_for(text)));
     files->addFile(source_path, 0, llvm::MemoryBuffer::getMemBuffer(text));
     compiler.createFileManager(files);
 

@@ -6,10 +6,12 @@
 //
 // It is a process of its own because a second LLVM beside a driver's crashes the process.
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <iterator>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <llvm/IR/LLVMContext.h>
@@ -17,9 +19,12 @@
 
 #include <yoke/error.hpp>
 
+#include "assembly.hpp"
+#include "code_digest.hpp"
 #include "frontend.hpp"
 #include "infer/summary.hpp"
 #include "kernel.hpp"
+#include "uses.hpp"
 
 namespace yoke::analyser {
 namespace {
@@ -29,6 +34,7 @@ detail::Summary analyse(const std::string& text, const std::vector<std::string>&
     llvm::LLVMContext context;
     try {
         const auto module = compile(context, text, flags);
+        replace_register_assembly(*module);
         // Listed first, because summarising adds functions to the module.
         std::vector<llvm::Function*> kernels;
         for (llvm::Function& function : *module) {
@@ -37,8 +43,16 @@ detail::Summary analyse(const std::string& text, const std::vector<std::string>&
                 kernels.push_back(&function);
             }
         }
+        const bool wants_digests = std::ranges::count(flags, detail::code_digest_flag) > 0;
+        std::vector<detail::KernelUses> uses;
         for (llvm::Function* kernel : kernels) {
-            summary.kernels.emplace(kernel->getName().str(), summarise(*kernel));
+            uses.push_back(uses_of(*kernel));
+            if (wants_digests) uses.back().code_digest = code_digest_of(*kernel);
+        }
+        for (std::size_t k = 0; k < kernels.size(); ++k) {
+            detail::KernelSummary kernel = summarise(*kernels[k]);
+            kernel.uses = std::move(uses[k]);
+            summary.kernels.emplace(kernels[k]->getName().str(), std::move(kernel));
         }
     } catch (const BuildError& error) {
         summary.failure = error.what();
