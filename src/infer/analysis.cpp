@@ -39,6 +39,7 @@ KernelAnalysis ProgramAnalysis::kernel(std::string_view name, std::size_t parame
         wanted.insert(*variant_of[d]);
     }
     KernelAnalysis analysis{{}, {}, MemoryNeeds{}};
+    analysis.code_digests.resize(variant_of.size());
     for (std::size_t r = 0; r < variants.size(); ++r) {
         if (!variant_of.empty() && !wanted.contains(r)) continue;
         const Summary& variant = variants[r];
@@ -53,7 +54,13 @@ KernelAnalysis ProgramAnalysis::kernel(std::string_view name, std::size_t parame
         analysis.memory->alignment = std::max(analysis.memory->alignment, summary.memory.alignment);
         analysis.memory->private_bytes =
             std::max(analysis.memory->private_bytes, summary.memory.private_bytes);
-        analysis.variants.push_back(summary);
+        analysis.uses.add(summary.uses);
+        const std::string& digest = summary.uses.code_digest;
+        if (digest.empty() || std::ranges::count(analysis.code_digests, digest) == 0)
+            analysis.variants.push_back(summary);
+        for (std::size_t d = 0; d < variant_of.size(); ++d) {
+            if (variant_of[d] == r) analysis.code_digests[d] = digest;
+        }
     }
     if (!analysis.failure.empty()) analysis.variants.clear();
     return analysis;
@@ -66,11 +73,13 @@ AnalyserClient::AnalyserClient(const std::optional<std::filesystem::path>& analy
       cache_(std::move(cache_dir)),
       log_(&log) {}
 
-Summary AnalyserClient::summarise(const Source& source, const std::string& text) const {
-    const std::string key =
-        BinaryCache::key({"summary", identity_of(analyser_), source.flags, text});
+Summary AnalyserClient::summarise(const Source& source, const std::string& text,
+                                  bool with_digests) const {
+    const std::string flags =
+        with_digests ? fmt::format("{} {}", source.flags, code_digest_flag) : source.flags;
+    const std::string key = BinaryCache::key({"summary", identity_of(analyser_), flags, text});
     if (const auto known = cache_.load(key)) return parse_summary(*known);
-    Summary summary = run_analyser(analyser_, text, source.flags, timeout);
+    Summary summary = run_analyser(analyser_, text, flags, timeout);
     (*log_)(LogLevel::info, "analysed {}", source.name);
     (void)cache_.store(key, serialise(summary));
     return summary;
@@ -82,15 +91,18 @@ ProgramAnalysis AnalyserClient::analyse(DeviceTexts& texts) const {
     try {
         ProgramAnalysis analysis;
         std::map<std::string_view, std::size_t> indices;  // By text.
+        std::vector<const std::string*> distinct;
         for (std::size_t d = 0; d < texts.backends().size(); ++d) {
             std::optional<std::size_t>& index = analysis.variant_of.emplace_back();
             if (texts.backends()[d]->driver().address_bits != 64) continue;
             const std::string* const text = texts.may_differ() ? texts.of(d) : &texts.source().text;
             if (text == nullptr) continue;
             const auto [entry, is_new] = indices.try_emplace(*text, indices.size());
-            if (is_new) analysis.variants.push_back(summarise(texts.source(), *text));
+            if (is_new) distinct.push_back(text);
             index = entry->second;
         }
+        for (const std::string* const text : distinct)
+            analysis.variants.push_back(summarise(texts.source(), *text, distinct.size() > 1));
         return analysis;
     } catch (const std::exception& error) {
         std::string failure =

@@ -18,7 +18,10 @@ struct KernelAnalysis {
     /// One for each preprocessed variant that the devices see. None if the analysis failed.
     std::vector<KernelSummary> variants;
     std::string failure;
-    std::optional<MemoryNeeds> memory{};  ///< It may be known even if there is a failure.
+    std::optional<MemoryNeeds> memory{};  ///< It may be known even if there is a failure,
+    KernelUses uses{};                    ///< and so may this.
+    /// By device, or empty: see KernelUses::code_digest.
+    std::vector<std::string> code_digests{};
 };
 
 /// What is known of a program from its source.
@@ -44,7 +47,8 @@ public:
     [[nodiscard]] ProgramAnalysis analyse(DeviceTexts& texts) const;
 
 private:
-    [[nodiscard]] Summary summarise(const Source& source, const std::string& text) const;
+    [[nodiscard]] Summary summarise(const Source& source, const std::string& text,
+                                    bool with_digests) const;
 
     bool off_;
     std::filesystem::path analyser_;

@@ -20,7 +20,7 @@ namespace {
 
 /// An entry is a line of signatures, then a name and a line number for each kernel. Change this
 /// when that layout, or the way to find either, changes.
-constexpr std::string_view entry_format = "listing 1";
+constexpr std::string_view entry_format = "listing 2";
 
 std::string key_of(const Core& core, const Source& source) {
     std::set<std::string> devices;

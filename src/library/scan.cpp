@@ -1,12 +1,10 @@
 #include "library/scan.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <span>
 #include <utility>
 #include <vector>
 
-#include "program/expander.hpp"
+#include "program/expanded_text.hpp"
 #include "program/functions.hpp"
 #include "program/outline.hpp"
 
@@ -29,54 +27,6 @@ KernelLines lines_of(const std::vector<Function>& functions, std::string_view te
         lines.emplace(function.name, line);
     }
     return lines;
-}
-
-/// Those that a compiler reads, less the conditionals themselves.
-std::vector<Line> live_lines(std::string_view text) {
-    enum class Branch { taken, awaited, past };
-    std::vector<Branch> open{Branch::taken};
-    std::vector<Line> live;
-    for (Line& line : lex(text)) {
-        const Branch chosen = line.word(2) == "0" ? Branch::awaited : Branch::taken;
-        if (line.opens_conditional()) {
-            open.push_back(open.back() == Branch::taken ? chosen : Branch::past);
-        } else if (line.switches_branch()) {
-            open.back() = open.back() == Branch::awaited ? chosen : Branch::past;
-        } else if (line.closes_conditional()) {
-            if (open.size() > 1) open.pop_back();
-        } else if (open.back() == Branch::taken) {
-            live.push_back(std::move(line));
-        }
-    }
-    return live;
-}
-
-/// The first token, and the lists that follow it.
-std::span<const Token> first_call(std::span<const Token> code) {
-    std::size_t end = 1;
-    for (std::size_t depth = 0; end < code.size() && (depth > 0 || code[end].text == "("); ++end) {
-        if (code[end].text == "(") ++depth;
-        if (code[end].text == ")") --depth;
-    }
-    return code.first(end);
-}
-
-/// All that a macro's call makes takes the call's place in the text.
-void append_expanded(std::vector<Token>& result, std::span<const Token> code, const Macros& macros,
-                     Expander& expander) {
-    while (!code.empty()) {
-        const Token& first = code.front();
-        const bool is_macro = macros.contains(first.text);
-        const auto call = is_macro ? first_call(code) : code.first(1);
-        const Words words = is_macro ? expander.expand(call).value_or(Words()) : Words{first.text};
-        for (const std::string_view word : words) {
-            const bool is_name =
-                std::ispunct(static_cast<unsigned char>(word[0])) == 0 || word.starts_with('_');
-            result.push_back({is_name ? Token::Kind::identifier : Token::Kind::punctuator,
-                              std::string(word), first.begin, first.end});
-        }
-        code = code.subspan(call.size());
-    }
 }
 
 }  // namespace
@@ -112,21 +62,9 @@ bool Scan::may_define(std::string_view name) const {
 }
 
 KernelLines locate_kernels(std::string_view text) {
-    Macros macros;
-    Expander expander(macros);  // Only one, so that its limit holds for the whole text.
-    std::vector<Token> expanded;
-    std::vector<Token> pending;
-    for (const Line& line : live_lines(text)) {
-        if (!line.is_directive()) {
-            pending.insert(pending.end(), line.tokens.begin(), line.tokens.end());
-        } else if (line.directive() == "define" || line.directive() == "undef") {
-            append_expanded(expanded, std::exchange(pending, {}), macros, expander);
-            macros.erase(std::string(line.word(2)));
-            macros.merge(Outline(text.substr(line.begin, line.end - line.begin)).macros);
-        }
-    }
-    append_expanded(expanded, pending, macros, expander);
-    return lines_of(functions_in(expanded), text);
+    const std::string expanded = expand_macros(text);
+    const Outline outline(expanded);
+    return lines_of(functions_in(outline.code), expanded);
 }
 
 }  // namespace yoke::detail

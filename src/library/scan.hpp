@@ -27,7 +27,7 @@ private:
     std::set<std::string, std::less<>> words_;  ///< Kept only if it is not complete.
 };
 
-/// With its macros expanded, for a text whose conditions are all 0 or 1. Since a prototype can make
+/// With its macros expanded, for a text with no conditionals. Since a prototype can make
 /// a function a kernel, all functions are given.
 [[nodiscard]] KernelLines locate_kernels(std::string_view text);
 

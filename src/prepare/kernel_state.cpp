@@ -21,12 +21,6 @@ std::uint64_t fresh_kernel_id() {
     return ++last;
 }
 
-std::vector<bool> usable_devices(const std::vector<std::string>& exclusions) {
-    std::vector<bool> usable(exclusions.size());
-    for (std::size_t d = 0; d < usable.size(); ++d) usable[d] = exclusions[d].empty();
-    return usable;
-}
-
 std::vector<ParameterAccess> accesses_of(const KernelState& kernel) {
     std::vector<ParameterAccess> accesses(kernel.parameters.size());
     for (const KernelSummary& variant : kernel.analysis.variants) {
@@ -46,27 +40,53 @@ std::vector<ParameterAccess> accesses_of(const KernelState& kernel) {
 }
 
 KernelFeatures features_of(const KernelState& kernel) {
-    KernelFeatures features =
-        kernel.program.scan().features(kernel.name, usable_devices(kernel.exclusions));
+    ProgramScan& scan = kernel.program.scan();
+    const std::vector<bool> usable = kernel.program.usable_devices(kernel.name);
+    const KernelUses& uses = kernel.analysis.uses;
+    KernelFeatures features{.global_size = uses.global_size,
+                            .global_offset = uses.global_offset,
+                            .groups = uses.groups,
+                            .program_state = uses.program_state,
+                            .uncorrectable_range = uses.driver_internals};
+    if (uses.is_known) {
+        features.add(scan.clashes(usable));
+    } else {
+        features = scan.features(kernel.name, usable);
+    }
     // The analyser gives the most for what it does not understand, which is no ground to refuse.
-    if (const auto& memory = kernel.analysis.memory; memory && memory->alignment < buffer_alignment)
+    if (const auto& memory = kernel.analysis.memory;
+        memory && memory->alignment < buffer_alignment) {
         features.alignment = memory->alignment;
+    } else if (uses.is_known) {
+        features.alignment = scan.features(kernel.name, usable).alignment;
+    }
     return features;
 }
 
+/// Texts that differ still agree if they compile to the same operations.
+std::vector<Semantics> semantics_of(const KernelState& kernel, const std::vector<bool>& usable) {
+    if (!kernel.program.has_unlike_devices()) return std::vector<Semantics>(usable.size());
+    std::vector<Semantics> semantics = kernel.program.scan().semantics(kernel.name, usable);
+    const std::vector<std::string>& digests = kernel.analysis.code_digests;
+    for (std::size_t d = 0; d < digests.size(); ++d) {
+        for (std::size_t other = 0; other < d; ++other) {
+            if (usable[other] && !digests[d].empty() && digests[d] == digests[other])
+                semantics[d].code = semantics[other].code;
+        }
+    }
+    return semantics;
+}
+
 Requirements requirements_of(const KernelState& kernel) {
-    ProgramScan& scan = kernel.program.scan();
-    const std::vector<bool> usable = usable_devices(kernel.exclusions);
-    Requirements requirements{kernel.program.has_unlike_devices()
-                                  ? scan.semantics(kernel.name, usable)
-                                  : std::vector<Semantics>(usable.size())};
+    const std::vector<bool> usable = kernel.program.usable_devices(kernel.name);
+    Requirements requirements{semantics_of(kernel, usable)};
     if (const std::optional<MemoryNeeds>& memory = kernel.analysis.memory) {
         requirements.alignment = memory->alignment;
         requirements.private_bytes = memory->private_bytes;
         return requirements;
     }
     requirements.alignment = std::numeric_limits<std::size_t>::max();
-    requirements.private_bytes = scan.private_bytes(kernel.name, usable);
+    requirements.private_bytes = kernel.program.scan().private_bytes(kernel.name, usable);
     return requirements;
 }
 
@@ -79,14 +99,14 @@ KernelState::KernelState(ProgramBuilds& owner, const ProgramAnalysis& analysed,
       name(kernel),
       parameters(program.parameters(kernel)),
       exclusions(program.exclusions(kernel)),
-      analysis(analysed.kernel(kernel, parameters.size(), usable_devices(exclusions))),
+      analysis(analysed.kernel(kernel, parameters.size(), program.usable_devices(kernel))),
       bounds(analysis),
       has_short_items(
           !analysis.variants.empty() &&
           std::ranges::all_of(analysis.variants,
                               [](const KernelSummary& variant) { return variant.loops.empty(); })),
       loop_bounds(loop_bounds_of(analysis, parameters)),
-      may_write(writable_parameters(program.scan(), kernel, parameters, analysis)),
+      may_write(writable_parameters(program, kernel, analysis)),
       accesses(accesses_of(*this)),
       features(features_of(*this)),
       requirements(given != nullptr ? *given : requirements_of(*this)),

@@ -3,17 +3,15 @@
 #include <string_view>
 #include <vector>
 
-#include <yoke/kernel.hpp>
-
 #include "infer/analysis.hpp"
-#include "program/program_scan.hpp"
+#include "program/built_program.hpp"
 
 namespace yoke::detail {
 
-/// By parameter: whether it is a pointer that the kernel may write through. C lets a kernel cast
-/// `const` away, so that counts only where the analysis, or else the scan, bears it out.
-[[nodiscard]] std::vector<bool> writable_parameters(ProgramScan& scan, std::string_view kernel,
-                                                    const std::vector<Parameter>& parameters,
+/// By parameter: whether it is a pointer that the kernel may write through. The analysis decides,
+/// whatever the pointer's type. Without one, `const` counts where the scan shows that it is not
+/// cast away.
+[[nodiscard]] std::vector<bool> writable_parameters(BuiltProgram& program, std::string_view kernel,
                                                     const KernelAnalysis& analysis);
 
 }  // namespace yoke::detail

@@ -40,7 +40,7 @@ bool Branches::has_conditionals() const {
     return std::ranges::any_of(directives_, has_condition);
 }
 
-bool Branches::may_differ() const {
+std::map<std::string_view, bool> Branches::tested_names() const {
     std::multimap<std::string_view, const Line*> definitions;
     std::vector<std::string_view> pending;
     const auto add_names = [&](const Line& line, std::size_t first) {
@@ -53,15 +53,25 @@ bool Branches::may_differ() const {
         if (line.directive() == "define") definitions.emplace(line.word(2), &line);
         if (has_condition(line)) add_names(line, 2);
     }
-    for (std::set<std::string_view> seen{"defined"}; !pending.empty();) {
+    std::map<std::string_view, bool> names;
+    while (!pending.empty()) {
         const std::string_view name = pending.back();
         pending.pop_back();
-        if (!seen.insert(name).second) continue;
-        if (is_drivers(name) || !definitions.contains(name)) return true;
+        if (name == "defined" || !names.emplace(name, definitions.contains(name)).second) continue;
         for (auto [it, end] = definitions.equal_range(name); it != end; ++it)
             add_names(*it->second, 3);
     }
-    return false;
+    return names;
+}
+
+bool Branches::may_differ() const {
+    return std::ranges::any_of(
+        tested_names(), [](const auto& name) { return is_drivers(name.first) || !name.second; });
+}
+
+bool Branches::can_probe() const {
+    const auto names = tested_names();
+    return !names.contains("__LINE__") && !names.contains("__COUNTER__");
 }
 
 std::string Branches::probe() const {

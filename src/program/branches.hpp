@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -25,6 +26,9 @@ public:
     /// False if the conditions name only the program's own macros.
     [[nodiscard]] bool may_differ() const;
 
+    /// False if the conditions depend on code or on line numbers, which a probe lacks.
+    [[nodiscard]] bool can_probe() const;
+
     /// The program's directives alone, with a kernel in each branch.
     [[nodiscard]] std::string probe() const;
     [[nodiscard]] static Taken taken_by(const Module& probe);
@@ -34,6 +38,9 @@ public:
     [[nodiscard]] std::string resolved(const Taken& taken) const;
 
 private:
+    /// The names that the conditions lead to, each with whether the program defines it.
+    [[nodiscard]] std::map<std::string_view, bool> tested_names() const;
+
     std::string_view text_;
     std::vector<Line> directives_;
 };

@@ -76,12 +76,10 @@ BuiltProgram::BuiltProgram(Source source, const std::vector<std::shared_ptr<Back
     : BuiltProgram(std::make_shared<DeviceTexts>(std::move(source), backends, compiler.cache()),
                    compiler, kind) {}
 
-void BuiltProgram::refuse_fatal_assembly(std::size_t device) const {
+void BuiltProgram::refuse_fatal_assembly(std::size_t device) {
     if (!texts_->backends()[device]->driver().aborts_on_assembly ||
-        !may_use_assembly(scan_.source()))
+        !may_use_assembly(scan_.source()) || !may_use_assembly(scan_.preprocessed(device)))
         return;
-    const std::string* const text = texts_->of(device);
-    if (text != nullptr && !may_use_assembly(ParsedText(*text))) return;
     throw BuildError(
         "this driver's compiler ends the process on inline assembly, so it was not given the "
         "program; put the assembly under an #if that this device skips");
@@ -285,6 +283,12 @@ std::vector<std::string> BuiltProgram::exclusions(std::string_view kernel) const
     std::vector<std::string> all(devices_.size());
     for (std::size_t d = 0; d < all.size(); ++d) all[d] = exclusion(d);
     return all;
+}
+
+std::vector<bool> BuiltProgram::usable_devices(std::string_view kernel) const {
+    std::vector<bool> usable;
+    for (const std::string& why : exclusions(kernel)) usable.push_back(why.empty());
+    return usable;
 }
 
 const BuiltKernel& BuiltProgram::original(std::size_t device, std::string_view kernel) const {

@@ -50,6 +50,9 @@ public:
     /// By device: why the kernel can never run there, or empty. Throws as parameters() does.
     [[nodiscard]] std::vector<std::string> exclusions(std::string_view kernel) const;
 
+    /// By device: whether it has no exclusion.
+    [[nodiscard]] std::vector<bool> usable_devices(std::string_view kernel) const;
+
     /// The limits of the kernel as it was written, on a device that it is not excluded from. To run
     /// it, take the id from a Build.
     [[nodiscard]] const BuiltKernel& original(std::size_t device, std::string_view kernel) const;
@@ -76,7 +79,7 @@ private:
     void build_on_all_devices();
     void build_or_find_record(std::size_t device);
     [[nodiscard]] bool may_defer_build(std::size_t device) const;
-    void refuse_fatal_assembly(std::size_t device) const;
+    void refuse_fatal_assembly(std::size_t device);
     [[nodiscard]] bool compiles_a_call_to_enqueue(std::size_t device) const;
     [[nodiscard]] std::string refusal(std::size_t device, std::string_view kernel) const;
     [[nodiscard]] std::size_t reference_device(std::string_view kernel) const;

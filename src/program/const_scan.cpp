@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <ranges>
+#include <span>
 
 namespace yoke::detail {
 namespace {
@@ -20,12 +20,11 @@ bool ends_statement(std::string_view word) {
 
 }  // namespace
 
-ConstScan::ConstScan(std::string_view text) : outline_(text), expander_(outline_.macros) {
-    for (auto macro = outline_.macros.begin(); macro != outline_.macros.end();) {
-        const auto here = macro++;
-        if (here->second.size() > 1) varying_.insert(outline_.macros.extract(here));
-    }
-    if (outline_.balanced) words_ = expander_.expand(outline_.code).value_or(Words());
+ConstScan::ConstScan(const Outline& outline) : outline_(&outline) {
+    for (const Token& token : outline.code) words_.emplace_back(token.text);
+    if (!outline.balanced || std::ranges::any_of(words_, is_marker) ||
+        outline.macros.contains("const"))
+        words_.clear();
     if (!pair_brackets()) words_.clear();
     find_definitions();
 }
@@ -49,7 +48,7 @@ bool ConstScan::pair_brackets() {
 }
 
 void ConstScan::find_definitions() {
-    std::vector<std::size_t> lists;  // Branches of an #if may each give a body a first line.
+    std::vector<std::size_t> lists;  // A macro that is left may look like a function.
     for (std::size_t at = 0; at < words_.size(); at = closers_[at] + 1) {
         if (word(at) == "(" && !is_attribute(word(at - 1))) lists.push_back(at);
         if (word(at) == "{") {
@@ -94,11 +93,11 @@ bool ConstScan::is_only_read(std::string_view name, std::size_t body) {
 }
 
 bool ConstScan::may_hide_a_use(std::string_view macro, std::string_view name) const {
-    const auto found = varying_.find(macro);
-    if (found == varying_.end()) return false;
+    const auto found = outline_->macros.find(macro);
+    if (found == outline_->macros.end()) return false;
     const auto matters = [&](const Token& token) {
         return token.text == name || token.text == "&" || token.text == "##" ||
-               varying_.contains(token.text) || outline_.macros.contains(token.text);
+               outline_->macros.contains(token.text);
     };
     return std::ranges::any_of(found->second, [&](const Macro& definition) {
         return definition.function_like || definition.body.empty() ||
@@ -112,7 +111,7 @@ bool ConstScan::may_take_address(std::size_t at) const {
     while (word(at) == "(" && !is_name_or_number(word(at - 1)));
     // `__builtin_addressof(` and `__extension__` are among the reserved words.
     if (word(at) == "(") --at;
-    if (word(at) != "&") return is_marker(word(at)) || word(at).starts_with("_");
+    if (word(at) != "&") return word(at).starts_with("_");
     const std::string_view before = word(at - 1);
     return before != "]" && before != "&" &&
            (!is_name_or_number(before) || before == "return" || before.starts_with("_"));
@@ -168,12 +167,8 @@ bool ConstScan::goes_to_reader(std::size_t argument) {
              at = next_argument(at))
             own = next_argument(own);
         if (own >= closers_[list]) return false;
-        const auto has_branch = [&](std::size_t open) {
-            return std::ranges::any_of(std::span(words_).subspan(open, closers_[open] - open),
-                                       is_marker);
-        };
         const std::string_view name = const_pointer_in(own, next_argument(own) - 1);
-        return !name.empty() && !has_branch(call) && !has_branch(list) && is_only_read(name, body);
+        return !name.empty() && is_only_read(name, body);
     });
 }
 

@@ -9,18 +9,16 @@
 
 #include <yoke/kernel.hpp>
 
-#include "program/expander.hpp"
 #include "program/outline.hpp"
 
 namespace yoke::detail {
 
-/// Tells from a program's words alone that a pointer to const keeps its const. It knows the plain
-/// ways to read, and takes any other use for one that may write.
+/// Tells from a preprocessed program's words alone that a pointer to const keeps its const. It
+/// knows the plain ways to read, and takes any other use for one that may write. It refers to the
+/// outline.
 class ConstScan {
 public:
-    explicit ConstScan(std::string_view text);
-    ConstScan(const ConstScan&) = delete;
-    ConstScan& operator=(const ConstScan&) = delete;
+    explicit ConstScan(const Outline& outline);
 
     /// The parameter must point to const.
     [[nodiscard]] bool only_reads(std::string_view kernel, const Parameter& parameter);
@@ -46,12 +44,10 @@ private:
     /// The name at a position, if a statement declares it there as a pointer to const.
     [[nodiscard]] std::string_view declared_at(std::size_t at) const;
 
-    Outline outline_;
-    Macros varying_;  ///< Those with several definitions, which are not expanded.
-    Expander expander_;
-    Words words_;                       ///< Empty if the program cannot be followed.
-    std::vector<std::size_t> closers_;  ///< By word: its closing bracket, or else itself.
-    std::vector<std::size_t> openers_;  ///< By word: the bracket that it is within.
+    const Outline* outline_;
+    std::vector<std::string_view> words_;  ///< Empty if the program cannot be followed.
+    std::vector<std::size_t> closers_;     ///< By word: its closing bracket, or else itself.
+    std::vector<std::size_t> openers_;     ///< By word: the bracket that it is within.
     std::multimap<std::string_view, Definition> definitions_;
     bool has_array_types_ = false;  ///< An element, or its member, may then decay to a pointer.
     std::set<std::pair<std::string_view, std::size_t>> followed_;  ///< Names, with their bodies.

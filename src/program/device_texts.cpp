@@ -20,11 +20,20 @@ const std::string* DeviceTexts::of(std::size_t device) {
     if (!branches_.has_conditionals()) return &source_.text;
     Backend& backend = *backends_[device];
     Answer& answer = answers_.at(backend.driver().build_identity);
-    std::call_once(answer.asked, [&] { answer.text = ask(backend); });
+    std::call_once(answer.asked, [&] {
+        answer.text = ask(backend);
+        answer.is_given = true;
+    });
     return answer.text ? &*answer.text : nullptr;
 }
 
+bool DeviceTexts::has_answered(std::size_t device) const {
+    return !branches_.has_conditionals() ||
+           answers_.at(backends_[device]->driver().build_identity).is_given;
+}
+
 std::optional<std::string> DeviceTexts::ask(Backend& backend) const {
+    if (!branches_.can_probe()) return std::nullopt;
     const std::string key = BinaryCache::key(
         {"branches 2", backend.driver().build_identity, source_.flags, source_.text});
     if (auto known = cache_->load(key)) return known;

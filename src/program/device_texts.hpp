@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -33,9 +34,13 @@ public:
     /// Null if the device does not tell, as when it meets an `#error`.
     [[nodiscard]] const std::string* of(std::size_t device);
 
+    /// Whether of() would take no build.
+    [[nodiscard]] bool has_answered(std::size_t device) const;
+
 private:
     struct Answer {
         std::once_flag asked;
+        std::atomic<bool> is_given = false;
         std::optional<std::string> text;
     };
 

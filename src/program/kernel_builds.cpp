@@ -1,5 +1,6 @@
 #include "program/kernel_builds.hpp"
 
+#include <exception>
 #include <optional>
 #include <utility>
 
@@ -18,10 +19,15 @@ KernelBuilds::KernelBuilds(BuiltProgram& program, std::string_view kernel,
                            const KernelFeatures& features)
     : program_(&program),
       kernel_(kernel),
+      usable_(program.usable_devices(kernel)),
       use_{.size = features.global_size,
            .offset = features.global_offset,
            .takes_spare_dimensions = !features.uncorrectable_ids},
-      takes_arguments_(may_take_range_parameters(program.scan().source(), kernel)),
+      takes_arguments_(features.sees_range() &&
+                       program.scan().has_texts(usable_,
+                                                [&](const ParsedText& text) {
+                                                    return may_take_range_parameters(text, kernel);
+                                                })),
       devices_(program.texts().backends().size()) {
     for (const Parameter& parameter : program.parameters(kernel)) {
         if (takes_array(parameter)) pointers_.push_back(parameter.name);
@@ -29,7 +35,9 @@ KernelBuilds::KernelBuilds(BuiltProgram& program, std::string_view kernel,
 }
 
 bool KernelBuilds::can_rebase() const {
-    return can_rebase_pointers(program_->scan().source(), kernel_, pointers_);
+    return program_->scan().has_texts(usable_, [&](const ParsedText& text) {
+        return can_rebase_pointers(text, kernel_, pointers_);
+    });
 }
 
 std::shared_ptr<const Build> KernelBuilds::find(std::size_t device, const Variant& variant) {
@@ -57,24 +65,44 @@ std::shared_ptr<const Build> KernelBuilds::build(std::size_t device, const Varia
     return build;
 }
 
-std::string KernelBuilds::text_of(const Variant& variant) const {
-    const auto checked = [&](std::optional<std::string> text) {
-        if (!text) throw BuildError(fmt::format("kernel '{}' cannot be rewritten", kernel_));
-        return std::move(*text);
+std::string KernelBuilds::text_of(const ParsedText& text, const Variant& variant) const {
+    const auto checked = [&](std::optional<std::string> rewritten) {
+        if (!rewritten) throw BuildError(fmt::format("kernel '{}' cannot be rewritten", kernel_));
+        return std::move(*rewritten);
     };
-    std::string text = without_unused_code(program_->scan().source(), kernel_);
-    if (variant.rebased) text = checked(rebase_pointers(ParsedText(text), kernel_, pointers_));
+    std::string code = without_unused_code(text, kernel_);
+    if (variant.rebased) code = checked(rebase_pointers(ParsedText(code), kernel_, pointers_));
     if (variant.range == RangeSource::arguments)
-        text = checked(add_range_parameters(ParsedText(text), kernel_, RangeParameters(variant)));
-    return range_prelude(variant) + text;
+        code = checked(add_range_parameters(ParsedText(code), kernel_, RangeParameters(variant)));
+    return range_prelude(variant, text.chunks.declared_functions.contains("get_global_linear_id")) +
+           code;
 }
 
 std::shared_ptr<const Build> KernelBuilds::compile(std::size_t device,
                                                    const Variant& variant) const {
+    std::shared_ptr<const Build> build;
+    std::exception_ptr failure;
+    const auto attempt = [&](const ParsedText& text) {
+        try {
+            build = compile_from(text, device, variant);
+        } catch (const BuildError&) {
+            failure = std::current_exception();
+        }
+        return build != nullptr;
+    };
+    if (!program_->scan().try_texts(device, attempt)) std::rethrow_exception(failure);
+    return build;
+}
+
+std::shared_ptr<const Build> KernelBuilds::compile_from(const ParsedText& text, std::size_t device,
+                                                        const Variant& variant) const {
     const Source& source = program_->source();
+    // Compilers hold back some warnings only while the code is in a macro.
+    const bool warnings_fail = source.flags.find("-Werror") != std::string::npos;
     auto build = program_->compiler().build(
         program_->texts().backends()[device],
-        {fmt::format("a variant of {}", source.name), text_of(variant), source.flags},
+        {fmt::format("a variant of {}", source.name), text_of(text, variant),
+         warnings_fail ? source.flags + " -w" : source.flags},
         BuildKind::variant);
     // The text that was rewritten may not be the one that the preprocessor chose.
     std::size_t expected = program_->parameters(kernel_).size();

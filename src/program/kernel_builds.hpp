@@ -48,13 +48,17 @@ private:
     /// Only a variant that has the range compiled in needs more than a few.
     using Variants = LruCache<Variant, std::shared_ptr<const Build>, 64, VariantHash>;
 
-    [[nodiscard]] std::string text_of(const Variant& variant) const;
+    [[nodiscard]] std::string text_of(const ParsedText& text, const Variant& variant) const;
+    [[nodiscard]] std::shared_ptr<const Build> compile_from(const ParsedText& text,
+                                                            std::size_t device,
+                                                            const Variant& variant) const;
     [[nodiscard]] std::shared_ptr<const Build> compile(std::size_t device,
                                                        const Variant& variant) const;
 
     BuiltProgram* program_;
     std::string kernel_;
     std::vector<std::string> pointers_;  ///< The parameters that take arrays.
+    std::vector<bool> usable_;           ///< By device.
     RangeUse use_;
     std::atomic<bool> takes_arguments_;
     std::mutex mutex_;  ///< Guards what follows.

@@ -2,29 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <initializer_list>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
-#include "program/expander.hpp"
 #include "program/program_state.hpp"
-#include "program/range_prelude.hpp"
 
 namespace yoke::detail {
 namespace {
-
-/// Of one macro's definitions. Past this the answer is "may".
-constexpr std::size_t max_variants = 64;
-
-constexpr auto assembly_keywords = std::to_array<std::string_view>({"asm", "__asm", "__asm__"});
-
-bool is_assembly_keyword(std::string_view word) {
-    return std::ranges::count(assembly_keywords, word) > 0;
-}
 
 bool has_assembly(const Reach& reach) {
     return std::ranges::any_of(assembly_keywords,
@@ -33,37 +20,14 @@ bool has_assembly(const Reach& reach) {
 
 /// Whether it reaches below the built-ins, where no prelude can correct an id.
 bool reaches_driver_internals(const Reach& reach) {
-    return has_assembly(reach) || reach.has_any({"weakref", "__weakref__"}) ||
-           reach.has_any_prefix({"_Z12get_", "_Z13get_", "_Z14get_", "_Z15get_", "_Z17get_",
-                                 "_Z20get_", "__builtin_amdgcn_", "__builtin_r600_", "__ockl_",
-                                 "__nvvm_", "__builtin_ptx_", "__builtin_IB_", "__builtin_spirv_",
-                                 "__spirv_", "__clc_get_"}) ||
+    return has_assembly(reach) ||
+           reach.has_any_prefix({"__builtin_amdgcn_", "__builtin_r600_", "__ockl_", "__nvvm_",
+                                 "__builtin_ptx_", "__builtin_IB_", "__builtin_spirv_", "__spirv_",
+                                 "__clc_get_"}) ||
            // PoCL keeps ids in variables.
            (reach.has("extern") &&
             reach.has_any_prefix(
                 {"_group_id_", "_num_groups_", "_global_offset_", "_local_id_", "_local_size_"}));
-}
-
-/// Whether the program could notice or undo a prelude that replaces these built-ins.
-bool clashes_with_prelude(const ParsedText& text, const ParsedText& unresolved,
-                          std::initializer_list<std::string_view> built_ins) {
-    const Outline& outline = text.outline;
-    const Chunks& chunks = text.chunks;
-    const auto is_in = [](const std::vector<Token>& tokens, std::string_view part) {
-        return std::ranges::find(tokens, part, &Token::text) != tokens.end();
-    };
-    const auto is_macro = [&](std::string_view name) {
-        return is_in(outline.changed_names, name) || is_in(unresolved.outline.tested_names, name) ||
-               is_in(outline.pragmas, fmt::format("\"{}\"", name));
-    };
-    return std::ranges::any_of(built_ins, [&](std::string_view name) {
-        const std::string replacement = fmt::format("{}{}", replacement_prefix, name);
-        // Before 2.0 there is no such built-in, and the prelude leaves a program's own alone.
-        const bool is_own =
-            name == "get_global_linear_id" && chunks.defined_functions.contains(name);
-        return is_macro(name) || (chunks.declared_functions.contains(name) && !is_own) ||
-               is_macro(replacement) || text.reaches.everything().has(replacement);
-    });
 }
 
 bool uses_groups(const Reach& reach) {
@@ -169,15 +133,24 @@ std::size_t alignment_of(const Reach& reach) {
 
 }  // namespace
 
-FeatureScan::FeatureScan(const ParsedText& text, const ParsedText& unresolved)
-    : text_(&text),
-      holds_state_(may_hold_state(text.outline)),
-      // The pragma gives a function another symbol, and may stand in a string.
-      renames_symbols_(text.text.find("redefine_extname") != std::string_view::npos),
-      redefines_range_(clashes_with_prelude(text, unresolved,
-                                            {"get_global_offset", "get_group_id", "get_global_size",
-                                             "get_num_groups", "get_global_linear_id"})),
-      redefines_ids_(clashes_with_prelude(text, unresolved, {"get_global_id", "get_work_dim"})) {
+void KernelFeatures::add(const KernelFeatures& other) {
+    global_size |= other.global_size;
+    global_offset |= other.global_offset;
+    groups |= other.groups;
+    program_state |= other.program_state;
+    uncorrectable_range |= other.uncorrectable_range;
+    uncorrectable_ids |= other.uncorrectable_ids;
+    alignment = std::max(alignment, other.alignment);
+}
+
+void KernelFeatures::add(const PreludeClashes& clashes) {
+    uncorrectable_range |= clashes.symbols || (clashes.range && sees_range());
+    uncorrectable_ids |= clashes.ids || uncorrectable_range;
+    groups |= uncorrectable_range;
+}
+
+FeatureScan::FeatureScan(const ParsedText& text)
+    : text_(&text), holds_state_(may_hold_state(text)) {
     for (const std::string_view name : text.chunks.declared_functions) {
         if (name.starts_with('_') && !text.chunks.defined_functions.contains(name))
             drivers_functions_.push_back(name);
@@ -193,11 +166,9 @@ KernelFeatures FeatureScan::of(std::string_view kernel) const {
         .program_state = holds_state_,
         .alignment = alignment_of(reach),
     };
-    features.uncorrectable_range =
-        renames_symbols_ || reaches_driver_internals(reach) ||
-        std::ranges::any_of(drivers_functions_, [&](auto name) { return reach.has(name); }) ||
-        (features.sees_range() && redefines_range_);
-    features.uncorrectable_ids = features.uncorrectable_range || redefines_ids_;
+    features.uncorrectable_ids = features.uncorrectable_range =
+        reaches_driver_internals(reach) ||
+        std::ranges::any_of(drivers_functions_, [&](auto name) { return reach.has(name); });
     features.groups = uses_groups(reach) || features.uncorrectable_range;
     return features;
 }
@@ -210,18 +181,7 @@ bool uses_sub_groups(const Reach& reach) {
 }
 
 bool may_use_assembly(const ParsedText& text) {
-    const Outline& outline = text.outline;
-    if (!has_assembly(text.reaches.everything())) return false;
-    // Any program that pastes could spell `asm` from `a`, `s` and `m`, so see whether it does.
-    std::size_t variants = 1;
-    for (const auto& [name, definitions] : outline.macros)
-        variants = std::max(variants, definitions.size());
-    Expander expander(outline.macros);
-    for (std::size_t variant = 0; variant < std::min(variants, max_variants); ++variant) {
-        const std::optional<Words> words = expander.expand(outline.code, variant);
-        if (!words || std::ranges::any_of(*words, is_assembly_keyword)) return true;
-    }
-    return variants > max_variants;
+    return has_assembly(text.reaches.everything());
 }
 
 bool may_enqueue(const ParsedText& text, std::string_view kernel) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "program/parsed_text.hpp"
+#include "program/prelude_clashes.hpp"
 
 namespace yoke::detail {
 
@@ -16,25 +17,28 @@ struct KernelFeatures {
     bool global_offset = false;  ///< get_global_offset, get_group_id or get_global_linear_id.
     bool groups = false;         ///< Anything that can tell one work-group size from another.
     bool program_state = false;  ///< A writable program-scope variable, which each build has anew.
-    /// A prelude would not hide a cut from it: it has inline assembly or a driver's own
-    /// symbols, or the program redefines the built-ins.
+    /// A prelude would not hide a cut from it: it has a driver's own symbols or inline assembly
+    /// that may read an id, or the program redefines the built-ins.
     bool uncorrectable_range = false;
-    bool uncorrectable_ids = false;  ///< The same, of a large_offset_prelude().
+    bool uncorrectable_ids = false;  ///< The same, of the prelude for large offsets.
     /// In bytes, of the widest type that it names. Only the analyser knows what its accesses
     /// assume.
     std::size_t alignment = 1;
 
     /// Whether a piece of a launch could tell itself from the whole.
     [[nodiscard]] bool sees_range() const { return global_size || global_offset; }
+
+    /// Makes them hold for another text too.
+    void add(const KernelFeatures& other);
+    /// Takes account of what the program's text does to a prelude.
+    void add(const PreludeClashes& clashes);
 };
 
-/// Finds each kernel's KernelFeatures, without knowing which way the program's conditionals go. It
-/// refers to the text.
+/// Guesses each kernel's KernelFeatures from its words, for when the analyser cannot tell. They
+/// hold for all branches, and leave out PreludeClashes. It refers to the text.
 class FeatureScan {
 public:
-    explicit FeatureScan(const ParsedText& text) : FeatureScan(text, text) {}
-    /// For a text whose conditionals have been resolved. `unresolved` is the one that had them.
-    FeatureScan(const ParsedText& text, const ParsedText& unresolved);
+    explicit FeatureScan(const ParsedText& text);
 
     [[nodiscard]] KernelFeatures of(std::string_view kernel) const;
 
@@ -42,9 +46,6 @@ private:
     const ParsedText* text_;
     std::vector<std::string_view> drivers_functions_;  ///< Those that the program declares.
     bool holds_state_;
-    bool renames_symbols_;
-    bool redefines_range_;
-    bool redefines_ids_;
 };
 
 [[nodiscard]] bool uses_sub_groups(const Reach& reach);

@@ -168,6 +168,7 @@ Token read_token(Cursor& cursor, const Line& line) {
 
 /// Stops before the newline.
 void read_tokens(Cursor& cursor, Line& line) {
+    std::size_t after_token = std::string_view::npos;
     while (cursor.peek() != '\n') {
         if (is_blank(cursor.peek())) {
             cursor.take();
@@ -176,7 +177,9 @@ void read_tokens(Cursor& cursor, Line& line) {
         } else if (cursor.accept("/*")) {
             line.ends_in_comment = !skip_block_comment(cursor);
         } else if (!accept_wide_blank(cursor)) {
-            line.tokens.push_back(read_token(cursor, line));
+            Token token = read_token(cursor, line);
+            token.follows_blank = token.begin != std::exchange(after_token, cursor.position());
+            line.tokens.push_back(std::move(token));
         }
     }
 }

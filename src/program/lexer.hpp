@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -7,6 +8,9 @@
 #include <vector>
 
 namespace yoke::detail {
+
+inline constexpr auto assembly_keywords =
+    std::to_array<std::string_view>({"asm", "__asm", "__asm__"});
 
 /// A C preprocessing token. Every punctuator but `##` is one character long.
 struct Token {
@@ -21,6 +25,7 @@ struct Token {
     std::string text;       ///< Without line splices, and with digraphs and trigraphs replaced.
     std::size_t begin = 0;  ///< Byte offsets into the text as it was written.
     std::size_t end = 0;
+    bool follows_blank = true;  ///< Or a comment, or the start of its line.
 
     [[nodiscard]] bool is_identifier() const { return kind == Kind::identifier; }
 };

@@ -38,28 +38,6 @@ std::optional<std::vector<std::size_t>> pair_brackets(const std::vector<Token>& 
     return partners;
 }
 
-Macro parse_macro(const Line& line, std::string_view text) {
-    constexpr std::size_t name = 2;
-    Macro macro;
-    std::size_t next = name + 1;
-    if (line.word(next) == "(") {
-        const std::size_t name_end = line.tokens[name].end;
-        const std::string_view gap = text.substr(name_end, line.tokens[next].begin - name_end);
-        macro.function_like = gap.empty() || gap == "\\\n";
-    }
-    if (macro.function_like) {
-        for (; next < line.tokens.size() && line.word(next - 1) != ")"; ++next) {
-            if (line.tokens[next].is_identifier()) macro.parameters.emplace_back(line.word(next));
-            if (line.word(next) != "." || macro.variadic) continue;
-            macro.variadic = true;
-            if (!line.tokens[next - 1].is_identifier())
-                macro.parameters.emplace_back("__VA_ARGS__");
-        }
-    }
-    macro.body.assign(line.tokens.begin() + static_cast<std::ptrdiff_t>(next), line.tokens.end());
-    return macro;
-}
-
 /// Such text is often prose or broken code. The directives around it stay.
 std::vector<Line> without_if_zero(std::vector<Line> lines) {
     std::vector<Line> kept;
@@ -86,6 +64,24 @@ std::string_view marker_for(const Line& line) {
 
 }  // namespace
 
+Macro parse_macro(const Line& line) {
+    constexpr std::size_t name = 2;
+    Macro macro;
+    std::size_t next = std::min(name + 1, line.tokens.size());
+    macro.function_like = line.word(next) == "(" && !line.tokens[next].follows_blank;
+    if (macro.function_like) {
+        for (; next < line.tokens.size() && line.word(next - 1) != ")"; ++next) {
+            if (line.tokens[next].is_identifier()) macro.parameters.emplace_back(line.word(next));
+            if (line.word(next) != "." || macro.variadic) continue;
+            macro.variadic = true;
+            if (!line.tokens[next - 1].is_identifier())
+                macro.parameters.emplace_back("__VA_ARGS__");
+        }
+    }
+    macro.body.assign(line.tokens.begin() + static_cast<std::ptrdiff_t>(next), line.tokens.end());
+    return macro;
+}
+
 Outline::Outline(std::string_view text) {
     for (Line& line : without_if_zero(lex(text))) {
         if ((line.directive() == "define" || line.directive() == "undef") && line.tokens.size() > 2)
@@ -99,7 +95,7 @@ Outline::Outline(std::string_view text) {
         } else if (line.directive() == "pragma") {
             std::ranges::move(line.tokens, std::back_inserter(pragmas));
         } else if (line.directive() == "define" && !line.word(2).empty()) {
-            Macro macro = parse_macro(line, text);
+            Macro macro = parse_macro(line);
             if (!pair_brackets(macro.body)) balanced = false;
             macros[line.tokens[2].text].push_back(std::move(macro));
         }

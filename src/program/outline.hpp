@@ -19,6 +19,8 @@ struct Macro {
     std::vector<Token> body;
 };
 
+[[nodiscard]] Macro parse_macro(const Line& line);
+
 /// The shape of a program whose conditionals may go either way. Only `#if 0` is left out.
 struct Outline {
     /// These stand in `code` for the conditional directives; any `#elif` is an else_marker.

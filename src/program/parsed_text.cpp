@@ -15,7 +15,7 @@ ParsedText::ParsedText(std::string_view source)
         if (is_closer(token.text) && depth > 0) --depth;
     }
     for (const auto& [name, definitions] : outline.macros) {
-        names_.try_emplace(name);
+        uses_macros_ |= !names_[name].in_code.empty();
         for (const Macro& macro : definitions) {
             for (const Token& token : macro.body) {
                 if (token.is_identifier()) names_[token.text].is_in_a_macro = true;

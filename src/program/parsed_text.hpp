@@ -29,6 +29,8 @@ public:
     [[nodiscard]] std::span<const Occurrence> occurrences(std::string_view name) const;
     /// Whether some macro's replacement has the name.
     [[nodiscard]] bool is_in_a_macro(std::string_view name) const;
+    /// Whether the code names a macro, so that it may not be what a compiler reads.
+    [[nodiscard]] bool uses_macros() const { return uses_macros_; }
     /// Whether a name in the code, of a macro, or in a macro starts so.
     [[nodiscard]] bool has_name_from(std::string_view prefix) const;
 
@@ -44,6 +46,7 @@ private:
     };
 
     std::map<std::string_view, Uses> names_;
+    bool uses_macros_ = false;
 };
 
 }  // namespace yoke::detail

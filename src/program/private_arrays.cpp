@@ -4,14 +4,15 @@
 #include <cctype>
 #include <cmath>
 #include <cstdlib>
-#include <optional>
 #include <string>
+#include <vector>
 
-#include "program/expander.hpp"
 #include "program/signature.hpp"
 
 namespace yoke::detail {
 namespace {
+
+using Words = std::vector<std::string_view>;
 
 /// Past any stack, and small enough that no sum or product of two overflows a double.
 constexpr double ample_bytes = 1e15;
@@ -143,12 +144,12 @@ double private_bytes_in(const Words& words) {
 
 std::uint64_t declared_private_bytes(const ParsedText& text, std::string_view kernel) {
     const Reach reach = text.reaches.of(kernel);
-    Expander expander(text.outline.macros);
     double bytes = 0;
     const auto add_function = [&](std::string_view name) {
         for (auto [chunk, end] = text.chunks.named.equal_range(name); chunk != end; ++chunk) {
-            if (const std::optional<Words> words = expander.expand(chunk->second))
-                bytes += private_bytes_in(*words);
+            Words words;
+            for (const Token& token : chunk->second) words.emplace_back(token.text);
+            bytes += private_bytes_in(words);
         }
     };
     for (const Reach* part = &reach; part != nullptr; part = part->base())

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <optional>
+#include <string_view>
 #include <utility>
-
-#include "program/expander.hpp"
+#include <vector>
 
 namespace yoke::detail {
 namespace {
-
-/// Past this, or the expander's own limits, the answer is "may".
-constexpr std::size_t max_scanned_words = std::size_t{1} << 27;
 
 bool is_read_only(std::string_view word) {
     return word == "const" || word == "constant" || word == "__constant" || word == "sampler_t";
@@ -73,7 +70,7 @@ private:
     bool pointer_read_only_ = false;
 };
 
-/// Finds the declarations with static storage in expanded code. Copy it to come back to a point.
+/// Finds the declarations with static storage. Copy it to come back to a point.
 class Scanner {
 public:
     /// Says whether `word` shows that a writable variable is defined.
@@ -109,7 +106,9 @@ private:
     std::size_t declaration_depth_ = 0;
 };
 
-bool defines_writable_variable(Words words) {
+bool defines_writable_variable(const Outline& outline) {
+    std::vector<std::string_view> words;
+    for (const Token& token : outline.code) words.emplace_back(token.text);
     Scanner scanner;
     std::vector<Scanner> at_conditionals;
     for (std::size_t index = 0; index < words.size(); ++index) {
@@ -133,23 +132,22 @@ bool defines_writable_variable(Words words) {
     return false;
 }
 
+bool macro_may_define_variable(const ParsedText& text) {
+    if (!text.uses_macros()) return false;
+    const auto is_at_top_level = [&](const auto& macro) {
+        return std::ranges::any_of(text.occurrences(macro.first), &Occurrence::is_top_level);
+    };
+    const auto statics = text.occurrences("static");
+    return std::ranges::any_of(text.outline.macros, is_at_top_level) ||
+           text.is_in_a_macro("static") ||
+           !std::ranges::all_of(statics, &Occurrence::is_top_level) ||
+           (statics.empty() && text.reaches.everything().has("static"));
+}
+
 }  // namespace
 
-bool may_hold_state(const Outline& outline) {
-    std::size_t variants = 1;
-    for (const auto& [name, definitions] : outline.macros) {
-        variants = std::max(variants, definitions.size());
-    }
-    if (variants * outline.code.size() > max_scanned_words) return true;
-    // Headers shared with a host compiler define `constant` away, but only for that compiler.
-    Macros macros = outline.macros;
-    std::erase_if(macros, [](const auto& macro) { return is_read_only(macro.first); });
-    Expander expander(macros);
-    for (std::size_t variant = 0; variant < variants; ++variant) {
-        std::optional<Words> words = expander.expand(outline.code, variant);
-        if (!words || defines_writable_variable(std::move(*words))) return true;
-    }
-    return false;
+bool may_hold_state(const ParsedText& text) {
+    return macro_may_define_variable(text) || defines_writable_variable(text.outline);
 }
 
 }  // namespace yoke::detail

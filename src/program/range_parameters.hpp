@@ -9,7 +9,7 @@
 
 namespace yoke::detail {
 
-/// False where add_range_parameters() is bound to fail, as when a macro makes the kernel.
+/// False where add_range_parameters() is bound to fail, as when the kernel is still in a macro.
 [[nodiscard]] bool may_take_range_parameters(const ParsedText& text, std::string_view kernel);
 
 /// Gives the kernel, and each function that leads to one of their built-ins, the parameters as its

@@ -35,7 +35,8 @@ constexpr std::string_view linear_id =
 /// Writes the replacements of built-ins. Each may use those before it, and the real ones after it.
 class PreludeWriter {
 public:
-    explicit PreludeWriter(const Variant& variant) : variant_(variant), text_(helper_qualifiers) {}
+    PreludeWriter(const Variant& variant, bool has_own_linear_id)
+        : variant_(variant), has_own_linear_id_(has_own_linear_id), text_(helper_qualifiers) {}
 
     std::string write() && {
         if (variant_.window_bits != 0) add_window_ids();
@@ -136,18 +137,20 @@ private:
         add_linear_id();
     }
 
-    /// Before 2.0 there is no such built-in, and a program may have its own.
+    /// A driver may offer it before 2.0 too.
     void add_linear_id() {
-        text_ += "#if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)\n";
+        if (has_own_linear_id_)
+            text_ += "#if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)\n";
         if (variant_.range == RangeSource::arguments) {
             replace_with_parameters("get_global_linear_id", "", linear_id);
         } else {
             replace("get_global_linear_id", "", linear_id);
         }
-        text_ += "#endif\n";
+        if (has_own_linear_id_) text_ += "#endif\n";
     }
 
     const Variant& variant_;
+    bool has_own_linear_id_;
     std::string text_;
 };
 
@@ -174,9 +177,9 @@ RangeParameters::RangeParameters(const Variant& variant) {
     }
 }
 
-std::string range_prelude(const Variant& variant) {
+std::string range_prelude(const Variant& variant, bool has_own_linear_id) {
     if (variant.range == RangeSource::driver && variant.window_bits == 0) return {};
-    return PreludeWriter(variant).write();
+    return PreludeWriter(variant, has_own_linear_id).write();
 }
 
 }  // namespace yoke::detail

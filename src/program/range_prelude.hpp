@@ -27,7 +27,8 @@ struct RangeParameters {
 };
 
 /// Text to put before a program so that a command of a launch reads every id and size built-in as
-/// the whole launch would.
-[[nodiscard]] std::string range_prelude(const Variant& variant);
+/// the whole launch would. `has_own_linear_id` says that the program has a function by the name of
+/// that built-in, as it may before OpenCL C 2.0.
+[[nodiscard]] std::string range_prelude(const Variant& variant, bool has_own_linear_id);
 
 }  // namespace yoke::detail

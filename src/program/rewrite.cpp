@@ -29,7 +29,7 @@ public:
         : text_(text), outline_(text.outline), kernel_(kernel), pointers_(pointers) {
         for (std::size_t index = 0; index < pointers.size(); ++index) {
             parameters_ += fmt::format(", long {}{}", first_index_prefix, index);
-            statements_ += fmt::format(" {} -= {}{};", pointers[index], first_index_prefix, index);
+            zeros_ += ", 0";
         }
     }
 
@@ -38,8 +38,14 @@ public:
         std::size_t edited_to = 0;
         for (const Occurrence& name : text_.occurrences(kernel_)) {
             if (name.index < edited_to) continue;
-            const std::optional<std::size_t> end =
-                name.is_top_level ? edit_declaration(name.index) : std::nullopt;
+            const bool has_list = outline_.word(name.index + 1) == "(";
+            if (!name.is_top_level || !has_list) {
+                // A macro could make a call of it.
+                if (text_.uses_macros()) return std::nullopt;
+                if (has_list) edit_call(name.index);
+                continue;
+            }
+            const std::optional<std::size_t> end = edit_declaration(name.index);
             if (!end) return std::nullopt;
             edited_to = *end;
         }
@@ -58,7 +64,8 @@ private:
         const std::set<std::string_view> pointers(pointers_.begin(), pointers_.end());
         const auto is_macro = [&](std::string_view name) { return outline_.macros.contains(name); };
         return pointers.size() == pointers_.size() && std::ranges::none_of(pointers, is_macro) &&
-               !is_macro(kernel_) && !is_macro("long") && !text_.is_in_a_macro(kernel_) &&
+               !is_macro(kernel_) && !is_macro("long") &&
+               !(text_.uses_macros() && text_.is_in_a_macro(kernel_)) &&
                !text_.has_name_from(first_index_prefix);
     }
 
@@ -66,24 +73,38 @@ private:
     /// that, where it can only be a variable's: OpenCL C has no recursion.
     std::optional<std::size_t> edit_declaration(std::size_t name) {
         const std::size_t open = name + 1;
-        if (outline_.word(open) != "(") return std::nullopt;
         const std::size_t close = outline_.partners[open];
         const std::size_t body = outline_.skip_attributes(close + 1);
         insert(outline_.code[close].begin, parameters_);
         if (outline_.word(body) == ";") return body;
-        if (outline_.word(body) != "{" || starts_with_float_pragma(body)) return std::nullopt;
-        for (const std::string& pointer : pointers_) {
-            if (!make_assignable(open, pointer)) return std::nullopt;
+        if (outline_.word(body) != "{") return std::nullopt;
+        std::string statements;
+        for (std::size_t index = 0; index < pointers_.size(); ++index) {
+            const std::optional<std::string> statement = rebasing_of(open, index);
+            if (!statement) return std::nullopt;
+            statements += *statement;
         }
-        insert(outline_.code[body].end, statements_);
+        if (starts_with_float_pragma(body)) {
+            statements += " {";
+            insert(outline_.code[outline_.partners[body]].begin, "}");
+        }
+        insert(outline_.code[body].end, statements);
         found_definition_ = true;
         return outline_.after(body);
+    }
+
+    /// Another kernel's call passes pointers that need no change.
+    void edit_call(std::size_t name) {
+        const bool is_member = outline_.word(name - 1) == "." ||
+                               (outline_.word(name - 1) == ">" && outline_.word(name - 2) == "-");
+        if (!is_member) insert(outline_.code[outline_.partners[name + 1]].begin, zeros_);
     }
 
     /// Such a pragma must come before every statement of its block.
     [[nodiscard]] bool starts_with_float_pragma(std::size_t body) const {
         std::size_t first = body + 1;
         while (is_marker(outline_.word(first))) ++first;
+        if (outline_.word(first) == "_Pragma") return true;
         const auto pragmas_from = [&](std::size_t index) {
             return std::ranges::lower_bound(outline_.pragmas, outline_.code[index].begin, {},
                                             &Token::begin);
@@ -94,35 +115,63 @@ private:
         });
     }
 
-    /// Conditionals in the parameter list may declare a pointer more than once.
-    bool make_assignable(std::size_t open, std::string_view pointer) {
-        bool found = false;
+    /// Makes a pointer assignable, and gives the statement that moves it. Conditionals in the
+    /// parameter list may declare it more than once.
+    std::optional<std::string> rebasing_of(std::size_t open, std::size_t number) {
+        const std::string& pointer = pointers_[number];
+        std::optional<std::string> statement;
         std::size_t parameter = open + 1;
         for (std::size_t index = parameter; index < outline_.partners[open];
              index = outline_.after(index)) {
             if (outline_.word(index) == ",") parameter = index + 1;
             if (outline_.word(index) != pointer) continue;
             const bool is_array = outline_.word(index + 1) == "[";
-            if (mentions(parameter, index, "void")) return false;
-            if (!(is_array ? drop_array_const(index + 1) : drop_pointer_const(index))) return false;
-            found = true;
+            if (!(is_array ? drop_array_const(index + 1) : drop_pointer_const(parameter, index)))
+                return std::nullopt;
+            std::string own = fmt::format(" {} -= {}{};", pointer, first_index_prefix, number);
+            if (mentions(parameter, index, "void")) {
+                const bool is_constant = mentions(parameter, index, "constant") ||
+                                         mentions(parameter, index, "__constant");
+                own = fmt::format(" {0} = ({1} char*){0} - {2}{3};", pointer,
+                                  is_constant ? "__constant" : "__global", first_index_prefix,
+                                  number);
+            }
+            if (statement && *statement != own) return std::nullopt;
+            statement = std::move(own);
         }
-        return found;
+        return statement;
     }
 
-    /// For `T* const name`. With no star in sight, a typedef or a macro may hide a const.
-    bool drop_pointer_const(std::size_t name) {
-        for (std::size_t index = name - 1; outline_.word(index) != "*"; --index) {
+    /// For `T* const name`, and for `const P name` where P is a pointer type.
+    bool drop_pointer_const(std::size_t parameter, std::size_t name) {
+        bool has_pointer_type = false;
+        for (std::size_t index = name; index-- > parameter;) {
             const std::string_view word = outline_.word(index);
+            if (word == "*") return true;
             if (word == "const") {
                 erase(index);
             } else if (word == ")" && is_attribute(outline_.word(outline_.partners[index] - 1))) {
                 index = outline_.partners[index] - 1;
+            } else if (is_plain_pointer_type(word)) {
+                has_pointer_type = true;
             } else if (!is_harmless_qualifier(word) && !is_qualifier_macro(word)) {
                 return false;
             }
         }
-        return true;
+        return has_pointer_type;
+    }
+
+    /// As in `typedef global T* name;`, where neither is the pointer const nor T void.
+    [[nodiscard]] bool is_plain_pointer_type(std::string_view name) const {
+        bool found = false;
+        for (const Occurrence& use : text_.occurrences(name)) {
+            if (!use.is_top_level || outline_.word(use.index + 1) != ";") continue;
+            std::size_t star = use.index - 1;
+            while (is_harmless_qualifier(outline_.word(star))) --star;
+            if (outline_.word(star) != "*" || outline_.word(star - 1) == "void") return false;
+            found = true;
+        }
+        return found && !outline_.macros.contains(name);
     }
 
     /// For `T name[const]`. An array of arrays steps by rows, and `static` promises valid elements.
@@ -157,7 +206,7 @@ private:
     std::string_view kernel_;
     std::span<const std::string> pointers_;
     std::string parameters_;
-    std::string statements_;
+    std::string zeros_;  ///< An argument for each of those.
     std::vector<TextEdit> edits_;
     bool found_definition_ = false;
 };

@@ -13,8 +13,9 @@ namespace yoke::detail {
 [[nodiscard]] std::string with_filler_parameters(std::string_view text);
 
 /// Rewrites `kernel` in place to work on slices of its arrays. For each of `pointers`, in order, it
-/// gains a last parameter of type `long`: the index of the element that the buffer starts at.
-/// Line numbers are kept. Gives nothing if the kernel cannot be rewritten safely.
+/// gains a last parameter of type `long`: the index of the element that the buffer starts at. Other
+/// kernels that call it pass zeros. Line numbers are kept. Gives nothing if the kernel cannot be
+/// rewritten safely.
 [[nodiscard]] std::optional<std::string> rebase_pointers(const ParsedText& text,
                                                          std::string_view kernel,
                                                          std::span<const std::string> pointers);

@@ -5,9 +5,6 @@
 #include <limits>
 #include <optional>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "program/binary_cache.hpp"
 #include "program/kernel_features.hpp"
 #include "support/text.hpp"
@@ -15,20 +12,11 @@
 namespace yoke::detail {
 namespace {
 
-/// Such as RESTRICT or INLINE, which portable programs define for each compiler.
-bool is_hint_macro(const Outline& outline, std::string_view name) {
-    const auto is_hint = [](const Token& token) {
-        std::string_view word = token.text;
-        if (word.starts_with("__")) word.remove_prefix(2);
-        if (word.ends_with("__")) word.remove_suffix(2);
-        return word == "restrict" || word == "inline";
-    };
-    const auto found = outline.macros.find(name);
-    // A name in lower case may hide a keyword.
-    return found != outline.macros.end() && lower_case(name) != name &&
-           std::ranges::all_of(found->second, [&](const Macro& macro) {
-               return !macro.function_like && std::ranges::all_of(macro.body, is_hint);
-           });
+/// Portable programs give each compiler its own spelling of these, or none.
+bool is_hint(std::string_view word) {
+    if (word.starts_with("__")) word.remove_prefix(2);
+    if (word.ends_with("__")) word.remove_suffix(2);
+    return word == "restrict" || word == "inline";
 }
 
 /// A floating constant with no suffix is a double where there are any, and else a float.
@@ -91,25 +79,18 @@ SemanticsScan::SemanticsScan(const ParsedText& text, std::string_view flags)
     : outline_(&text.outline),
       has_float_constants_(flags.find("-cl-single-precision-constant") != std::string_view::npos),
       reaches_(text.outline, text.chunks, {}) {
-    for (const Token& name : outline_->changed_names) {
-        if (!is_hint_macro(*outline_, name.text)) definitions_.emplace(name.text, name.begin);
-    }
-    for (const auto& [name, definitions] : outline_->macros) {
-        if (!is_hint_macro(*outline_, name)) continue;
-        for (const Macro& macro : definitions) {
-            for (const Token& token : macro.body) hint_tokens_.insert(token.begin);
-        }
-    }
-    roots_ = shared(reaches_.roots());
-    everything_ = shared(reaches_.everything());
+    for (const Token& name : outline_->changed_names) definitions_.emplace(name.text, &name);
+    roots_ = added_by(reaches_.roots());
+    everything_ = added_by(reaches_.everything());
 }
 
 ReachedCode SemanticsScan::added_by(const Reach& reach) const {
     ReachedCode code;
+    std::map<std::size_t, const Token*> reached;  // By offset.
     for (const Tokens tokens : reach.added_code()) {
         for (std::size_t at = 0; at < tokens.size(); ++at) {
             const Token& token = tokens[at];
-            if (!hint_tokens_.contains(token.begin)) code.offsets.insert(token.begin);
+            if (!is_hint(token.text)) reached.emplace(token.begin, &token);
             code.uses_doubles |= !has_float_constants_ && is_double_constant(tokens, at);
             code.uses_driver_macros |=
                 is_driver_macro(token.text) && !outline_->macros.contains(token.text);
@@ -117,15 +98,12 @@ ReachedCode SemanticsScan::added_by(const Reach& reach) const {
     }
     for (const std::string_view word : reach.added_words()) {
         for (auto [entry, end] = definitions_.equal_range(word); entry != end; ++entry)
-            code.offsets.insert(entry->second);
+            reached.emplace(entry->second->begin, entry->second);
     }
-    return code;
-}
-
-ReachedCode SemanticsScan::shared(const Reach& reach) const {
-    ReachedCode code = added_by(reach);
-    code.shared_digest = BinaryCache::key({fmt::format("{}", fmt::join(code.offsets, " "))});
-    code.offsets.clear();
+    std::string text;
+    for (const auto& [offset, token] : reached)
+        text.append(token->follows_blank ? " " : "").append(token->text);
+    code.digest = BinaryCache::key({text});
     return code;
 }
 
@@ -133,7 +111,7 @@ ReachedCode SemanticsScan::of(std::string_view kernel) const {
     const Reach reach = reaches_.of(kernel);
     const ReachedCode& base = reach.base() == &reaches_.roots() ? roots_ : everything_;
     ReachedCode code = added_by(reach);
-    code.shared_digest = base.shared_digest;
+    code.digest += base.digest;
     code.uses_doubles =
         code.uses_doubles || base.uses_doubles ||
         reach.has_any({"double", "double2", "double3", "double4", "double8", "double16"}) ||

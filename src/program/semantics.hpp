@@ -2,10 +2,8 @@
 
 #include <cstddef>
 #include <map>
-#include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "program/parsed_text.hpp"
 
@@ -14,7 +12,7 @@ namespace yoke::detail {
 /// What decides a kernel's results on one device, beyond its arguments and the rounding that OpenCL
 /// allows. A field is empty where it makes no difference to this kernel.
 struct Semantics {
-    std::string code;     ///< Stands for the branches that the kernel reaches there.
+    std::string code;     ///< Stands for the code that the kernel reaches there.
     std::string doubles;  ///< Whether the device has them.
     std::string driver;   ///< Whose macros the kernel reads as values.
     std::string address_bits;
@@ -29,10 +27,7 @@ struct Semantics {
 
 /// The code that a kernel reaches in one device's text.
 struct ReachedCode {
-    /// Of its tokens, but for the shared ones. Branches::resolved() moves none.
-    std::set<std::size_t> offsets;
-    /// Of the tokens that other kernels reach in the same way.
-    std::string shared_digest;
+    std::string digest;  ///< Of its tokens.
     bool uses_doubles = false;
     bool uses_driver_macros = false;
     bool uses_sub_groups = false;
@@ -47,14 +42,12 @@ public:
 
 private:
     [[nodiscard]] ReachedCode added_by(const Reach& reach) const;
-    [[nodiscard]] ReachedCode shared(const Reach& reach) const;
 
     const Outline* outline_;
     bool has_float_constants_;
     KernelReaches reaches_;
-    /// The offset of the name in each `#define` and `#undef` that matters.
-    std::multimap<std::string_view, std::size_t> definitions_;
-    std::set<std::size_t> hint_tokens_;  ///< Their offsets.
+    /// The name in each `#define` and `#undef`.
+    std::multimap<std::string_view, const Token*> definitions_;
     ReachedCode roots_;
     ReachedCode everything_;
 };

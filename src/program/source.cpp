@@ -4,9 +4,11 @@
 #include <charconv>
 #include <cstddef>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <sstream>
 #include <system_error>
 #include <utility>
@@ -18,6 +20,7 @@
 #include <yoke/error.hpp>
 
 #include "device/backend.hpp"
+#include "program/expander.hpp"
 #include "program/helpers.hpp"
 #include "program/lexer.hpp"
 #include "program/text_file.hpp"
@@ -29,6 +32,8 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_include_depth = 64;
 constexpr std::size_t max_inlined_files = 10'000;
+/// Of the ways to define the macros in one `#include`.
+constexpr std::size_t max_include_choices = 256;
 
 /// The index of the first token after a directive's name.
 constexpr std::size_t operand = 2;
@@ -213,8 +218,10 @@ bool is_header_name(std::string_view text) {
 /// surely been read.
 class Flattener {
 public:
-    Flattener(std::string name, const BuildOptions& options)
-        : name_(std::move(name)), options_(options) {}
+    /// `marked` are the macros whose definitions choose a file. It adds those that it finds, and
+    /// its text is right only if there were none to add.
+    Flattener(std::string name, const BuildOptions& options, std::set<std::string>& marked)
+        : name_(std::move(name)), options_(options), marked_(marked) {}
 
     /// `path` is empty for a program given as text.
     std::string flatten(std::string_view bytes, const fs::path& path) {
@@ -250,10 +257,17 @@ private:
 
     /// What the text so far says about a macro.
     struct MacroHistory {
-        std::set<std::string> values;  ///< Those that it may have now.
+        std::vector<const Line*> definitions;  ///< All so far.
+        std::set<std::size_t> possible;        ///< Those that it may have now, counted from 1.
         std::set<const File*> definers;
         bool surely_defined = false;
         bool ever_undefined = false;
+    };
+
+    /// A file that an `#include` may mean.
+    struct Choice {
+        std::string header;                              ///< With its quotes or angle brackets.
+        std::map<std::string, std::size_t> definitions;  ///< Of the macros in doubt; 0 for none.
     };
 
     static fs::path identity(const fs::path& path) {
@@ -330,11 +344,52 @@ private:
         }
     }
 
+    /// Where a macro has several definitions, each file gets a branch, and a mark beside each
+    /// definition tells the compiler which to take.
     void include(const Line& line) {
+        const std::vector<Choice> choices = choices_for(line);
+        const auto is_first = [&](const Choice& choice) {
+            return choice.header == choices.front().header;
+        };
+        const std::string refusal =
+            error_line(fmt::format("cannot tell which file '#include {}' means: give a name in "
+                                   "quotes, or the program's own "
+                                   "macros that make one",
+                                   joined(line, operand)));
+        if (choices.empty()) {
+            emit_instead(line, refusal);
+        } else if (std::ranges::all_of(choices, is_first)) {
+            include_header(line, choices.front().header);
+        } else {
+            const std::size_t read_before = surely_read_.size();
+            emit("#if 0\n");
+            for (const Choice& choice : choices) {
+                emit("#elif 1");
+                for (const auto& [name, number] : choice.definitions) {
+                    marked_.insert(name);
+                    emit(fmt::format(" && {} == {}", mark_of(name), number));
+                }
+                emit("\n");
+                emit_line_number(line.number);
+                include_header(line, choice.header);
+                surely_read_.resize(read_before);
+            }
+            emit("#else\n");
+            emit_line_number(line.number);
+            emit(refusal + "#endif\n");
+            emit_line_number(line.next_number);
+        }
+    }
+
+    static std::string mark_of(std::string_view macro) {
+        return fmt::format("YOKE_DEFINITION_OF_{}", macro);
+    }
+
+    void include_header(const Line& line, std::string_view header) {
         fs::path path;
         const File* file = nullptr;
         try {
-            path = locate(header_name(line));
+            path = locate(header);
             file = &load(path);
         } catch (const BuildError& error) {
             emit_instead(line, error_line(error.what()));
@@ -372,23 +427,45 @@ private:
         }
     }
 
-    /// With its quotes or angle brackets.
-    [[nodiscard]] std::string header_name(const Line& line) const {
-        std::string name(line.word(operand));
-        for (std::size_t step = 0; step < max_include_depth && !is_header_name(name); ++step) {
-            const auto macro = macros_.find(name);
-            if (macro == macros_.end() || macro->second.values.size() != 1) break;
-            name = *macro->second.values.begin();
+    /// Expands the line once for each way that the macros which it meets may be defined.
+    [[nodiscard]] std::vector<Choice> choices_for(const Line& line) {
+        if (is_header_name(line.word(operand))) return {{std::string(line.word(operand)), {}}};
+        const std::vector<Token> tokens = whole_tokens(std::span(line.tokens).subspan(operand));
+        std::vector<Choice> choices;
+        std::vector<std::map<std::string, std::size_t>> pending(1);
+        for (std::size_t tried = 0; !pending.empty(); ++tried) {
+            if (tried == max_include_choices) return {};
+            assumed_ = std::move(pending.back());
+            pending.pop_back();
+            const std::optional<std::string> header = expander_.expand_line(tokens);
+            std::ranges::move(std::exchange(alternatives_, {}), std::back_inserter(pending));
+            if (header && is_header_name(*header)) choices.push_back({*header, assumed_});
         }
-        if (!is_header_name(name)) {
-            throw BuildError(
-                fmt::format("cannot tell which file '#include {}' means: give a name in quotes, or "
-                            "a macro with "
-                            "just one definition as such a name; to choose a file, put each "
-                            "#include under an #if",
-                            joined(line, operand)));
+        return choices;
+    }
+
+    /// For a macro in doubt, it assumes one definition and leaves the others for later.
+    const Macro* assume_definition(std::string_view name) {
+        const auto found = macros_.find(name);
+        if (found == macros_.end() || found->second.possible.empty()) return nullptr;
+        const MacroHistory& macro = found->second;
+        std::size_t number = *macro.possible.begin();
+        if (const auto known = assumed_.find(found->first); known != assumed_.end()) {
+            number = known->second;
+        } else if (macro.possible.size() > 1 || !macro.surely_defined) {
+            const auto leave = [&](std::size_t other) {
+                if (other != number && alternatives_.size() <= max_include_choices)
+                    alternatives_.emplace_back(assumed_).emplace(name, other);
+            };
+            std::ranges::for_each(macro.possible, leave);
+            if (!macro.surely_defined) leave(0);
+            assumed_.emplace(name, number);
         }
-        return name;
+        if (number == 0) return nullptr;
+        const Line* const line = macro.definitions[number - 1];
+        const auto [parsed, is_new] = parsed_macros_.try_emplace(line);
+        if (is_new) parsed->second = expandable_macro(*line);
+        return &parsed->second;
     }
 
     [[nodiscard]] std::vector<fs::path> folders_for(std::string_view header) const {
@@ -498,17 +575,29 @@ private:
         const std::string_view name = line.word(operand);
         MacroHistory& macro = macros_[std::string(name)];
         const bool surely_read = frames_.size() == 1 && frame.conditionals.empty();
-        if (surely_read) macro.values.clear();
+        if (surely_read) macro.possible.clear();
         if (line.directive() == "undef") {
             macro.surely_defined = false;
             macro.ever_undefined = true;
+            emit_mark(line, 0);
             return;
         }
         const bool is_unused_default = macro.surely_defined && !frame.conditionals.empty() &&
                                        frame.conditionals.back().tested_absent == name;
-        if (!is_unused_default) macro.values.insert(joined(line, operand + 1));
+        if (!is_unused_default) {
+            macro.definitions.push_back(&line);
+            macro.possible.insert(macro.definitions.size());
+            emit_mark(line, macro.definitions.size());
+        }
         macro.definers.insert(frame.file);
         macro.surely_defined = macro.surely_defined || surely_read;
+    }
+
+    void emit_mark(const Line& line, std::size_t definition) {
+        if (!marked_.contains(std::string(line.word(operand)))) return;
+        emit(fmt::format("\n#undef {0}\n#define {0} {1}\n", mark_of(line.word(operand)),
+                         definition));
+        emit_line_number(line.next_number);
     }
 
     void track_line_number(const Line& line) {
@@ -548,6 +637,7 @@ private:
 
     std::string name_;
     const BuildOptions& options_;
+    std::set<std::string>& marked_;
     std::string output_;
     std::map<fs::path, File> files_;
     std::map<fs::path, std::string> unreadable_;  ///< With the reason.
@@ -556,7 +646,20 @@ private:
     std::map<std::string, MacroHistory, std::less<>> macros_;
     std::map<const File*, std::size_t> once_ids_;
     std::size_t inlined_files_ = 0;
+
+    // For choices_for(). There is one expander, so that its limit holds for the whole text.
+    std::map<std::string, std::size_t> assumed_;
+    std::vector<std::map<std::string, std::size_t>> alternatives_;
+    std::map<const Line*, Macro> parsed_macros_;
+    Expander expander_{[this](std::string_view name) { return assume_definition(name); }};
 };
+
+std::string flattened(const std::string& name, const BuildOptions& options, std::string_view bytes,
+                      const fs::path& path) {
+    std::set<std::string> marked;
+    std::string text = Flattener(name, options, marked).flatten(bytes, path);
+    return marked.empty() ? text : Flattener(name, options, marked).flatten(bytes, path);
+}
 
 std::string flags_of(const BuildOptions& options) {
     if (!options.exact_rounding) return options.flags;
@@ -568,20 +671,20 @@ std::string flags_of(const BuildOptions& options) {
 Source source_from_text(std::string_view text, const BuildOptions& options) {
     check_flags(options.flags);
     const std::string name = "<source>";
-    return {name, Flattener(name, options).flatten(text, {}), flags_of(options)};
+    return {name, flattened(name, options, text, {}), flags_of(options)};
 }
 
 Source source_from_file(const fs::path& path, const BuildOptions& options) {
     check_flags(options.flags);
     const std::string name = path.string();
-    return {name, Flattener(name, options).flatten(read_file(path), path), flags_of(options)};
+    return {name, flattened(name, options, read_file(path), path), flags_of(options)};
 }
 
 Source source_from_named_text(std::string_view text, const fs::path& path,
                               const BuildOptions& options) {
     check_flags(options.flags);
     const std::string name = path.string();
-    return {name, Flattener(name, options).flatten(text, path), flags_of(options)};
+    return {name, flattened(name, options, text, path), flags_of(options)};
 }
 
 }  // namespace yoke::detail

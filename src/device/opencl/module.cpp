@@ -40,6 +40,15 @@ std::string driver_flags(std::string flags, const Quirks& quirks) {
     return rest.empty() ? quirks.flags : fmt::format("{} {}", quirks.flags, rest);
 }
 
+/// CL_KERNEL_ARG_TYPE_PIPE, which is of OpenCL 2.0.
+constexpr cl_bitfield pipe_qualifier = 1 << 3;
+
+const char* access_prefix(cl_kernel_arg_access_qualifier qualifier) {
+    if (qualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY) return "read_only ";
+    if (qualifier == CL_KERNEL_ARG_ACCESS_WRITE_ONLY) return "write_only ";
+    return qualifier == CL_KERNEL_ARG_ACCESS_READ_WRITE ? "read_write " : "";
+}
+
 AddressSpace space_of(cl_kernel_arg_address_qualifier qualifier) {
     switch (qualifier) {
         case CL_KERNEL_ARG_ADDRESS_GLOBAL:
@@ -62,9 +71,15 @@ RawParameter read_parameter(const cl::Kernel& kernel, cl_uint index, std::string
     parameter.name = original_name(query(CL_KERNEL_ARG_NAME, std::string()));
     parameter.type_name = query(CL_KERNEL_ARG_TYPE_NAME, std::string());
     parameter.space = space_of(query(CL_KERNEL_ARG_ADDRESS_QUALIFIER, cl_uint()));
-    parameter.is_image =
-        query(CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_uint()) != CL_KERNEL_ARG_ACCESS_NONE;
-    if (parameter.space != AddressSpace::value) {
+    const cl_uint access = query(CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_uint());
+    parameter.is_image = access != CL_KERNEL_ARG_ACCESS_NONE;
+    if (parameter.is_image || parameter.type_name == "sampler_t") {
+        // Drivers place these in global or constant memory, but they are no pointers.
+        parameter.space = AddressSpace::value;
+        if ((query(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield()) & pipe_qualifier) != 0)
+            parameter.type_name.insert(0, "pipe ");
+        parameter.type_name.insert(0, access_prefix(access));
+    } else if (parameter.space != AddressSpace::value) {
         parameter.is_const =
             parameter.space == AddressSpace::constant ||
             (query(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield()) & CL_KERNEL_ARG_TYPE_CONST) != 0;
