@@ -122,6 +122,31 @@ TEST_F(Agreement, ACompilerThatAbortsOnAssemblyIsNotGivenAny) {
     EXPECT_THAT(y.to_vector(), Each(7));
 }
 
+#ifdef YOKE_HAS_ANALYSER
+TEST_F(Agreement, AVendorsBranchSharesALaunchIfItCompilesToTheSame) {
+    SimulatedDriver gpu = amd_gpu();
+    // The real PoCL below cannot run the card's assembly.
+    gpu.predefined = "#define ON_THE_CARD\n#define __asm__(...) n = popcount(v)\n";
+    const Runtime rt = runtime_on({{.version = "5.0"}, gpu});
+    const Program program = rt.compile(R"(
+        #ifdef ON_THE_CARD
+        #define COUNT(op) uint n, v = y[i]; __asm__(op " %0, %1;" : "=r"(n) : "r"(v)); y[i] = n
+        #else
+        #define COUNT(op) uint v = y[i]; uint n = popcount(v); y[i] = n
+        #endif
+        #define KERNEL(name, ...) \
+            kernel void name(global uint* y) { size_t i = get_global_id(0); __VA_ARGS__; }
+        KERNEL(same, COUNT("popc.b32"))
+        KERNEL(other, COUNT("brev.b32"))
+        KERNEL(beside, y[i] += 1))");
+    const auto y = rt.array(std::vector<std::uint32_t>(n, 0x1f0));
+    EXPECT_THAT(items(program.kernel("same")(Range(n), y)), ElementsAre(n / 2, n / 2));
+    EXPECT_THAT(items(program.kernel("beside")(Range(n), y)), ElementsAre(n / 2, n / 2));
+    EXPECT_THAT(y.to_vector(), Each(6));
+    EXPECT_THAT(program.kernel("other")(Range(n), y).report().reason, HasSubstr("#if"));
+}
+#endif
+
 TEST_F(Agreement, EachDeviceThatCanRoundCorrectlyDoes) {
     SimulatedDriver gpu = intel_gpu();
     gpu.rounds_correctly = false;

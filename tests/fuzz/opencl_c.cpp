@@ -10,6 +10,7 @@
 #include "library/scan.hpp"
 #include "program/branches.hpp"
 #include "program/build_log.hpp"
+#include "program/expanded_text.hpp"
 #include "program/functions.hpp"
 #include "program/kernel_features.hpp"
 #include "program/outline.hpp"
@@ -70,8 +71,11 @@ std::vector<std::string> pointers_of(const Function& function, const Outline& ou
 }
 
 void kernel(std::string_view input) {
-    const std::string text = normalised(input, "main.cl");
+    const std::string written = normalised(input, "main.cl");
+    const std::string text = expand_macros(written);
+    require(has_as_many_lines(text, written));
     const ParsedText parsed(text);
+    static_cast<void>(prelude_clashes(parsed));
     static_cast<void>(kernels_that_may_enqueue(parsed));
     const Outline& outline = parsed.outline;
     const std::vector<Function> functions = functions_in(outline.code);
@@ -92,6 +96,7 @@ void library(std::string_view input) {
 
     const Branches branches(text);
     static_cast<void>(branches.may_differ());
+    static_cast<void>(branches.can_probe());
     static_cast<void>(branches.probe());
     const std::string resolved = branches.resolved({0, 2, 3});
     require(has_as_many_lines(resolved, text));

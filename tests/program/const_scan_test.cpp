@@ -4,12 +4,16 @@
 
 #include <gtest/gtest.h>
 
+#include "program/expanded_text.hpp"
+
 namespace yoke::detail::const_scan_test {
 namespace {
 
 bool only_reads(const std::string& body, const std::string& before = "",
                 ElementType type = ElementType::of<int>()) {
-    ConstScan scan(before + "\nkernel void k(global const T* p, global int* y) {\n" + body + "\n}");
+    const Outline outline(expand_macros(
+        before + "\nkernel void k(global const T* p, global int* y) {\n" + body + "\n}"));
+    ConstScan scan(outline);
     return scan.only_reads("k", {"p", "T", type, AddressSpace::global, true});
 }
 
@@ -25,7 +29,7 @@ TEST(ConstScan, KnowsThePlainWaysToRead) {
          }) {
         EXPECT_TRUE(only_reads(body,
                                "#define AT(a, i) (a[i])\n"
-                               "#ifdef WIDE\n#define WIDTH 8\n#else\n#define WIDTH 4\n#endif\n"
+                               "#define WIDTH 8\n"
                                "int sum(int n, global const int* v) { return v[0] + v[n]; }"))
             << body;
     }
@@ -53,7 +57,7 @@ TEST(ConstScan, TakesAnyOtherUseForAWrite) {
              "*same(p) = 1;",
              "SET(p[0]);",
              "SET_FIRST;",
-             "*(writable)EITHER p[0] = 1;",
+             "*(writable)again(p[0]) = 1;",
              "union { global const int* a; global int* b; } u = {p}; u.b[0] = 1;",
              "*(writable)\n#if A\n&\n#endif\np[0] = 1;",
          }) {
@@ -61,7 +65,7 @@ TEST(ConstScan, TakesAnyOtherUseForAWrite) {
                                 "typedef global int* writable;\n"
                                 "#define SET(a) *(writable)&a = 1\n"
                                 "#define SET_FIRST *(writable)p = 1\n"
-                                "#if A\n#define EITHER\n#else\n#define EITHER &\n#endif\n"
+                                "#define again(a) again(&a)\n"
                                 "void set(global int* v) { v[0] = 1; }\n"
                                 "void hide(int n, global const int* v) { set(v); }\n"
                                 "writable same(global const int* v) { return v; }"))

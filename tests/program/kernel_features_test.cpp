@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "program/expanded_text.hpp"
 #include "program/private_arrays.hpp"
 
 namespace yoke::detail {
@@ -13,11 +14,13 @@ namespace {
 
 KernelFeatures find_features(std::string_view text, std::string_view kernel) {
     const ParsedText parsed(text);
-    return FeatureScan(parsed).of(kernel);
+    KernelFeatures features = FeatureScan(parsed).of(kernel);
+    features.add(prelude_clashes(parsed));
+    return features;
 }
 
 bool has_assembly(std::string_view text) {
-    return may_use_assembly(ParsedText(text));
+    return may_use_assembly(ParsedText(expand_macros(text)));
 }
 
 KernelFeatures features_of(std::string_view body, std::string_view before = "") {
@@ -177,10 +180,10 @@ TEST(KernelFeatures, OrdinaryPastingIsNotTakenForADriversNames) {
 TEST(KernelFeatures, PrivateArraysAreAddedUp) {
     const auto bytes = [](std::string_view body) {
         return declared_private_bytes(
-            ParsedText(fmt::format(
+            ParsedText(expand_macros(fmt::format(
                 "#define N (2 + 1) * 0x10\nvoid unused(void) {{ int a[9]; }}\nvoid f(int "
                 "a[7]) {{ short b[5]; }}\nkernel void k(void) {{ {} }}",
-                body)),
+                body))),
             "k");
     };
     EXPECT_EQ(bytes("float4 a[N][2], b[1 << 4u]; f(0);"), 16 * (96 + 16) + 10);
@@ -210,7 +213,7 @@ TEST(KernelFeatures, ConstantsTypesAndFunctionsAreNotState) {
           "#define TABLE(as, n) as int n[] = {1}\nTABLE(__constant, t);",
           "#define MAKE(T) kernel void f_##T(global T* p) { T x; }\nMAKE(int); MAKE(float)",
           "#if CXX\nextern \"C\" {\n#endif\nint f(void);\n#if CXX\n}\n#endif"}) {
-        EXPECT_FALSE(features_of("", before).program_state) << before;
+        EXPECT_FALSE(features_of("", expand_macros(before)).program_state) << before;
     }
 }
 
@@ -224,30 +227,19 @@ TEST(KernelFeatures, AMacroThatNamesItselfIsReplacedOnlyOnce) {
             .program_state);
 }
 
-TEST(KernelFeatures, LongWordsAndParameterListsCountAsWork) {
-    std::string doubling = fmt::format("#define M19 {}\n", std::string(3000, 'x'));
-    for (int i = 0; i < 19; ++i) doubling += fmt::format("#define M{0} M{1} M{1}\n", i, i + 1);
-    EXPECT_TRUE(features_of("M0", doubling).program_state);
-
-    std::string parameters = "p";
-    std::string calls;
-    for (int i = 0; i < 3000; ++i) {
-        parameters += fmt::format(",p{}", i);
-        calls += "F(1)";
-    }
-    EXPECT_TRUE(features_of(calls, fmt::format("#define F({})", parameters)).program_state);
-}
-
 TEST(KernelFeatures, PastingMayMakeAnyVeryLongName) {
     const std::string macros =
         fmt::format("#define CAT(a, b) a##b\n#define {} get_group_id(0)", std::string(300, 'z'));
     EXPECT_TRUE(features_of("CAT(x, y);", macros).groups);
 }
 
-TEST(KernelFeatures, RunawayMacrosEndInMay) {
-    std::string macros;
-    for (int i = 0; i < 40; ++i) macros += fmt::format("#define M{0} M{1} M{1}\n", i, i + 1);
-    EXPECT_TRUE(features_of("M0", macros).program_state);
+TEST(PreludeClashes, OnlyAnAssemblyLabelNamesASymbol) {
+    const auto names_symbol = [](std::string_view body) {
+        return prelude_clashes(ParsedText(fmt::format("void f(int v) {{ {} }}", body))).symbols;
+    };
+    EXPECT_FALSE(names_symbol(R"(asm("x"); if (v) asm("y" : "+r"(v)); if (v) asm volatile("z");)"));
+    EXPECT_TRUE(names_symbol(R"(size_t g(uint) asm("x");)"));
+    EXPECT_TRUE(names_symbol("\n#define LABEL asm(\"x\")\nsize_t g(uint) LABEL;"));
 }
 
 }  // namespace

@@ -52,19 +52,26 @@ TEST(RebasePointers, EditsEveryDefinitionAndPrototypeButNoOtherKernel) {
         "kernel void j(global int* p) { /* k() */ }");
 }
 
+TEST(RebasePointers, OtherKernelsPassZeros) {
+    EXPECT_EQ(
+        rebase("kernel void k(global int* p) {} kernel void j(S s) { int k = s.k(); k(f(p)); }"),
+        "kernel void k(global int* p, long yoke_first_0) { p -= yoke_first_0;} "
+        "kernel void j(S s) { int k = s.k(); k(f(p), 0); }");
+}
+
 TEST(RebasePointers, GivesNothingWhenUnsure) {
     for (const char* text : {
              "",
              "kernel void k(global int* p);",
              "kernel void k(global int* q) {}",
-             "kernel void k(global void* p) {}",
+             "typedef global int* const P; kernel void k(P p) {}",
+             "typedef global void* P; kernel void k(P p) {}",
              "kernel void k(global int p[][4]) {}",
              "kernel void k(Pointer p) {}",
              "kernel void k(global int* p) { int yoke_first_0; }",
-             "kernel void k(global int* p) {} kernel void j(global int* p) { k(p); }",
-             "kernel void k(global int* p) {\n#pragma OPENCL FP_CONTRACT OFF\n}",
+             "#define F(f) f(0)\nkernel void k(global int* p) {} kernel void j(void) { F(k); }",
              "kernel void k(global int* p) {",
-             "#define CALL k(0)\nkernel void k(global int* p) {}",
+             "#define CALL k(0)\nkernel void k(global int* p) {} void j(void) { CALL; }",
              "#define MAKE(n) kernel void n(global int* p) {}\nMAKE(k)",
              "#define C const\nkernel void k(global int* C p) {}",
              "#define p q\nkernel void k(global int* p) {}",

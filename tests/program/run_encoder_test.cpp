@@ -33,13 +33,16 @@ kernel void k(global ulong* out, PARAMETERS) {
 })";
 
 constexpr std::string_view by_macro = R"(
+#define APPLY(function, argument) function(argument)
+void record(global ulong* row) { RECORD_ALL(row); }
 #define MAKE(name) \
-    kernel void name(global ulong* out, PARAMETERS) { out += 24 * (PLACE), RECORD_ALL(out); }
+    kernel void name(global ulong* out, PARAMETERS) { APPLY(record, out + 24 * (PLACE)); }
 MAKE(k))";
 
-/// The rewrite does not see this call.
+/// A macro that names itself is not expanded, so the rewrite does not see this call.
 constexpr std::string_view by_hidden_call = R"(
 #define APPLY(function, argument) function(argument)
+#define out out
 void record(global ulong* row) { RECORD_ALL(row); }
 kernel void k(global ulong* out, PARAMETERS) { APPLY(record, out + 24 * (PLACE)); })";
 
@@ -142,9 +145,9 @@ TEST(RunEncoder, HelpersTakeTheRangeAsArgumentsFromOneBuildForEachDimensionality
     }
 }
 
-TEST(RunEncoder, AKernelThatAMacroMakesTakesItInSpareDimensionsWhileThereAreAny) {
+TEST(RunEncoder, AKernelWithACallThatTheRewriteMissesTakesItInSpareDimensionsWhileThereAreAny) {
     for (const Device& device : Devices::all()) {
-        Pieces pieces(device, by_macro);
+        Pieces pieces(device, by_hidden_call);
         for (const Grid& grid : {line, long_line, plane, other_plane})
             EXPECT_EQ(pieces.source_for(grid), RangeSource::spare_dimensions);
         EXPECT_EQ(pieces.built.size(), 2U);
@@ -152,9 +155,9 @@ TEST(RunEncoder, AKernelThatAMacroMakesTakesItInSpareDimensionsWhileThereAreAny)
     }
 }
 
-TEST(RunEncoder, ACallThatTheRewriteMissesIsNoticed) {
+TEST(RunEncoder, AKernelThatMacrosMakeTakesItAsArguments) {
     for (const Device& device : Devices::all())
-        EXPECT_EQ(Pieces(device, by_hidden_call).source_for(line), RangeSource::spare_dimensions);
+        EXPECT_EQ(Pieces(device, by_macro).source_for(box), RangeSource::arguments);
 }
 
 TEST(RunEncoder, AWholeLaunchIsUnchangedUnlessItTakesSeveralCommands) {

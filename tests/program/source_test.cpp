@@ -189,13 +189,17 @@ TEST_F(SourceTest, AnUnguardedCycleIsNamed) {
                 HasSubstr(fmt::format("{0} -> {1} -> {0}", path("a.h"), path("b.h"))));
 }
 
-TEST_F(SourceTest, AMacroNamesAFileOnlyIfUnambiguous) {
+TEST_F(SourceTest, MacrosNameAFile) {
     dir.write("a.h", "from_a");
     dir.write("b.h", "from_b");
     const std::string with_default = "#ifndef H\n#define H \"a.h\"\n#endif\n#include H";
     EXPECT_THAT(flatten(with_default), HasSubstr("from_a"));
     EXPECT_THAT(flatten(with_default, {.defines = {{"H", "\"b.h\""}}}), HasSubstr("from_b"));
+    EXPECT_THAT(flatten("#define S(a) #a\n#define X(a) S(a)\n#define N b\n#include X(N.h)"),
+                AllOf(HasSubstr("from_b"), Not(HasSubstr("#if"))));
     EXPECT_THAT(flatten("#if X\n#define H \"a.h\"\n#else\n#define H \"b.h\"\n#endif\n#include H"),
+                AllOf(HasSubstr("from_a"), HasSubstr("from_b")));
+    EXPECT_THAT(flatten("#include H"),
                 HasSubstr("#error \"cannot tell which file '#include H' means"));
 }
 

@@ -34,6 +34,15 @@ TEST_F(KernelsCommand, ListsPlacesAndParameters) {
     EXPECT_EQ(kernel.at("parameters").at(2).at("address_space"), "private");
 }
 
+TEST_F(KernelsCommand, ShowsImagesAndSamplersAsTheyAreWritten) {
+    folder.write(
+        "k/a.cl",
+        "kernel void k(read_only image2d_t in, sampler_t how, write_only image2d_t out) {}");
+    EXPECT_THAT(yoke("kernels k").out, HasSubstr("   0  read_only image2d_t in\n"
+                                                 "   1  sampler_t how\n"
+                                                 "   2  write_only image2d_t out\n"));
+}
+
 TEST_F(KernelsCommand, TakesMacrosFoldersAndAType) {
     folder.write("lib/name.h", "#define NAME typed\n");
     folder.write("k/a.cl", "#include <name.h>\n#if ON\nkernel void NAME(global T* x) {}\n#endif");
