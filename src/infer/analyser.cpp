@@ -44,12 +44,17 @@ fs::path find_analyser() {
     return {};
 }
 
-Summary run_analyser(const fs::path& path, std::string_view text, std::string_view flags,
-                     std::chrono::milliseconds timeout) {
+std::string analyser_output(const fs::path& path, std::string_view text, std::string_view flags,
+                            std::chrono::milliseconds timeout) {
     std::vector<std::string> command{path.string()};
     std::istringstream words{std::string(flags)};
     for (std::string word; words >> word;) command.push_back(word);
-    return parse_summary(run_process(command, text, timeout));
+    return run_process(command, text, timeout);
+}
+
+Summary run_analyser(const fs::path& path, std::string_view text, std::string_view flags,
+                     std::chrono::milliseconds timeout) {
+    return parse_summary(analyser_output(path, text, flags, timeout));
 }
 
 }  // namespace yoke::detail

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "infer/summary.hpp"
@@ -15,5 +16,10 @@ namespace yoke::detail {
 /// a driver's crashes. Throws Error if it cannot be run, fails or takes too long.
 [[nodiscard]] Summary run_analyser(const std::filesystem::path& path, std::string_view text,
                                    std::string_view flags, std::chrono::milliseconds timeout);
+
+/// The same, for whatever the flags make it write.
+[[nodiscard]] std::string analyser_output(const std::filesystem::path& path, std::string_view text,
+                                          std::string_view flags,
+                                          std::chrono::milliseconds timeout);
 
 }  // namespace yoke::detail

@@ -52,6 +52,8 @@ KernelAnalysis ProgramAnalysis::kernel(std::string_view name, std::size_t parame
         if (!summary.failure.empty())
             analysis.failure = "the analyser stopped at " + summary.failure;
         analysis.memory->alignment = std::max(analysis.memory->alignment, summary.memory.alignment);
+        analysis.memory->copied_bytes =
+            std::max(analysis.memory->copied_bytes, summary.memory.copied_bytes);
         analysis.memory->private_bytes =
             std::max(analysis.memory->private_bytes, summary.memory.private_bytes);
         analysis.uses.add(summary.uses);
@@ -83,6 +85,22 @@ Summary AnalyserClient::summarise(const Source& source, const std::string& text,
     (*log_)(LogLevel::info, "analysed {}", source.name);
     (void)cache_.store(key, serialise(summary));
     return summary;
+}
+
+PackingRewrite AnalyserClient::packing_rewrite() const {
+    return [this](std::string_view text, std::string_view flags, std::string_view kernel,
+                  std::uint64_t parameters) {
+        const std::string all = fmt::format("{} {}{}:{}", flags, packing_flag, kernel, parameters);
+        const std::string key = BinaryCache::key({"packed", identity_of(analyser_), all, text});
+        if (auto known = cache_.load(key)) return *std::move(known);
+        try {
+            std::string rewritten = analyser_output(analyser_, text, all, timeout);
+            (void)cache_.store(key, rewritten);
+            return rewritten;
+        } catch (const Error& error) {
+            throw BuildError(error.what());
+        }
+    };
 }
 
 ProgramAnalysis AnalyserClient::analyse(DeviceTexts& texts) const {

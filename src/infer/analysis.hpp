@@ -9,6 +9,7 @@
 #include "infer/summary.hpp"
 #include "program/binary_cache.hpp"
 #include "program/device_texts.hpp"
+#include "program/variant.hpp"
 #include "support/log.hpp"
 
 namespace yoke::detail {
@@ -45,6 +46,9 @@ public:
                    std::filesystem::path cache_dir, const Log& log);
 
     [[nodiscard]] ProgramAnalysis analyse(DeviceTexts& texts) const;
+
+    /// It refers to this.
+    [[nodiscard]] PackingRewrite packing_rewrite() const;
 
 private:
     [[nodiscard]] Summary summarise(const Source& source, const std::string& text,

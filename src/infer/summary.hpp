@@ -162,7 +162,9 @@ inline constexpr std::uint64_t buffer_alignment = 128;
 
 /// What a kernel and all that it calls need of memory, in bytes.
 struct MemoryNeeds {
-    std::uint64_t alignment = 1;      ///< The most that an access assumes of an array.
+    std::uint64_t alignment = 1;  ///< The most that an access assumes of an array.
+    /// Of the largest struct that it copies whole, though it may use only some of the fields.
+    std::uint64_t copied_bytes = 0;
     std::uint64_t private_bytes = 0;  ///< Of one item's arrays, but for small ones.
 };
 
@@ -197,6 +199,11 @@ struct Summary {
     std::map<std::string, KernelSummary, std::less<>> kernels;
     std::string failure;  ///< If it is set there are no kernels, and it says where and why.
 };
+
+/// With this flag, then a kernel's name, a colon and a number with a bit for each of some of its
+/// parameters, the analyser gives no summary. It gives the program with those taking packed
+/// buffers.
+inline constexpr std::string_view packing_flag = "-yoke-pack=";
 
 /// As JSON. The parser throws yoke::Error unless the text has this version, is within the
 /// limits, and has every index in range.

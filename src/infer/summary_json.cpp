@@ -240,6 +240,7 @@ KernelSummary read_kernel(const Json& json) {
     json.at("failure").get_to(kernel.failure);
     json.at("uses").get_to(kernel.uses);
     json.at("alignment").get_to(kernel.memory.alignment);
+    json.at("copied_bytes").get_to(kernel.memory.copied_bytes);
     json.at("private_bytes").get_to(kernel.memory.private_bytes);
     if (!std::has_single_bit(kernel.memory.alignment)) throw Error("a summary has a bad alignment");
     const Json& loops = list(json, "loops");
@@ -272,6 +273,7 @@ std::string serialise(const Summary& summary) {
                          {"parameter_count", kernel.parameter_count},
                          {"uses", kernel.uses},
                          {"alignment", kernel.memory.alignment},
+                         {"copied_bytes", kernel.memory.copied_bytes},
                          {"private_bytes", kernel.memory.private_bytes},
                          {"failure", kernel.failure}};
     }

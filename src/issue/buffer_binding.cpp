@@ -36,15 +36,21 @@ Wait allocate_buffers(BufferManager& buffers, Evictor& evictor, const PieceReque
         const Interval bytes = window_of(*launch.kernel, {access.read, access.written});
         if (bytes.empty() || access.memory == MemoryId::host) continue;
         ArrayState& array = *access.array;
-        const bool passes = request.is_streamed && access.buffer == nullptr &&
-                            bytes != window_of(*launch.kernel, launch.regions(request.split, u,
-                                                                              launch.grid.whole()));
+        const bool is_packed = request.capacity().packs(u);
+        const bool passes =
+            is_packed || (request.is_streamed && access.buffer == nullptr &&
+                          bytes != window_of(*launch.kernel, launch.regions(request.split, u,
+                                                                            launch.grid.whole())));
         // Such a buffer must not grow over what an earlier launch left.
         if (passes) evictor.evict_overlapping(array, device, array.on_granule(bytes));
         const bool is_brief = passes || array.kind == ArrayState::Kind::borrowed;
         requests.push_back(
             {&array, bytes, room_for(array, bytes, request),
              is_brief ? BufferRequest::Fit::transient : BufferRequest::Fit::lasting});
+        if (is_packed) {
+            requests.back().packing = std::make_shared<const Packing>(
+                access.read | access.written, packing_rules(*launch.kernel));
+        }
         uses.push_back(u);
         is_passing.push_back(passes);
     }
@@ -61,6 +67,17 @@ Wait allocate_buffers(BufferManager& buffers, Evictor& evictor, const PieceReque
 
 }  // namespace
 
+BoundBuffers::~BoundBuffers() {
+    for (std::size_t u = 0; u < transients.size(); ++u) {
+        if (!transients[u] || transients[u]->packing() == nullptr) continue;
+        // Unless an error has cut the piece short, it has been evicted already.
+        ArrayState& array = *accesses[u].array;
+        if (array.buffer_with(device, transients[u]->bytes()) != transients[u].get()) continue;
+        array.directory.forget(memory_of(device), transients[u]->bytes());
+        array.drop_buffer(device, *transients[u]);
+    }
+}
+
 bool BoundBuffers::needs_rebasing(const LaunchArguments& launch) const {
     return std::ranges::any_of(launch.slots, [&](const LaunchArguments::Slot& slot) {
         const auto* pointer = std::get_if<LaunchArguments::Pointer>(&slot);
@@ -74,7 +91,7 @@ Wait bind_buffers(TransferManager& transfers, Evictor& evictor, const PieceReque
     BufferManager& buffers = transfers.buffers();
     const PreparedLaunch& launch = request.launch();
     const KernelState& kernel = *launch.kernel;
-    const std::size_t device = request.device;
+    const std::size_t device = bound.device = request.device;
     bool lacks_some = false;
     for (std::size_t u = 0; u < request.arrays.size(); ++u) {
         ArrayState& array = *request.arrays[u];
@@ -84,6 +101,10 @@ Wait bind_buffers(TransferManager& transfers, Evictor& evictor, const PieceReque
             bound.accesses.emplace_back(&array, memory_of(device), nullptr,
                                         std::move(regions.needed), std::move(regions.written));
         if (bytes.empty()) continue;
+        if (request.capacity().packs(u)) {
+            lacks_some = true;
+            continue;
+        }
         if (!buffers.works_in_place(array, device, kernel.requirements.alignment)) {
             access.buffer = array.buffer_with(device, bytes);
             lacks_some = lacks_some || access.buffer == nullptr;

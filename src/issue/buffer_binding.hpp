@@ -8,6 +8,13 @@ namespace yoke::detail {
 /// Where a device has a launch's arrays, for one piece. Another launch may evict the buffers once
 /// the scheduler's lock is released, so they must not be kept across that.
 struct BoundBuffers {
+    BoundBuffers() = default;
+    BoundBuffers(const BoundBuffers&) = delete;
+    BoundBuffers& operator=(const BoundBuffers&) = delete;
+    /// No array keeps a packed buffer, which other work would take for a plain one.
+    ~BoundBuffers();
+
+    std::size_t device = 0;
     /// By use. One that the piece does not touch has no buffer.
     InlineVector<ArrayAccess, 8> accesses;
     /// By use, or empty if there are none: the buffers that were made for this piece alone.

@@ -6,6 +6,7 @@
 #include "issue/device_choice.hpp"
 #include "issue/launch_cost.hpp"
 #include "issue/queue_choice.hpp"
+#include "prepare/memory_fit.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -37,7 +38,7 @@ void build_variant(const PreparedLaunch& launch, std::size_t device, const Varia
         }
     } catch (const BuildError& error) {
         // A slice can give way to a buffer that starts at 0, but an offset argument cannot.
-        if (!variant.rebased || launch.has_offset_argument()) throw;
+        if (!variant.rebased || variant.packed != 0 || launch.has_offset_argument()) throw;
         kernel.can_rebase = false;
         log(LogLevel::warning, "kernel '{}' cannot work on slices: {}", kernel.name, error.what());
     }
@@ -54,8 +55,10 @@ RunEncoder PieceIssuer::encoder_for(const PieceRequest& request, const Grid& gri
 Wait PieceIssuer::find_build(const PieceRequest& request, const RunEncoder& encoder, bool rebased,
                              Executable& found) const {
     KernelState& kernel = *request.launch().kernel;
+    const std::uint64_t packed = packed_parameters(request.launch(), request.capacity());
+    rebased = rebased || packed != 0;
     found.is_rebased = rebased;
-    found.build = kernel.builds.find(request.device, encoder.variant(rebased));
+    found.build = kernel.builds.find(request.device, encoder.variant(rebased, packed));
     if (!found.build && !rebased && kernel.can_rebase) {
         found.build = kernel.builds.find(request.device, encoder.variant(true));
         found.is_rebased = true;
@@ -64,7 +67,7 @@ Wait PieceIssuer::find_build(const PieceRequest& request, const RunEncoder& enco
         found.kernel = found.build->kernel(kernel.name);
         return {};
     }
-    return [job = request.job, device = request.device, variant = encoder.variant(rebased),
+    return [job = request.job, device = request.device, variant = encoder.variant(rebased, packed),
             &failure = request.failure, log = log_] {
         try {
             build_variant(launch_of(*job), device, variant, *log);
@@ -176,10 +179,12 @@ void PieceIssuer::encode(const PieceRequest& request, const RunEncoder& encoder,
                     : transfers_->buffers().memory(request.device).placeholder());
         }
         if (!executable.is_rebased) continue;
-        const auto ahead =
-            buffer != nullptr
-                ? static_cast<std::int64_t>(buffer->bytes().begin - pointer->bytes.begin)
-                : 0;
+        // A packed buffer stands for the array from its first byte.
+        std::int64_t ahead = 0;
+        if (buffer != nullptr) {
+            const std::uint64_t first = buffer->packing() != nullptr ? 0 : buffer->bytes().begin;
+            ahead = static_cast<std::int64_t>(first - pointer->bytes.begin);
+        }
         first_elements.push_back(ahead /
                                  static_cast<std::int64_t>(launch.kernel->parameters[i].type.size));
     }
@@ -263,6 +268,12 @@ PieceIssuer::Issued PieceIssuer::issue(const PieceRequest& request) {
 
     // Idle items count as run.
     TaskPtr previous;
+    for (const AllocationPtr& buffer : bound.transients) {
+        if (buffer && buffer->packing() != nullptr) {
+            previous = transfers_->upload_packing(request.device, queue, *buffer, previous,
+                                                  request.job->tasks);
+        }
+    }
     if (encoder.is_unchanged()) {
         encode(request, encoder, bound, executable, {grid.offset, grid.size, grid.group});
         run(request, executable, bound.accesses, request.ids, launch.items(), queue, previous);

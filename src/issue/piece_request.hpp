@@ -24,6 +24,10 @@ struct PieceRequest {
     double seconds = 0;  ///< As forecast, if it is not timed.
 
     [[nodiscard]] const PreparedLaunch& launch() const { return launch_of(*job); }
+    /// Only a streamed piece has packed buffers.
+    [[nodiscard]] Capacity capacity() const {
+        return is_streamed ? launch().devices->capacity(device) : Capacity{};
+    }
 };
 
 }  // namespace yoke::detail

@@ -12,6 +12,16 @@ constexpr std::uint64_t ring_divisor = 16;
 /// Lasting buffers that are larger than they need be may waste this part of it between them.
 constexpr std::uint64_t excess_divisor = 256;
 
+/// A new buffer takes the place of those that it overlaps.
+Interval grown_bytes(std::size_t device, const BufferRequest& request) {
+    const Interval asked = request.array->on_granule(request.room);
+    Interval grown = asked;
+    for (const AllocationPtr& old : request.array->devices[device].allocations) {
+        if (old->bytes().overlaps(asked)) grown = grown.hull(old->bytes());
+    }
+    return grown;
+}
+
 }  // namespace
 
 BufferManager::BufferManager(const std::vector<std::shared_ptr<Backend>>& backends,
@@ -35,20 +45,16 @@ BufferManager::BufferManager(const std::vector<std::shared_ptr<Backend>>& backen
     }
 }
 
-Interval BufferManager::growth(std::size_t device, const BufferRequest& request) {
-    if (request.array->buffer_with(device, request.bytes) != nullptr) return {};
-    const Interval asked = request.array->on_granule(request.room);
-    Interval grown = asked;
-    for (const AllocationPtr& old : request.array->devices[device].allocations) {
-        if (old->bytes().overlaps(asked)) grown = grown.hull(old->bytes());
-    }
-    return grown;
+std::uint64_t BufferManager::growth(std::size_t device, const BufferRequest& request) {
+    if (request.packing) return request.packing->size();
+    const bool is_met = request.array->buffer_with(device, request.bytes) != nullptr;
+    return is_met ? 0 : grown_bytes(device, request).size();
 }
 
 bool BufferManager::has_room(std::size_t device, std::span<const BufferRequest> requests) const {
     std::uint64_t total = 0;
     for (const BufferRequest& request : requests) {
-        const std::uint64_t size = growth(device, request).size();
+        const std::uint64_t size = growth(device, request);
         if (size > backend(device)->info().max_allocation) return false;
         total += size;
     }
@@ -62,8 +68,7 @@ std::uint64_t BufferManager::slack_for(std::size_t device,
     if (fit == BufferRequest::Fit::exact) return 0;
     const DeviceMemory& own = memory(device);
     std::uint64_t slack = own.room();
-    for (const BufferRequest& each : requests)
-        slack -= std::min(slack, growth(device, each).size());
+    for (const BufferRequest& each : requests) slack -= std::min(slack, growth(device, each));
     if (fit == BufferRequest::Fit::transient) return slack;
     const std::uint64_t allowed = own.capacity() / excess_divisor;
     return std::min(slack, allowed - std::min(allowed, own.excess()));
@@ -91,8 +96,9 @@ Allocation& BufferManager::reserve(std::size_t device, std::span<const BufferReq
         note_use(*held);
         return *held;
     }
-    const Interval room = growth(device, request);
-    const AllocationPtr grown = memory(device).allocate(room, slack_for(device, requests));
+    const Interval room = grown_bytes(device, request);
+    const AllocationPtr grown =
+        memory(device).allocate(room, slack_for(device, requests), request.packing);
     grown->is_reusable = array.host->is_reusable;  // The array may have been released by now.
     note_use(*grown);
     list(device, {array.shared_from_this(), grown});

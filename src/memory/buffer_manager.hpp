@@ -21,6 +21,8 @@ struct BufferRequest {
     Interval bytes;
     Interval room;  ///< What a new buffer is to hold, which includes them.
     Fit fit = Fit::lasting;
+    /// For a packed buffer. The array must have no other with any of those bytes.
+    std::shared_ptr<const Packing> packing{};
 };
 
 /// Gives arrays buffers on devices, and knows which were used least recently. The scheduler's lock
@@ -59,9 +61,9 @@ public:
         return works_in_place(array, device, kernel_alignment) ? MemoryId::host : memory_of(device);
     }
 
-    /// The bytes of the buffer that the request would have made, which takes the place of those
-    /// that it overlaps. Empty if it needs none.
-    [[nodiscard]] static Interval growth(std::size_t device, const BufferRequest& request);
+    /// The size of the buffer that the request would have made. Zero if it needs none.
+    [[nodiscard]] static std::uint64_t growth(std::size_t device, const BufferRequest& request);
+
     /// Whether requests on different arrays can all be met with nothing evicted.
     [[nodiscard]] bool has_room(std::size_t device, std::span<const BufferRequest> requests) const;
     /// A buffer that meets the first of some requests, all of which there is room for.

@@ -24,7 +24,7 @@ Allocation::~Allocation() {
         return;
     }
     owner_->give_back({id_, cost_}, is_reusable);
-    owner_->excess_ -= cost_ - bytes_.size();
+    owner_->excess_ -= cost_ - (packing_ ? packing_->size() : bytes_.size());
     if (is_leaving_) owner_->leaving_ -= cost_;
 }
 
@@ -114,13 +114,15 @@ BufferId DeviceMemory::create(std::uint64_t size) {
     return backend_->allocate(size);
 }
 
-AllocationPtr DeviceMemory::allocate(Interval bytes, std::uint64_t slack) {
-    const std::uint64_t max_size = max_size_for(bytes.size(), slack);
-    const std::uint64_t rounded = size_class(bytes.size());
-    Buffer buffer{BufferId::none, rounded <= max_size ? rounded : bytes.size()};
+AllocationPtr DeviceMemory::allocate(Interval bytes, std::uint64_t slack,
+                                     std::shared_ptr<const Packing> packing) {
+    const std::uint64_t size = packing ? packing->size() : bytes.size();
+    const std::uint64_t max_size = max_size_for(size, slack);
+    const std::uint64_t rounded = size_class(size);
+    Buffer buffer{BufferId::none, rounded <= max_size ? rounded : size};
     {
         const std::lock_guard lock(mutex_);
-        const auto fit = pool_by_size_.lower_bound(bytes.size());
+        const auto fit = pool_by_size_.lower_bound(size);
         if (fit != pool_by_size_.end() && fit->first <= max_size) {
             // The one that was used last is the likeliest to be in a cache.
             const auto latest = std::prev(pool_by_size_.upper_bound(fit->first));
@@ -132,8 +134,9 @@ AllocationPtr DeviceMemory::allocate(Interval bytes, std::uint64_t slack) {
     }
     if (buffer.id == BufferId::none) buffer.id = create(buffer.size);
     in_use_ += buffer.size;
-    excess_ += buffer.size - bytes.size();
-    return std::make_shared<Allocation>(shared_from_this(), buffer.id, bytes, buffer.size);
+    excess_ += buffer.size - size;
+    return std::make_shared<Allocation>(shared_from_this(), buffer.id, bytes, buffer.size,
+                                        std::move(packing));
 }
 
 AllocationPtr DeviceMemory::adopt(std::byte* array, Interval bytes) {

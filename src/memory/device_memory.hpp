@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "exec/task.hpp"
+#include "plan/packing.hpp"
 
 namespace yoke::detail {
 
@@ -17,8 +18,13 @@ class DeviceMemory;
 class Allocation : public std::enable_shared_from_this<Allocation> {
 public:
     /// `cost` is the device memory that it takes, which is none for a buffer on host memory.
-    Allocation(std::shared_ptr<DeviceMemory> owner, BufferId id, Interval bytes, std::uint64_t cost)
-        : owner_(std::move(owner)), id_(id), bytes_(bytes), cost_(cost) {}
+    Allocation(std::shared_ptr<DeviceMemory> owner, BufferId id, Interval bytes, std::uint64_t cost,
+               std::shared_ptr<const Packing> packing = nullptr)
+        : owner_(std::move(owner)),
+          id_(id),
+          bytes_(bytes),
+          cost_(cost),
+          packing_(std::move(packing)) {}
     Allocation(const Allocation&) = delete;
     Allocation& operator=(const Allocation&) = delete;
     ~Allocation();
@@ -26,6 +32,12 @@ public:
     [[nodiscard]] BufferId id() const { return id_; }
     [[nodiscard]] Interval bytes() const { return bytes_; }
     [[nodiscard]] std::uint64_t cost() const { return cost_; }
+    /// If it is set, the buffer has only some of its bytes, and serves one streamed piece alone.
+    [[nodiscard]] const Packing* packing() const { return packing_.get(); }
+    /// Where one of the array's bytes is in the buffer.
+    [[nodiscard]] std::uint64_t offset_of(std::uint64_t byte) const {
+        return packing_ ? packing_->offset_of(byte) : byte - bytes_.begin;
+    }
 
     /// Its array has given it up, so it lasts only as long as the tasks that use it.
     void mark_leaving();
@@ -39,6 +51,7 @@ private:
     BufferId id_;
     Interval bytes_;
     std::uint64_t cost_;
+    std::shared_ptr<const Packing> packing_;
     bool is_leaving_ = false;
 };
 
@@ -102,7 +115,8 @@ public:
     [[nodiscard]] std::uint64_t pinned() const { return pinned_; }
 
     /// There must be room for the bytes, and for `slack` more, by which it may be too large.
-    [[nodiscard]] AllocationPtr allocate(Interval bytes, std::uint64_t slack);
+    [[nodiscard]] AllocationPtr allocate(Interval bytes, std::uint64_t slack,
+                                         std::shared_ptr<const Packing> packing = nullptr);
     /// What a kernel is given for an array that it does not touch, since it can tell null from a
     /// buffer. Its one byte is not counted.
     [[nodiscard]] BufferId placeholder();

@@ -14,7 +14,7 @@ std::uint64_t cost_of(std::size_t device, std::span<const BufferRequest> request
     std::uint64_t cost = 0;
     for (const BufferRequest& request : requests) {
         const Allocation* const held = request.array->buffer_with(device, request.bytes);
-        cost += held != nullptr ? held->cost() : BufferManager::growth(device, request).size();
+        cost += held != nullptr ? held->cost() : BufferManager::growth(device, request);
     }
     return cost;
 }
@@ -70,7 +70,7 @@ void Evictor::clear_way(std::size_t device, std::span<const BufferRequest> reque
     }
     std::uint64_t largest = 0;
     for (const BufferRequest& request : requests)
-        largest = std::max(largest, BufferManager::growth(device, request).size());
+        largest = std::max(largest, BufferManager::growth(device, request));
     const DeviceInfo& info = buffers_->backend(device)->info();
     if (cost_of(device, requests) <= capacity && largest <= info.max_allocation) return;
     throw Error(fmt::format(
@@ -155,8 +155,7 @@ Wait Evictor::make_room(std::size_t device, std::span<BufferRequest> requests) {
     if (narrow(requests) && buffers_->has_room(device, requests)) return {};
     clear_way(device, requests);
     std::uint64_t wanted = 0;
-    for (const BufferRequest& request : requests)
-        wanted += BufferManager::growth(device, request).size();
+    for (const BufferRequest& request : requests) wanted += BufferManager::growth(device, request);
     if (Wait wait = end_pins(device, wanted)) return wait;
     evict_others(device, requests, wanted);
     return buffers_->has_room(device, requests) ? Wait() : await_room(device);

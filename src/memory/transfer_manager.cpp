@@ -1,6 +1,7 @@
 #include "memory/transfer_manager.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <yoke/error.hpp>
 
@@ -17,6 +18,14 @@ constexpr std::uint64_t min_large_transfer = std::uint64_t{256} << 10;
 /// Until so much is pinned, pinning arrays of at least so much costs less than making the rings.
 constexpr std::uint64_t max_pinned_for_first_trips = std::uint64_t{256} << 20;
 constexpr std::uint64_t min_pinned_for_first_trip = std::uint64_t{4} << 20;
+
+constexpr std::uint64_t max_unpinned_slot_size = std::uint64_t{1} << 20;
+
+struct HostCopy {
+    std::byte* to = nullptr;
+    const std::byte* from = nullptr;
+    std::uint64_t size = 0;
+};
 
 /// NVIDIA's driver takes a buffer as whole rows of the box's pitch. It refuses a box that wraps
 /// around a row, or that has a row which the buffer ends in.
@@ -88,6 +97,12 @@ std::uint64_t TransferManager::make_current_on_device(ArrayState& array, std::si
                                                       Tasks& tasks) {
     Region missing = array.directory.missing(memory_of(device), region);
     if (missing.empty()) return 0;
+    if (buffer.packing() != nullptr) {
+        // Each of its uploads also writes the holes between its runs, so all must go together.
+        make_current_on_host(array, missing, tasks);
+        move({array, device, buffer, up}, missing, tasks);
+        return missing.size();
+    }
     missing -= fill_on_device(*executor_, *tracker_, array, device, buffer,
                               array.directory.filled(missing), tasks);
     const std::uint64_t moved = missing.size();
@@ -154,6 +169,7 @@ std::size_t TransferManager::transfer_queue(std::size_t device, Direction direct
 }
 
 void TransferManager::move(const Transfer& transfer, const Region& region, Tasks& tasks) {
+    if (transfer.buffer.packing() != nullptr) return move_staged(transfer, region, tasks);
     for (const Box& box : boxes_within_rows(region, transfer.buffer.bytes())) {
         if (needs_staging(transfer, box)) {
             move_staged(transfer, box.hull(), tasks);
@@ -205,7 +221,6 @@ TaskPtr TransferManager::link_task(const Transfer& transfer, Box box, std::byte*
     const ArrayState::OnDevice& here = transfer.array.devices[transfer.device];
     const std::size_t queue =
         is_large ? transfer_queue(transfer.device, transfer.direction) : here.queue;
-    box = within(transfer.buffer, box);
     const BufferId id = transfer.buffer.id();
     TaskPtr task = executor_->device_task(
         transfer.device, queue,
@@ -218,7 +233,8 @@ TaskPtr TransferManager::link_task(const Transfer& transfer, Box box, std::byte*
 }
 
 void TransferManager::move_directly(const Transfer& transfer, const Box& box, Tasks& tasks) {
-    const TaskPtr task = link_task(transfer, box, transfer.array.host_data() + box.begin);
+    const TaskPtr task =
+        link_task(transfer, within(transfer.buffer, box), transfer.array.host_data() + box.begin);
     if (Pin* const pin = transfer.array.host->pin(transfer.device)) {
         if (!pin->locking->done()) task->after.push_back(pin->locking);
         pin->users.erase_if([&](const TaskPtr& user) { return user->lane == task->lane; });
@@ -228,35 +244,83 @@ void TransferManager::move_directly(const Transfer& transfer, const Box& box, Ta
     tracker_->submit(task, std::array{transfer.source(bytes), transfer.target(bytes)}, tasks);
 }
 
-void TransferManager::move_staged(const Transfer& transfer, Interval bytes, Tasks& tasks) {
+/// Each part that lies within a slot's length in the buffer goes as one.
+void TransferManager::move_staged(const Transfer& transfer, const Region& region, Tasks& tasks) {
     auto& ring = rings_[transfer.device][transfer.direction];
-    if (!ring) {
-        ring = std::make_unique<StagingRing>(buffers_->backend(transfer.device), *executor_,
-                                             buffers_->ring_size(transfer.device));
-    }
-    const bool is_upload = transfer.direction == up;
-    for (std::uint64_t at = bytes.begin; at < bytes.end; at += ring->slot_size()) {
-        const Interval part = bytes.overlap({at, at + ring->slot_size()});
-        StagingRing::Slot& slot = ring->next();
-        std::byte* const memory = transfer.array.host_data() + at;
-        const TaskPtr on_host = executor_->host_task(
-            [to = is_upload ? slot.data : memory, from = is_upload ? memory : slot.data,
-             size = part.size()] { bulk_copy(to, from, size); },
-            slot.lane);
-        on_host->role = is_upload ? Task::Role::stage_in : Task::Role::stage_out;
-        on_host->device = transfer.device;
-        on_host->amount = part.size();
-        on_host->replica = true;
-        const TaskPtr on_link = link_task(transfer, {at, part.size()}, slot.data);
+    if (const std::uint64_t size = buffers_->ring_size(transfer.device); !ring && size > 0)
+        ring = std::make_unique<StagingRing>(buffers_->backend(transfer.device), *executor_, size);
+    const std::uint64_t slot_size = ring ? ring->slot_size() : max_unpinned_slot_size;
 
-        const TaskPtr& first = is_upload ? on_host : on_link;
-        const TaskPtr& second = is_upload ? on_link : on_host;
-        if (!slot.last->done()) first->after.push_back(slot.last);
-        tracker_->submit(first, std::array{transfer.source(part)}, tasks);
-        second->inputs.push_back(first);
-        tracker_->submit(second, std::array{transfer.target(part)}, tasks);
-        slot.last = second;
+    Region part;
+    std::uint64_t slot_end = 0;
+    for (Interval rest : region.runs()) {
+        while (!rest.empty()) {
+            const std::uint64_t at = transfer.buffer.offset_of(rest.begin);
+            if (at >= slot_end) {
+                if (!part.empty()) move_through_slot(transfer, std::exchange(part, {}), tasks);
+                slot_end = at + slot_size;
+            }
+            const std::uint64_t size = std::min(rest.size(), slot_end - at);
+            part.append({rest.begin, rest.begin + size});
+            rest.begin += size;
+        }
     }
+    if (!part.empty()) move_through_slot(transfer, part, tasks);
+}
+
+/// A device that has no ring gets a slot of ordinary memory.
+void TransferManager::move_through_slot(const Transfer& transfer, const Region& region,
+                                        Tasks& tasks) {
+    const Allocation& buffer = transfer.buffer;
+    const std::uint64_t first = buffer.offset_of(region.hull().begin);
+    const std::uint64_t size = buffer.offset_of(region.hull().end - 1) + 1 - first;
+    const auto& ring = rings_[transfer.device][transfer.direction];
+    const auto own = ring ? nullptr : std::make_shared<std::vector<std::byte>>(size);
+    StagingRing::Slot unpinned{own ? own->data() : nullptr, nullptr, nullptr};
+    StagingRing::Slot& slot = ring ? ring->next() : unpinned;
+
+    const bool is_upload = transfer.direction == up;
+    InlineVector<HostCopy, 1> copies;
+    for (const Interval run : region.runs()) {
+        std::byte* const in_array = transfer.array.host_data() + run.begin;
+        std::byte* const in_slot = slot.data + (buffer.offset_of(run.begin) - first);
+        copies.push_back(
+            {is_upload ? in_slot : in_array, is_upload ? in_array : in_slot, run.size()});
+    }
+    const TaskPtr on_host = executor_->host_task(
+        [copies = std::move(copies)] {
+            for (const HostCopy& copy : copies) bulk_copy(copy.to, copy.from, copy.size);
+        },
+        slot.lane);
+    on_host->role = is_upload ? Task::Role::stage_in : Task::Role::stage_out;
+    on_host->device = transfer.device;
+    on_host->amount = region.size();
+    on_host->replica = true;
+    const TaskPtr on_link = link_task(transfer, {first, size}, slot.data);
+    if (own) {
+        on_host->hold(own);
+        on_link->hold(own);
+    }
+
+    const TaskPtr& earlier = is_upload ? on_host : on_link;
+    const TaskPtr& later = is_upload ? on_link : on_host;
+    if (slot.last && !slot.last->done()) earlier->after.push_back(slot.last);
+    tracker_->submit(earlier, std::array{transfer.source(region)}, tasks);
+    later->inputs.push_back(earlier);
+    tracker_->submit(later, std::array{transfer.target(region)}, tasks);
+    slot.last = later;
+}
+
+TaskPtr TransferManager::upload_packing(std::size_t device, std::size_t queue, Allocation& buffer,
+                                        const TaskPtr& after, Tasks& tasks) {
+    const std::span<const std::byte> table = buffer.packing()->table();
+    TaskPtr task =
+        executor_->device_task(device, queue, Upload{buffer.id(), {0, table.size()}, table.data()});
+    task->replica = true;
+    task->hold(buffer.shared_from_this());
+    if (after) task->inputs.push_back(after);
+    tracker_->submit(task, {}, tasks);
+    return task;
 }
 
 }  // namespace yoke::detail

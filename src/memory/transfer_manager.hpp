@@ -34,6 +34,11 @@ public:
     /// Does ahead of time what that would begin with: brings to the host what must pass it.
     void gather(ArrayState& array, std::size_t device, const Region& region, Tasks& tasks);
 
+    /// Writes the table at the start of a packed buffer, on the given queue. The task also stands
+    /// for `after`, if that is set.
+    TaskPtr upload_packing(std::size_t device, std::size_t queue, Allocation& buffer,
+                           const TaskPtr& after, Tasks& tasks);
+
 private:
     enum Direction : std::uint8_t { up, down };
 
@@ -56,7 +61,9 @@ private:
     void try_to_pin(ArrayState& array, std::size_t device);
     bool needs_staging(const Transfer& transfer, const Box& box);
     void move_directly(const Transfer& transfer, const Box& box, Tasks& tasks);
-    void move_staged(const Transfer& transfer, Interval bytes, Tasks& tasks);
+    void move_staged(const Transfer& transfer, const Region& region, Tasks& tasks);
+    void move_through_slot(const Transfer& transfer, const Region& region, Tasks& tasks);
+    /// The box is in the buffer.
     [[nodiscard]] TaskPtr link_task(const Transfer& transfer, Box box, std::byte* host);
 
     Executor* executor_;

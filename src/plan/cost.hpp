@@ -34,6 +34,12 @@ struct Capacity {
 
     std::uint64_t resident_units = std::numeric_limits<std::uint64_t>::max();
     std::uint64_t piece_units = 0;  ///< A larger share is streamed, in pieces of this.
+    /// A bit for each of the launch's first 64 arrays whose pieces are packed; see Packing.
+    std::uint64_t packed_uses = 0;
+
+    [[nodiscard]] bool packs(std::size_t use) const {
+        return use < 64 && (packed_uses >> use & 1) != 0;
+    }
 };
 
 /// What a launch would ask of one device.

@@ -45,10 +45,8 @@ std::uint64_t layers_for(const ArgumentsByUse& by_use, const Grid& grid, std::si
 
 /// A copy that starts at the identity can stand in for an array only if the kernel has no other
 /// way to it.
-std::optional<MergeByReduction> reduction_of(std::span<const ArgumentUse* const> arguments,
-                                             const ArrayShape& array) {
-    const bool is_alone = arguments.size() == 1 && arguments[0]->pointer.bytes == array.all();
-    return is_alone ? arguments[0]->reduce : std::nullopt;
+std::optional<MergeByReduction> reduction_of(std::span<const ArgumentUse* const> arguments) {
+    return arguments.size() == 1 ? arguments[0]->reduce : std::nullopt;
 }
 
 double half_cost(const SplitAnalysis::Use& use, const Grid& grid, std::size_t cut) {
@@ -79,9 +77,10 @@ Cut cut_along(const PreparedLaunch& launch, const ArgumentsByUse& by_use, std::s
             footprint = merged;
         } else if (!is_declared_reduction && footprint.allows_cut(grid, cut)) {
             // Its patterns keep apart only as they are.
-        } else if (const auto reduction = reduction_of(by_use[u], array)) {
+        } else if (const auto reduction = reduction_of(by_use[u])) {
             use.merge = *reduction;
-            footprint = {{Pattern::fixed(array.all())}, {Pattern::fixed(array.all())}, {}};
+            const Pattern all = Pattern::fixed(by_use[u][0]->pointer.bytes);
+            footprint = {{all}, {all}, {}};
         } else if (!choose || !are_all_inferred(by_use[u])) {
             result.blocked[u] = std::nullopt;
         } else if (MergeChoice choice = choose(u, grid, cut); choice.index() == 0) {

@@ -86,7 +86,8 @@ std::string explain_declared(const PreparedLaunch& launch, const ArgumentUse& us
                 "another array",
                 name);
         case Kind::reduce:
-            return fmt::format("{} is only a part of a wrap; reduce into a whole array", name);
+            return fmt::format(
+                "{} shares its array with another argument; reduce into one of its own", name);
         case Kind::whole:
             return fmt::format(
                 "any item may write any element of {}; if none does, make the pointer const", name);

@@ -140,6 +140,7 @@ ProgramState::ProgramState(const Source& source,
     : texts_(std::make_shared<DeviceTexts>(source, backends, compiler.cache())),
       analysing_(std::async(std::launch::async, [&] { return analyser_client.analyse(*texts_); })),
       built_(texts_, compiler),
+      builds_(built_, analyser_client.packing_rewrite()),
       analysis_(analysing_.get()) {}
 
 KernelState& ProgramState::kernel(std::string_view name) {

@@ -97,7 +97,7 @@ private:
     std::shared_ptr<DeviceTexts> texts_;
     std::future<ProgramAnalysis> analysing_;  ///< It runs while the devices build.
     BuiltProgram built_;
-    ProgramBuilds builds_{built_};
+    ProgramBuilds builds_;
     const ProgramAnalysis analysis_;
     std::mutex mutex_;
     std::map<std::string, KernelState> kernels_;

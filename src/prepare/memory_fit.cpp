@@ -1,7 +1,9 @@
 #include "prepare/memory_fit.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -17,6 +19,8 @@ namespace {
 /// A streamed piece this large keeps a link busy, and a larger one only lengthens the ramps.
 constexpr std::uint64_t ample_piece_bytes = std::uint64_t{64} << 20;
 
+/// A buffer that takes less than this part of a device is not worth packing.
+constexpr std::uint64_t min_packed_divisor = 16;
 constexpr std::uint64_t table_trials_per_window = 4;
 
 /// Sets the windows of a launch's pieces beside one device's memory.
@@ -26,6 +30,7 @@ public:
               const InPlaceTest& in_place)
         : launch_(launch),
           split_(*launch.analysis),
+          device_(device),
           units_(split_.units()),
           capacity_(table.capacities[device]),
           max_buffer_(table.info(device).max_allocation) {
@@ -35,8 +40,9 @@ public:
 
     [[nodiscard]] bool fits_whole() const { return fits(units_); }
 
-    [[nodiscard]] Fit fit() const {
+    [[nodiscard]] Fit fit() {
         if (fits_whole()) return {};
+        if (split_.divisible()) choose_packed_uses();
         if (!split_.divisible() || !fits(1)) return {.ineligible_reason = why_not()};
 
         // Several pieces are on the device at once, but what all of them need is there only once.
@@ -44,15 +50,54 @@ public:
         const std::uint64_t unit_cost = cost(2) - std::min(least, cost(2));
         const std::uint64_t fixed = least - std::min(least, unit_cost);
         const std::uint64_t share = (capacity_ - fixed) / (Capacity::streamed_pieces + 1);
+        // A packed piece has longer rows the larger it is, and each row costs the host some time.
+        const bool packs = packing_.packed_uses != 0;
+        const std::uint64_t ample = packs ? share : std::min(share, ample_piece_bytes);
         const std::uint64_t resident = max_units([&](std::uint64_t units) { return fits(units); });
         const std::uint64_t piece = max_units([&](std::uint64_t units) {
-            return units <= divide_up(resident, 2) &&
-                   cost(units) <= fixed + std::min(share, ample_piece_bytes);
+            return units <= divide_up(resident, 2) && cost(units) <= fixed + ample;
         });
-        return {{resident, piece}};
+        // Nothing stays in a packed buffer.
+        return {{packs ? 0 : resident, piece, packing_.packed_uses}};
     }
 
 private:
+    /// Packs each array whose pieces would take large buffers that are mostly gaps.
+    void choose_packed_uses() {
+        KernelState& kernel = *launch_.kernel;
+        if (kernel.analysis.variants.empty() || !kernel.can_rebase) return;
+        const bool must = !fits(1);
+        Capacity wanted;
+        for (std::size_t u = 0; u < std::min<std::size_t>(is_free_.size(), 64); ++u) {
+            const Footprint& footprint = split_.uses[u].footprint;
+            const std::uint64_t plain = window(u, 1);
+            const bool is_large =
+                plain > max_buffer_ || (!is_free_[u] && plain > capacity_ / min_packed_divisor);
+            // What every piece needs would stay on the device.
+            const bool moves = footprint.touch(split_.piece({0, 1})).all() !=
+                               footprint.touch(split_.piece({units_ - 1, units_})).all();
+            if (is_large && (must || moves) && may_be_packed(u) &&
+                2 * largest_window(u, 1, true) < plain)
+                wanted.packed_uses |= std::uint64_t{1} << u;
+        }
+        if (wanted.packed_uses == 0) return;
+        packing_obstacle_ =
+            kernel.builds.packing_obstacle(device_, packed_parameters(launch_, wanted));
+        if (!packing_obstacle_.empty()) return;
+        packing_ = wanted;
+        for (std::size_t u = 0; u < is_free_.size(); ++u)
+            is_free_[u] = is_free_[u] && !packing_.packs(u);
+    }
+
+    [[nodiscard]] bool may_be_packed(std::size_t u) const {
+        for (std::size_t i = 0; i < launch_.slots.size(); ++i) {
+            if (launch_.pointer(i) != nullptr && launch_.pointer(i)->use == u &&
+                (i >= 64 || launch_.kernel->parameters[i].space != AddressSpace::global))
+                return false;
+        }
+        return true;
+    }
+
     /// The largest that passes the test, or 1.
     template <class Test>
     [[nodiscard]] std::uint64_t max_units(Test test) const {
@@ -99,18 +144,28 @@ private:
         return runs;
     }
 
-    /// The largest window of so many units.
-    [[nodiscard]] std::uint64_t window(std::size_t u, std::uint64_t units) const {
+    /// The largest buffer that so many units need.
+    [[nodiscard]] std::uint64_t largest_window(std::size_t u, std::uint64_t units,
+                                               bool is_packed) const {
+        const KernelState& kernel = *launch_.kernel;
         std::uint64_t largest = 0;
         for (const Interval run : trials(u, units)) {
-            const Interval bytes =
-                window_of(*launch_.kernel, split_.uses[u].footprint.touch(split_.piece(run)));
+            const AccessRegions regions = split_.uses[u].footprint.touch(split_.piece(run));
+            const Interval bytes = window_of(kernel, regions);
+            if (bytes.empty()) continue;
             // Rounding its start down to a granule adds more at some places than at others.
             const std::uint64_t rounding = bytes.begin > 0 ? launch_.uses[u].granule() : 0;
-            largest =
-                std::max(largest, bytes.empty() ? 0 : std::min(bytes.size() + rounding, bytes.end));
+            largest = std::max(largest,
+                               is_packed ? Packing::max_size(regions.all(), packing_rules(kernel))
+                                         : std::min(bytes.size() + rounding, bytes.end));
         }
         return largest;
+    }
+
+    [[nodiscard]] std::uint64_t window(std::size_t u, std::uint64_t units) const {
+        const auto [known, is_new] = windows_.try_emplace({u, units, packing_.packs(u)});
+        if (is_new) known->second = largest_window(u, units, packing_.packs(u));
+        return known->second;
     }
 
     [[nodiscard]] std::uint64_t cost(std::uint64_t units) const {
@@ -133,6 +188,8 @@ private:
                    explain_split(launch_).unsplittable_reason;
         if (!split_.divisible()) return "the range is only one work-group deep";
         if (!launch_.kernel->can_rebase) return "the kernel cannot be rewritten to work on slices";
+        if (!packing_obstacle_.empty())
+            return "the kernel cannot be rewritten to skip the gaps in it: " + packing_obstacle_;
         return window(u, 1) >= launch_.uses[u].size ? "it is needed whole"
                                                     : "even the smallest piece needs that";
     }
@@ -161,10 +218,14 @@ private:
 
     const PreparedLaunch& launch_;
     const SplitAnalysis& split_;
+    std::size_t device_;
     std::uint64_t units_;
     std::uint64_t capacity_;
     std::uint64_t max_buffer_;
     std::vector<bool> is_free_;  ///< By use: worked on in place.
+    Capacity packing_{};         ///< Only its packed uses count.
+    std::string packing_obstacle_;
+    mutable std::map<std::tuple<std::size_t, std::uint64_t, bool>, std::uint64_t> windows_;
 };
 
 bool plainly_fits(const DeviceTable& table, const LaunchArguments& launch, std::size_t device) {
@@ -177,6 +238,15 @@ bool plainly_fits(const DeviceTable& table, const LaunchArguments& launch, std::
 }
 
 }  // namespace
+
+std::uint64_t packed_parameters(const LaunchArguments& launch, const Capacity& capacity) {
+    std::uint64_t parameters = 0;
+    for (std::size_t i = 0; i < launch.slots.size() && capacity.packed_uses != 0; ++i) {
+        if (launch.pointer(i) != nullptr && capacity.packs(launch.pointer(i)->use))
+            parameters |= std::uint64_t{1} << i;
+    }
+    return parameters;
+}
 
 bool fits_whole(const DeviceTable& table, const PreparedLaunch& launch, std::size_t device,
                 const InPlaceTest& in_place) {

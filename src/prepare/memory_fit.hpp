@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
 
+#include "plan/packing.hpp"
 #include "prepare/device_table.hpp"
 #include "prepare/prepared_launch.hpp"
 
@@ -27,6 +29,16 @@ struct Fit {
 /// Sets the devices' capacities, and leaves out those that have none; see leave_out().
 void fit_to_memory(const DeviceTable& table, const PreparedLaunch& launch, DeviceSet& devices,
                    const InPlaceTest& in_place);
+
+/// How a launch's packed buffers are laid out. Its kernel must have been analysed.
+[[nodiscard]] inline Packing::Rules packing_rules(const KernelState& kernel) {
+    const MemoryNeeds needs = kernel.analysis.memory.value_or(MemoryNeeds{});
+    return {std::max<std::uint64_t>(needs.alignment, 16), needs.copied_bytes};
+}
+
+/// For Variant::packed.
+[[nodiscard]] std::uint64_t packed_parameters(const LaunchArguments& launch,
+                                              const Capacity& capacity);
 
 /// The bytes of an array that a device's buffer must hold for such an access.
 [[nodiscard]] inline Interval window_of(const KernelState& kernel, const AccessRegions& regions) {

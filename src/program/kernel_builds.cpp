@@ -16,8 +16,9 @@
 namespace yoke::detail {
 
 KernelBuilds::KernelBuilds(BuiltProgram& program, std::string_view kernel,
-                           const KernelFeatures& features)
+                           const KernelFeatures& features, PackingRewrite pack)
     : program_(&program),
+      pack_(std::move(pack)),
       kernel_(kernel),
       usable_(program.usable_devices(kernel)),
       use_{.size = features.global_size,
@@ -38,6 +39,23 @@ bool KernelBuilds::can_rebase() const {
     return program_->scan().has_texts(usable_, [&](const ParsedText& text) {
         return can_rebase_pointers(text, kernel_, pointers_);
     });
+}
+
+std::string KernelBuilds::packing_obstacle(std::size_t device, std::uint64_t parameters) {
+    const std::pair key(&program_->scan().preprocessed(device), parameters);
+    {
+        const std::lock_guard lock(mutex_);
+        if (const auto known = packing_obstacles_.find(key); known != packing_obstacles_.end())
+            return known->second;
+    }
+    std::string obstacle;
+    try {
+        (void)text_of(*key.first, {.rebased = true, .packed = parameters});
+    } catch (const BuildError& error) {
+        obstacle = error.what();
+    }
+    const std::lock_guard lock(mutex_);
+    return packing_obstacles_[key] = obstacle;
 }
 
 std::shared_ptr<const Build> KernelBuilds::find(std::size_t device, const Variant& variant) {
@@ -72,6 +90,7 @@ std::string KernelBuilds::text_of(const ParsedText& text, const Variant& variant
     };
     std::string code = without_unused_code(text, kernel_);
     if (variant.rebased) code = checked(rebase_pointers(ParsedText(code), kernel_, pointers_));
+    if (variant.packed != 0) code = pack_(code, program_->source().flags, kernel_, variant.packed);
     if (variant.range == RangeSource::arguments)
         code = checked(add_range_parameters(ParsedText(code), kernel_, RangeParameters(variant)));
     return range_prelude(variant, text.chunks.declared_functions.contains("get_global_linear_id")) +
@@ -80,6 +99,8 @@ std::string KernelBuilds::text_of(const ParsedText& text, const Variant& variant
 
 std::shared_ptr<const Build> KernelBuilds::compile(std::size_t device,
                                                    const Variant& variant) const {
+    if (variant.packed != 0)
+        return compile_from(program_->scan().preprocessed(device), device, variant);
     std::shared_ptr<const Build> build;
     std::exception_ptr failure;
     const auto attempt = [&](const ParsedText& text) {
@@ -116,7 +137,8 @@ std::shared_ptr<const Build> KernelBuilds::compile_from(const ParsedText& text, 
 
 KernelBuilds& ProgramBuilds::of(std::string_view kernel, const KernelFeatures& features) {
     const std::lock_guard lock(mutex_);
-    return kernels_.try_emplace(std::string(kernel), *program_, kernel, features).first->second;
+    return kernels_.try_emplace(std::string(kernel), *program_, kernel, features, pack_)
+        .first->second;
 }
 
 }  // namespace yoke::detail

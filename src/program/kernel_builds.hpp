@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "program/built_program.hpp"
@@ -19,7 +20,8 @@ namespace yoke::detail {
 /// The variants of one kernel that its launches have needed. Any thread may use it.
 class KernelBuilds {
 public:
-    KernelBuilds(BuiltProgram& program, std::string_view kernel, const KernelFeatures& features);
+    KernelBuilds(BuiltProgram& program, std::string_view kernel, const KernelFeatures& features,
+                 PackingRewrite pack = {});
 
     /// For a RunEncoder.
     [[nodiscard]] RangeUse range_use() const {
@@ -30,6 +32,10 @@ public:
 
     /// Whether its text can be rebased. The result may still fail to build.
     [[nodiscard]] bool can_rebase() const;
+
+    /// Why those parameters cannot take packed buffers on a device, or empty if it seems they can.
+    /// The first call for them runs the analyser.
+    [[nodiscard]] std::string packing_obstacle(std::size_t device, std::uint64_t parameters);
 
     /// Null if it has not been built, which may be so of the default variant too. It never waits
     /// for a compiler.
@@ -56,6 +62,7 @@ private:
                                                        const Variant& variant) const;
 
     BuiltProgram* program_;
+    PackingRewrite pack_;
     std::string kernel_;
     std::vector<std::string> pointers_;  ///< The parameters that take arrays.
     std::vector<bool> usable_;           ///< By device.
@@ -63,12 +70,14 @@ private:
     std::atomic<bool> takes_arguments_;
     std::mutex mutex_;  ///< Guards what follows.
     std::vector<Variants> devices_;
+    std::map<std::pair<const ParsedText*, std::uint64_t>, std::string> packing_obstacles_;
 };
 
 /// The KernelBuilds of each kernel of a program. Any thread may use it.
 class ProgramBuilds {
 public:
-    explicit ProgramBuilds(BuiltProgram& program) : program_(&program) {}
+    ProgramBuilds(BuiltProgram& program, PackingRewrite pack)
+        : program_(&program), pack_(std::move(pack)) {}
 
     [[nodiscard]] BuiltProgram& program() const { return *program_; }
     /// It lives as long as this does.
@@ -76,6 +85,7 @@ public:
 
 private:
     BuiltProgram* program_;
+    PackingRewrite pack_;
     std::mutex mutex_;  ///< Guards what follows.
     std::map<std::string, KernelBuilds> kernels_;
 };

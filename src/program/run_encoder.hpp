@@ -32,9 +32,10 @@ public:
     /// Whether the variant holds the range's size or offset, so that another range takes a build.
     [[nodiscard]] bool compiles_range_in() const;
 
-    [[nodiscard]] Variant variant(bool rebased) const {
+    [[nodiscard]] Variant variant(bool rebased, std::uint64_t packed = 0) const {
         Variant result = variant_;
         result.rebased = rebased;
+        result.packed = packed;
         return result;
     }
 

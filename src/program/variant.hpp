@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
 
 #include "plan/grid.hpp"
 
@@ -15,6 +18,12 @@ enum class RangeSource : std::uint8_t {
     constants,         ///< The text, so that each new value takes a build.
 };
 
+/// Makes some parameters of a kernel take packed buffers, in a text with no macros of its own. That
+/// takes a compiler's syntax tree, so the analyser does it. It throws BuildError.
+using PackingRewrite =
+    std::function<std::string(std::string_view text, std::string_view flags,
+                              std::string_view kernel, std::uint64_t parameters)>;
+
 /// How a kernel is changed to run part of a launch. It is the key to a build. The default is no
 /// change, and a field that makes no difference to the text is zero.
 struct Variant {
@@ -25,6 +34,7 @@ struct Variant {
     std::uint8_t dimensions = 0;
     std::uint8_t spare_bits = 0;   ///< Of each value in a spare dimension.
     std::uint8_t window_bits = 0;  ///< LargeOffsets::low_bits, if it runs in windows.
+    std::uint64_t packed = 0;      ///< A bit for each parameter that takes a packed buffer.
     Sizes size{};                  ///< For constants.
     Sizes offset{};
 

@@ -16,7 +16,7 @@ void InputSnapshot::download(std::size_t device, const Allocation& buffer, Inter
                              std::byte* to) {
     for (int tries = 0; tries < download_tries; ++tries) {
         const TaskPtr task = executor_->device_task(
-            device, 0, Download{buffer.id(), {run.begin - buffer.bytes().begin, run.size()}, to});
+            device, 0, Download{buffer.id(), {buffer.offset_of(run.begin), run.size()}, to});
         task->role = Task::Role::download;
         task->amount = run.size();
         {

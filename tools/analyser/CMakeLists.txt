@@ -9,7 +9,7 @@ add_executable(yoke_analyser ${PROJECT_SOURCE_DIR}/src/infer/summary_json.cpp)
 yoke_add_folders(yoke_analyser .)
 yoke_configure(yoke_analyser)
 yoke_optimise_lightly(yoke_analyser)
-yoke_embed(yoke_analyser ${opencl_base_header})
+yoke_embed(yoke_analyser ${opencl_base_header} locate.cl)
 
 # It uses the library's headers, but does not link it: that would load OpenCL.
 target_include_directories(yoke_analyser PRIVATE

@@ -1,6 +1,7 @@
 #include "frontend.hpp"
 
 #include <array>
+#include <exception>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include <clang/Frontend/FrontendActions.h>
 #include <yoke/error.hpp>
 
 namespace yoke::analyser {
@@ -167,6 +169,26 @@ protected:
     }
 };
 
+class Parsing : public clang::SyntaxOnlyAction {
+public:
+    explicit Parsing(const std::function<void(clang::ASTContext&)>& use) : use_(use) {}
+
+    std::exception_ptr error;  ///< Clang's own frames cannot pass one on.
+
+protected:
+    void EndSourceFileAction() override {
+        try {
+            if (!getCompilerInstance().getDiagnostics().hasErrorOccurred())
+                use_(getCompilerInstance().getASTContext());
+        } catch (const std::exception&) {
+            error = std::current_exception();
+        }
+    }
+
+private:
+    const std::function<void(clang::ASTContext&)>& use_;
+};
+
 bool is_cpp(std::string_view version) {
     return version.find("++") != std::string_view::npos;
 }
@@ -178,35 +200,32 @@ std::string known_version(const std::string& version) {
     return is_cpp(version) ? "CLC++2021" : "CL3.0";
 }
 
-/// Gives no module if it fails.
-std::unique_ptr<llvm::Module> run_clang(llvm::LLVMContext& context, const std::string& text,
-                                        const std::vector<const char*>& arguments,
-                                        FirstError& errors) {
+/// Runs an action on a compiler that has its input, and says whether that succeeded.
+using Action = std::function<bool(clang::CompilerInstance&)>;
+
+bool run_clang(const Action& action, const std::string& text,
+               const std::vector<const char*>& arguments, FirstError& errors) {
     clang::CompilerInstance compiler;
     clang::DiagnosticsEngine argument_errors(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
                                              &errors, /*ShouldOwnClient=*/false);
     if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments,
                                                    argument_errors)) {
-        return nullptr;
+        return false;
     }
     compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
 
     const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-    if (files->setCurrentWorkingDirectory("/")) return nullptr;
+    if (files->setCurrentWorkingDirectory("/")) return false;
     files->addFile(header_path, 0, llvm::MemoryBuffer::getMemBuffer(base_header));
     files->addFile(device_header_path, 0,
                    llvm::MemoryBuffer::getMemBufferCopy(device_header_for(text)));
     files->addFile(source_path, 0, llvm::MemoryBuffer::getMemBuffer(text));
     compiler.createFileManager(files);
-
-    WatchedCompilation compilation(&context);
-    return compiler.ExecuteAction(compilation) ? compilation.takeModule() : nullptr;
+    return action(compiler);
 }
 
-}  // namespace
-
-std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::string& text,
-                                      std::span<const std::string> flags) {
+void run_in_some_version(const Action& action, const std::string& text,
+                         std::span<const std::string> flags) {
     std::vector<const char*> arguments(fixed_arguments.begin(), fixed_arguments.end());
     // Drivers differ in the version that they assume.
     std::vector<std::string> versions{"CL1.2", "CL2.0", "CL3.0"};
@@ -228,10 +247,33 @@ std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::str
         if (!is_cpp(version)) all.push_back("-fgnu89-inline");
         all.insert(all.end(), {is_cpp(version) ? "-xclcpp" : "-xcl", source_path});
         FirstError errors;
-        if (auto module = run_clang(context, text, all, errors)) return module;
+        if (run_clang(action, text, all, errors)) return;
         if (!first_error) first_error = errors.message;
     }
     throw BuildError(first_error->empty() ? "clang failed and gave no reason" : *first_error);
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context, const std::string& text,
+                                      std::span<const std::string> flags) {
+    std::unique_ptr<llvm::Module> module;
+    const auto emit = [&](clang::CompilerInstance& compiler) {
+        WatchedCompilation compilation(&context);
+        if (compiler.ExecuteAction(compilation)) module = compilation.takeModule();
+        return module != nullptr;
+    };
+    run_in_some_version(emit, text, flags);
+    return module;
+}
+
+void parse(const std::string& text, std::span<const std::string> flags,
+           const std::function<void(clang::ASTContext&)>& use) {
+    Parsing parsing(use);
+    run_in_some_version(
+        [&](clang::CompilerInstance& compiler) { return compiler.ExecuteAction(parsing); }, text,
+        flags);
+    if (parsing.error) std::rethrow_exception(parsing.error);
 }
 
 }  // namespace yoke::analyser

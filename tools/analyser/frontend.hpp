@@ -1,9 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+
+namespace clang {
+class ASTContext;
+}
 
 namespace llvm {
 class LLVMContext;
@@ -23,5 +28,10 @@ inline constexpr std::string_view device_value_function = "__yoke_device_value";
 [[nodiscard]] std::unique_ptr<llvm::Module> compile(llvm::LLVMContext& context,
                                                     const std::string& text,
                                                     std::span<const std::string> flags);
+
+/// Parses it in the same way, and gives `use` its syntax tree. Throws as compile() does, and what
+/// `use` throws.
+void parse(const std::string& text, std::span<const std::string> flags,
+           const std::function<void(clang::ASTContext&)>& use);
 
 }  // namespace yoke::analyser

@@ -2,7 +2,7 @@
 //
 // Tells which bytes each kernel of an OpenCL C program may touch: see src/infer/summary.hpp. The
 // flags are the program's own. A program that cannot be analysed still has a summary, which says
-// why.
+// why. With `packing_flag` last, it rewrites the program instead.
 //
 // It is a process of its own because a second LLVM beside a driver's crashes the process.
 
@@ -24,6 +24,7 @@
 #include "frontend.hpp"
 #include "infer/summary.hpp"
 #include "kernel.hpp"
+#include "packed_text.hpp"
 #include "uses.hpp"
 
 namespace yoke::analyser {
@@ -60,6 +61,15 @@ detail::Summary analyse(const std::string& text, const std::vector<std::string>&
     return summary;
 }
 
+std::string answer(const std::string& text, const std::vector<std::string>& flags) {
+    if (flags.empty() || !flags.back().starts_with(detail::packing_flag))
+        return detail::serialise(analyse(text, flags));
+    const std::string request = flags.back().substr(detail::packing_flag.size());
+    const std::size_t colon = request.find(':');
+    return with_packed_parameters(text, flags, request.substr(0, colon),
+                                  std::stoull(request.substr(colon + 1)));
+}
+
 }  // namespace
 }  // namespace yoke::analyser
 
@@ -68,7 +78,7 @@ int main(int argc, char** argv) {
         std::ios::sync_with_stdio(false);
         const std::string text(std::istreambuf_iterator<char>(std::cin), {});
         const std::vector<std::string> flags(argv + 1, argv + argc);
-        std::cout << yoke::detail::serialise(yoke::analyser::analyse(text, flags)) << std::endl;
+        std::cout << yoke::analyser::answer(text, flags) << std::endl;
         return std::cout ? EXIT_SUCCESS : EXIT_FAILURE;
     } catch (const std::exception& error) {
         std::cerr << "yoke-analyser: " << error.what() << '\n';

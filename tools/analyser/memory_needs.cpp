@@ -84,7 +84,12 @@ struct FunctionNeeds {
 FunctionNeeds own_needs_of(const llvm::Function& function) {
     FunctionNeeds own;
     std::uint64_t& alignment = own.needs.alignment;
+    std::uint64_t& copied = own.needs.copied_bytes;
+    const llvm::DataLayout& layout = function.getParent()->getDataLayout();
     for (const llvm::Argument& argument : function.args()) {
+        if (argument.hasByValAttr() && function.getCallingConv() != llvm::CallingConv::SPIR_KERNEL)
+            copied = std::max<std::uint64_t>(copied,
+                                             layout.getTypeAllocSize(argument.getParamByValType()));
         if (may_point_into_array(argument))
             alignment = std::max(alignment, argument.getParamAlign().valueOrOne().value());
     }
@@ -94,11 +99,14 @@ FunctionNeeds own_needs_of(const llvm::Function& function) {
                 alignment = std::max(alignment, alignment_through(operand));
         }
         if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
-            const std::uint64_t bytes = function.getParent()->getDataLayout().getTypeAllocSize(
-                variable->getAllocatedType());
+            const std::uint64_t bytes = layout.getTypeAllocSize(variable->getAllocatedType());
             if (bytes > min_array_bytes)
                 own.needs.private_bytes =
                     std::min(own.needs.private_bytes + bytes, max_private_bytes);
+        } else if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction)) {
+            const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy->getLength());
+            if (length != nullptr && may_point_into_array(*copy->getRawSource()))
+                copied = std::max(copied, length->getZExtValue());
         } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
             const llvm::Function* const callee = call->getCalledFunction();
             if (callee != nullptr && !callee->isDeclaration()) own.calls.push_back(callee);
@@ -128,6 +136,7 @@ MemoryNeeds memory_needs_of(const llvm::Function& kernel) {
         const MemoryNeeds called = callee->second.needs;
         caller.needs = {
             std::max(caller.needs.alignment, called.alignment),
+            std::max(caller.needs.copied_bytes, called.copied_bytes),
             std::min(caller.needs.private_bytes + called.private_bytes, max_private_bytes)};
         caller.calls.pop_back();
     }

@@ -127,7 +127,7 @@ private:
         if (own.is_const) return access_in_source(*launch.kernel, parameter);
         if (!launch.analysis) return {.writes = true};
         const SplitAnalysis::Use& use = launch.analysis->uses[launch.pointer(parameter)->use];
-        return {.reads = launch.analysis->inferred[parameter] && !use.merge &&
+        return {.reads = launch.analysis->inferred[parameter] && !use.is_reduced() &&
                          !use.footprint.reads.empty(),
                 .writes = !use.footprint.writes.empty()};
     }

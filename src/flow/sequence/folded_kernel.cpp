@@ -13,6 +13,7 @@ namespace {
 /// Adds what a call touches to the folded kernel's summary.
 void append(KernelSummary& folded, const KernelSummary& callee, const FoldShape::Call& call) {
     folded.memory.alignment = std::max(folded.memory.alignment, callee.memory.alignment);
+    folded.memory.copied_bytes = std::max(folded.memory.copied_bytes, callee.memory.copied_bytes);
     const auto first_node = static_cast<NodeId>(folded.nodes.size());
     const auto first_loop = static_cast<std::uint32_t>(folded.loops.size());
     for (Node node : callee.nodes) {
@@ -86,7 +87,8 @@ Source source_of(const FoldShape& shape, std::string_view kernel) {
 FoldedKernel::FoldedKernel(const Core& core, const FoldShape& shape, std::string_view text)
     : analysis_(analysis_of(shape)),
       requirements_(requirements_of_fold(shape)),
-      program_(source_of(shape, text), core.backends, core.compiler) {
+      program_(source_of(shape, text), core.backends, core.compiler),
+      builds_(program_, core.analyser_client.packing_rewrite()) {
     (void)program_.parameters(folded_kernel_name);  // Throws if no device takes it.
 }
 

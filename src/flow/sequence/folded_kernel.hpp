@@ -25,7 +25,7 @@ private:
     const ProgramAnalysis analysis_;
     const Requirements requirements_;
     BuiltProgram program_;
-    ProgramBuilds builds_{program_};
+    ProgramBuilds builds_;
     std::mutex mutex_;
     std::map<int, KernelState> states_;
 };
