@@ -108,6 +108,7 @@ private:
 
 bool defines_writable_variable(const Outline& outline) {
     std::vector<std::string_view> words;
+    words.reserve(outline.code.size());
     for (const Token& token : outline.code) words.emplace_back(token.text);
     Scanner scanner;
     std::vector<Scanner> at_conditionals;
