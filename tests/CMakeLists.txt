@@ -58,7 +58,8 @@ yoke_embed(model_tests api/model.cl)
 yoke_add_test(api_test FOLDERS api device EXCEPT api/model_test.cpp RUN SPECIALISED COST 100
     LIBRARIES model_tests yoke_test_rig OpenCL::OpenCL nlohmann_json::nlohmann_json)
 target_sources(api_test PRIVATE support/allocations.cpp)
-yoke_embed(api_test api/arguments.cl api/check.cl api/ids.cl api/inference.cl api/loops.cl)
+yoke_embed(api_test api/arguments.cl api/check.cl api/ids.cl api/indirect.cl api/inference.cl
+    api/loops.cl api/packed.cl)
 
 # The random programs run in full once. Other drivers and transports take a part of them.
 set(few_programs YOKE_MODEL_PERCENT=20)
@@ -70,7 +71,7 @@ yoke_add_run(api_test_on_basic_devices COMMAND api_test --gtest_filter=Model.Thr
 find_file(YOKE_OCLGRIND liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/local/lib)
 find_file(YOKE_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
 yoke_add_run(api_test_with_oclgrind COMMAND ${CMAKE_COMMAND}
-    -DTEST=$<TARGET_FILE:api_test> -DFILTER=Division.*:Arguments.*:Backend.*:Inference.*:Model.Two*:Program.A*
+    -DTEST=$<TARGET_FILE:api_test> -DFILTER=Division.*:Arguments.*:Backend.*:Inference.*:Packed.D*:Model.Two*:Program.A*
     -DOCLGRIND=${YOKE_OCLGRIND} -DPOCL_ICD=${YOKE_POCL_ICD}
     -DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/oclgrind -P ${CMAKE_CURRENT_SOURCE_DIR}/second_vendor.cmake
     SPECIALISED ENVIRONMENT ${few_programs})

@@ -187,7 +187,7 @@ std::vector<ArgumentUse> argument_uses(const PreparedLaunch& launch,
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         if (launch.pointer(i) == nullptr) continue;
         ArgumentUse use{i, *launch.pointer(i), launch.declaration(i)};
-        use.writable = launch.kernel->may_write[i] && !use.pointer.read_only;
+        use.writable = launch.is_writable(i);
         use.by_cut.fill(declared_footprint(launch, i, use.declaration, use.writable));
         if (use.declaration.kind == Kind::reduce) {
             use.reduce = {use.declaration.reduction, launch.kernel->parameters[i].type.scalar};

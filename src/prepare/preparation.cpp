@@ -32,8 +32,7 @@ bool passes_by_bounds(PreparedLaunch& launch) {
             is_all_plain = is_all_plain && is_plain(launch, i);
             if (declared.empty() || launch.declarations[i].kind == Declaration::Kind::none)
                 continue;
-            const auto bounds =
-                declared_bounds(launch, i, launch.kernel->may_write[i] && !pointer->read_only);
+            const auto bounds = declared_bounds(launch, i, launch.is_writable(i));
             is_all_plain = is_all_plain && bounds;
             if (bounds) argument.declared = &(declared[i] = *bounds);
         } else if (const Bytes* value = launch.value(i)) {

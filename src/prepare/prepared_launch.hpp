@@ -56,6 +56,13 @@ struct LaunchArguments {
     [[nodiscard]] Declaration declaration(std::size_t parameter) const {
         return declarations.empty() ? Declaration{} : declarations[parameter];
     }
+    /// Whether the kernel may write through a pointer, or it is declared as a result and could.
+    [[nodiscard]] bool is_writable(std::size_t parameter) const {
+        const Declaration said = declaration(parameter);
+        const bool is_result = (said.overwrite || said.kind == Declaration::Kind::reduce) &&
+                               !kernel->parameters[parameter].is_const;
+        return (kernel->may_write[parameter] || is_result) && !pointer(parameter)->read_only;
+    }
     /// The first that points to a use.
     [[nodiscard]] std::size_t parameter_of(std::size_t use) const {
         std::size_t i = 0;

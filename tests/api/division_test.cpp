@@ -222,8 +222,8 @@ TEST(Division, SpansOfOneVectorAliasByAddress) {
 TEST(Division, AKernelThatCannotBeRewrittenIsStillDivided) {
     const Runtime rt = separate({1, 1, 1});
     const Kernel twice = rt.compile(R"(
-        #define KERNEL(name) kernel void name(global uint* y)
-        KERNEL(twice) { y[get_global_id(0)] *= 2; })")
+        #define y y
+        kernel void twice(global uint* y) { y[get_global_id(0)] *= 2; })")
                              .kernel("twice");
     Words y = iota<std::uint32_t>(9000);
     EXPECT_EQ(devices_used(twice(Range(y.size()), split(y))), 3U);

@@ -1,5 +1,5 @@
 kernel void scatter(global const uint* places, global uint* y) {
-    y[places[get_global_id(0)]] = 1;
+    y[places[get_global_id(0)]] += 1;
 }
 
 kernel void running_sums(global const uint* x, global uint* y, int w, int h) {
@@ -37,11 +37,11 @@ kernel void window(global const uint* x, global uint* y, int from) {
 }
 
 kernel void slot_in_own_row(global const uint* slots, global uint* y) {
-    y[4 * get_global_id(0) + slots[get_global_id(0)]] = 1;
+    y[4 * get_global_id(0) + slots[get_global_id(0)]] += 1;
 }
 
 kernel void slot_in_planes(global const uint* slots, global uint* y, uint n) {
-    y[slots[get_global_id(0)] * n + get_global_id(0)] = 1;
+    y[slots[get_global_id(0)] * n + get_global_id(0)] += 1;
 }
 
 kernel void clamped_shift(global const uint* shifts, global const uint* x, global uint* y, int n) {

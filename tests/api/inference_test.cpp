@@ -151,14 +151,16 @@ TEST_F(Inference, KeepsFollowingAValueThatSlidesReads) {
 
 TEST_F(Inference, ASplitIsAdvisedOnlyWhereTheSourceSpeaksForIt) {
     const Range range = Range(256).group(16);
-    const Words zeros(256);
+    // These slots would not keep the items apart, so reading them helps no kernel.
+    Words slots(256);
+    slots[15] = 4;
     const auto reason = [&](const char* kernel, std::size_t length, auto... scalars) {
-        return program.kernel(kernel)(range, zeros, rt.array<std::uint32_t>(length), scalars...)
+        return program.kernel(kernel)(range, slots, rt.array<std::uint32_t>(length), scalars...)
             .report()
             .reason;
     };
     EXPECT_THAT(reason("scatter", 256), AllOf(HasSubstr("<source>:2"), Not(HasSubstr("declare"))));
-    EXPECT_THAT(reason("slot_in_planes", 1024, 256), Not(HasSubstr("declare")));
+    EXPECT_THAT(reason("slot_in_planes", 1024, 1), Not(HasSubstr("declare")));
     EXPECT_THAT(reason("swap_with_next", 512, 256), Not(HasSubstr("declare")));
     EXPECT_THAT(reason("slot_in_own_row", 1024), HasSubstr("declare split(y, 4)"));
 }
@@ -203,7 +205,8 @@ TEST_F(Inference, ADeclarationThatIdsLeaveBehindADataGuardIsSetAside) {
 
     Words y(std::size_t{4} * n);
     const Event done = program.kernel("planes_while_set")(range, Words(n, 3), split(y, 4), n);
-    EXPECT_THAT(done.report().reason, HasSubstr("the declaration of 'y' is set aside"));
+    EXPECT_THAT(done.report().reason, HasSubstr("shares are fixed"));
+    EXPECT_THAT(done.report().arguments[1].footprint, HasSubstr("not as declared"));
     for (std::size_t i = 0; i < y.size(); ++i)
         ASSERT_EQ(y[i], i < std::size_t{3} * n ? 1U : 0U) << i;
 }
@@ -323,6 +326,7 @@ TEST(NoAnalyser, LaunchesRunByTheirDeclarationsOrOnOneDeviceAndSaySo) {
         const Report report = shift(Range(256), y, y).report();
         EXPECT_THAT(each(report, &DeviceReport::items), ElementsAre(256, 0));
         EXPECT_THAT(report.reason, AllOf(HasSubstr("no footprint"), HasSubstr("the analyser")));
+        EXPECT_THAT(to_string(report), Not(HasSubstr("declared")));
         EXPECT_THAT(each(shift(Range(256), split(y), split(y)).report(), &DeviceReport::items),
                     Each(128));
         EXPECT_THAT(y, Each(2));

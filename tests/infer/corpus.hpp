@@ -14,14 +14,18 @@
 namespace yoke::test {
 
 enum class Truth : std::uint8_t {
-    /// Whatever the data, it can be cut into contiguous pieces along some dimension.
+    /// It can be cut along some dimension, and pieces then need no private copies.
     divisible,
+    /// No piece reads what another writes, but their footprints may overlap.
+    independent,
     /// A trap that may be divided or not, as long as the results are right.
     tricky,
-    /// No cut is safe without knowing the data.
+    /// Its groups may depend on each other, for all that yoke can know.
     indivisible,
-    /// Indivisible, and its results vary even on one device.
+    /// They do, or race in ways that no merge can stand for. It is only analysed.
     racy,
+    /// Its stores race, so it may be divided only with a merge. It is only analysed.
+    racy_stores,
     /// Surely wrong, so it must not run.
     refused,
 };

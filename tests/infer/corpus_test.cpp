@@ -7,6 +7,7 @@
 #include <iostream>
 #include <map>
 
+#include "support/core_access.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test {
@@ -35,6 +36,15 @@ public:
         return results_[&c];
     }
 
+    /// What a launch would be divided by, with its index tables read. It runs nothing.
+    detail::SplitAnalysisPtr analysis(const Case& c) {
+        std::map<std::size_t, AnyArray> arrays;
+        const auto prepared = core_of(runtime_).launcher.prepare(
+            bound_launch(kernel(c), c.range, arguments_of(c, arrays)), detail::Scrutiny::analysed);
+        const auto tables = detail::tables_of(*prepared.launch->analysis, prepared.arrays);
+        return detail::refine(*prepared.launch, detail::tables_at_rest(tables));
+    }
+
 private:
     Kernel kernel(const Case& c) {
         if (!programs_.contains(c.file)) {
@@ -43,8 +53,7 @@ private:
         return programs_[c.file].kernel(c.kernel);
     }
 
-    Result run(const Case& c) {
-        std::map<std::size_t, AnyArray> arrays;
+    std::vector<Argument> arguments_of(const Case& c, std::map<std::size_t, AnyArray>& arrays) {
         std::vector<Argument> arguments;
         for (std::size_t i = 0; i < c.inputs.size(); ++i) {
             if (const auto* data = std::get_if<Data>(&c.inputs[i])) {
@@ -59,7 +68,12 @@ private:
             }
             arguments.push_back(declares_whole_ ? whole(arrays[i]) : Argument(arrays[i]));
         }
-        Result result{kernel(c).launch(c.range, arguments).report(), {}};
+        return arguments;
+    }
+
+    Result run(const Case& c) {
+        std::map<std::size_t, AnyArray> arrays;
+        Result result{kernel(c).launch(c.range, arguments_of(c, arrays)).report(), {}};
         for (const auto& [i, array] : arrays) {
             const auto bytes = array.read_bytes();
             result.arrays[i].assign(bytes.begin(), bytes.end());
@@ -130,11 +144,19 @@ TEST_P(CorpusKernel, BehavesAsOnOneDevice) {
             EXPECT_THAT([&] { bench.three.result(c); }, refuses(c.message));
             continue;
         }
-        const Result& result = bench.three.result(c);
-        if (c.truth == Truth::indivisible || c.truth == Truth::racy) {
-            EXPECT_FALSE(result.divided()) << result.report;
+        const detail::SplitAnalysisPtr split = bench.three.analysis(c);
+        const bool merges = std::ranges::any_of(
+            split->uses, [](const auto& use) { return use.merge && !use.is_reduced(); });
+        if (c.truth == Truth::racy || c.truth == Truth::racy_stores) {
+            EXPECT_TRUE(!split->divisible() || (merges && c.truth == Truth::racy_stores));
+            continue;
         }
-        if (c.truth != Truth::racy) expect_same_arrays(result, bench.one.result(c));
+        const Result& result = bench.three.result(c);
+        if (c.truth != Truth::tricky) {
+            EXPECT_EQ(result.divided(), c.truth != Truth::indivisible) << result.report;
+        }
+        EXPECT_FALSE(c.truth == Truth::divisible && merges) << result.report;
+        expect_same_arrays(result, bench.one.result(c));
     }
 }
 
@@ -142,25 +164,6 @@ INSTANTIATE_TEST_SUITE_P(, CorpusKernel, testing::Range(std::size_t{0}, corpus()
                          [](const auto& test) {
                              return corpus()[test.param].kernel + '_' + std::to_string(test.param);
                          });
-
-TEST(Corpus, NineInTenOfTheDivisibleKernelsAreDivided) {
-    for (Bench& bench : benches()) {
-        int divisible = 0;
-        int divided = 0;
-        for (const Case& c : corpus()) {
-            if (c.truth != Truth::divisible) continue;
-            ++divisible;
-            const Result& result = bench.three.result(c);
-            if (result.divided()) {
-                ++divided;
-            } else {
-                std::cout << "Missed " << c << ": " << result.report.reason << '\n';
-            }
-        }
-        std::cout << "Divided " << divided << " of " << divisible << " on " << bench.name << '\n';
-        EXPECT_GE(10 * divided, 9 * divisible);
-    }
-}
 
 TEST(Corpus, OnlyInputsAreUploadedAndOnlyOnce) {
     for (const char* kernel : {"reverse", "transpose", "flip_vertically", "to_half"}) {
@@ -182,8 +185,8 @@ TEST(Corpus, AReportGivesEachArraysFootprint) {
 }
 
 TEST(Corpus, AReportGivesTheLineThatKeptALaunchWhole) {
-    const std::string& reason = benches()[0].three.result(named("scatter")).report.reason;
-    EXPECT_THAT(reason, ContainsRegex("layouts\\.cl:[0-9]+"));
+    const std::string& reason = benches()[0].three.result(named("scatter_and_add")).report.reason;
+    EXPECT_THAT(reason, ContainsRegex("overlaps\\.cl:[0-9]+"));
     EXPECT_THAT(reason, HasSubstr("out"));
 }
 

@@ -14,6 +14,7 @@
 #include "memory_needs.hpp"
 #include "other_effects.hpp"
 #include "sources.hpp"
+#include "uses.hpp"
 
 namespace yoke::analyser {
 namespace {
@@ -115,7 +116,7 @@ detail::KernelSummary summarise_flattened(llvm::Function& kernel) {
 detail::KernelSummary summarise(llvm::Function& kernel) {
     detail::KernelSummary summary;
     try {
-        refuse_global_variables(kernel);
+        if (uses_of(kernel).program_state) refuse_global_variables(kernel);
         summary = summarise_flattened(flatten(kernel));
     } catch (const Unsupported& reason) {
         summary.failure = reason.what();

@@ -124,7 +124,8 @@ private:
     /// Only the analyser can tell a pointer that is read from one that merely could be.
     static Access access_of(const PreparedLaunch& launch, std::size_t parameter) {
         const Parameter& own = launch.kernel->parameters[parameter];
-        if (own.is_const) return access_in_source(*launch.kernel, parameter);
+        if (own.is_const || !launch.kernel->may_write[parameter])
+            return access_in_source(*launch.kernel, parameter);
         if (!launch.analysis) return {.writes = true};
         const SplitAnalysis::Use& use = launch.analysis->uses[launch.pointer(parameter)->use];
         return {.reads = launch.analysis->inferred[parameter] && !use.is_reduced() &&

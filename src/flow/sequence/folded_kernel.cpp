@@ -14,6 +14,7 @@ namespace {
 void append(KernelSummary& folded, const KernelSummary& callee, const FoldShape::Call& call) {
     folded.memory.alignment = std::max(folded.memory.alignment, callee.memory.alignment);
     folded.memory.copied_bytes = std::max(folded.memory.copied_bytes, callee.memory.copied_bytes);
+    folded.uses.add(callee.uses);
     const auto first_node = static_cast<NodeId>(folded.nodes.size());
     const auto first_loop = static_cast<std::uint32_t>(folded.loops.size());
     for (Node node : callee.nodes) {

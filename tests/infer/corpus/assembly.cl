@@ -2,6 +2,6 @@
 
 kernel void through_assembly(global uint* out) {
     uint i = get_global_id(0);
-    __asm__ volatile("" : "+r"(i));
+    __asm__ volatile("" : "+m"(i));
     out[i] = i;
 }
