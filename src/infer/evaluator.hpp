@@ -125,6 +125,7 @@ private:
     Linear parameter(const Node& node);
     Linear arithmetic(const Node& node);
     Linear multiply(const Linear& a, const Linear& b, unsigned bits);
+    Linear remainder_within(Linear form, Span range);
     Linear divide(const Node& node, bool is_signed, bool remainder);
     Linear shift(const Node& node);
     Linear bitwise(const Node& node);

@@ -10,7 +10,7 @@ namespace yoke::detail {
 namespace {
 
 /// Each level multiplies the work, and adds to the stack.
-constexpr int max_source_depth = 4;
+constexpr int max_source_depth = 5;
 /// Of what one iteration does to a value. Past them, it is evaluated once, more roughly.
 constexpr int max_cases_of_a_change = 32;
 constexpr int max_widenings = 6;
@@ -52,6 +52,10 @@ Linear Evaluator::unknown(NodeId id) {
     } else if (source.kind == range) {
         const Wide low = facts_.bound(number(source.a, true)).low;
         form = any_of({low, facts_.bound(number(source.b, true)).high});
+    } else if (source.kind == given) {
+        // With no choices, values that never ran are worked out too.
+        if (choices_ != nullptr && !assume(source.b)) facts_.require(-1);
+        form = value(source.a);
     } else if (source.kind == advanced || choices_ == nullptr) {
         form = by_induction(id, source);
     } else {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "infer/evaluator.hpp"
 
@@ -170,6 +171,11 @@ Linear Evaluator::arithmetic(const Node& node) {
     return multiply(a, b, node.bits);
 }
 
+/// The facts can lose sight of a remainder's range once its factors have wrapped.
+Linear Evaluator::remainder_within(Linear form, Span range) {
+    return facts_.bound(form).within(range) ? std::move(form) : any_of(range);
+}
+
 Linear Evaluator::divide(const Node& node, bool is_signed, bool remainder) {
     const Linear a = number(node.operands[0], is_signed);
     const Span by = facts_.bound(number(node.operands[1], is_signed));
@@ -181,7 +187,8 @@ Linear Evaluator::divide(const Node& node, bool is_signed, bool remainder) {
         Linear quotient =
             *positive ? facts_.quotient(a, by.low) : facts_.quotient(a * -1, by.low) * -1;
         if (!remainder) return quotient;
-        return a - multiply(quotient.wrapped(node.bits), by.low, node.bits);
+        return remainder_within(a - multiply(quotient.wrapped(node.bits), by.low, node.bits),
+                                *positive ? Span{0, by.low - 1} : Span{1 - by.low, 0});
     }
     const Span span = facts_.bound(a);
     if (!span.within(range_of(node.bits, is_signed))) return anything(node.bits);
@@ -219,7 +226,8 @@ Linear Evaluator::bitwise(const Node& node) {
         }
         const auto is_low_bits = [](Wide bits) { return (bits & (bits + 1)) == 0; };
         if (node.op == Op::bit_xor && mask == all) return Linear(-1) - form;
-        if (node.op == Op::bit_and && is_low_bits(mask)) return form - above(bits_in(mask));
+        if (node.op == Op::bit_and && is_low_bits(mask))
+            return remainder_within(form - above(bits_in(mask)), {0, mask});
         if (node.op == Op::bit_and && is_low_bits(all - mask)) return above(bits_in(all - mask));
     }
 

@@ -105,6 +105,7 @@ struct ValueSource {
     enum class Kind : std::uint8_t {
         load,   ///< It is what the pointer parameter `owner` has at byte a.
         range,  ///< It is from a to b, as signed numbers.
+        given,  ///< It is a, and the condition b holds wherever it is looked at.
         // The loop `owner` carries it: it is a in the first iteration, and then what b was in the
         // one before. b may use the node itself. The three differ only in what is worth trying.
         advanced,  ///< b is computed from it.

@@ -204,7 +204,8 @@ std::pair<NodeId, ValueSource> read_source(const Json& json, const KernelSummary
     if (is_load) source.owner = read_below(json.at(2), kernel.parameter_count, "parameter");
     if (source.is_carried()) source.owner = read_below(json.at(2), kernel.loops.size(), "loop");
     source.a = read_id(json.at(3), kernel, is_load ? 64 : bits, "source");
-    if (!is_load) source.b = read_id(json.at(4), kernel, bits, "source");
+    const bool is_given = source.kind == ValueSource::Kind::given;
+    if (!is_load) source.b = read_id(json.at(4), kernel, is_given ? 1 : bits, "source");
     return {id, source};
 }
 

@@ -145,7 +145,7 @@ Cases stencils() {
          Range(30, 20, 20).group(8, 4, 2).round_up(),
          {floats(12000), floats(12000), 30, 20, 20}},
         {"march_3d", divisible, plane(32, 48), {floats(n), floats(n), 32, 48, 8}},
-        {"red_black", divisible, plane(), {floats(n), w, h}},
+        {"red_black", independent, plane(), {floats(n), w, h}},
     };
 }
 
@@ -213,7 +213,7 @@ Cases layouts() {
         {"scatter", independent, Range(n), {floats(n), permutation(n), floats(n)}},
         {"compare_and_swap", divisible, line(), {uints(2 * n), 16}},
         {"visit_neighbours",
-         indivisible,
+         independent,
          Range(n),
          {row_starts(n, 4), ints(4 * n, n), uchars(n), uchars(n)}},
     };

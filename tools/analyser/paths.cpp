@@ -123,6 +123,14 @@ NodeId Translator::merge(const llvm::PHINode& phi, unsigned lane) {
     };
     std::vector<Block> entrances = flow_.entrances(phi.getParent());
     NodeId result = incoming(entrances.back());
+    // The way out of a loop says which iteration was the last, which the other ways do not.
+    const llvm::Loop* const left = flow_.loop_around(flow_.dominator(phi.getParent()));
+    if (left && !left->contains(&phi) && entrances.size() > 1 && nodes_.bits(result) > 1 &&
+        nodes_[result].op != Op::constant) {
+        const NodeId taken = nodes_.limited(arrival(entrances.back(), phi.getParent()).node);
+        const detail::ValueSource source{detail::ValueSource::Kind::given, 0, result, taken};
+        nodes_.set_source(result = nodes_.unknown(nodes_.bits(result)), source);
+    }
     entrances.pop_back();
     for (const Block from : llvm::reverse(entrances)) {
         const NodeId taken = arrival(from, phi.getParent()).node;

@@ -29,6 +29,7 @@ bool only_converts(Op op) {
 std::vector<NodeId> successors(const Nodes& nodes, NodeId id, Edges edges) {
     const detail::Node& node = nodes[id];
     if (const ValueSource* source = nodes.source(id)) {
+        if (source->kind == ValueSource::Kind::given && edges != Edges::all) return {source->a};
         if (source->kind != ValueSource::Kind::load) return {source->a, source->b};
         return edges >= Edges::addresses ? std::vector{source->a} : std::vector<NodeId>();
     }
@@ -93,13 +94,13 @@ void add_limits(const Nodes& nodes, const NodeSet& in_conditions, NodeSet& usefu
 
 /// Whether a loop carries it, and only sets it to what no data goes into, as it does a flag.
 bool is_flag(const Nodes& nodes, NodeId id) {
-    const auto is_carried = [&](NodeId each) {
-        return nodes.source(each) != nullptr && nodes.source(each)->is_carried();
-    };
+    if (nodes.source(id) == nullptr || !nodes.source(id)->is_carried()) return false;
     const auto is_data = [&](NodeId each) {
-        return nodes[each].op == Op::unknown && !is_carried(each);
+        const ValueSource* const source = nodes.source(each);
+        return nodes[each].op == Op::unknown &&
+               (source == nullptr || source->kind == ValueSource::Kind::load);
     };
-    return is_carried(id) && kind_of_carried(nodes, id) != ValueSource::Kind::advanced &&
+    return kind_of_carried(nodes, id) != ValueSource::Kind::advanced &&
            std::ranges::none_of(reachable(nodes, id, Edges::arithmetic), is_data);
 }
 
@@ -119,6 +120,12 @@ std::map<NodeId, ValueSource> useful_sources(const Nodes& nodes,
     add_limits(nodes, in_conditions, useful);
     for (const NodeId id : in_guards_of_writes) {
         if (is_flag(nodes, id)) add_reachable(nodes, id, Edges::arithmetic, useful);
+    }
+
+    // These stand for values that would be followed in any case.
+    for (const NodeId id : in_conditions) {
+        if (nodes.source(id) != nullptr && nodes.source(id)->kind == ValueSource::Kind::given)
+            useful.insert(id);
     }
 
     std::map<NodeId, ValueSource> sources;

@@ -83,6 +83,6 @@ kernel void counts_and_extremes(global const int* values, global int* out, int s
 // Rows by their starts and their lengths, which only the tables keep apart.
 kernel void scale_segments(global const int* starts, global uint* values, int extra) {
     const int row = get_global_id(0), begin = starts[row];
-    const uchar length = starts[row + 1] - begin + extra;
+    const int length = (starts[row + 1] - begin + extra) & 7;
     for (int k = 0; k < length; k++) values[begin + k] *= row;
 }
