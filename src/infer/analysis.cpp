@@ -92,14 +92,18 @@ PackingRewrite AnalyserClient::packing_rewrite() const {
                   std::uint64_t parameters) {
         const std::string all = fmt::format("{} {}{}:{}", flags, packing_flag, kernel, parameters);
         const std::string key = BinaryCache::key({"packed", identity_of(analyser_), all, text});
-        if (auto known = cache_.load(key)) return *std::move(known);
+        std::optional<std::string> answer = cache_.load(key);
         try {
-            std::string rewritten = analyser_output(analyser_, text, all, timeout);
-            (void)cache_.store(key, rewritten);
-            return rewritten;
+            if (!answer) {
+                answer = analyser_output(analyser_, text, all, timeout);
+                (void)cache_.store(key, *answer);
+            }
         } catch (const Error& error) {
             throw BuildError(error.what());
         }
+        if (!answer->starts_with(packing_refusal)) return *std::move(answer);
+        throw BuildError(
+            answer->substr(packing_refusal.size(), answer->find('\n') - packing_refusal.size()));
     };
 }
 

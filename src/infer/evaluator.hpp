@@ -126,6 +126,7 @@ private:
     Linear arithmetic(const Node& node);
     Linear multiply(const Linear& a, const Linear& b, unsigned bits);
     Linear remainder_within(Linear form, Span range);
+    Linear wraps_in(const Linear& form, Wide divisor);
     Linear divide(const Node& node, bool is_signed, bool remainder);
     Linear shift(const Node& node);
     Linear bitwise(const Node& node);

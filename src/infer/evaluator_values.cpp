@@ -10,6 +10,9 @@
 namespace yoke::detail {
 namespace {
 
+/// A remainder by less is near enough to a constant.
+constexpr Wide min_period = 4;
+
 Span product_of(Span a, Span b) {
     const auto [low, high] =
         std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
@@ -176,6 +179,22 @@ Linear Evaluator::remainder_within(Linear form, Span range) {
     return facts_.bound(form).within(range) ? std::move(form) : any_of(range);
 }
 
+/// The quotient that a remainder leaves out. Where an index wraps round an edge, as in (i + 1) % n,
+/// each side of the edge is a case, in which the remainder follows the index.
+Linear Evaluator::wraps_in(const Linear& form, Wide divisor) {
+    const Span span = facts_.bound(form);
+    if (choices_ == nullptr || divisor < min_period || !span.within(range_of(64, true)) ||
+        span.high - span.low >= divisor + divisor / 2)
+        return facts_.quotient(form, divisor);
+    Wide wraps = floor_divide(span.low, divisor);
+    for (; (wraps + 1) * divisor <= span.high; ++wraps) {
+        const Truth is_past = is_not_negative(form - (wraps + 1) * divisor, std::nullopt);
+        if (!is_past) return facts_.quotient(form, divisor);
+        if (!*is_past) break;
+    }
+    return wraps;
+}
+
 Linear Evaluator::divide(const Node& node, bool is_signed, bool remainder) {
     const Linear a = number(node.operands[0], is_signed);
     const Span by = facts_.bound(number(node.operands[1], is_signed));
@@ -184,8 +203,9 @@ Linear Evaluator::divide(const Node& node, bool is_signed, bool remainder) {
     // Signed division rounds towards zero.
     const Truth positive = is_signed ? is_not_negative(a, std::nullopt) : true;
     if (by.is_point() && positive) {
+        const Wide sign = *positive ? 1 : -1;
         Linear quotient =
-            *positive ? facts_.quotient(a, by.low) : facts_.quotient(a * -1, by.low) * -1;
+            (remainder ? wraps_in(a * sign, by.low) : facts_.quotient(a * sign, by.low)) * sign;
         if (!remainder) return quotient;
         return remainder_within(a - multiply(quotient.wrapped(node.bits), by.low, node.bits),
                                 *positive ? Span{0, by.low - 1} : Span{1 - by.low, 0});
@@ -213,9 +233,8 @@ Linear Evaluator::bitwise(const Node& node) {
 
     // Each form is only right modulo 2^bits, but so are its low bits, and the multiple above them.
     const Linear form = value(id);
-    const auto above = [&](unsigned low_bits) {
-        const Wide unit = power_of_two(low_bits);
-        return multiply(facts_.quotient(form, unit).wrapped(node.bits), unit, node.bits);
+    const auto above = [&](const Linear& whole, Wide unit) {
+        return multiply(facts_.quotient(whole, unit).wrapped(node.bits), unit, node.bits);
     };
     const Wide all = range_of(node.bits, false).high;
     if (facts_.bound(value(other)).is_point()) {
@@ -226,9 +245,11 @@ Linear Evaluator::bitwise(const Node& node) {
         }
         const auto is_low_bits = [](Wide bits) { return (bits & (bits + 1)) == 0; };
         if (node.op == Op::bit_xor && mask == all) return Linear(-1) - form;
-        if (node.op == Op::bit_and && is_low_bits(mask))
-            return remainder_within(form - above(bits_in(mask)), {0, mask});
-        if (node.op == Op::bit_and && is_low_bits(all - mask)) return above(bits_in(all - mask));
+        if (node.op == Op::bit_and && is_low_bits(mask)) {
+            const Linear wraps = wraps_in(form, mask + 1).wrapped(node.bits);
+            return remainder_within(form - multiply(wraps, mask + 1, node.bits), {0, mask});
+        }
+        if (node.op == Op::bit_and && is_low_bits(all - mask)) return above(form, all - mask + 1);
     }
 
     // Otherwise only the bits that the smaller operand can have are unknown.
@@ -242,7 +263,7 @@ Linear Evaluator::bitwise(const Node& node) {
     const Linear large = value(own_most < other_most ? other : id);
     const Wide unit = power_of_two(bits_in(min_most));
     if (large.constant % unit == 0 && large.common_factor() % unit == 0) return form + value(other);
-    const Linear kept = multiply(facts_.quotient(large, unit).wrapped(node.bits), unit, node.bits);
+    const Linear kept = above(large, unit);
     return kept + any_of({0, unit - 1});
 }
 

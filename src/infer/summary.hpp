@@ -205,6 +205,8 @@ struct Summary {
 /// parameters, the analyser gives no summary. It gives the program with those taking packed
 /// buffers.
 inline constexpr std::string_view packing_flag = "-yoke-pack=";
+/// Starts the answer to that, before the reason, if the kernel cannot be rewritten.
+inline constexpr std::string_view packing_refusal = "refused: ";
 
 /// As JSON. The parser throws yoke::Error unless the text has this version, is within the
 /// limits, and has every index in range.

@@ -273,6 +273,8 @@ Cases carried() {
         {"slots_from_built_ins", racy, rows, {uchars(n / 8), uints(9 * n / 8), 8}},
         {"slot_from_hash", divisible, rows, {uints(n), 3}},
         {"slot_from_hash", racy, rows, {uints(n), 7}},
+        {"around_the_ring", divisible, line(2048), {uints(2048), uints(2048), 2048, 2048}},
+        {"around_the_ring", racy, line(2048), {uints(2048), uints(2048), 2048, 2047}},
         {"leftovers", divisible, groups, {uints(2477), 100, 2477, 23}},
         {"leftovers", racy, groups, {uints(2477), 101, 2477, 22}},
         {"flat_tiles", divisible, line(48 * 80), {uints(48 * 80), 48, 3}},

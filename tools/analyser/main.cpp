@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <iterator>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -66,8 +67,12 @@ std::string answer(const std::string& text, const std::vector<std::string>& flag
         return detail::serialise(analyse(text, flags));
     const std::string request = flags.back().substr(detail::packing_flag.size());
     const std::size_t colon = request.find(':');
-    return with_packed_parameters(text, flags, request.substr(0, colon),
-                                  std::stoull(request.substr(colon + 1)));
+    try {
+        return with_packed_parameters(text, flags, request.substr(0, colon),
+                                      std::stoull(request.substr(colon + 1)));
+    } catch (const std::runtime_error& error) {
+        return std::string(detail::packing_refusal) + error.what();
+    }
 }
 
 }  // namespace

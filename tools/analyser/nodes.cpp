@@ -64,7 +64,10 @@ NodeId Nodes::between(NodeId low, NodeId high) {
 
 NodeId Nodes::limited(NodeId id) {
     const bool is_within = depths_[id] <= limits::value_depth && mixings_[id] <= limits::mixings;
-    return is_within ? id : unknown(bits(id));
+    if (is_within) return id;
+    const NodeId replacement = unknown(bits(id));
+    mixings_[replacement] = std::min<unsigned>(mixings_[id], limits::mixings);
+    return replacement;
 }
 
 const detail::ValueSource* Nodes::source(NodeId id) const {
@@ -240,9 +243,15 @@ NodeId Nodes::append(const Node& node) {
         depth = std::max(depth, depths_[operand]);
         mixings = std::max(mixings, mixings_[operand]);
     }
-    const bool mixes = (node.op == Op::bit_or || node.op == Op::bit_xor) && node.bits > 1 &&
-                       !value_of(node.operands[0]) && !value_of(node.operands[1]);
-    mixings_.push_back(mixings + (mixes ? 1 : 0));
+    const auto [a, b, unused] = node.operands;
+    const bool mixes_bits = (node.op == Op::bit_or || node.op == Op::bit_xor) && node.bits > 1 &&
+                            !value_of(a) && !value_of(b);
+    const bool adds_hashes =
+        node.op == Op::add && std::min(mixings_[a], mixings_[b]) >= limits::mixings;
+    // This is how a hash becomes an index.
+    const bool narrows =
+        node.op == Op::bit_and || node.op == Op::rem_signed || node.op == Op::rem_unsigned;
+    mixings_.push_back(narrows ? 0 : mixings + (mixes_bits || adds_hashes ? 1 : 0));
     nodes_.push_back(node);
     depths_.push_back(depth + 1);
     return static_cast<NodeId>(nodes_.size() - 1);

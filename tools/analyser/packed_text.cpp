@@ -264,17 +264,30 @@ private:
         }
     }
 
+    /// Whether it makes another address or a size of an operand, which it neither reads nor writes.
+    static bool takes_only_addresses(const clang::Stmt& statement) {
+        if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&statement))
+            return unary->getOpcode() == clang::UO_AddrOf || unary->isLValue();
+        if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&statement))
+            return cast->getCastKind() == clang::CK_ArrayToPointerDecay || cast->isLValue();
+        const auto* expression = llvm::dyn_cast<clang::Expr>(&statement);
+        return expression &&
+               (expression->isLValue() || llvm::isa<clang::UnaryExprOrTypeTraitExpr>(expression));
+    }
+
     void visit(const clang::Stmt& statement, const PointerFlow& flow) {
+        // Not every read has a conversion in the tree: that of as_float(*p) has none.
+        if (!takes_only_addresses(statement)) {
+            for (const clang::Stmt* child : statement.children()) {
+                const auto* operand = llvm::dyn_cast_or_null<clang::Expr>(child);
+                if (operand && operand->isLValue()) locate_lvalue(*operand, flow);
+            }
+        }
         if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&statement)) {
             const clang::Expr& from = *cast->getSubExpr();
-            if (cast->getCastKind() == clang::CK_LValueToRValue) locate_lvalue(from, flow);
             if (cast->getCastKind() == clang::CK_AddressSpaceConversion && points_to_global(from) &&
                 !located_conversions_.contains(cast) && flow.may_come_from_them(from))
                 refuse(cast->getBeginLoc(), "the pointer becomes a generic one");
-        } else if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&statement)) {
-            if (binary->isAssignmentOp()) locate_lvalue(*binary->getLHS(), flow);
-        } else if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&statement)) {
-            if (unary->isIncrementDecrementOp()) locate_lvalue(*unary->getSubExpr(), flow);
         } else if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&statement)) {
             visit_call(*call, flow);
         } else if (llvm::isa<clang::BlockExpr, clang::AtomicExpr>(statement)) {

@@ -129,3 +129,8 @@ kernel void narrow_columns(global uint* data, int pitch, int rows) {
     for (int row = 1; row < rows; row++)
         data[row * pitch + get_global_id(0)] += data[(row - 1) * pitch + get_global_id(0)];
 }
+
+kernel void around_the_ring(global const uint* in, global uint* out, int n, int period) {
+    const int i = get_global_id(0);
+    out[(i + 1) % period] += in[(i + n - 1) % n] + in[(i + 3) & 2047];
+}
