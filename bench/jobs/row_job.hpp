@@ -50,6 +50,10 @@ struct RowJob {
 /// b[i] = 2 * a[i] + 1, on arrays of so many mebibytes each.
 [[nodiscard]] RowJob stream_job(std::size_t mebibytes);
 
+/// The same, by so many items that each loop over the arrays. It has no declared footprints, and
+/// only yoke can run it in pieces.
+[[nodiscard]] RowJob grid_stride_job(std::size_t mebibytes, std::size_t items);
+
 /// The gravity at each body from all the bodies. `bodies` is a multiple of 64.
 [[nodiscard]] RowJob nbody_job(std::size_t bodies);
 

@@ -27,4 +27,15 @@ RowJob stream_job(std::size_t mebibytes) {
             .thorough_samples = count};
 }
 
+RowJob grid_stride_job(std::size_t mebibytes, std::size_t items) {
+    RowJob job = stream_job(mebibytes);
+    job.call = {.source = stream_source,
+                .name = "grid_stride",
+                .sizes = {items},
+                .group = {128},
+                .scalars = {static_cast<int>(job.operands[0].size)}};
+    job.declare = [](const Arguments& arrays) { return arrays; };
+    return job;
+}
+
 }  // namespace yoke::bench

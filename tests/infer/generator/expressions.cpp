@@ -151,6 +151,12 @@ Expression Generator::index(std::size_t array) {
     switch (layouts_[array]) {
         case Layout::reversed:
             return idiom(subtract, {idiom(subtract, {read(count), literal(1)}), item});
+        case Layout::rotated: {
+            const Expression moved = combine(add, {item, small(-1, 2)});
+            return dice_.percent(25)
+                       ? idiom(bit_and, {moved, literal(dice_.one_of({7, 15, 31, 63}))})
+                       : idiom(modulo, {idiom(add, {moved, read(count)}), read(count)});
+        }
         case Layout::runs:
             return row_major(item, literal(slots_), slot);
         case Layout::planes:

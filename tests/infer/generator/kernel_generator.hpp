@@ -24,6 +24,7 @@ enum ArrayParameter : std::uint8_t { table, input, output, spare, array_count };
 enum class Layout : std::uint8_t {
     own,
     reversed,
+    rotated,
     runs,
     planes,
     transposed,

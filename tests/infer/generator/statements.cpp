@@ -52,8 +52,8 @@ Layout Generator::any_layout() {
     if (kernel_.sees_groups && dice_.percent(15)) return Layout::per_group;
     if (kernel_.dimensions == 2 && dice_.percent(20)) return Layout::transposed;
     if (dice_.percent(25))
-        return dice_.one_of(
-            {Layout::tiles, Layout::diagonal, Layout::looked_up, Layout::looked_up});
+        return dice_.one_of({Layout::tiles, Layout::diagonal, Layout::rotated, Layout::looked_up,
+                             Layout::looked_up});
     return dice_.one_of({Layout::own, Layout::own, Layout::own, Layout::runs, Layout::runs,
                          Layout::planes, Layout::planes, Layout::reversed, Layout::padded});
 }
