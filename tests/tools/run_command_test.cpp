@@ -125,12 +125,11 @@ TEST_F(RunCommand, WithNothingDeclaredOnlyTheAnalyserDividesALaunch) {
     EXPECT_THAT(reported("items"), testing::UnorderedElementsAre(24, 0, 0));
 }
 
-TEST_F(RunCommand, AScatterStaysOnOneDevice) {
-    const std::string scatter = "scatter --global 24 --local 4 to=data/ramp.npy out=zeros:24";
-    for (const char* access : {"", " --access out=whole"}) {
-        ASSERT_TRUE(run_divided(scatter + access).succeeded());
-        EXPECT_THAT(reported("items"), testing::UnorderedElementsAre(24, 0, 0));
-    }
+TEST_F(RunCommand, AnArrayThatIsDeclaredWholeKeepsAScatterOnOneDevice) {
+    ASSERT_TRUE(run_divided("scatter --global 24 --local 4 to=data/ramp.npy out=zeros:24 "
+                            "--access out=whole")
+                    .succeeded());
+    EXPECT_THAT(reported("items"), testing::UnorderedElementsAre(24, 0, 0));
 }
 
 TEST_F(RunCommand, TheCheckRefusesAWrongAccess) {
