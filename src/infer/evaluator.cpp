@@ -48,7 +48,7 @@ Evaluator::Evaluator(const Evaluation& evaluation, const Piece& items, Choices* 
 
 Evaluator::Mark Evaluator::mark() const {
     return {facts_.mark(),    values_.size(), truths_.size(),
-            counters_.size(), exact_,         has_used_sources_};
+            counters_.size(), exact_,         knows_more_than_bounds_};
 }
 
 void Evaluator::restore(const Mark& mark) {
@@ -57,7 +57,7 @@ void Evaluator::restore(const Mark& mark) {
     truths_.truncate(mark.truths);
     counters_.truncate(mark.counters);
     exact_ = mark.exact;
-    has_used_sources_ = mark.has_used_sources;
+    knows_more_than_bounds_ = mark.knows_more_than_bounds;
 }
 
 bool Evaluator::assume(NodeId condition, bool wanted) {

@@ -66,7 +66,7 @@ public:
         std::size_t truths;
         std::size_t counters;
         bool exact;
-        bool has_used_sources;
+        bool knows_more_than_bounds;
     };
 
     Evaluator(const Evaluation& evaluation, const Piece& items, Choices* choices);
@@ -89,10 +89,10 @@ public:
 
     /// Whether the facts say all that was assumed, so that what meets them really happens.
     [[nodiscard]] bool is_exact() const {
-        return exact_ && !has_used_sources_ && !facts_.restricts_opaque();
+        return exact_ && !knows_more_than_bounds_ && !facts_.restricts_opaque();
     }
-    /// Whether some value has been bounded by its ValueSource.
-    [[nodiscard]] bool has_used_sources() const { return has_used_sources_; }
+    /// Whether it has used a ValueSource, or the cases of a remainder. LaunchBounds has neither.
+    [[nodiscard]] bool knows_more_than_bounds() const { return knows_more_than_bounds_; }
 
 private:
     static constexpr std::uint64_t steps_in_a_node = 8;
@@ -165,7 +165,7 @@ private:
     Choices* choices_;
     Facts facts_;
     bool exact_ = true;
-    bool has_used_sources_ = false;
+    bool knows_more_than_bounds_ = false;
     int loop_proofs_ = 0;   ///< That this evaluator is nested in.
     int source_depth_ = 0;  ///< The sources that are being followed, one for another.
     UndoMap<Linear> values_;

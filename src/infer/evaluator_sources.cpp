@@ -44,7 +44,7 @@ Linear Evaluator::unknown(NodeId id) {
         return anything(bits);
     if (source.is_carried() && loop_proofs_ > 0) return anything(bits);
 
-    has_used_sources_ = true;
+    knows_more_than_bounds_ = true;
     ++source_depth_;
     Linear form;
     if (source.kind == load) {

@@ -188,6 +188,7 @@ Linear Evaluator::wraps_in(const Linear& form, Wide divisor) {
         return facts_.quotient(form, divisor);
     Wide wraps = floor_divide(span.low, divisor);
     for (; (wraps + 1) * divisor <= span.high; ++wraps) {
+        knows_more_than_bounds_ = true;
         const Truth is_past = is_not_negative(form - (wraps + 1) * divisor, std::nullopt);
         if (!is_past) return facts_.quotient(form, divisor);
         if (!*is_past) break;

@@ -169,6 +169,14 @@ Linear Facts::quotient(const Linear& numerator, Wide divisor) {
             rest.terms.push_back({atom, factor});
         }
     }
+    // But terms that cancel stay together, as those of a flat local id do.
+    if (rest.terms.size() > 1 && !whole.terms.empty()) {
+        const Span all = bound(numerator);
+        if (const Span part = bound(rest); all.high - all.low < part.high - part.low) {
+            rest.terms = numerator.terms;
+            whole.terms.clear();
+        }
+    }
     const Wide common = greatest_divisor(rest.common_factor(), divisor);
     rest = divided(rest, common);
     divisor /= common;

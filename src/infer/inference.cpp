@@ -45,8 +45,8 @@ void add_shape(const Evaluation& evaluation, const Access& access, const Evaluat
     const Span valid{0, Wide{bytes.size()} - access.size};
     const Span span = facts.bound(address);
     shape.fits = span.within(valid);
-    // LaunchBounds knows nothing of sources, and must foresee every refusal.
-    shape.misses = !evaluator.has_used_sources() &&
+    // LaunchBounds must foresee every refusal.
+    shape.misses = !evaluator.knows_more_than_bounds() &&
                    std::max(span.low, valid.low) > std::min(span.high, valid.high);
     if (access.writes || !shape.fits) shape.lattice = lattice_of(evaluator, address, access);
 }

@@ -290,6 +290,8 @@ Cases overlaps() {
     const Range tiles = Range(8 * 12).group(8);
     const Data entries{{Scalar::opaque, 1, 8}, n};
     return {
+        {"after_its_input", divisible, Range(40, 64).group(8, 16), {uints(8704), 6144}},
+        {"after_its_input", racy, Range(40, 64).group(8, 16), {uints(8704), 6143}},
         {"diagonal_tiles", independent, tiles, {uints(97 * 97), 97, 11, 1}},
         {"diagonal_tiles", racy, tiles, {uints(97 * 97), 97, 11, 0}},
         {"beside_the_corner", independent, tiles, {uints(104 * 104), 104, 1}},

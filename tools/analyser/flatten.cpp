@@ -86,6 +86,22 @@ void inline_calls(llvm::Function& function) {
     }
 }
 
+/// Tuned kernels make an index volatile to steer a compiler, but only its item can change it.
+void drop_volatile_of_private_integers(llvm::Function& function) {
+    const auto is_private = [](const llvm::Value* address, const llvm::Type* type) {
+        return !type->isFPOrFPVectorTy() &&
+               llvm::isa<llvm::AllocaInst>(address->stripInBoundsOffsets());
+    };
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+        if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+            if (is_private(load->getPointerOperand(), load->getType())) load->setVolatile(false);
+        } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+            if (is_private(store->getPointerOperand(), store->getValueOperand()->getType()))
+                store->setVolatile(false);
+        }
+    }
+}
+
 void promote_variables(llvm::Function& function) {
     llvm::FunctionAnalysisManager analyses;
     analyses.registerPass([] { return llvm::PassInstrumentationAnalysis(); });
@@ -117,6 +133,7 @@ llvm::Function& flatten(llvm::Function& kernel) {
     llvm::Function& copy = *llvm::CloneFunction(&kernel, copies);
     inline_calls(copy);
     llvm::EliminateUnreachableBlocks(copy);
+    drop_volatile_of_private_integers(copy);
     promote_variables(copy);
     fold_constant_loads(copy);
     return copy;

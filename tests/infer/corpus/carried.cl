@@ -110,7 +110,7 @@ kernel void leftovers(global uint* data, uint each, uint n, uint taker) {
 }
 
 kernel void flat_tiles(global uint* image, int w, int across) {
-    const int tile = get_group_id(0), lane = get_local_id(0);
+    volatile int tile = get_group_id(0), lane = get_local_id(0);
     image[(tile / across * 4 + lane / 16) * w + tile % across * 16 + lane % 16] += tile;
 }
 

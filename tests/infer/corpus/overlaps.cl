@@ -86,3 +86,11 @@ kernel void scale_segments(global const int* starts, global uint* values, int ex
     const int length = (starts[row + 1] - begin + extra) & 7;
     for (int k = 0; k < length; k++) values[begin + k] *= row;
 }
+
+// The group's items are dealt again, 16 to a row, to read a matrix that ends where the result starts.
+kernel void after_its_input(global uint* all, int result) {
+    const int lane = get_local_id(0) + 8 * get_local_id(1);
+    uint sum = 0;
+    for (int k = 0; k < 96; k += 8) sum += all[(k + lane / 16) * 64 + lane % 16 + get_group_id(1) * 16];
+    all[result + get_global_id(1) * 40 + get_global_id(0)] = sum;
+}
