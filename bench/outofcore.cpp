@@ -67,25 +67,28 @@ Result through_a_limit(const Machine& machine) {
     return result;
 }
 
-/// The data is four times the limit. The baselines have all of it, and no limit.
+/// The data is four times the limit.
 Result grid_stride(const Machine& machine, std::size_t items) {
     const Machine gpu = machine.gpu_only();
-    const auto limit_mebibytes = gpu.pick<std::size_t>(2, 64, 512);
+    const auto limit_mebibytes = gpu.pick<std::size_t>(4, 64, 512);
     const RowJob job = grid_stride_job(2 * limit_mebibytes, items);
     YokeOnWraps yoke(make_runtime(gpu, {.memory_limit = limit_mebibytes << 20U}), job,
                      Footprints::inferred);
     YokeOnWraps unlimited(make_runtime(gpu), job, Footprints::inferred);
-    PlainRows tuned(gpu, stream_job(2 * limit_mebibytes), stream_chunk_counts());
+    YokeOnWraps fitting(make_runtime(gpu, {.memory_limit = limit_mebibytes << 20U}),
+                        grid_stride_job(limit_mebibytes / 4, items), Footprints::inferred);
+    warm_up(fitting);
     warm_up(yoke);
     warm_up(unlimited);
 
     Result result = race(gpu, yoke.subject(),
                          {{"unlimited", [&](Check check) { return unlimited.run_round(check); }},
-                          {"tuned", [&](Check check) { return tuned.run_round(check); }}},
+                          {"fitting", [&](Check check) { return 8 * fitting.run_round(check); }}},
                          {.settling_rounds = 1, .turns = 5});
     result.facts["data_mib"] = 4 * limit_mebibytes;
     result.facts["limit_mib"] = limit_mebibytes;
     result.facts["items"] = items;
+    result.expect_faster(0.7, "fitting");
     result.expect_faster(0.7, "unlimited");
     return result;
 }

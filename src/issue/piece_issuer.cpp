@@ -258,10 +258,12 @@ PieceIssuer::Issued PieceIssuer::issue(const PieceRequest& request) {
     if (request.failure) return fail(request), Issued{};
 
     // The pieces of a divided launch take the first queue, where their times are their own. So does
-    // a program with global variables, which no directory keeps in order.
+    // a program with global variables, which no directory keeps in order. But a packed piece has
+    // few items that each run for long, so it takes several to fill a device.
     const bool is_tiny = request.tracking != Tracking::times && request.seconds < tiny_seconds;
     const std::size_t queue =
-        request.is_whole && !launch.kernel->features.program_state
+        (request.is_whole || request.capacity().packed_uses != 0) &&
+                !launch.kernel->features.program_state
             ? choose_queue(transfers_->executor(), request.device, bound.accesses, is_tiny)
             : 0;
     bring_inputs(request, bound, queue);

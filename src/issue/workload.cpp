@@ -19,12 +19,15 @@ public:
         first_start_ = std::min(first_start_, task.started);
         last_start_ = std::max(last_start_, task.started);
         seconds_ += task.seconds;
+        has_one_lane_ = has_one_lane_ && (copies_ == 0 || task.lane == lane_);
+        lane_ = task.lane;
         ++copies_;
     }
 
     /// A long run of copies shows its own pace, waits for slots included.
     [[nodiscard]] double seconds() const {
-        const std::size_t threads = StagingRing::threads();
+        // Each of a small ring's copies is made by all of its threads.
+        const std::size_t threads = has_one_lane_ && copies_ > 1 ? 1 : StagingRing::threads();
         if (copies_ < 4 * threads) return seconds_ / static_cast<double>(threads);
         return std::chrono::duration<double>(last_start_ - first_start_).count();
     }
@@ -36,6 +39,8 @@ private:
     Time last_start_ = Time::min();
     double seconds_ = 0;
     std::size_t copies_ = 0;
+    const Lane* lane_ = nullptr;
+    bool has_one_lane_ = true;
 };
 
 }  // namespace

@@ -63,8 +63,8 @@ public:
         const auto visit = [&](const TaskPtr& task) {
             if (task && !task->succeeded()) visitor(task);
         };
-        cells(memory).visit(read, [&](Interval, const Cell& cell) { visit(cell.writer); });
-        cells(memory).visit(written, [&](Interval, const Cell& cell) {
+        cells(memory).visit_values(read, [&](const Cell& cell) { visit(cell.writer); });
+        cells(memory).visit_values(written, [&](const Cell& cell) {
             visit(cell.writer);
             for (const TaskPtr& reader : cell.readers) visit(reader);
         });

@@ -1,18 +1,24 @@
 #include "memory/staging.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <thread>
 
 namespace yoke::detail {
 namespace {
 
 constexpr std::size_t slots_per_thread = 2;
+constexpr std::uint64_t own_slot_size = std::uint64_t{4} << 20;
+constexpr std::size_t shared_slots = 4;
 constexpr std::uint64_t min_slot_size = std::uint64_t{256} << 10;
-constexpr std::uint64_t max_slot_size = std::uint64_t{4} << 20;
 
-std::size_t slot_count() {
-    return StagingRing::threads() * slots_per_thread;
+std::uint64_t full_size() {
+    return StagingRing::threads() * slots_per_thread * own_slot_size;
+}
+
+/// What has just been downloaded is still in a cache, so it takes fewer threads to keep up.
+std::size_t sharing_threads(bool is_for_uploads) {
+    const std::size_t threads = StagingRing::threads();
+    return is_for_uploads ? threads + threads / 4 : threads - threads / 3;
 }
 
 }  // namespace
@@ -25,20 +31,24 @@ std::size_t StagingRing::threads() {
 }
 
 std::uint64_t StagingRing::size_within(std::uint64_t bytes) {
-    const std::uint64_t slot = std::bit_floor(std::min(max_slot_size, bytes / slot_count()));
-    return slot < min_slot_size ? 0 : slot * slot_count();
+    if (bytes >= full_size()) return full_size();
+    return bytes / (shared_slots * min_slot_size) * (shared_slots * min_slot_size);
 }
 
 StagingRing::StagingRing(const std::shared_ptr<Backend>& backend, Executor& executor,
-                         std::uint64_t size)
-    : block_(std::make_shared<HostBlock>(size, 1)), slot_size_(size / slot_count()) {
+                         std::uint64_t size, bool is_for_uploads)
+    : block_(std::make_shared<HostBlock>(size, 1)),
+      slot_size_(size == full_size() ? own_slot_size : size / shared_slots) {
     block_->pins[0] =
         std::make_shared<DeviceMemory>(backend, size, size)->reserve_pin(block_->memory());
     const TaskPtr locking = executor.host_task([block = block_] { block->pins[0]->begin(); });
     executor.submit(locking);
-    for (std::size_t i = 0; i < slot_count(); ++i) {
-        Lane* lane = i < threads() ? &executor.add_host_lane() : slots_[i - threads()].lane;
-        slots_.push_back({block_->memory().data() + i * slot_size_, lane, locking});
+    const std::size_t lanes = size == full_size() ? threads() : 1;
+    const auto copier =
+        std::make_shared<ParallelCopier>(size == full_size() ? 1 : sharing_threads(is_for_uploads));
+    for (std::size_t i = 0; i < size / slot_size_; ++i) {
+        Lane* lane = i < lanes ? &executor.add_host_lane() : slots_[i - lanes].lane;
+        slots_.push_back({block_->memory().data() + i * slot_size_, lane, copier, locking});
     }
 }
 

@@ -7,7 +7,7 @@
 
 #include "memory/fill_tasks.hpp"
 #include "memory/routes.hpp"
-#include "support/bulk_copy.hpp"
+#include "support/parallel_copy.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -20,12 +20,6 @@ constexpr std::uint64_t max_pinned_for_first_trips = std::uint64_t{256} << 20;
 constexpr std::uint64_t min_pinned_for_first_trip = std::uint64_t{4} << 20;
 
 constexpr std::uint64_t max_unpinned_slot_size = std::uint64_t{1} << 20;
-
-struct HostCopy {
-    std::byte* to = nullptr;
-    const std::byte* from = nullptr;
-    std::uint64_t size = 0;
-};
 
 /// NVIDIA's driver takes a buffer as whole rows of the box's pitch. It refuses a box that wraps
 /// around a row, or that has a row which the buffer ends in.
@@ -248,7 +242,8 @@ void TransferManager::move_directly(const Transfer& transfer, const Box& box, Ta
 void TransferManager::move_staged(const Transfer& transfer, const Region& region, Tasks& tasks) {
     auto& ring = rings_[transfer.device][transfer.direction];
     if (const std::uint64_t size = buffers_->ring_size(transfer.device); !ring && size > 0)
-        ring = std::make_unique<StagingRing>(buffers_->backend(transfer.device), *executor_, size);
+        ring = std::make_unique<StagingRing>(buffers_->backend(transfer.device), *executor_, size,
+                                             transfer.direction == up);
     const std::uint64_t slot_size = ring ? ring->slot_size() : max_unpinned_slot_size;
 
     Region part;
@@ -276,7 +271,8 @@ void TransferManager::move_through_slot(const Transfer& transfer, const Region& 
     const std::uint64_t size = buffer.offset_of(region.hull().end - 1) + 1 - first;
     const auto& ring = rings_[transfer.device][transfer.direction];
     const auto own = ring ? nullptr : std::make_shared<std::vector<std::byte>>(size);
-    StagingRing::Slot unpinned{own ? own->data() : nullptr, nullptr, nullptr};
+    StagingRing::Slot unpinned{own ? own->data() : nullptr, nullptr,
+                               own ? std::make_shared<ParallelCopier>(1) : nullptr, nullptr};
     StagingRing::Slot& slot = ring ? ring->next() : unpinned;
 
     const bool is_upload = transfer.direction == up;
@@ -288,10 +284,7 @@ void TransferManager::move_through_slot(const Transfer& transfer, const Region& 
             {is_upload ? in_slot : in_array, is_upload ? in_array : in_slot, run.size()});
     }
     const TaskPtr on_host = executor_->host_task(
-        [copies = std::move(copies)] {
-            for (const HostCopy& copy : copies) bulk_copy(copy.to, copy.from, copy.size);
-        },
-        slot.lane);
+        [copies = std::move(copies), copier = slot.copier] { copier->stream(copies); }, slot.lane);
     on_host->role = is_upload ? Task::Role::stage_in : Task::Role::stage_out;
     on_host->device = transfer.device;
     on_host->amount = region.size();

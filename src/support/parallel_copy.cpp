@@ -112,6 +112,26 @@ void ParallelCopier::copy(std::byte* to, std::span<const std::byte> from,
     (void)run(from.size(), copy_chunk, progress);
 }
 
+void ParallelCopier::stream(std::span<const HostCopy> runs) {
+    if (threads_ == 1) {
+        for (const HostCopy& each : runs) bulk_copy(each.to, each.from, each.size);
+        return;
+    }
+    std::vector<std::size_t> ends;  // Of the runs, laid end to end.
+    ends.reserve(runs.size());
+    std::size_t total = 0;
+    for (const HostCopy& each : runs) ends.push_back(total += each.size);
+    const auto copy_chunk = [&](std::size_t at, std::size_t size) {
+        auto r = static_cast<std::size_t>(std::ranges::upper_bound(ends, at) - ends.begin());
+        for (const std::size_t end = at + size; at < end; at = ends[r++]) {
+            const std::size_t skipped = runs[r].size - (ends[r] - at);
+            bulk_copy(runs[r].to + skipped, runs[r].from + skipped, std::min(end, ends[r]) - at);
+        }
+        return true;
+    };
+    (void)run(total, copy_chunk, {});
+}
+
 std::size_t ParallelCopier::leading_zeros(std::span<const std::byte> bytes) {
     // Most data shows at once that it is not zeros, and no thread need wake for that.
     if (!is_all_zeros(bytes.first(std::min(chunk_bytes, bytes.size())))) return 0;

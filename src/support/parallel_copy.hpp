@@ -11,6 +11,12 @@
 
 namespace yoke::detail {
 
+struct HostCopy {
+    std::byte* to = nullptr;
+    const std::byte* from = nullptr;
+    std::size_t size = 0;
+};
+
 /// Goes through large blocks of memory on several threads, the caller's among them, since one core
 /// has only a part of the machine's bandwidth. Any thread may use it.
 class ParallelCopier {
@@ -25,6 +31,9 @@ public:
     /// are in place. That must not throw.
     void copy(std::byte* to, std::span<const std::byte> from,
               const std::function<void(std::size_t)>& progress = {});
+
+    /// Copies runs that will not be read again soon, past the caches.
+    void stream(std::span<const HostCopy> runs);
 
     /// The length of a start of the bytes that is all zeros: all of them, or whole chunks.
     [[nodiscard]] std::size_t leading_zeros(std::span<const std::byte> bytes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
+#include <random>
 
 #include <gtest/gtest.h>
 
@@ -42,6 +43,24 @@ TEST(ParallelCopier, CopiesAnySizeAndReportsOnlyWhatIsInPlace) {
         ParallelCopier copier(threads);
         for (const std::size_t size : {0UL, 1UL, mebibyte - 1, mebibyte, 4 * mebibyte + 77})
             check_copy(copier, std::span(bytes).subspan(5, size));
+    }
+}
+
+TEST(ParallelCopier, StreamsRunsOfAnyLengthAndNothingBetweenThem) {
+    std::mt19937 random(7);
+    std::vector<std::byte> from(3 << 20);
+    std::ranges::generate(from, [&] { return static_cast<std::byte>(random()); });
+    for (const std::size_t threads : {1, 3}) {
+        std::vector<std::byte> to(from.size());
+        std::vector<std::byte> expected = to;
+        std::vector<HostCopy> runs;
+        for (std::size_t at = 0, size = 0; at + size <= from.size(); size = random() % 300'000) {
+            runs.push_back({&to[at], &from[at], size});
+            std::copy_n(&from[at], size, &expected[at]);
+            at += size + 3;
+        }
+        ParallelCopier(threads).stream(runs);
+        EXPECT_TRUE(to == expected) << threads;
     }
 }
 

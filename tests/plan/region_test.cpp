@@ -118,5 +118,50 @@ TEST(RegionMap, VisitsEachByteOnceAsItGoesFromOneValueToManyAndBack) {
     }
 }
 
+TEST(RegionMap, MatchesAPlainArrayUnderColumnsOfSeveralPitches) {
+    constexpr std::uint64_t size = 601;
+    std::mt19937 random(5);
+    const auto any_region = [&]() -> Region {
+        if (random() % 12 == 0) return Interval::all();
+        const std::uint64_t begin = random() % size;
+        if (random() % 4 == 0) return Interval{begin, begin + random() % 100};
+        const std::uint64_t pitch = random() % 8 == 0 ? 7 : 20;
+        return Region(Box{begin / 3, 1 + random() % (pitch - 1), 1 + random() % 40, pitch}) |
+               Interval{begin, begin + random() % 2};
+    };
+    RegionMap<unsigned> map(size);
+    std::vector<unsigned> plain(size);
+    for (int round = 0; round < 2000; ++round) {
+        const Region changed = any_region();
+        const unsigned factor = random() % 2;
+        const auto change = [&](unsigned& value) { value = (value * factor + 1) % 3; };
+        map.update(changed, change);
+        const Region within = changed & Interval{0, size};
+        for (const Interval run : within.runs())
+            std::for_each(plain.data() + run.begin, plain.data() + run.end, change);
+
+        const Region asked = any_region();
+        const Region seen = asked & Interval{0, size};
+        Region ones;
+        for (const Interval run : seen.runs()) {
+            for (std::uint64_t i = run.begin; i < run.end; ++i)
+                ones.append({i, plain[i] == 1 ? i + 1 : i});
+        }
+        const auto is_one = [](unsigned value) { return value == 1; };
+        ASSERT_EQ(map.where(asked, is_one), ones) << round;
+        ASSERT_EQ(map.all_of(asked, is_one), ones == seen) << round;
+        ASSERT_EQ(map.segment_count() == 1, std::ranges::count(plain, plain[0]) == size) << round;
+    }
+}
+
+TEST(RegionMap, KeepsRowsThatAreAlikeOnce) {
+    constexpr std::uint64_t rows = 10'000;
+    RegionMap<unsigned> map(rows * 64);
+    for (unsigned column = 0; column < 4; ++column)
+        map.update(Region(Box{column * std::uint64_t{16}, 16, rows, 64}),
+                   [&](unsigned& value) { value = column + 1; });
+    EXPECT_EQ(map.segment_count(), 4);
+}
+
 }  // namespace
 }  // namespace yoke::detail
