@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <exception>
+#include <vector>
 
 namespace yoke::detail {
 
@@ -22,8 +24,15 @@ public:
 
     [[nodiscard]] std::uint64_t spent() const { return spent_; }
 
+    /// Notes a value that took too long to follow, so that it is not followed again.
+    void abandon(std::uint32_t node) { abandoned_.push_back(node); }
+    [[nodiscard]] bool has_abandoned(std::uint32_t node) const {
+        return std::ranges::find(abandoned_, node) != abandoned_.end();
+    }
+
 private:
     std::uint64_t spent_ = 0;
+    std::vector<std::uint32_t> abandoned_;
 };
 
 }  // namespace yoke::detail

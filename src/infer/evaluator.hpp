@@ -91,7 +91,7 @@ public:
     [[nodiscard]] bool is_exact() const {
         return exact_ && !knows_more_than_bounds_ && !facts_.restricts_opaque();
     }
-    /// Whether it has used a ValueSource, or the cases of a remainder. LaunchBounds has neither.
+    /// Whether it has used what LaunchBounds lacks, such as a ValueSource.
     [[nodiscard]] bool knows_more_than_bounds() const { return knows_more_than_bounds_; }
 
 private:
@@ -140,9 +140,14 @@ private:
     // Unknown values that have a source.
     struct Change;
     Linear unknown(NodeId id);
+    Linear carried(NodeId id, const ValueSource& source);
+    [[nodiscard]] bool must_give_up() const {
+        return give_up_at_ && budget_->spent() > *give_up_at_;
+    }
     Linear loaded(NodeId id, const ValueSource& source);
     Linear last_assigned(NodeId id, const ValueSource& source);
     Linear by_induction(NodeId id, const ValueSource& source);
+    std::optional<Linear> within_a_range(NodeId id, const Linear& base, Change initial);
     Linear changed(const Change& change, const Linear& iterations);
     [[nodiscard]] std::optional<Change> change_after(NodeId id, const Linear& first,
                                                      const Change& before) const;
@@ -154,6 +159,8 @@ private:
     [[nodiscard]] Evaluator at_iteration(std::size_t loop, Span iterations) const;
     [[nodiscard]] std::optional<Wide> last_iteration(std::size_t loop, NodeId condition,
                                                      bool wanted) const;
+    void assume_held_before(std::size_t loop, const Linear& iteration, NodeId condition,
+                            bool wanted);
     [[nodiscard]] bool is_monotonic(std::size_t loop, Wide last) const;
 
     const KernelSummary* kernel_;
@@ -168,6 +175,8 @@ private:
     bool knows_more_than_bounds_ = false;
     int loop_proofs_ = 0;   ///< That this evaluator is nested in.
     int source_depth_ = 0;  ///< The sources that are being followed, one for another.
+    /// Once the budget has spent this, the carried value that is being followed is given up.
+    std::optional<std::uint64_t> give_up_at_;
     UndoMap<Linear> values_;
     UndoMap<bool> truths_;
     UndoMap<Counter> counters_;

@@ -28,6 +28,7 @@ Evaluator Evaluator::in_other_iteration(std::size_t loop) const {
     other.facts_ = facts_;
     other.loop_proofs_ = loop_proofs_;
     other.source_depth_ = source_depth_;
+    other.give_up_at_ = give_up_at_;
     for (auto outer = kernel_->loops[loop].parent; outer; outer = kernel_->loops[*outer].parent) {
         if (const Counter* known = counters_.find(*outer)) other.counters_.insert(*outer, *known);
         for (const auto& [id, source] : kernel_->sources) {
@@ -80,6 +81,29 @@ std::optional<Wide> Evaluator::last_iteration(std::size_t loop, NodeId condition
     return std::nullopt;
 }
 
+/// A loop's condition held in the iteration before this one. That bounds a counter that data may
+/// stop early, and needs no case for the first iteration if it would hold before that too.
+void Evaluator::assume_held_before(std::size_t loop, const Linear& iteration, NodeId condition,
+                                   bool wanted) {
+    budget_->spend(steps_in_a_node);
+    condition = without_negations(*kernel_, condition, wanted);
+    const Node& node = kernel_->nodes[condition];
+    if (node.op == (wanted ? Op::bit_and : Op::bit_or)) {
+        assume_held_before(loop, iteration, node.operands[0], wanted);
+        return assume_held_before(loop, iteration, node.operands[1], wanted);
+    }
+    if (!is_comparison(node) ||
+        at_iteration(loop, {-1, -1}).decide(condition, std::nullopt) != wanted)
+        return;
+    Evaluator earlier = in_other_iteration(loop);
+    ++earlier.loop_proofs_;
+    earlier.counters_.insert(loop, {iteration - 1});
+    if (earlier.decide(condition, std::nullopt).has_value()) return;
+    earlier.assume(condition, wanted);
+    facts_ = std::move(earlier.facts_);
+    knows_more_than_bounds_ = true;
+}
+
 /// True of a loop whose one condition is an inequality that moves steadily towards failing.
 bool Evaluator::is_monotonic(std::size_t loop, Wide last) const {
     const Loop& shape = kernel_->loops[loop];
@@ -120,7 +144,12 @@ Evaluator::Counter Evaluator::counter(std::size_t loop) {
     }
     if (held_iteration_) return counters_.insert(loop, {held_iteration_(loop, last)});
     const bool monotonic = last < max_iterations && is_monotonic(loop, last);
-    return counters_.insert(loop, {any_of({0, last}), monotonic});
+    const Counter counter = counters_.insert(loop, {any_of({0, last}), monotonic});
+    if (!monotonic && choices_ != nullptr && last > 0 && last < max_iterations) {
+        for (const NodeId condition : kernel_->loops[loop].conditions)
+            assume_held_before(loop, counter.iteration, condition, true);
+    }
+    return counter;
 }
 
 }  // namespace yoke::detail

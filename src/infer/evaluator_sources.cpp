@@ -14,6 +14,10 @@ constexpr int max_source_depth = 5;
 /// Of what one iteration does to a value. Past them, it is evaluated once, more roughly.
 constexpr int max_cases_of_a_change = 32;
 constexpr int max_widenings = 6;
+/// Values that depend on each other, as the ends of a binary search do, would take far more.
+constexpr std::uint64_t max_steps_for_a_value = 60'000;
+/// A guess is first widened to this, which a few operations cannot make overflow.
+constexpr Wide first_widening = power_of_two(24);
 constexpr Span moderate{-power_of_two(62), power_of_two(62)};
 
 Span hull_of(Span a, Span b) {
@@ -42,7 +46,8 @@ Linear Evaluator::unknown(NodeId id) {
     const ValueSource& source = found->second;
     if (source.kind == load && (tables_ == nullptr || !tables_->has(source.owner)))
         return anything(bits);
-    if (source.is_carried() && loop_proofs_ > 0) return anything(bits);
+    if (source.is_carried() && (loop_proofs_ > 0 || must_give_up() || budget_->has_abandoned(id)))
+        return anything(bits);
 
     knows_more_than_bounds_ = true;
     ++source_depth_;
@@ -56,12 +61,21 @@ Linear Evaluator::unknown(NodeId id) {
         // With no choices, values that never ran are worked out too.
         if (choices_ != nullptr && !assume(source.b)) facts_.require(-1);
         form = value(source.a);
-    } else if (source.kind == advanced || choices_ == nullptr) {
-        form = by_induction(id, source);
     } else {
-        form = last_assigned(id, source);
+        form = carried(id, source);
     }
     --source_depth_;
+    return form;
+}
+
+Linear Evaluator::carried(NodeId id, const ValueSource& source) {
+    const bool is_outermost = !give_up_at_;
+    if (is_outermost) give_up_at_ = budget_->spent() + max_steps_for_a_value;
+    Linear form = source.kind == ValueSource::Kind::advanced || choices_ == nullptr
+                      ? by_induction(id, source)
+                      : last_assigned(id, source);
+    if (is_outermost && must_give_up()) budget_->abandon(id);
+    if (is_outermost) give_up_at_.reset();
     return form;
 }
 
@@ -160,7 +174,7 @@ std::optional<Evaluator::Change> Evaluator::change_after(NodeId id, const Linear
     };
     const Mark start = earlier.mark();
     Choices choices;
-    for (int cases = 0; cases < max_cases_of_a_change; ++cases) {
+    for (int cases = 0; cases < max_cases_of_a_change && !must_give_up(); ++cases) {
         earlier.choices_ = &choices;
         add_case();
         earlier.restore(start);
@@ -195,24 +209,38 @@ Linear Evaluator::by_induction(NodeId id, const ValueSource& source) {
         }
     }
 
-    // Or it stays in a range, as one does that is halved, masked, or advanced up to a limit.
+    // Or it stays near its first value, as one does that advances up to a limit; or in a range of
+    // its own, as one does that is masked.
+    if (auto near = within_a_range(id, first, {hull_of({0, 0}, once->total), once->unit}))
+        return *std::move(near);
     const Span start = facts_.bound(first);
-    const Span type = range_of(std::min(bits, 62U), true);
-    Change guess{hull_of({0, 0}, once->total), once->unit};
+    if (start.is_point()) return anything(bits);
+    return within_a_range(id, 0, {start, 1}).value_or(anything(bits));
+}
+
+/// The value, if its distance from the base stays in some range. `initial` has the first distance,
+/// and is widened until iterations keep to it.
+std::optional<Linear> Evaluator::within_a_range(NodeId id, const Linear& base, Change initial) {
+    const Span start = facts_.bound(base);
+    const Span type = range_of(std::min<unsigned>(kernel_->nodes[id].bits, 62), true);
+    const Wide near_limit = std::min(first_widening, type.high);
+    Change guess = initial;
     for (int round = 0; round < max_widenings && guess.total.within(moderate); ++round) {
-        const Change again = change_after(id, first, guess).value_or(Change{});
+        const Change again = change_after(id, base, guess).value_or(initial);
         if (again.total.within(guess.total) && again.unit % guess.unit == 0)
-            return first + changed({hull_of({0, 0}, again.total), guess.unit}, iteration);
+            return base + changed({hull_of(initial.total, again.total), guess.unit}, 0);
         Span wider = guess.total;
-        if (again.total.high > wider.high)
-            wider.high = std::max(wider.high, type.high - start.high);
+        if (again.total.high > wider.high) {
+            const Wide limit = start.high + wider.high < near_limit ? near_limit : type.high;
+            wider.high = std::max(wider.high, limit - start.high);
+        }
         if (again.total.low < wider.low)
             wider.low = std::min(wider.low, (-start.low < wider.low ? 0 : type.low) - start.low);
         const Wide unit = greatest_divisor(guess.unit, again.unit);
-        if (wider == guess.total && unit == guess.unit) break;
+        if ((wider == guess.total && unit == guess.unit) || must_give_up()) break;
         guess = {wider, unit};
     }
-    return anything(bits);
+    return std::nullopt;
 }
 
 }  // namespace yoke::detail

@@ -46,7 +46,7 @@ void add_shape(const Evaluation& evaluation, const Access& access, const Evaluat
     const Span span = facts.bound(address);
     shape.fits = span.within(valid);
     // LaunchBounds must foresee every refusal.
-    shape.misses = !evaluator.knows_more_than_bounds() &&
+    shape.misses = (!evaluator.knows_more_than_bounds() || valid.high < 0) &&
                    std::max(span.low, valid.low) > std::min(span.high, valid.high);
     if (access.writes || !shape.fits) shape.lattice = lattice_of(evaluator, address, access);
 }

@@ -134,3 +134,34 @@ kernel void around_the_ring(global const uint* in, global uint* out, int n, int 
     const int i = get_global_id(0);
     out[(i + 1) % period] += in[(i + n - 1) % n] + in[(i + 3) & 2047];
 }
+
+kernel void sort_rows(global uint* rows, int pitch, int lowest) {
+    global uint* row = rows + get_global_id(0) * pitch + 1;
+    for (int next = 1; next < 7; next++) {
+        const uint value = row[next];
+        int k = next - 1;
+        for (; k >= lowest && row[k] > value; k--) row[k + 1] = row[k];
+        row[k + 1] = value;
+    }
+}
+
+kernel void probe_own_table(global const uint* keys, global uint* tables, uint pitch) {
+    const uint key = keys[get_global_id(0)];
+    global uint* table = tables + get_global_id(0) * pitch;
+    uint slot = key & 7;
+    for (int tries = 0; tries < 8 && table[slot] % 2 == 1; tries++) slot = (slot + 1) & 7;
+    table[slot] = key;
+}
+
+// Its two ends are too costly to follow, which must not hide the store that comes after.
+kernel void search_sorted(global const uint* sorted, global uint* keys, int count) {
+    for (int pass = 0; pass < 4; pass++) {
+        int low = 0, high = count - 1;
+        while (low < high) {
+            const int middle = (low + high) / 2;
+            if (sorted[middle] < keys[get_global_id(0)]) low = middle + 1;
+            else high = middle;
+        }
+        keys[get_global_id(0)] ^= sorted[low];
+    }
+}

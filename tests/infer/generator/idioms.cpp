@@ -83,6 +83,44 @@ void Generator::add_advance_in_guard(Block& block) {
     block.push_back(std::move(loop));
 }
 
+/// As an insertion does: it walks back while data lets it, from a place that an outer loop moves.
+void Generator::add_walk_back(Block& block) {
+    const Expression length = run_length();
+    Statement outer =
+        counted_loop(block, literal(1), length, [&](Block& body, const Expression& j) {
+            const Scope without_k = scope_;
+            const Expression k =
+                declare(body, "k", cast(int_type, idiom(subtract, {j, literal(1)})));
+            const Expression next = row_major(scope_.item, length, combine(add, {k, literal(1)}));
+            Statement loop{
+                Kind::while_loop,
+                combine(logical_and, {idiom(greater_equal, {k, literal(0)}), data_test(k)})};
+            loop.body = {access_at(next), assign(k, combine(subtract, {k, literal(1)}))};
+            body.push_back(std::move(loop));
+            body.push_back(access_at(next));
+            scope_ = without_k;
+        });
+    block.push_back(std::move(outer));
+}
+
+/// A slot that starts anywhere in a row, and steps round it or down a tree.
+void Generator::add_probe(Block& block) {
+    const Expression mask = literal(dice_.one_of({1, 3, 7}));
+    const Expression start = combine(bit_and, {combine(lookup, {scope_.item}), mask});
+    const Expression k = declare(block, "k", damaged(start));
+    const Expression place = row_major(scope_.item, combine(add, {mask, literal(1)}), k);
+    Statement loop = counted_loop(block, literal(0), small(1, 5), [&](Block& body, const auto& j) {
+        if (dice_.percent(50)) body.push_back(access_at(place));
+        const Expression child = combine(add, {combine(multiply, {k, literal(2)}), small(0, 2)});
+        const Expression round = combine(bit_and, {combine(add, {k, small(-1, 2)}), mask});
+        body.push_back(dice_.percent(60)
+                           ? only_if(data_test(j), {assign(k, round)})
+                           : only_if(combine(less, {child, mask}), {assign(k, child)}));
+    });
+    block.push_back(std::move(loop));
+    block.push_back(access_at(place));
+}
+
 void Generator::add_best_slot(Block& block) {
     const Expression length = run_length();
     const bool is_relative = dice_.percent(50);
@@ -174,7 +212,7 @@ void Generator::add_idiom(Block& block) {
         {&Generator::add_lagging_counter, &Generator::add_lagging_counter,
          &Generator::add_advance_in_guard, &Generator::add_best_slot, &Generator::add_carried_flag,
          &Generator::add_sparse_row, &Generator::add_sparse_row, &Generator::add_leftover_loop,
-         &Generator::add_hash_guard});
+         &Generator::add_hash_guard, &Generator::add_walk_back, &Generator::add_probe});
     (this->*chosen)(block);
 }
 

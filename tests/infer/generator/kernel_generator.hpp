@@ -120,6 +120,8 @@ private:
     Expression run_length();
     void add_lagging_counter(Block& block);
     void add_advance_in_guard(Block& block);
+    void add_walk_back(Block& block);
+    void add_probe(Block& block);
     void add_best_slot(Block& block);
     void add_carried_flag(Block& block);
     void add_sparse_row(Block& block);
