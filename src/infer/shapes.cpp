@@ -131,7 +131,7 @@ struct Rows {
 Rows rows_of(const Facts& facts, const Decomposition& parts) {
     const Span along = facts.bound(parts.along.index);
     const Wide covered = absolute(parts.along.factor) * std::max<Wide>(along.high - along.low, 1);
-    const Rows none{.within = parts.others};
+    Rows none{.within = parts.others};
     Rows rows;
     InlineVector<Stride, 4> across;
     for (const Stride& stride : parts.others) {
@@ -149,7 +149,8 @@ Rows rows_of(const Facts& facts, const Decomposition& parts) {
     if (!is_moderate(span.low) || !is_moderate(span.high) || !is_moderate(rows.pitch)) return none;
     rows.span = {-floor_divide(-span.low, rows.pitch), floor_divide(span.high, rows.pitch)};
     const Wide count = rows.span.high - rows.span.low + 1;
-    return count >= 1 && count <= Pattern::max_rows ? rows : none;
+    if (count < 1 || count > Pattern::max_rows) return none;
+    return rows;
 }
 
 /// Whether `form` grows with `address`, or falls, and has no other atom: +1, -1, or else 0.

@@ -14,9 +14,12 @@ constexpr int max_table_attempts = 2;
 
 }  // namespace
 
-Refinement::Refinement(TransferManager& transfers, PreparedLaunchPtr launch,
-                       const ArrayList& tables, Workload* payer)
-    : transfers_(&transfers), launch_(std::move(launch)), tables_(tables), payer_(payer) {}
+Refinement::Refinement(TransferManager& transfers, PreparedLaunchPtr launch, ArrayList tables,
+                       Workload* payer)
+    : transfers_(&transfers),
+      launch_(std::move(launch)),
+      tables_(std::move(tables)),
+      payer_(payer) {}
 
 std::vector<TableContents> Refinement::versions() const {
     std::vector<TableContents> all;
@@ -44,11 +47,13 @@ Wait Refinement::step(Tasks& tasks) {
     if (result_) return {};
 
     if (!tables_.empty()) {
-        if ((result_ = find_refined(*launch_, versions()))) return {};
+        result_ = find_refined(*launch_, versions());
+        if (result_) return {};
         if (attempts_++ == max_table_attempts || !are_tables_worth_reading()) tables_.clear();
     }
     if (tables_.empty()) {
-        if ((result_ = find_refined(*launch_))) return {};
+        result_ = find_refined(*launch_);
+        if (result_) return {};
         if (!launch_->analysis->may_be_splittable ||
             (payer_ != nullptr && payer_->refinement_budget <= 0))
             return {};

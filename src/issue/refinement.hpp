@@ -16,7 +16,7 @@ namespace yoke::detail {
 class Refinement {
 public:
     /// The launch has its quick analysis. With a payer, it does only what that can afford.
-    Refinement(TransferManager& transfers, PreparedLaunchPtr launch, const ArrayList& tables,
+    Refinement(TransferManager& transfers, PreparedLaunchPtr launch, ArrayList tables,
                Workload* payer);
 
     /// Adds the transfers that it makes to `tasks`.

@@ -241,7 +241,7 @@ std::string explain_unsplittable(const PreparedLaunch& launch,
     if (!use.violation.empty()) return explain_violation(launch, use);
     if (obstacle->write != nullptr && obstacle->write->parameter != obstacle->other->parameter)
         return explain_same_memory(launch, arguments, obstacle->write);
-    const std::string reason = explain_inferred(launch, argument_values, use, *obstacle);
+    std::string reason = explain_inferred(launch, argument_values, use, *obstacle);
     if (!split.uses[u].is_indexed) return reason;
     return fmt::format("{} ({} did not part them, or were not yet worth reading)", reason,
                        describe_tables(launch, split));

@@ -17,12 +17,6 @@ namespace yoke::detail {
 /// The same if it is known already, which takes next to no time, and else null.
 [[nodiscard]] SplitAnalysisPtr find_analysis(const PreparedLaunch& launch);
 
-/// What an index table holds, on the host.
-struct TableContents {
-    const std::byte* data = nullptr;
-    std::uint64_t version = 0;  ///< See Directory::version().
-};
-
 /// A closer analysis, which takes far longer. It tests dependences where footprints overlap, and
 /// bounds footprints by `tables`. Those are by use, and either empty or there for each table.
 [[nodiscard]] SplitAnalysisPtr refine(const PreparedLaunch& launch,

@@ -11,6 +11,12 @@
 
 namespace yoke::detail {
 
+/// What an index table holds, on the host.
+struct TableContents {
+    const std::byte* data = nullptr;
+    std::uint64_t version = 0;  ///< See Directory::version().
+};
+
 /// What a launch touches, and how it may be cut.
 struct SplitAnalysis {
     struct Use {

@@ -5,7 +5,6 @@
 #include <span>
 
 #include "prepare/cut_choice.hpp"
-#include "prepare/footprints.hpp"
 
 namespace yoke::detail {
 

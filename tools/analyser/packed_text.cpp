@@ -151,15 +151,14 @@ private:
             if (index >= kernel_->getNumParams()) throw std::runtime_error("no such parameter");
             const clang::ParmVarDecl& parameter = *kernel_->getParamDecl(index);
             if (parameter.getName().empty()) refuse(parameter.getLocation(), "it has no name");
-            const std::string number = std::to_string(b);
             const clang::QualType target = parameter.getType()->getPointeeType();
             const unsigned begin = begin_of(parameter.getLocation());
-            insertions_.insert(
-                {begin, 0, "yoke_packed" + number, end_of(parameter.getLocation()) - begin});
-            prologue += " const ulong yoke_buffer" + number + " = (ulong)yoke_packed" + number +
-                        "; " + pointer_to(target, parameter.getName().str()) + " = (" +
-                        pointer_to(target) + ")(" + std::to_string(2 * (first_tag + b) + 1) +
-                        "UL << 55);";
+            insertions_.insert({begin, 0, "yoke_packed" + std::to_string(b),
+                                end_of(parameter.getLocation()) - begin});
+            llvm::raw_string_ostream(prologue)
+                << " const ulong yoke_buffer" << b << " = (ulong)yoke_packed" << b << "; "
+                << pointer_to(target, parameter.getName().str()) << " = (" << pointer_to(target)
+                << ")(" << 2 * (first_tag + b) + 1 << "UL << 55);";
             tagged.insert(&parameter);
         }
         constexpr std::int64_t first = -(std::int64_t{1} << 41);
@@ -216,7 +215,7 @@ private:
     void locate_vector(const clang::CallExpr& call, std::string_view name,
                        const PointerFlow& flow) {
         const clang::Expr& pointer = *call.getArg(call.getNumArgs() - 1)->IgnoreImpCasts();
-        const clang::Expr& converted = global_operand(*call.getArg(call.getNumArgs() - 1));
+        const clang::Expr& converted = global_operand(call.getArg(call.getNumArgs() - 1));
         if (!points_to_global(converted) || !flow.may_come_from_them(converted)) return;
         const bool is_padded = take(name, "a");
         take(name, "_half");
@@ -236,9 +235,9 @@ private:
     }
 
     /// A built-in's argument as it was before any conversion to the generic address space.
-    const clang::Expr& global_operand(const clang::Expr& argument) {
-        const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&argument);
-        if (!cast || cast->getCastKind() != clang::CK_AddressSpaceConversion) return argument;
+    const clang::Expr& global_operand(const clang::Expr* argument) {
+        const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(argument);
+        if (!cast || cast->getCastKind() != clang::CK_AddressSpaceConversion) return *argument;
         located_conversions_.insert(cast);
         return *cast->getSubExpr();
     }
@@ -256,7 +255,7 @@ private:
         if (call.getNumArgs() >= 2 && (take(name, "vload") || take(name, "vstore")))
             return locate_vector(call, name, flow);
         for (const clang::Expr* argument : call.arguments()) {
-            const clang::Expr& pointer = global_operand(*argument);
+            const clang::Expr& pointer = global_operand(argument);
             if (name == "async_work_group_strided_copy" && points_to_global(pointer) &&
                 flow.may_come_from_them(pointer))
                 refuse(call.getBeginLoc(), "a strided copy spans the gaps");
