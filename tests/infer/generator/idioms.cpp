@@ -20,11 +20,11 @@ Statement Generator::counted_loop(Block& block, const Expression& first, const E
     const Scope outer = scope_;
     scope_.loop = loop.kind;
     fill(loop.body, counter);
+    scope_ = outer;
     if (dice_.percent(10 + damage_))
         loop.body.insert(loop.body.begin() + dice_.between(0, 1),
                          only_if(data_test(counter),
                                  {{dice_.one_of({Kind::leave_loop, Kind::next_iteration})}}));
-    scope_ = outer;
     loop.other.push_back(assign(counter, combine(add, {counter, literal(1)})));
     return loop;
 }
@@ -88,7 +88,6 @@ void Generator::add_walk_back(Block& block) {
     const Expression length = run_length();
     Statement outer =
         counted_loop(block, literal(1), length, [&](Block& body, const Expression& j) {
-            const Scope without_k = scope_;
             const Expression k =
                 declare(body, "k", cast(int_type, idiom(subtract, {j, literal(1)})));
             const Expression next = row_major(scope_.item, length, combine(add, {k, literal(1)}));
@@ -98,7 +97,6 @@ void Generator::add_walk_back(Block& block) {
             loop.body = {access_at(next), assign(k, combine(subtract, {k, literal(1)}))};
             body.push_back(std::move(loop));
             body.push_back(access_at(next));
-            scope_ = without_k;
         });
     block.push_back(std::move(outer));
 }
