@@ -43,6 +43,21 @@ kernel void add_next(global const uint* x, global uint* y, uint n) {
     y[get_global_id(0)] += x[get_global_id(0)] + x[(get_global_id(0) + 1) % n];
 }
 
+typedef struct __attribute__((packed)) {
+    uint first;
+    uint4 rest;
+} Odd;
+
+kernel void odd_members(global uint* y, global const uint* maybe_y, uint count) {
+    for (uint i = get_global_id(0); i < count; i += get_global_size(0))
+        ((global Odd*)y)[i].rest += maybe_y[5 * i] + (y == maybe_y);
+}
+
+kernel void unnamed_type(global uint* y) {
+    global struct { enum { off, on } state; }* switches = (global void*)y;
+    for (uint k = 0; k < 4; ++k) switches[get_global_id(0) + (k << 16)].state = on;
+}
+
 kernel void strided_copy(global uint* y, local uint* stage) {
     event_t done = async_work_group_strided_copy(stage, y + get_group_id(0), 4, 1 << 16, 0);
     wait_group_events(1, &done);

@@ -105,11 +105,22 @@ TEST_F(Packed, DistantPartsOfOneArray) {
     EXPECT_TRUE(all.to_vector() == expected);
 }
 
+TEST_F(Packed, MisalignedMembersAndPointersThatCompareEqual) {
+    Words expected = noise(n);
+    const auto y = rt.array(expected);
+    program.kernel("odd_members")(Range(1024).group(16), y, y, n / 5);
+    for (std::size_t i = 0; i < n / 5 * std::size_t{5}; ++i)
+        expected[i] += i % 5 == 0 ? 0 : expected[i - i % 5] + 1;
+    EXPECT_TRUE(y.to_vector() == expected);
+}
+
 TEST_F(Packed, AKernelThatCannotSkipTheGapsIsRefusedWithTheLine) {
     const auto y = rt.array<std::uint32_t>(n);
     EXPECT_THAT(
         [&] { program.kernel("strided_copy")(Range(1024).group(4), y, local<std::uint32_t>(4)); },
         refuses("'y'", "skip the gaps", "<source>:", "strided copy"));
+    EXPECT_THAT([&] { program.kernel("unnamed_type")(Range(1024).group(4), y); },
+                refuses("'y'", "skip the gaps", "<source>:"));
 }
 
 }  // namespace

@@ -30,6 +30,20 @@ constexpr std::string_view locate_source =
 /// No driver's addresses have a top byte from here to twice this.
 constexpr unsigned first_tag = 0x40;
 
+/// With more accesses than this, a compiler takes minutes over a search that is inlined in each.
+constexpr std::size_t max_inlined_accesses = 24;
+
+/// Parameters that share a buffer share a tag, so that they compare as they did.
+std::string tagged_start(unsigned buffer) {
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    for (unsigned b = 0; b <= buffer; ++b) {
+        if (b < buffer) out << "yoke_buffer" << buffer << " == yoke_buffer" << b << " ? ";
+        out << 2 * (first_tag + b) + 1 << "UL << 55" << (b < buffer ? " : " : "");
+    }
+    return text;
+}
+
 /// Text that goes in at an offset, in place of so many bytes.
 struct Insertion {
     unsigned offset = 0;
@@ -87,6 +101,7 @@ private:
 
     [[nodiscard]] std::string locating_functions() const {
         std::string text(locate_source);
+        if (accesses_ > max_inlined_accesses) text += "__attribute__((noinline)) ";
         text += "ulong yoke_locate(ulong address" + buffers("ulong ") + ") {";
         for (int b = 0; b < buffers_; ++b) {
             text += " if (address >> 56 == " + std::to_string(first_tag + b) +
@@ -130,6 +145,7 @@ private:
         // Of two that surround the same text, the one with the higher layer is outside.
         const std::int64_t size = 2 * std::int64_t{end - begin} + layer;
         constexpr std::int64_t closers = -(std::int64_t{1} << 40);
+        ++accesses_;
         insertions_.insert({begin, -size, std::move(before)});
         insertions_.insert({end, closers + size, std::move(after)});
     }
@@ -158,7 +174,7 @@ private:
             llvm::raw_string_ostream(prologue)
                 << " const ulong yoke_buffer" << b << " = (ulong)yoke_packed" << b << "; "
                 << pointer_to(target, parameter.getName().str()) << " = (" << pointer_to(target)
-                << ")(" << 2 * (first_tag + b) + 1 << "UL << 55);";
+                << ")(" << tagged_start(b) << ");";
             tagged.insert(&parameter);
         }
         constexpr std::int64_t first = -(std::int64_t{1} << 41);
@@ -195,6 +211,20 @@ private:
                  ")" + buffers() + "))", 1);
     }
 
+    /// Whether it lies in a field that has less than its type's alignment, as a packed one has.
+    [[nodiscard]] bool is_misaligned_member(const clang::Expr& lvalue) const {
+        const clang::Expr* const part = lvalue.IgnoreParens();
+        if (const auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(part)) {
+            const clang::Expr& array = *element->getBase()->IgnoreParenImpCasts();
+            return array.getType()->isArrayType() && is_misaligned_member(array);
+        }
+        const auto* member = llvm::dyn_cast<clang::MemberExpr>(part);
+        if (!member) return false;
+        const clang::ValueDecl* const field = member->getMemberDecl();
+        return context_.getDeclAlign(field) < context_.getTypeAlignInChars(field->getType()) ||
+               (!member->isArrow() && is_misaligned_member(*member->getBase()));
+    }
+
     /// For one that is read or written. A vector's lanes have no addresses of their own.
     void locate_lvalue(const clang::Expr& accessed, const PointerFlow& flow) {
         const clang::Expr& lvalue = *accessed.IgnoreParens();
@@ -207,8 +237,17 @@ private:
             return locate_lvalue(*lane->getBase(), flow);
         if (!lvalue.isLValue() || !is_global(lvalue.getType()) || !flow.may_come_from_them(lvalue))
             return;
-        surround(lvalue, "(*(" + pointer_to(lvalue.getType()) + ")yoke_locate((ulong)&(",
-                 ")" + buffers() + "))");
+        const std::string close = ")" + buffers() + ")";
+        if (!is_misaligned_member(lvalue)) {
+            return surround(lvalue, "(*(" + pointer_to(lvalue.getType()) + ")yoke_locate((ulong)&(",
+                            close + ")");
+        }
+        const std::string type =
+            lvalue.getType().getUnqualifiedType().getAsString(context_.getPrintingPolicy());
+        surround(lvalue,
+                 "(((__global struct __attribute__((packed)) { " + type +
+                     " yoke_value; }*)yoke_locate((ulong)&(",
+                 close + ")->yoke_value)");
     }
 
     /// vloadN(index, p) becomes vloadN(0, index * N + p), located.
@@ -227,6 +266,7 @@ private:
         const unsigned comma = end_of(index.getEndLoc());
         const unsigned end = end_of(pointer.getEndLoc());
         const std::string type = pointer_to(converted.getType()->getPointeeType());
+        ++accesses_;
         constexpr std::int64_t outside = std::int64_t{1} << 39;
         insertions_.insert({begin, -outside, "0, (" + type + ")yoke_locate((ulong)((size_t)("});
         insertions_.insert({comma, -outside, ") * " + std::to_string(lanes) + " + (" + type + ")(",
@@ -298,6 +338,7 @@ private:
     const clang::SourceManager& sources_;
     const clang::FunctionDecl* kernel_ = nullptr;
     int buffers_;
+    std::size_t accesses_ = 0;
     std::set<Insertion> insertions_;
     std::set<const clang::CastExpr*> located_conversions_;
 };
@@ -310,6 +351,8 @@ std::string with_packed_parameters(const std::string& text, std::span<const std:
     parse(text, flags, [&](clang::ASTContext& context) {
         rewritten = PackingRewriter(context, kernel, parameters).applied_to(text);
     });
+    // A type may have no name where it is used.
+    parse(rewritten, flags, [](clang::ASTContext&) {});
     return rewritten;
 }
 
