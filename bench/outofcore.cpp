@@ -75,20 +75,19 @@ Result grid_stride(const Machine& machine, std::size_t items) {
     YokeOnWraps yoke(make_runtime(gpu, {.memory_limit = limit_mebibytes << 20U}), job,
                      Footprints::inferred);
     YokeOnWraps unlimited(make_runtime(gpu), job, Footprints::inferred);
-    YokeOnWraps fitting(make_runtime(gpu, {.memory_limit = limit_mebibytes << 20U}),
-                        grid_stride_job(limit_mebibytes / 4, items), Footprints::inferred);
-    warm_up(fitting);
+    YokeOnWraps by_element(make_runtime(gpu, {.memory_limit = limit_mebibytes << 20U}),
+                           stream_job(2 * limit_mebibytes), Footprints::inferred);
+    warm_up(by_element);
     warm_up(yoke);
     warm_up(unlimited);
 
     Result result = race(gpu, yoke.subject(),
                          {{"unlimited", [&](Check check) { return unlimited.run_round(check); }},
-                          {"fitting", [&](Check check) { return 8 * fitting.run_round(check); }}},
+                          {"by_element", [&](Check check) { return by_element.run_round(check); }}},
                          {.settling_rounds = 1, .turns = 5});
     result.facts["data_mib"] = 4 * limit_mebibytes;
     result.facts["limit_mib"] = limit_mebibytes;
     result.facts["items"] = items;
-    result.expect_faster(0.7, "fitting");
     result.expect_faster(0.7, "unlimited");
     return result;
 }

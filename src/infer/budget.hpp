@@ -12,6 +12,8 @@ namespace yoke::detail {
 class Budget {
 public:
     struct Exhausted : std::exception {};
+    /// Only one value took too long. The evaluation may be tried again, and will leave it unknown.
+    struct Abandoned : Exhausted {};
 
     /// A few tenths of a second, and hundreds of times what an ordinary kernel takes.
     static constexpr std::uint64_t max_steps = 20'000'000;
@@ -24,8 +26,12 @@ public:
 
     [[nodiscard]] std::uint64_t spent() const { return spent_; }
 
-    /// Notes a value that took too long to follow, so that it is not followed again.
-    void abandon(std::uint32_t node) { abandoned_.push_back(node); }
+    /// Throws Abandoned. An evaluation cannot just go on, since it replays its choices for each
+    /// case, and would then meet others than it made.
+    [[noreturn]] void abandon(std::uint32_t node) {
+        abandoned_.push_back(node);
+        throw Abandoned();
+    }
     [[nodiscard]] bool has_abandoned(std::uint32_t node) const {
         return std::ranges::find(abandoned_, node) != abandoned_.end();
     }

@@ -54,6 +54,17 @@ void CaseWalk::roughly(const Evaluation& evaluation, const Piece& items, const V
 
 void CaseWalk::walk(const Evaluation& evaluation, const Piece& items, const Visit& visit,
                     bool by_cases) {
+    while (true) {
+        try {
+            return walk_once(evaluation, items, visit, by_cases);
+        } catch (const Budget::Abandoned&) {
+            // The cases so far are true ones too.
+        }
+    }
+}
+
+void CaseWalk::walk_once(const Evaluation& evaluation, const Piece& items, const Visit& visit,
+                         bool by_cases) {
     for (Step& step : steps_) {
         step.runs = 0;
         step.is_needed = false;

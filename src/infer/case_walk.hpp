@@ -59,6 +59,8 @@ private:
     };
 
     std::size_t step_after(std::size_t parent, NodeId condition, bool wanted);
+    void walk_once(const Evaluation& evaluation, const Piece& items, const Visit& visit,
+                   bool by_cases);
     void walk(const Evaluation& evaluation, const Piece& items, const Visit& visit, bool by_cases);
     void descend(const Walk& walk, std::size_t step, bool is_last);
     template <class Run>

@@ -106,6 +106,12 @@ private:
         bool monotonic = false;
     };
 
+    /// The outermost carried value that is being followed.
+    struct Followed {
+        NodeId node = 0;
+        std::uint64_t last_step = 0;  ///< Of the budget, after which it is abandoned.
+    };
+
     /// What is remembered of a node. These are a part of the keys.
     enum Form : std::uint8_t { modular, as_unsigned, as_signed };
     enum Answer : std::uint8_t { decided, undecided, undecided_for_false, undecided_for_true };
@@ -141,9 +147,6 @@ private:
     struct Change;
     Linear unknown(NodeId id);
     Linear carried(NodeId id, const ValueSource& source);
-    [[nodiscard]] bool must_give_up() const {
-        return give_up_at_ && budget_->spent() > *give_up_at_;
-    }
     Linear loaded(NodeId id, const ValueSource& source);
     Linear last_assigned(NodeId id, const ValueSource& source);
     Linear by_induction(NodeId id, const ValueSource& source);
@@ -175,8 +178,7 @@ private:
     bool knows_more_than_bounds_ = false;
     int loop_proofs_ = 0;   ///< That this evaluator is nested in.
     int source_depth_ = 0;  ///< The sources that are being followed, one for another.
-    /// Once the budget has spent this, the carried value that is being followed is given up.
-    std::optional<std::uint64_t> give_up_at_;
+    std::optional<Followed> followed_;
     UndoMap<Linear> values_;
     UndoMap<bool> truths_;
     UndoMap<Counter> counters_;

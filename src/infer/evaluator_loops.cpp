@@ -28,7 +28,7 @@ Evaluator Evaluator::in_other_iteration(std::size_t loop) const {
     other.facts_ = facts_;
     other.loop_proofs_ = loop_proofs_;
     other.source_depth_ = source_depth_;
-    other.give_up_at_ = give_up_at_;
+    other.followed_ = followed_;
     for (auto outer = kernel_->loops[loop].parent; outer; outer = kernel_->loops[*outer].parent) {
         if (const Counter* known = counters_.find(*outer)) other.counters_.insert(*outer, *known);
         for (const auto& [id, source] : kernel_->sources) {

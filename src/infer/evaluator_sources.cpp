@@ -46,7 +46,7 @@ Linear Evaluator::unknown(NodeId id) {
     const ValueSource& source = found->second;
     if (source.kind == load && (tables_ == nullptr || !tables_->has(source.owner)))
         return anything(bits);
-    if (source.is_carried() && (loop_proofs_ > 0 || must_give_up() || budget_->has_abandoned(id)))
+    if (source.is_carried() && (loop_proofs_ > 0 || budget_->has_abandoned(id)))
         return anything(bits);
 
     knows_more_than_bounds_ = true;
@@ -69,13 +69,13 @@ Linear Evaluator::unknown(NodeId id) {
 }
 
 Linear Evaluator::carried(NodeId id, const ValueSource& source) {
-    const bool is_outermost = !give_up_at_;
-    if (is_outermost) give_up_at_ = budget_->spent() + max_steps_for_a_value;
+    const auto outer = followed_;
+    if (!outer) followed_ = {id, budget_->spent() + max_steps_for_a_value};
+    if (budget_->spent() > followed_->last_step) budget_->abandon(followed_->node);
     Linear form = source.kind == ValueSource::Kind::advanced || choices_ == nullptr
                       ? by_induction(id, source)
                       : last_assigned(id, source);
-    if (is_outermost && must_give_up()) budget_->abandon(id);
-    if (is_outermost) give_up_at_.reset();
+    followed_ = outer;
     return form;
 }
 
@@ -174,7 +174,7 @@ std::optional<Evaluator::Change> Evaluator::change_after(NodeId id, const Linear
     };
     const Mark start = earlier.mark();
     Choices choices;
-    for (int cases = 0; cases < max_cases_of_a_change && !must_give_up(); ++cases) {
+    for (int cases = 0; cases < max_cases_of_a_change; ++cases) {
         earlier.choices_ = &choices;
         add_case();
         earlier.restore(start);
@@ -237,7 +237,7 @@ std::optional<Linear> Evaluator::within_a_range(NodeId id, const Linear& base, C
         if (again.total.low < wider.low)
             wider.low = std::min(wider.low, (-start.low < wider.low ? 0 : type.low) - start.low);
         const Wide unit = greatest_divisor(guess.unit, again.unit);
-        if ((wider == guess.total && unit == guess.unit) || must_give_up()) break;
+        if (wider == guess.total && unit == guess.unit) break;
         guess = {wider, unit};
     }
     return std::nullopt;
