@@ -19,6 +19,9 @@ namespace {
 /// A streamed piece this large keeps a link busy, and a larger one only lengthens the ramps.
 constexpr std::uint64_t ample_piece_bytes = std::uint64_t{64} << 20;
 
+/// Each row of a packed piece costs the host some time, so one with many rows is made larger.
+constexpr std::uint64_t ample_row_bytes = std::uint64_t{64} << 10;
+
 /// A buffer that takes less than this part of a device is not worth packing.
 constexpr std::uint64_t min_packed_divisor = 16;
 constexpr std::uint64_t table_trials_per_window = 4;
@@ -50,9 +53,9 @@ public:
         const std::uint64_t unit_cost = cost(2) - std::min(least, cost(2));
         const std::uint64_t fixed = least - std::min(least, unit_cost);
         const std::uint64_t share = (capacity_ - fixed) / (Capacity::streamed_pieces + 1);
-        // A packed piece has longer rows the larger it is, and each row costs the host some time.
         const bool packs = packing_.packed_uses != 0;
-        const std::uint64_t ample = packs ? share : std::min(share, ample_piece_bytes);
+        const std::uint64_t ample =
+            std::min(share, std::max(ample_piece_bytes, packed_rows() * ample_row_bytes));
         const std::uint64_t resident = max_units([&](std::uint64_t units) { return fits(units); });
         const std::uint64_t piece = max_units([&](std::uint64_t units) {
             return units <= divide_up(resident, 2) && cost(units) <= fixed + ample;
@@ -87,6 +90,15 @@ private:
         packing_ = wanted;
         for (std::size_t u = 0; u < is_free_.size(); ++u)
             is_free_[u] = is_free_[u] && !packing_.packs(u);
+    }
+
+    [[nodiscard]] std::uint64_t packed_rows() const {
+        std::uint64_t rows = 0;
+        for (std::size_t u = 0; u < is_free_.size(); ++u) {
+            if (packing_.packs(u))
+                rows += split_.uses[u].footprint.touch(split_.piece({0, 1})).all().runs().size();
+        }
+        return rows;
     }
 
     [[nodiscard]] bool may_be_packed(std::size_t u) const {
