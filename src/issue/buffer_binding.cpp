@@ -126,17 +126,11 @@ Wait bind_buffers(TransferManager& transfers, Evictor& evictor, const PieceReque
     return lacks_some ? allocate_buffers(buffers, evictor, request, bound) : Wait();
 }
 
-void evict_piece(TransferManager& transfers, Evictor& evictor, const PieceRequest& request,
-                 const BoundBuffers& bound) {
+void evict_piece(Evictor& evictor, const PieceRequest& request, const BoundBuffers& bound) {
     for (std::size_t u = 0; u < bound.transients.size(); ++u) {
         const ArrayAccess& access = bound.accesses[u];
         if (!bound.transients[u] || access.memory == MemoryId::host) continue;
-        const Directory& directory = access.array->directory;
-        transfers.make_current_on_host(
-            *access.array,
-            directory.unfilled(directory.current(access.memory, access.buffer->bytes())),
-            request.job->tasks);
-        evictor.evict(*access.array, request.device, *access.buffer);
+        evictor.evict(*access.array, request.device, *access.buffer, request.job->tasks);
     }
 }
 

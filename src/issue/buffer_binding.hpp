@@ -30,7 +30,6 @@ struct BoundBuffers {
                                 const PieceRequest& request, BoundBuffers& bound);
 
 /// Sends a streamed piece's results to the host, and gives its buffers up.
-void evict_piece(TransferManager& transfers, Evictor& evictor, const PieceRequest& request,
-                 const BoundBuffers& bound);
+void evict_piece(Evictor& evictor, const PieceRequest& request, const BoundBuffers& bound);
 
 }  // namespace yoke::detail

@@ -101,7 +101,7 @@ Wait PieceIssuer::bind(const PieceRequest& request, const RunEncoder& encoder, B
         if (Wait wait = bind_buffers(*transfers_, *evictor_, request, bound)) return wait;
         Wait wait =
             find_build(request, encoder, bound.needs_rebasing(request.launch()), executable);
-        if (wait) evict_piece(*transfers_, *evictor_, request, bound);
+        if (wait) evict_piece(*evictor_, request, bound);
         return wait;
     } catch (const Error&) {
         request.failure = std::current_exception();
@@ -296,7 +296,7 @@ PieceIssuer::Issued PieceIssuer::issue(const PieceRequest& request) {
         }
     }
     write_back(request, bound);
-    evict_piece(*transfers_, *evictor_, request, bound);
+    evict_piece(*evictor_, request, bound);
     return {{}, queue};
 }
 

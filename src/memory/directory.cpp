@@ -33,13 +33,23 @@ Directory::Directory(std::uint64_t size, std::size_t devices, bool is_on_host)
 Directory::Parts Directory::current_by_writer(MemoryId memory, const Region& region) const {
     Parts parts;
     const TaskPtr none;
-    cells(memory).visit(region, [&](Interval run, const Cell& cell) {
-        if (!cell.current) return;
+    const auto part_for = [&](const Cell& cell) {
         const TaskPtr& writer = cell.writer && !cell.writer->succeeded() ? cell.writer : none;
         Written* part = std::ranges::lower_bound(
             parts, serial_of(writer), {}, [](const Written& p) { return serial_of(p.writer); });
-        if (part == parts.end() || part->writer != writer) part = parts.insert(part, {writer});
-        part->region.append(run);
+        return part != parts.end() && part->writer == writer ? part : parts.insert(part, {writer});
+    };
+    // The many rows of a streamed piece mostly have one writer, and need not be gone through.
+    if (region.runs().size() >= min_rows_for_pitch) {
+        cells(memory).visit_values(region, [&](const Cell& cell) {
+            if (cell.current) part_for(cell);
+        });
+        if (parts.size() == 1) parts.back().region = current(memory, region);
+        if (parts.size() <= 1) return parts;
+        parts.clear();
+    }
+    cells(memory).visit(region, [&](Interval run, const Cell& cell) {
+        if (cell.current) part_for(cell)->region.append(run);
     });
     return parts;
 }
@@ -135,7 +145,8 @@ void Directory::invalidate(const Region& region, bool is_filled) {
     version_ = 0;
     // What was lost may have been overwritten.
     if (has_losses_) changes_ += min_changes_between_sweeps;
-    filled_.update(region, [&](bool& value) { value = is_filled; });
+    if (!filled_.all_of(region, [&](bool value) { return value == is_filled; }))
+        filled_.update(region, [&](bool& value) { value = is_filled; });
     for (RegionMap<Cell>& memory : memories_)
         memory.update(region, [](Cell& cell) { cell.current = false; });
 }

@@ -34,10 +34,9 @@ void drop_ended(std::deque<Tasks>& leaving) {
 
 }  // namespace
 
-void Evictor::evict(ArrayState& array, std::size_t device, Allocation& buffer) {
+void Evictor::evict(ArrayState& array, std::size_t device, Allocation& buffer, Tasks& saves) {
     const MemoryId memory = memory_of(device);
     const Interval bytes = buffer.bytes();
-    Tasks saves;  // They are no job's: a failure in them belongs to whoever reads the array.
     transfers_->tracker().tidy(array);
     transfers_->make_current_on_host(
         array, array.directory.unfilled(array.directory.current(memory, bytes)), saves);
@@ -47,6 +46,12 @@ void Evictor::evict(ArrayState& array, std::size_t device, Allocation& buffer) {
     array.drop_buffer(device, buffer);
     (*log_)(LogLevel::debug, "evicted bytes [{}, {}) of an array of {} from device {}", bytes.begin,
             bytes.end, array.size, device);
+}
+
+/// The saves are no job's: a failure in them belongs to whoever reads the array.
+void Evictor::evict(ArrayState& array, std::size_t device, Allocation& buffer) {
+    Tasks saves;
+    evict(array, device, buffer, saves);
 }
 
 void Evictor::evict_overlapping(ArrayState& array, std::size_t device, Interval bytes) {

@@ -37,11 +37,12 @@ public:
     [[nodiscard]] Wait move_in(std::size_t device, BufferRequest request, Tasks& tasks);
 
     /// Queues saving what only the buffer holds. Its memory is free once that has ended.
-    void evict(ArrayState& array, std::size_t device, Allocation& buffer);
+    void evict(ArrayState& array, std::size_t device, Allocation& buffer, Tasks& saves);
     /// The same, for each buffer of the array that has some of the bytes.
     void evict_overlapping(ArrayState& array, std::size_t device, Interval bytes);
 
 private:
+    void evict(ArrayState& array, std::size_t device, Allocation& buffer);
     void clear_way(std::size_t device, std::span<const BufferRequest> requests);
     [[nodiscard]] Wait end_pins(std::size_t device, std::uint64_t wanted);
     void evict_others(std::size_t device, std::span<const BufferRequest> requests,

@@ -22,16 +22,15 @@ std::uint64_t Region::size() const {
 
 InlineVector<Box, 2> Region::boxes() const {
     InlineVector<Box, 2> boxes;
-    for (const Interval run : runs_) {
-        if (!boxes.empty() && boxes.back().width == run.size()) {
-            Box& last = boxes.back();
-            if (last.rows == 1) last.pitch = run.begin - last.begin;
-            if (run.begin == last.begin + last.rows * last.pitch) {
-                ++last.rows;
-                continue;
-            }
-        }
-        boxes.push_back({run.begin, run.size()});
+    for (const Interval* run = runs_.begin(); run != runs_.end();) {
+        const Interval* const first = run++;
+        const std::uint64_t width = first->size();
+        const auto is_as_wide = [&] {
+            return run != runs_.end() && run->end - run->begin == width;
+        };
+        const std::uint64_t pitch = is_as_wide() ? run->begin - first->begin : 0;
+        while (is_as_wide() && run->begin - run[-1].begin == pitch) ++run;
+        boxes.push_back({first->begin, width, static_cast<std::uint64_t>(run - first), pitch});
     }
     return boxes;
 }
@@ -48,6 +47,7 @@ Region Region::unite(const Region& a, const Region& b) {
 }
 
 Region Region::intersect(const Region& a, const Region& b) {
+    if (b.is_simple() && b.hull().contains(a.hull())) return a;
     Region result;
     auto i = a.runs_.begin();
     auto j = b.runs_.begin();

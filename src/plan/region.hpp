@@ -65,7 +65,10 @@ public:
         if (!runs_.empty() && run.begin <= runs_.back().end) {
             runs_.back().end = std::max(runs_.back().end, run.end);
         } else {
-            runs_.push_back(run);
+            // Copied as one, it would be read back from the stack before its halves were there.
+            Interval& last = runs_.emplace_back();
+            last.begin = run.begin;
+            last.end = run.end;
         }
     }
 

@@ -27,7 +27,14 @@ public:
     template <class Visitor>
     void visit_values(const Region& region, Visitor visitor) const {
         const auto give = [&](Interval, const Value& value) { visitor(value); };
-        if (!rows_) return visit(region, give);
+        if (!rows_) {
+            const Interval hull = region.hull();
+            if (region.runs().size() > 1 && hull.end <= size()) {
+                const auto [value, end] = flat_.at(hull.begin);
+                if (hull.end <= end) return visitor(*value);
+            }
+            return visit(region, give);
+        }
         for (const Rectangle& part : rectangles_of(region, size(), pitch_))
             rows_->visit(part.rows,
                          [&](Interval, const Row& row) { row.visit(part.columns, give); });
@@ -37,7 +44,7 @@ public:
     template <class Test>
     [[nodiscard]] Region where(const Region& region, Test test) const {
         Region found;
-        if (rows_) {
+        if (rows_ || region.runs().size() >= min_rows_for_pitch) {
             bool some = false;
             bool all = true;
             visit_values(region, [&](const Value& value) {
