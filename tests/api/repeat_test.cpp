@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "support/allocations.hpp"
+#include "support/core_access.hpp"
 #include "support/recycling.hpp"
 #include "support/rig.hpp"
 #include "support/submit_ring.hpp"
@@ -102,7 +103,8 @@ TEST_F(Repeats, JoinTinyGroupsThatTheKernelCannotSee) {
     std::fill_n(expected.begin() + first, size, 7);
     EXPECT_EQ(y.to_vector(), expected);
     // The rest is one group or, where each group size costs a build, groups of one item.
-    EXPECT_THAT(groups, testing::ElementsAre(size / 256, testing::AnyOf(1, size % 256)));
+    const bool has_thin_tail = core_of(rt).backends[0]->driver().compiles_per_group_size;
+    EXPECT_THAT(groups, testing::ElementsAre(size / 256, has_thin_tail ? size % 256 : 1));
 }
 
 TEST_F(Repeats, AllocateLittleInARoundTrip) {
