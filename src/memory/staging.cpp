@@ -37,15 +37,16 @@ std::uint64_t StagingRing::size_within(std::uint64_t bytes) {
 
 StagingRing::StagingRing(const std::shared_ptr<Backend>& backend, Executor& executor,
                          std::uint64_t size, bool is_for_uploads)
-    : block_(std::make_shared<HostBlock>(size, 1)),
-      slot_size_(size == full_size() ? own_slot_size : size / shared_slots) {
+    : block_(std::make_shared<HostBlock>(size, 1)) {
+    const bool is_shared = size < full_size();
+    slot_size_ = is_shared ? size / shared_slots : own_slot_size;
     block_->pins[0] =
         std::make_shared<DeviceMemory>(backend, size, size)->reserve_pin(block_->memory());
     const TaskPtr locking = executor.host_task([block = block_] { block->pins[0]->begin(); });
     executor.submit(locking);
-    const std::size_t lanes = size == full_size() ? threads() : 1;
+    const std::size_t lanes = is_shared ? 1 : threads();
     const auto copier =
-        std::make_shared<ParallelCopier>(size == full_size() ? 1 : sharing_threads(is_for_uploads));
+        std::make_shared<ParallelCopier>(is_shared ? sharing_threads(is_for_uploads) : 1);
     for (std::size_t i = 0; i < size / slot_size_; ++i) {
         Lane* lane = i < lanes ? &executor.add_host_lane() : slots_[i - lanes].lane;
         slots_.push_back({block_->memory().data() + i * slot_size_, lane, copier, locking});
