@@ -68,6 +68,7 @@ public:
     }
 
     BufferId allocate(std::uint64_t /*bytes*/) override { return BufferId{++buffers_}; }
+    BufferId allocate_image(const ImageShape& image) override { return allocate(image.bytes()); }
     BufferId adopt(std::span<std::byte> memory) override { return allocate(memory.size()); }
     BufferId pin(std::span<std::byte> memory) override { return allocate(memory.size()); }
     void release(BufferId /*buffer*/) noexcept override {}

@@ -14,6 +14,7 @@
 #include <yoke/array.hpp>
 #include <yoke/detail/inline_vector.hpp>
 #include <yoke/element.hpp>
+#include <yoke/image_format.hpp>
 #include <yoke/range.hpp>
 
 namespace yoke {
@@ -94,7 +95,8 @@ struct Declaration {
 }  // namespace detail
 
 /// Anything that a kernel takes: a number, a struct or vector by value, an Array, a std::vector or
-/// span, local(), or one of these with a declared footprint or a name. Launches convert to it.
+/// span, an Image, a Sampler, local(), or one of these with a declared footprint or a name.
+/// Launches convert to it.
 class Argument {
 public:
     template <detail::Numeric T>
@@ -128,6 +130,7 @@ public:
     }
 
     Argument(const AnyArray& array) : value_(array) {}
+    Argument(const Sampler& sampler) : value_(sampler) {}
     explicit Argument(detail::LocalMemory memory) : value_(memory) {}
     explicit Argument(std::shared_ptr<const detail::Port> port) : value_(std::move(port)) {}
 
@@ -135,7 +138,8 @@ private:
     friend struct detail::Internals;
 
     std::variant<std::int64_t, std::uint64_t, double, detail::Composite, AnyArray,
-                 detail::HostMemory, detail::LocalMemory, std::shared_ptr<const detail::Port>>
+                 detail::HostMemory, detail::LocalMemory, std::shared_ptr<const detail::Port>,
+                 Sampler>
         value_;
     std::shared_ptr<const void> temporary_;  ///< A temporary container is kept, and is read-only.
     detail::Declaration declaration_;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,16 +22,31 @@ namespace detail {
 struct KernelHandle;
 }
 
-/// Where a parameter points; `value` if it is no pointer.
+/// Where a parameter points; `value` if it is no pointer. An image is `global`.
 enum class AddressSpace : std::uint8_t { value, global, constant, local };
+
+/// An image parameter's type.
+struct ImageParameter {
+    enum class Access : std::uint8_t { read_only, write_only, read_write };
+
+    ImageKind kind = ImageKind::image2d;
+    Access access = Access::read_only;
+
+    friend bool operator==(const ImageParameter&, const ImageParameter&) = default;
+};
+
+/// "read_only", "write_only" or "read_write".
+[[nodiscard]] std::string_view to_string(ImageParameter::Access access);
 
 /// One parameter of a kernel, as the devices' compilers see it.
 struct Parameter {
     std::string name;
     std::string type_name;  ///< As in the source, less qualifiers and the star: "float4", "real".
-    ElementType type;       ///< What that resolves to. For `void`, one opaque byte.
+    ElementType type;       ///< What that resolves to. For `void` or an image, one opaque byte.
     AddressSpace space = AddressSpace::value;
-    bool is_const = false;  ///< Whether it points to const or constant data.
+    bool is_const = false;  ///< Whether it points to const or constant data, or is read_only.
+    std::optional<ImageParameter> image{};
+    bool is_sampler = false;
 
     friend bool operator==(const Parameter&, const Parameter&) = default;
 };
@@ -75,6 +91,10 @@ public:
     /// Whether it may write through the parameter at this index. `const` alone does not tell, since
     /// a kernel can cast it away. Throws ArgumentError if there is no such parameter.
     [[nodiscard]] bool may_write(Count parameter) const;
+
+    /// What it takes the channels of the image at this index for: f32 if it calls only read_imagef
+    /// and its like, and else i32 or u32. Nothing if that is not known, or it calls several.
+    [[nodiscard]] std::optional<Scalar> channel_scalar(Count parameter) const;
 
     /// Each device's fraction of this kernel's latest launch. All zero before the first.
     [[nodiscard]] std::vector<double> shares() const;

@@ -9,6 +9,7 @@
 
 // What each item of a Pipeline has its own of. A stage's launches take these as arguments, where a
 // plain launch takes an array or a number. They are shared handles, and their names serve messages.
+// One that is given a size and a format is an image, and `T` is then its pixel type.
 
 namespace yoke {
 namespace detail {
@@ -26,6 +27,8 @@ public:
 protected:
     /// `initial` is null, or one element.
     AnyPort(PortKind kind, std::string name, ElementType type, Count count, const void* initial);
+    AnyPort(PortKind kind, std::string name, ElementType pixel, const ImageSize& size,
+            ImageFormat format);
     AnyPort(std::string name, ElementType type, std::optional<Argument> preset);
 
 private:
@@ -40,6 +43,8 @@ class Input : public detail::AnyPort {
 public:
     Input(std::string name, Count count)
         : AnyPort(detail::PortKind::input, std::move(name), ElementType::of<T>(), count, nullptr) {}
+    Input(std::string name, const ImageSize& size, ImageFormat format)
+        : AnyPort(detail::PortKind::input, std::move(name), ElementType::of<T>(), size, format) {}
 };
 
 /// A number or a struct that is pushed with each item, for a by-value parameter.
@@ -61,6 +66,8 @@ public:
     /// A launch must write it before any reads it. What none writes is zero.
     Link(std::string name, Count count)
         : AnyPort(detail::PortKind::link, std::move(name), ElementType::of<T>(), count, nullptr) {}
+    Link(std::string name, const ImageSize& size, ImageFormat format)
+        : AnyPort(detail::PortKind::link, std::move(name), ElementType::of<T>(), size, format) {}
 
     /// Each item's starts with `initial` in every element, so a launch may update it in place.
     Link(std::string name, Count count, const T& initial)
@@ -74,6 +81,8 @@ public:
     Output(std::string name, Count count)
         : AnyPort(detail::PortKind::output, std::move(name), ElementType::of<T>(), count, nullptr) {
     }
+    Output(std::string name, const ImageSize& size, ImageFormat format)
+        : AnyPort(detail::PortKind::output, std::move(name), ElementType::of<T>(), size, format) {}
     Output(std::string name, Count count, const T& initial)
         : AnyPort(detail::PortKind::output, std::move(name), ElementType::of<T>(), count,
                   &initial) {}

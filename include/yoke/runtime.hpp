@@ -8,10 +8,12 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include <yoke/argument.hpp>
 #include <yoke/array.hpp>
 #include <yoke/device.hpp>
+#include <yoke/image.hpp>
 #include <yoke/options.hpp>
 #include <yoke/program.hpp>
 #include <yoke/report.hpp>
@@ -88,6 +90,26 @@ public:
         return Array<std::ranges::range_value_t<R>>(wrap_memory(detail::HostMemory::of(values)));
     }
 
+    /// An image of zeros. Throws ArgumentError if no device has the format.
+    [[nodiscard]] Image image(const ImageSize& size, ImageFormat format) const;
+
+    /// An image that starts as a copy of `values`: its pixels or their channels, row after row.
+    template <detail::Contiguous R>
+    [[nodiscard]] Image image(const ImageSize& size, ImageFormat format, const R& values) const {
+        return copy_pixels(size, format, detail::HostMemory::of(values));
+    }
+
+    /// An image on the caller's memory, by the rules of the other wrap().
+    template <detail::Contiguous R>
+    [[nodiscard]] Image wrap(const ImageSize& size, ImageFormat format, R&& values) const {
+        static_assert(std::ranges::borrowed_range<R>,
+                      "a temporary cannot be wrapped: use image(), which copies it");
+        return wrap_pixels(size, format, detail::HostMemory::of(values));
+    }
+
+    /// Those that kernels can read or write on at least one device.
+    [[nodiscard]] std::vector<ImageFormat> image_formats(ImageKind kind = ImageKind::image2d) const;
+
     /// Has the devices start all queued work, and waits for none. A driver may otherwise keep the
     /// last few small commands back until somebody waits for them.
     void flush() const;
@@ -108,6 +130,10 @@ private:
     friend struct detail::Internals;
     [[nodiscard]] AnyArray copy_memory(const detail::HostMemory& memory) const;
     [[nodiscard]] AnyArray wrap_memory(const detail::HostMemory& memory) const;
+    [[nodiscard]] Image copy_pixels(const ImageSize& size, ImageFormat format,
+                                    const detail::HostMemory& memory) const;
+    [[nodiscard]] Image wrap_pixels(const ImageSize& size, ImageFormat format,
+                                    const detail::HostMemory& memory) const;
 
     std::shared_ptr<detail::Core> core_;
 };

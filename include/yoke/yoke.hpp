@@ -10,6 +10,8 @@
 #include <yoke/error.hpp>
 #include <yoke/event.hpp>
 #include <yoke/for_each.hpp>
+#include <yoke/image.hpp>
+#include <yoke/image_format.hpp>
 #include <yoke/kernel.hpp>
 #include <yoke/library.hpp>
 #include <yoke/options.hpp>

@@ -5,6 +5,7 @@
 
 #include <yoke/array.hpp>
 
+#include "api/locked_array.hpp"
 #include "issue/host_access.hpp"
 #include "memory/copying.hpp"
 #include "memory/filling.hpp"
@@ -15,42 +16,6 @@
 
 namespace yoke {
 namespace detail {
-namespace {
-
-ArrayHandle& checked(const std::shared_ptr<ArrayHandle>& handle) {
-    if (!handle) throw ArgumentError("this Array is a handle to nothing; Runtime makes arrays");
-    return *handle;
-}
-
-/// An array, with its scheduler's lock held.
-struct Locked {
-    enum Purpose : std::uint8_t { to_look, to_queue };
-
-    explicit Locked(const std::shared_ptr<ArrayHandle>& handle, Purpose purpose = to_look)
-        : core(core_of(checked(handle))),
-          guard(lock(core->scheduler, purpose)),
-          array(handle->state()) {}
-
-    static Scheduler::Guard lock(Scheduler& scheduler, Purpose purpose) {
-        if (purpose == to_queue) scheduler.admit();
-        return scheduler.lock();
-    }
-
-    [[nodiscard]] Event event(JobPtr job) const { return Internals::event(core, std::move(job)); }
-
-    ApiScope scope;
-    const std::shared_ptr<Core>& core;
-    Scheduler::Guard guard;
-    ArrayPtr array;
-};
-
-void require_free(const ArrayState& array, Interval read, Interval written, std::string_view what) {
-    if (!array.conflicts_with_view(read, written)) return;
-    throw ArgumentError(
-        fmt::format("{} conflicts with a live view of the array; let the view end first", what));
-}
-
-}  // namespace
 
 void throw_bad_index(std::size_t index, std::size_t size) {
     throw ArgumentError(fmt::format("index {} is past the end of a view of {}", index, size));
@@ -106,6 +71,13 @@ Event AnyArray::copy_from(const AnyArray& source) const {
         throw ArgumentError(fmt::format(
             "an array of {} cannot be copied to one of {}; give the positions and the count",
             source.size(), size()));
+    }
+    const auto& own = handle_->image();
+    const auto& other = source.handle_->image();
+    if (own && other && (own->extent != other->extent || own->format != other->format)) {
+        throw ArgumentError(
+            fmt::format("an {} cannot be copied to an {}; give a region, or convert it in a kernel",
+                        describe(*other), describe(*own)));
     }
     return copy_from(source, 0, 0, to_end);
 }
@@ -165,6 +137,12 @@ Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
         throw ArgumentError(
             fmt::format("a prefetch of {} bytes does not fit {}, which may hold {} in one buffer",
                         size, device.name(), most));
+    }
+    if (held.array->has_image_objects()) {
+        const ImageShape& image = *held.array->image;
+        const ImageShape part = image.cropped(image.box_around(held.array->on_granule(bytes)));
+        if (!core.backends[index]->driver().images.can_make(part))
+            throw ArgumentError(fmt::format("{} can hold no {}", device.name(), describe(part)));
     }
     // If failed work is in the way, whatever needs the bytes will fetch them.
     return held.event(core.scheduler.submit(

@@ -50,6 +50,13 @@ std::vector<double> normalised(std::vector<double> values, std::size_t devices) 
     return values;
 }
 
+std::size_t checked_index(const Kernel& kernel, std::uint64_t parameter) {
+    const std::size_t count = kernel.parameters().size();
+    if (parameter < count) return parameter;
+    throw ArgumentError(fmt::format("kernel '{}' has {} parameters, so none has the index {}",
+                                    kernel.name(), count, parameter));
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -139,12 +146,11 @@ const std::vector<Parameter>& Kernel::parameters() const {
 }
 
 bool Kernel::may_write(Count parameter) const {
-    const std::size_t count = parameters().size();
-    if (parameter >= count) {
-        throw ArgumentError(fmt::format("kernel '{}' has {} parameters, so none has the index {}",
-                                        name(), count, std::uint64_t{parameter}));
-    }
-    return handle_->state->may_write[parameter];
+    return checked(handle_).state->may_write[checked_index(*this, parameter)];
+}
+
+std::optional<Scalar> Kernel::channel_scalar(Count parameter) const {
+    return checked(handle_).state->accesses[checked_index(*this, parameter)].channel_scalar;
 }
 
 std::vector<double> Kernel::shares() const {

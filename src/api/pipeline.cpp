@@ -10,6 +10,7 @@
 #include "flow/pipeline/pipeline_state.hpp"
 #include "memory/array_state.hpp"
 #include "runtime/api_scope.hpp"
+#include "runtime/images.hpp"
 #include "support/internals.hpp"
 
 namespace yoke {
@@ -32,6 +33,14 @@ AnyPort::AnyPort(PortKind kind, std::string name, ElementType type, Count count,
     if (const auto* element = static_cast<const std::byte*>(initial))
         port.initial = Bytes(element, element + type.size);
     port_ = std::make_shared<const Port>(std::move(port));
+}
+
+AnyPort::AnyPort(PortKind kind, std::string name, ElementType pixel, const ImageSize& size,
+                 ImageFormat format) {
+    const ImageShape image = ImageShape::of(size, format);
+    require_pixel_type(format, pixel, PixelTypes::whole);
+    port_ = std::make_shared<const Port>(Port{
+        kind, std::move(name), format.pixel_type(), image.bytes() / pixel.size, {}, {}, image});
 }
 
 AnyPort::AnyPort(std::string name, ElementType type, std::optional<Argument> preset)

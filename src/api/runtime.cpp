@@ -94,25 +94,14 @@ AnyArray Runtime::copy_memory(const detail::HostMemory& memory) const {
     const detail::ApiScope scope;
     const std::span values(static_cast<const std::byte*>(memory.data),
                            detail::array_bytes(memory.type, memory.count));
-    return detail::handle_to(core_, detail::make_array(*core_, memory.type, values));
+    detail::ArrayPtr array = detail::make_array(*core_, memory.type, memory.count);
+    detail::initialise(*core_, array, values);
+    return detail::handle_to(core_, std::move(array));
 }
 
 AnyArray Runtime::wrap_memory(const detail::HostMemory& memory) const {
     const detail::ApiScope scope;
-    const std::span bytes(static_cast<std::byte*>(memory.data), memory.count * memory.type.size);
-    auto state = std::make_shared<ArrayState>(memory.type, bytes, ArrayState::Kind::wrapped,
-                                              memory.read_only, core_->host_pool);
-    {
-        const auto guard = core_->scheduler.lock();
-        if (core_->wraps.overlapping(bytes)) {
-            throw ArgumentError(
-                "this memory overlaps memory that is already wrapped; use that array, or release "
-                "it "
-                "first");
-        }
-        core_->wraps.add(state);
-    }
-    return detail::handle_to(core_, std::move(state));
+    return detail::handle_to(core_, detail::make_wrap(*core_, memory.type, memory));
 }
 
 void Runtime::flush() const {

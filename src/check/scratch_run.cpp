@@ -33,10 +33,11 @@ bool is_in_constant_memory(const PreparedLaunch& launch, std::size_t use) {
     return false;
 }
 
-/// An empty array must stay a null pointer, and constant memory has no room to spare.
+/// An empty array must stay a null pointer, an image must keep its size, and constant memory has no
+/// room to spare.
 std::uint64_t padding_for(const PreparedLaunch& launch, std::size_t use, const DeviceInfo& device) {
     const ArrayShape& array = launch.uses[use];
-    if (array.size == 0 || is_in_constant_memory(launch, use)) return 0;
+    if (array.size == 0 || array.image || is_in_constant_memory(launch, use)) return 0;
     const std::uint64_t wanted =
         divide_up(std::max(min_padding, array.size / padding_divisor), array.granule());
     const std::uint64_t room =
@@ -73,6 +74,7 @@ ScratchRun::ScratchRun(Scheduler& scheduler, PieceIssuer& pieces, Launcher& laun
         split->uses[u] = {{{Pattern::fixed(use.all())}, {Pattern::fixed(use.all())}, {}}};
         scratch_.arrays.push_back(
             std::make_shared<ArrayState>(use.type, use.size, real.arrays[u]->host->pool()));
+        scratch_.arrays.back()->image = use.image;
     }
     scratch_.launch = launcher.confine(launch, scratch_.arrays, {&device_, 1});
 }

@@ -28,7 +28,7 @@ Element element_at(const PreparedLaunch& launch, ByteLocation spot, bool written
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         const auto* pointer = launch.pointer(i);
         if (pointer == nullptr || pointer->use != spot.use) continue;
-        const auto elements = [size = launch.kernel->parameters[i].type.size](std::uint64_t bytes) {
+        const auto elements = [size = launch.element_size(i)](std::uint64_t bytes) {
             return static_cast<std::int64_t>(bytes / size);
         };
         const Element element{i, elements(spot.byte) - elements(pointer->bytes.begin),

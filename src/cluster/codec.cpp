@@ -34,8 +34,13 @@ concept Plain = std::is_floating_point_v<T> ||
     (std::has_unique_object_representations_v<T> && !Variant<T> && !OneOf<T, Traits>);
 
 /// The last value of each type of one byte for which not every byte is a value.
-constexpr std::tuple last_values{true, DeviceKind::accelerator, AddressSpace::local,
-                                 Tracking::times, Fault::Kind::other};
+constexpr std::tuple last_values{true,
+                                 DeviceKind::accelerator,
+                                 AddressSpace::local,
+                                 Tracking::times,
+                                 Fault::Kind::other,
+                                 ImageKind::image3d,
+                                 ImageParameter::Access::read_write};
 
 template <class T>
 concept Choice = std::is_same_v<T, bool> ||

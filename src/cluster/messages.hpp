@@ -16,7 +16,7 @@
 namespace yoke::detail::cluster {
 
 /// Change it with any of the types that travel.
-inline constexpr int protocol_version = 5;
+inline constexpr int protocol_version = 6;
 
 enum class DeviceId : std::uint64_t { none };
 enum class ModuleId : std::uint64_t { none };
@@ -111,6 +111,10 @@ struct Allocate {
     BufferId buffer{};
     std::uint64_t bytes = 0;
 };
+struct AllocateImage {
+    BufferId buffer{};
+    ImageShape image{};
+};
 struct Release {
     BufferId buffer{};
 };
@@ -133,7 +137,9 @@ struct Stop {
 
 struct Request {
     DeviceId device{};
-    std::variant<Query, Allocate, Release, DropModule, RemoteCommand, Abandon, Close, Stop> what{};
+    std::variant<Query, Allocate, AllocateImage, Release, DropModule, RemoteCommand, Abandon, Close,
+                 Stop>
+        what{};
 };
 
 // To rank 0.

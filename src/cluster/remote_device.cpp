@@ -94,6 +94,11 @@ public:
         address_.send(Allocate{buffer, bytes});
         return buffer;
     }
+    BufferId allocate_image(const ImageShape& image) override {
+        const auto buffer = coordinator_->fresh<BufferId>();
+        address_.send(AllocateImage{buffer, image});
+        return buffer;
+    }
     BufferId adopt(std::span<std::byte> /*memory*/) override { refuse_host_memory(); }
     BufferId pin(std::span<std::byte> /*memory*/) override { refuse_host_memory(); }
     // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.

@@ -35,6 +35,15 @@ void ServedDevice::take(const Allocate& allocate) {
     }
 }
 
+void ServedDevice::take(const AllocateImage& allocate) {
+    Buffer& buffer = buffers_[allocate.buffer];
+    try {
+        buffer.own = shared_.backend->allocate_image(allocate.image);
+    } catch (...) {
+        buffer.fault = Fault::caught();
+    }
+}
+
 void ServedDevice::take(const Release& release) {
     const auto entry = buffers_.extract(release.buffer);
     if (!entry.mapped().fault) shared_.backend->release(entry.mapped().own);
@@ -61,6 +70,8 @@ void ServedDevice::take(RemoteCommand remote) {
             if constexpr (std::is_same_v<Which, Run>) {
                 for (KernelArgument& argument : command.arguments) {
                     if (auto* buffer = std::get_if<BufferId>(&argument)) translate(*buffer, fault);
+                    if (auto* on = std::get_if<ImageOnBuffer>(&argument))
+                        translate(on->buffer, fault);
                 }
             } else if constexpr (std::is_same_v<Which, Copy>) {
                 translate(command.from, fault);

@@ -19,6 +19,7 @@ public:
 
     // For one thread, in the order of the requests.
     void take(const Allocate& allocate);
+    void take(const AllocateImage& allocate);
     void take(const Release& release);
     void take(const DropModule& drop);
     void take(RemoteCommand remote);

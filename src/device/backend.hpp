@@ -14,6 +14,7 @@
 #include <yoke/kernel.hpp>
 
 #include "device/command.hpp"
+#include "device/image_support.hpp"
 #include "plan/cost.hpp"
 
 namespace yoke::detail {
@@ -63,6 +64,7 @@ struct DriverTraits {
     unsigned address_bits = 64;
     std::uint64_t max_global_offset = std::numeric_limits<std::uint64_t>::max();
     CommandLimits command_limits{};
+    ImageSupport images{};
     /// If it is not zero, the private memory of a whole work-group must fit in so many bytes.
     std::uint64_t group_stack_bytes = 0;
     /// What its compiler calls the source, if its logs ignore `#line`.
@@ -80,7 +82,9 @@ struct RawParameter {
     std::string type_name;
     AddressSpace space = AddressSpace::value;
     bool is_const = false;
-    bool is_image = false;
+    /// An image has one, and so has a pipe.
+    bool has_access = false;
+    ImageParameter::Access access = ImageParameter::Access::read_only;
 };
 
 struct BuiltKernel {
@@ -143,6 +147,9 @@ public:
     virtual std::unique_ptr<Module> load(std::string_view binary, std::string_view flags) = 0;
 
     virtual BufferId allocate(std::uint64_t bytes) = 0;
+    /// An image object. Commands take it for a buffer with the shape's bytes, and keep to whole
+    /// pixels. A Fill of one writes zeros, and a Copy between two keeps each pixel in its column.
+    virtual BufferId allocate_image(const ImageShape& image) = 0;
     /// A buffer that is the host's memory itself; see DriverTraits::in_place_alignment.
     virtual BufferId adopt(std::span<std::byte> memory) = 0;
     /// Page-locks host memory until the id is released. The id is for nothing else.

@@ -8,6 +8,7 @@
 #include <yoke/detail/inline_vector.hpp>
 
 #include "plan/grid.hpp"
+#include "plan/image_shape.hpp"
 #include "plan/region.hpp"
 
 namespace yoke::detail {
@@ -72,7 +73,17 @@ struct LocalBytes {
     friend bool operator==(const LocalBytes&, const LocalBytes&) = default;
 };
 
-using KernelArgument = std::variant<BufferId, LocalBytes, Bytes>;
+/// The start of a plain buffer, as an image1d_buffer_t.
+struct ImageOnBuffer {
+    BufferId buffer{};
+    ImageShape image{};
+    friend bool operator==(const ImageOnBuffer&, const ImageOnBuffer&) = default;
+};
+
+/// See sampler_bits().
+enum class SamplerBits : std::uint32_t {};
+
+using KernelArgument = std::variant<BufferId, LocalBytes, Bytes, ImageOnBuffer, SamplerBits>;
 
 struct Run {
     KernelId kernel{};

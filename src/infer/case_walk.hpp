@@ -14,7 +14,8 @@ namespace yoke::detail {
 class CaseWalk {
 public:
     /// Is given the position of an access, an evaluator that has assumed one case, and the address.
-    using Visit = std::function<void(std::size_t, const Evaluator&, const Linear&)>;
+    /// Whatever else it evaluates may split the case.
+    using Visit = std::function<void(std::size_t, Evaluator&, const Linear&)>;
 
     CaseWalk(const KernelSummary& kernel, std::span<const Access* const> accesses);
 

@@ -59,21 +59,22 @@ DependenceTest::DependenceTest(std::span<const KernelSummary> variants, const Gr
         }
         auto cases = cases_of({kernel, grid, argument_values, budget_}, accesses, grid.whole());
         for (std::size_t a = 0; a < accesses.size(); ++a) {
+            const ArgumentValue& argument = argument_values[accesses[a]->parameter];
             for (Case& which : cases[a]) {
-                sites_.push_back(
-                    {accesses[a], std::move(which), argument_values[accesses[a]->parameter].bytes});
+                sites_.push_back({accesses[a], std::move(which), argument.bytes,
+                                  argument.size_of(*accesses[a])});
             }
         }
     }
 }
 
 bool DependenceTest::may_meet(const Site& a, const Site& b, const Grid& grid, std::size_t cut) {
-    const Instance x(a.which, a.access->size, a.bytes, grid, cut, 0);
-    const Instance y(b.which, b.access->size, b.bytes, grid, cut, x.end);
+    const Instance x(a.which, a.size, a.bytes, grid, cut, 0);
+    const Instance y(b.which, b.size, b.bytes, grid, cut, x.end);
     std::vector<Linear> forms = x.forms;
     forms.insert(forms.end(), y.forms.begin(), y.forms.end());
-    forms.push_back(x.address + (Wide{a.access->size} - 1) - y.address);
-    forms.push_back(y.address + (Wide{b.access->size} - 1) - x.address);
+    forms.push_back(x.address + (Wide{a.size} - 1) - y.address);
+    forms.push_back(y.address + (Wide{b.size} - 1) - x.address);
 
     forms.push_back(y.unit - x.unit - 1);
     if (!has_no_solution(forms, budget_)) return true;
@@ -85,8 +86,8 @@ std::optional<DependenceTest::Dependence> DependenceTest::find_meeting(
     const Grid& grid, std::size_t cut, bool (*is_wanted)(const Access&)) {
     std::vector<Pattern> patterns;
     patterns.reserve(sites_.size());
-    for (const auto& [access, which, bytes] : sites_)
-        patterns.push_back(covering_pattern(which.facts, which.address, access->size, cut, bytes));
+    for (const auto& [access, which, bytes, size] : sites_)
+        patterns.push_back(covering_pattern(which.facts, which.address, size, cut, bytes));
 
     const auto is_pair = [&](std::size_t w, std::size_t other) {
         return sites_[w].access->writes && is_wanted(*sites_[other].access);
@@ -116,9 +117,9 @@ bool DependenceTest::may_both_write(const Grid& grid, std::size_t cut) {
 
 std::vector<DependenceTest::Write> DependenceTest::writes() const {
     std::vector<Write> all;
-    for (const auto& [access, which, bytes] : sites_) {
+    for (const auto& [access, which, bytes, size] : sites_) {
         if (access->writes)
-            all.push_back({access, places_of(which.facts, which.address, access->size, {}, bytes)});
+            all.push_back({access, places_of(which.facts, which.address, size, {}, bytes)});
     }
     return all;
 }

@@ -43,7 +43,8 @@ private:
     struct Site {
         const Access* access = nullptr;
         Case which;
-        Interval bytes;  ///< Of its argument.
+        Interval bytes;
+        std::uint64_t size;  ///< Of its argument.
     };
 
     /// The first write that may meet, in another unit, an access that passes the test.

@@ -18,6 +18,13 @@ Truth negated(Truth truth) {
 
 }  // namespace
 
+ArgumentValue ArgumentValue::of(const ImageShape& image) {
+    const auto [x, y, z] = image.extent;
+    const std::array<std::uint32_t, 4> words{x, y, z, image.pixel_bytes};
+    const auto bytes = std::as_bytes(std::span(words));
+    return {{bytes.begin(), bytes.end()}, {0, image.bytes()}, image};
+}
+
 bool Choices::choose() {
     if (asked_ == path_.size()) path_.push_back(true);
     return path_[asked_++];

@@ -7,10 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "infer/affine.hpp"
 #include "infer/facts.hpp"
 #include "infer/summary.hpp"
 #include "infer/undo_map.hpp"
 #include "plan/grid.hpp"
+#include "plan/image_shape.hpp"
 
 namespace yoke::detail {
 
@@ -20,6 +22,15 @@ class IndexTables;
 struct ArgumentValue {
     std::vector<std::byte> value;  ///< If it is passed by value.
     Interval bytes;                ///< If it points into an array: the part that it may use.
+    std::optional<ImageShape> image{};
+
+    [[nodiscard]] static ArgumentValue of(const ImageShape& image);
+
+    /// The bytes that an access through it touches.
+    [[nodiscard]] std::uint64_t size_of(const Access& access) const {
+        if (!access.is_to_image()) return access.size;
+        return image ? image->pixel_bytes : 1;
+    }
 
     friend bool operator==(const ArgumentValue&, const ArgumentValue&) = default;
 };
@@ -82,6 +93,10 @@ public:
     /// The node's value as a signed or an unsigned number.
     Linear number(NodeId id, bool is_signed);
 
+    /// Its value, if it has only one.
+    std::optional<Wide> constant(NodeId id, bool is_signed);
+    Affine real(RealId id);
+
     [[nodiscard]] const Facts& facts() const { return facts_; }
 
     /// Those that have been met.
@@ -141,13 +156,14 @@ private:
 
     Linear any_of(Span range);
     Linear anything(unsigned bits);
-    std::optional<Wide> constant(NodeId id, bool is_signed);
+    Affine real_leaf(const Real& leaf);
 
     // Unknown values that have a source.
     struct Change;
     Linear unknown(NodeId id);
     Linear carried(NodeId id, const ValueSource& source);
     Linear loaded(NodeId id, const ValueSource& source);
+    Linear rounded(NodeId id, const ValueSource& source);
     Linear last_assigned(NodeId id, const ValueSource& source);
     Linear by_induction(NodeId id, const ValueSource& source);
     std::optional<Linear> within_a_range(NodeId id, const Linear& base, Change initial);

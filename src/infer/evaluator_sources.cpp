@@ -54,6 +54,8 @@ Linear Evaluator::unknown(NodeId id) {
     Linear form;
     if (source.kind == load) {
         form = loaded(id, source);
+    } else if (source.kind == ValueSource::Kind::rounded) {
+        form = Evaluator::rounded(id, source);
     } else if (source.kind == range) {
         const Wide low = facts_.bound(number(source.a, true)).low;
         form = any_of({low, facts_.bound(number(source.b, true)).high});

@@ -147,7 +147,7 @@ TableRoles table_roles(std::span<const KernelSummary> variants,
         if (!has_tables) continue;
         const std::vector<bool> follows = follows_tables(kernel, roles.is_table);
         for (const Access& access : kernel.accesses) {
-            if (follows[access.offset] || follows[access.guard])
+            if (!access.sampling && (follows[access.offset] || follows[access.guard]))
                 roles.is_indexed[access.parameter] = true;
         }
     }

@@ -4,6 +4,7 @@
 
 #include "infer/case_walk.hpp"
 #include "infer/cases.hpp"
+#include "infer/image_reads.hpp"
 #include "infer/shapes.hpp"
 
 namespace yoke::detail {
@@ -28,27 +29,47 @@ struct AccessShape {
 };
 
 std::optional<Lattice> lattice_of(const Evaluator& evaluator, const Linear& address,
-                                  const Access& access) {
+                                  const Access& access, std::uint64_t size) {
     if (!access.exact || !access.certain || !evaluator.is_exact()) return std::nullopt;
-    return Lattice::of(evaluator.facts(), address, access.size);
+    return Lattice::of(evaluator.facts(), address, size);
 }
 
-void add_shape(const Evaluation& evaluation, const Access& access, const Evaluator& evaluator,
+/// One case of a read may take several patterns.
+void add_read_shapes(const std::array<std::vector<Pattern>, 3>& by_cut,
+                     std::vector<CaseShape>& cases) {
+    const std::size_t first = cases.size();
+    const Pattern none = Pattern::fixed({});
+    for (std::size_t cut = 0; cut < 3; ++cut) {
+        cases.resize(std::max(cases.size(), first + by_cut[cut].size()),
+                     {.by_cut = {none, none, none}, .lattice = {}, .fits = true});
+        for (std::size_t p = 0; p < by_cut[cut].size(); ++p)
+            cases[first + p].by_cut[cut] = by_cut[cut][p];
+    }
+}
+
+void add_shape(const Evaluation& evaluation, const Access& access, Evaluator& evaluator,
                const Linear& address, std::vector<CaseShape>& cases) {
+    const ArgumentValue& argument = evaluation.argument_values[access.parameter];
+    if (access.sampling && argument.image) {
+        return add_read_shapes(patterns_of_read(evaluator, *access.sampling, *argument.image,
+                                                evaluation.grid.dimensions),
+                               cases);
+    }
     const Facts& facts = evaluator.facts();
-    const Interval bytes = evaluation.argument_values[access.parameter].bytes;
+    const Interval bytes = argument.bytes;
+    const std::uint64_t size = argument.size_of(access);
     CaseShape& shape = cases.emplace_back();
     for (std::size_t cut = 0; cut < evaluation.grid.dimensions; ++cut)
-        shape.by_cut[cut] = covering_pattern(facts, address, access.size, cut, bytes);
+        shape.by_cut[cut] = covering_pattern(facts, address, size, cut, bytes);
     for (Atom id = 0; id < 3; ++id)
         shape.first_item[id] = static_cast<std::uint64_t>(facts.range(id).low);
-    const Span valid{0, Wide{bytes.size()} - access.size};
+    const Span valid{0, Wide{bytes.size()} - size};
     const Span span = facts.bound(address);
-    shape.fits = span.within(valid);
+    shape.fits = span.within(valid) || access.is_to_image();
     // LaunchBounds must foresee every refusal.
-    shape.misses = (!evaluator.knows_more_than_bounds() || valid.high < 0) &&
+    shape.misses = !shape.fits && (!evaluator.knows_more_than_bounds() || valid.high < 0) &&
                    std::max(span.low, valid.low) > std::min(span.high, valid.high);
-    if (access.writes || !shape.fits) shape.lattice = lattice_of(evaluator, address, access);
+    if (access.writes || !shape.fits) shape.lattice = lattice_of(evaluator, address, access, size);
 }
 
 /// By access. One is evaluated roughly if it has too many cases or the first evaluation has no
@@ -63,7 +84,7 @@ std::vector<AccessShape> shapes_of(const Evaluation& by_cases, const Evaluation&
     const auto try_walk = [&](const Evaluation& evaluation, decltype(&CaseWalk::roughly) how) {
         try {
             (walk.*how)(evaluation, evaluation.grid.whole(),
-                        [&](std::size_t a, const Evaluator& evaluator, const Linear& address) {
+                        [&](std::size_t a, Evaluator& evaluator, const Linear& address) {
                             add_shape(evaluation, *accesses[a], evaluator, address,
                                       shapes[a].cases);
                         });
@@ -233,11 +254,13 @@ std::vector<SureAccess> sure_accesses(const Evaluation& evaluation, std::size_t 
     for (const Access& access : all) {
         if (access.parameter == parameter && access.exact) accesses.push_back(&access);
     }
+    const ArgumentValue& argument = evaluation.argument_values[parameter];
     std::vector<SureAccess> sure;
     const CaseWalk::Visit add = [&](std::size_t a, const Evaluator& evaluator,
                                     const Linear& address) {
         const auto index = static_cast<std::size_t>(accesses[a] - all.data());
-        add_ends(lattice_of(evaluator, address, *accesses[a]), index, sure);
+        add_ends(lattice_of(evaluator, address, *accesses[a], argument.size_of(*accesses[a])),
+                 index, sure);
     };
     try {
         CaseWalk walk(evaluation.kernel, accesses);

@@ -85,7 +85,7 @@ private:
         std::vector<AccessGroup> groups;
         std::map<std::tuple<const Scope*, std::uint32_t, NodeId, Polynomial>, std::size_t> places;
         for (const Access& access : kernel_.accesses) {
-            if (!access.exact || !access.certain) continue;
+            if (!access.exact || !access.certain || access.is_to_image()) continue;
             const Scope& scope = compiler_.where(access.guard, {DataRule::Kind::every});
             if (scope.reached == graph_.constant(none)) continue;
             AccessGroup own =

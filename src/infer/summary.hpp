@@ -18,7 +18,7 @@
 namespace yoke::detail {
 
 /// Change this with the format, or with anything that the analyser concludes.
-inline constexpr std::string_view summary_version = "5";
+inline constexpr std::string_view summary_version = "6";
 
 // In one kernel. The library recurses over nodes, so these bound its time and its stack.
 inline constexpr std::size_t max_summary_nodes = 20'000;
@@ -29,10 +29,13 @@ using NodeId = std::uint32_t;
 /// Values are integers of 1 to 64 bits, with no sign of their own, and arithmetic wraps.
 /// The operands are called a, b and c.
 enum class Op : std::uint8_t {
-    constant,   ///< `value`.
-    unknown,    ///< Anything. One node is one value for as long as no loop around it repeats.
-    below,      ///< Every value from 0 up to, but not including, a.
-    parameter,  ///< What starts at byte `offset` of the by-value parameter number `value`.
+    constant,  ///< `value`.
+    unknown,   ///< Anything. One node is one value for as long as no loop around it repeats.
+    below,     ///< Every value from 0 up to, but not including, a.
+    /// What starts at byte `offset` of the by-value parameter number `value`. An image's value is
+    /// four `uint`s: its extent by coordinate, and a pixel's bytes. For a sampler's, see
+    /// sampler_bits().
+    parameter,
 
     // The built-ins, for dimension `value`, which is 0, 1 or 2.
     global_id,
@@ -92,6 +95,47 @@ struct Node {
     friend auto operator<=>(const Node&, const Node&) = default;
 };
 
+using RealId = std::uint32_t;
+
+/// A floating-point value that an image's coordinate depends on. The operands are a and b.
+struct Real {
+    enum class Op : std::uint8_t {
+        unknown,
+        constant,     ///< `value`.
+        from_bits,    ///< The float or double that has the bits of `node`.
+        from_signed,  ///< The integer `node`.
+        from_unsigned,
+        floor,
+        ceil,
+        trunc,
+        nearest,  ///< An integer that is at most a half from a.
+        abs,
+        sin,
+        cos,
+        add,
+        sub,
+        mul,
+        div,
+        min,
+        max,
+        either,  ///< One of a and b. The other may not have been computed.
+    };
+
+    Op op = Op::unknown;
+    std::array<RealId, 2> operands{};  ///< Earlier ones. Those that the op does not use are 0.
+    NodeId node = 0;
+    double value = 0;
+
+    [[nodiscard]] bool has_node() const { return op >= Op::from_bits && op <= Op::from_unsigned; }
+    [[nodiscard]] std::size_t operand_count() const {
+        if (op < Op::floor) return 0;
+        return op < Op::add ? 1 : 2;
+    }
+};
+
+/// The longest chain of operands from a Real.
+inline constexpr std::size_t max_real_depth = 48;
+
 struct Loop {
     std::optional<std::uint32_t> parent;
     /// Conditions that must each be true in an iteration for there to be another.
@@ -103,9 +147,10 @@ struct Loop {
 /// More that is known of an `unknown` node. Whoever reads a summary may ignore it.
 struct ValueSource {
     enum class Kind : std::uint8_t {
-        load,   ///< It is what the pointer parameter `owner` has at byte a.
-        range,  ///< It is from a to b, as signed numbers.
-        given,  ///< It is a, and the condition b holds wherever it is looked at.
+        load,     ///< It is what the pointer parameter `owner` has at byte a.
+        range,    ///< It is from a to b, as signed numbers.
+        given,    ///< It is a, and the condition b holds wherever it is looked at.
+        rounded,  ///< It is the Real `owner`, which is a whole number.
         // The loop `owner` carries it: it is a in the first iteration, and then what b was in the
         // one before. b may use the node itself. The three differ only in what is worth trying.
         advanced,  ///< b is computed from it.
@@ -121,13 +166,23 @@ struct ValueSource {
     [[nodiscard]] bool is_carried() const { return kind >= Kind::advanced; }
 };
 
-/// One place where a kernel touches memory through a global or constant pointer parameter.
+/// Where a kernel reads an image.
+struct Sampling {
+    std::array<RealId, 3> coordinates{};
+    bool is_float = false;  ///< If not, they are integers.
+    NodeId sampler = 0;     ///< 32 bits. A read that has none has a constant 0.
+};
+
+/// One place where a kernel touches memory through an image, or a global or constant pointer.
 struct Access {
     std::uint32_t parameter = 0;
     bool reads = false;
     bool writes = false;
-    NodeId offset = 0;  ///< In bytes from the pointer; 64 bits.
-    std::uint32_t size = 0;
+    NodeId offset = 0;       ///< In bytes from the pointer; 64 bits.
+    std::uint32_t size = 0;  ///< Or 0, for a pixel of an image.
+    /// Set for a read of an image, whose `offset` is then unknown. A write's guard keeps it inside
+    /// its image, as drivers drop any other.
+    std::optional<Sampling> sampling;
 
     /// True wherever it happens. It starts from the outermost condition, and has in_loop for each
     /// loop around the access before any condition inside that loop.
@@ -139,12 +194,15 @@ struct Access {
 
     /// Set for an integer atomic whose result is unused, and whose order does not matter.
     std::optional<Reduction> reduction;
-    /// What it takes the memory for; opaque for mere bytes. Only such an atomic's sign is known.
+    /// What it takes the memory for; opaque for mere bytes. Only such an atomic's sign is known,
+    /// and that of an image's channels.
     Scalar scalar = Scalar::opaque;
 
     std::string file;
     std::uint32_t line = 0;
     std::string note;  ///< What was not understood: "the pointer is passed to foo()".
+
+    [[nodiscard]] bool is_to_image() const { return size == 0; }
 };
 
 /// What a kernel needs if it is to be inlined beside others, and still give the same bits.
@@ -171,11 +229,12 @@ struct MemoryNeeds {
 
 struct KernelSummary {
     std::vector<Node> nodes;
+    std::vector<Real> reals;
     std::vector<Loop> loops;  ///< Parents first.
     std::vector<Access> accesses;
     std::map<NodeId, ValueSource> sources;  ///< Only those that can bound an address.
     /// Whether it may do more that outlasts a work-group than `accesses` says: print, trap, or
-    /// write to an image, to a pipe or through a pointer that comes from no parameter.
+    /// write to a pipe or through a pointer that comes from no parameter.
     bool other_effects = true;
     Folding folding;
     std::uint32_t parameter_count = 0;

@@ -67,6 +67,10 @@ Json write(const Node& node) {
                         node.value, node.offset, node.no_signed_wrap});
 }
 
+Json write(const Real& real) {
+    return Json::array({real.op, real.operands, real.node, real.value});
+}
+
 Json write(const Loop& loop) {
     Json json = {{"conditions", loop.conditions}, {"simple", loop.simple}};
     if (loop.parent) json["parent"] = *loop.parent;
@@ -80,6 +84,8 @@ Json write(const Access& access) {
         {"exact", access.exact},         {"certain", access.certain}, {"scalar", access.scalar},
         {"file", access.file},           {"line", access.line},       {"note", access.note}};
     if (access.reduction) json["reduction"] = *access.reduction;
+    if (const auto& read = access.sampling)
+        json["sampling"] = Json::array({read->coordinates, read->is_float, read->sampler});
     return json;
 }
 
@@ -162,6 +168,32 @@ NodeId read_id(const Json& json, const KernelSummary& kernel, int bits, std::str
     return id;
 }
 
+std::vector<Real> read_reals(const Json& json, const KernelSummary& kernel) {
+    std::vector<Real> reals;
+    std::vector<std::size_t> depths;
+    for (const Json& each : json) {
+        Real real{read_enum(each.at(0), Real::Op::either, "float operation")};
+        std::size_t depth = 0;
+        for (std::size_t i = 0; i < real.operand_count(); ++i) {
+            real.operands.at(i) = read_below(each.at(1).at(i), reals.size(), "operand");
+            depth = std::max(depth, depths[real.operands.at(i)]);
+        }
+        require(depth < max_real_depth && reals.size() < max_summary_nodes, "float expression");
+        if (real.has_node()) real.node = read_below(each.at(2), kernel.nodes.size(), "operand");
+        each.at(3).get_to(real.value);
+        reals.push_back(real);
+        depths.push_back(depth + 1);
+    }
+    return reals;
+}
+
+Sampling read_sampling(const Json& json, const KernelSummary& kernel) {
+    Sampling read{{}, json.at(1).get<bool>(), read_id(json.at(2), kernel, 32, "sampler")};
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        read.coordinates.at(axis) = read_below(json.at(0).at(axis), kernel.reals.size(), "place");
+    return read;
+}
+
 Loop read_loop(const Json& json, const KernelSummary& kernel) {
     Loop loop;
     if (json.contains("parent")) {
@@ -182,6 +214,7 @@ Access read_access(const Json& json, const KernelSummary& kernel) {
     json.at("writes").get_to(access.writes);
     access.offset = read_id(json.at("offset"), kernel, 64, "offset");
     access.size = read_below(json.at("size"), word_limit, "size");
+    if (json.contains("sampling")) access.sampling = read_sampling(json.at("sampling"), kernel);
     access.guard = read_id(json.at("guard"), kernel, 1, "guard");
     json.at("exact").get_to(access.exact);
     json.at("certain").get_to(access.certain);
@@ -199,6 +232,10 @@ std::pair<NodeId, ValueSource> read_source(const Json& json, const KernelSummary
     const NodeId id = read_below(json.at(0), kernel.nodes.size(), "source");
     const int bits = kernel.nodes[id].bits;
     ValueSource source{read_enum(json.at(1), ValueSource::Kind::kept, "source")};
+    if (source.kind == ValueSource::Kind::rounded) {
+        source.owner = read_below(json.at(2), kernel.reals.size(), "source");
+        return {id, source};
+    }
     const bool is_load = source.kind == ValueSource::Kind::load;
     require(!is_load || (bits >= 8 && std::has_single_bit(kernel.nodes[id].bits)), "source");
     if (is_load) source.owner = read_below(json.at(2), kernel.parameter_count, "parameter");
@@ -249,6 +286,7 @@ KernelSummary read_kernel(const Json& json) {
         kernel.nodes.push_back(read_node(node, kernel, loops.size()));
     }
     check_limits(kernel.nodes);
+    kernel.reals = read_reals(list(json, "reals"), kernel);
     for (const Json& loop : loops) kernel.loops.push_back(read_loop(loop, kernel));
     for (const Json& access : list(json, "accesses")) {
         kernel.accesses.push_back(read_access(access, kernel));
@@ -266,6 +304,7 @@ std::string serialise(const Summary& summary) {
     Json kernels = Json::object();
     for (const auto& [name, kernel] : summary.kernels) {
         kernels[name] = {{"nodes", write(kernel.nodes)},
+                         {"reals", write(kernel.reals)},
                          {"loops", write(kernel.loops)},
                          {"accesses", write(kernel.accesses)},
                          {"sources", write(kernel.sources)},

@@ -72,11 +72,11 @@ private:
             for (std::size_t a = 0; a < accesses.size(); ++a) {
                 const Access& access = *accesses[a];
                 const std::size_t array = *request_.array_of[access.parameter];
+                const ArgumentValue& argument = request_.argument_values[access.parameter];
                 for (const Case& which : cases[a]) {
-                    const Region region =
-                        places_of(which.facts, which.address, access.size, cut_,
-                                  request_.argument_values[access.parameter].bytes)
-                            .region;
+                    const Region region = places_of(which.facts, which.address,
+                                                    argument.size_of(access), cut_, argument.bytes)
+                                              .region;
                     budget_.spend(region.runs().size());
                     if (access.reads) std::ranges::copy(region.runs(), back_inserter(read[array]));
                     if (access.writes)

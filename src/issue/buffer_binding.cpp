@@ -1,5 +1,6 @@
 #include "issue/buffer_binding.hpp"
 
+#include "prepare/image_fit.hpp"
 #include "prepare/memory_fit.hpp"
 
 namespace yoke::detail {
@@ -28,19 +29,22 @@ Wait allocate_buffers(BufferManager& buffers, Evictor& evictor, const PieceReque
                       BoundBuffers& bound) {
     const PreparedLaunch& launch = request.launch();
     const std::size_t device = request.device;
+    const Capacity capacity = request.capacity();
     InlineVector<BufferRequest, 8> requests;
     InlineVector<std::size_t, 8> uses;
     InlineVector<bool, 8> is_passing;
     for (std::size_t u = 0; u < bound.accesses.size(); ++u) {
         const ArrayAccess& access = bound.accesses[u];
-        const Interval bytes = window_of(*launch.kernel, {access.read, access.written});
+        const AccessRegions regions{access.read, access.written};
+        const Interval bytes = window_of(launch, u, regions, capacity);
         if (bytes.empty() || access.memory == MemoryId::host) continue;
         ArrayState& array = *access.array;
-        const bool is_packed = request.capacity().packs(u);
+        const bool is_packed = capacity.packs(u);
         const bool passes =
-            is_packed || (request.is_streamed && access.buffer == nullptr &&
-                          bytes != window_of(*launch.kernel, launch.regions(request.split, u,
-                                                                            launch.grid.whole())));
+            is_packed ||
+            (request.is_streamed && access.buffer == nullptr &&
+             bytes != window_of(launch, u, launch.regions(request.split, u, launch.grid.whole()),
+                                capacity));
         // Such a buffer must not grow over what an earlier launch left.
         if (passes) evictor.evict_overlapping(array, device, array.on_granule(bytes));
         const bool is_brief = passes || array.kind == ArrayState::Kind::borrowed;
@@ -49,7 +53,8 @@ Wait allocate_buffers(BufferManager& buffers, Evictor& evictor, const PieceReque
              is_brief ? BufferRequest::Fit::transient : BufferRequest::Fit::lasting});
         if (is_packed) {
             requests.back().packing = std::make_shared<const Packing>(
-                access.read | access.written, packing_rules(*launch.kernel));
+                array.has_image_objects() ? Packing(*array.image, window_box(*array.image, regions))
+                                          : Packing(regions.all(), packing_rules(*launch.kernel)));
         }
         uses.push_back(u);
         is_passing.push_back(passes);
@@ -79,11 +84,30 @@ BoundBuffers::~BoundBuffers() {
 }
 
 bool BoundBuffers::needs_rebasing(const LaunchArguments& launch) const {
-    return std::ranges::any_of(launch.slots, [&](const LaunchArguments::Slot& slot) {
-        const auto* pointer = std::get_if<LaunchArguments::Pointer>(&slot);
+    for (std::size_t i = 0; i < launch.slots.size(); ++i) {
+        const auto* pointer = launch.pointer(i);
         const Allocation* buffer = pointer != nullptr ? accesses[pointer->use].buffer : nullptr;
-        return buffer != nullptr && buffer->bytes().begin != pointer->bytes.begin;
-    });
+        if (buffer != nullptr && buffer->bytes().begin != pointer->bytes.begin &&
+            launch.image(i) == nullptr)
+            return true;
+    }
+    return false;
+}
+
+bool BoundBuffers::has_image_windows(const LaunchArguments& launch) const {
+    for (std::size_t u = 0; u < accesses.size(); ++u) {
+        const LaunchArguments::Use& use = launch.uses[u];
+        if (use.is_image_argument && pixels_held(u) != use.image->all()) return true;
+    }
+    return false;
+}
+
+PixelBox BoundBuffers::pixels_held(std::size_t use) const {
+    const Allocation& buffer = *accesses[use].buffer;
+    const ArrayState& array = *accesses[use].array;
+    return buffer.packing() != nullptr
+               ? buffer.packing()->box()
+               : array.image->box_around(buffer.bytes().overlap(array.all()));
 }
 
 Wait bind_buffers(TransferManager& transfers, Evictor& evictor, const PieceRequest& request,
@@ -92,16 +116,17 @@ Wait bind_buffers(TransferManager& transfers, Evictor& evictor, const PieceReque
     const PreparedLaunch& launch = request.launch();
     const KernelState& kernel = *launch.kernel;
     const std::size_t device = bound.device = request.device;
+    const Capacity capacity = request.capacity();
     bool lacks_some = false;
     for (std::size_t u = 0; u < request.arrays.size(); ++u) {
         ArrayState& array = *request.arrays[u];
         AccessRegions regions = launch.regions(request.split, u, request.ids);
-        const Interval bytes = window_of(kernel, regions);
+        const Interval bytes = window_of(launch, u, regions, capacity);
         ArrayAccess& access =
             bound.accesses.emplace_back(&array, memory_of(device), nullptr,
                                         std::move(regions.needed), std::move(regions.written));
         if (bytes.empty()) continue;
-        if (request.capacity().packs(u)) {
+        if (capacity.packs(u)) {
             lacks_some = true;
             continue;
         }

@@ -22,6 +22,10 @@ struct BoundBuffers {
 
     /// Whether some pointer's buffer does not start where the pointer does.
     [[nodiscard]] bool needs_rebasing(const LaunchArguments& launch) const;
+    /// Whether some image's buffer has only a part of it.
+    [[nodiscard]] bool has_image_windows(const LaunchArguments& launch) const;
+    /// For a use that is an image argument.
+    [[nodiscard]] PixelBox pixels_held(std::size_t use) const;
 };
 
 /// Finds or makes a piece's buffers, or gives what to wait for first. Throws Error if the device

@@ -1,12 +1,17 @@
 #include "issue/piece_issuer.hpp"
 
+#include <cstring>
+
 #include <yoke/error.hpp>
 
 #include "issue/active_grid.hpp"
 #include "issue/device_choice.hpp"
 #include "issue/launch_cost.hpp"
 #include "issue/queue_choice.hpp"
+#include "prepare/image_fit.hpp"
 #include "prepare/memory_fit.hpp"
+#include "program/image_windows.hpp"
+#include "support/scalar.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -38,10 +43,38 @@ void build_variant(const PreparedLaunch& launch, std::size_t device, const Varia
         }
     } catch (const BuildError& error) {
         // A slice can give way to a buffer that starts at 0, but an offset argument cannot.
-        if (!variant.rebased || variant.packed != 0 || launch.has_offset_argument()) throw;
+        if (!variant.rebased || variant.packed != 0 || variant.image_windows ||
+            launch.has_offset_argument())
+            throw;
         kernel.can_rebase = false;
         log(LogLevel::warning, "kernel '{}' cannot work on slices: {}", kernel.name, error.what());
     }
+}
+
+/// The image object, and then where it lies if the kernel takes windows.
+void add_image_arguments(const PreparedLaunch& launch, std::size_t parameter,
+                         const BoundBuffers& bound, bool takes_windows,
+                         std::vector<KernelArgument>& arguments) {
+    const std::size_t use = launch.pointer(parameter)->use;
+    const ImageShape& image = *launch.image(parameter);
+    const BufferId buffer = bound.accesses[use].buffer->id();
+    const PixelBox held = takes_windows ? bound.pixels_held(use) : image.all();
+    if (launch.uses[use].has_image_objects()) {
+        arguments.emplace_back(buffer);
+    } else {
+        arguments.emplace_back(ImageOnBuffer{buffer, image.cropped(held)});
+    }
+    if (!takes_windows) return;
+    arguments.emplace_back(
+        bytes_of(window_argument(image, held, window_sampling(launch, parameter).normalising)));
+}
+
+KernelArgument value_argument(const PreparedLaunch& launch, std::size_t parameter) {
+    if (!launch.kernel->parameters[parameter].is_sampler)
+        return std::get<KernelArgument>(launch.slots[parameter]);
+    SamplerBits bits{};
+    std::memcpy(&bits, launch.value(parameter)->data(), sizeof(bits));
+    return bits;
 }
 
 }  // namespace
@@ -53,22 +86,24 @@ RunEncoder PieceIssuer::encoder_for(const PieceRequest& request, const Grid& gri
 
 /// A rebased build serves for whole buffers too.
 Wait PieceIssuer::find_build(const PieceRequest& request, const RunEncoder& encoder, bool rebased,
-                             Executable& found) const {
+                             bool image_windows, Executable& found) const {
     KernelState& kernel = *request.launch().kernel;
     const std::uint64_t packed = packed_parameters(request.launch(), request.capacity());
-    rebased = rebased || packed != 0;
+    rebased = (rebased && kernel.builds.has_pointers()) || packed != 0;
     found.is_rebased = rebased;
-    found.build = kernel.builds.find(request.device, encoder.variant(rebased, packed));
+    found.has_image_windows = image_windows;
+    const Variant variant = encoder.variant(rebased, packed, image_windows);
+    found.build = kernel.builds.find(request.device, variant);
     if (!found.build && !rebased && kernel.can_rebase) {
-        found.build = kernel.builds.find(request.device, encoder.variant(true));
+        found.build = kernel.builds.find(request.device, encoder.variant(true, 0, image_windows));
         found.is_rebased = true;
     }
     if (found.build) {
         found.kernel = found.build->kernel(kernel.name);
         return {};
     }
-    return [job = request.job, device = request.device, variant = encoder.variant(rebased, packed),
-            &failure = request.failure, log = log_] {
+    return [job = request.job, device = request.device, variant, &failure = request.failure,
+            log = log_] {
         try {
             build_variant(launch_of(*job), device, variant, *log);
         } catch (const Error&) {
@@ -84,13 +119,15 @@ Wait PieceIssuer::build_ahead(const PieceRequest& request) {
         request.ids, all, [](Interval a, Interval b) { return !a.empty() && a.begin == b.begin; });
     const bool has_slices = std::ranges::any_of(request.arrays, [&](const ArrayPtr& array) {
         const auto& held = array->devices[request.device].allocations;
-        return !transfers_->buffers().works_in_place(*array, request.device,
+        return !array->image &&
+               !transfers_->buffers().works_in_place(*array, request.device,
                                                      kernel.requirements.alignment) &&
                (held.empty() ? !starts_at_zero : held.front()->bytes().begin > 0);
     });
     Executable unused;
     return find_build(request, encoder_for(request, request.launch().grid),
-                      (has_slices || request.is_streamed) && kernel.can_rebase, unused);
+                      (has_slices || request.is_streamed) && kernel.can_rebase,
+                      request.capacity().windowed_uses != 0, unused);
 }
 
 /// Afterwards there is a wait, a failure, or buffers and a build that suit each other.
@@ -99,8 +136,8 @@ Wait PieceIssuer::bind(const PieceRequest& request, const RunEncoder& encoder, B
     if (request.failure) return {};
     try {
         if (Wait wait = bind_buffers(*transfers_, *evictor_, request, bound)) return wait;
-        Wait wait =
-            find_build(request, encoder, bound.needs_rebasing(request.launch()), executable);
+        Wait wait = find_build(request, encoder, bound.needs_rebasing(request.launch()),
+                               bound.has_image_windows(request.launch()), executable);
         if (wait) evict_piece(*evictor_, request, bound);
         return wait;
     } catch (const Error&) {
@@ -166,7 +203,11 @@ void PieceIssuer::encode(const PieceRequest& request, const RunEncoder& encoder,
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         const auto* pointer = launch.pointer(i);
         if (pointer == nullptr) {
-            run.arguments.push_back(std::get<KernelArgument>(launch.slots[i]));
+            run.arguments.push_back(value_argument(launch, i));
+            continue;
+        }
+        if (launch.image(i) != nullptr) {
+            add_image_arguments(launch, i, bound, executable.has_image_windows, run.arguments);
             continue;
         }
         const Allocation* const buffer = bound.accesses[pointer->use].buffer;
@@ -271,7 +312,7 @@ PieceIssuer::Issued PieceIssuer::issue(const PieceRequest& request) {
     // Idle items count as run.
     TaskPtr previous;
     for (const AllocationPtr& buffer : bound.transients) {
-        if (buffer && buffer->packing() != nullptr) {
+        if (buffer && buffer->packing() != nullptr && !buffer->image()) {
             previous = transfers_->upload_packing(request.device, queue, *buffer, previous,
                                                   request.job->tasks);
         }

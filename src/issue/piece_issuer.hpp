@@ -39,11 +39,12 @@ private:
         std::shared_ptr<const Build> build;
         const BuiltKernel* kernel = nullptr;
         bool is_rebased = false;
+        bool has_image_windows = false;
     };
 
     [[nodiscard]] RunEncoder encoder_for(const PieceRequest& request, const Grid& grid) const;
     [[nodiscard]] Wait find_build(const PieceRequest& request, const RunEncoder& encoder,
-                                  bool rebased, Executable& found) const;
+                                  bool rebased, bool image_windows, Executable& found) const;
     [[nodiscard]] Wait bind(const PieceRequest& request, const RunEncoder& encoder,
                             BoundBuffers& bound, Executable& executable);
     void fail(const PieceRequest& request);

@@ -26,7 +26,9 @@ struct PieceRequest {
     [[nodiscard]] const PreparedLaunch& launch() const { return launch_of(*job); }
     /// Only a streamed piece has packed buffers.
     [[nodiscard]] Capacity capacity() const {
-        return is_streamed ? launch().devices->capacity(device) : Capacity{};
+        Capacity own = launch().devices->capacity(device);
+        if (!is_streamed) own.packed_uses = 0;
+        return own;
     }
 };
 

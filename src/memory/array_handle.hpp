@@ -17,12 +17,17 @@ namespace yoke::detail {
 class ArrayHandle {
 public:
     explicit ArrayHandle(ArrayPtr state)
-        : type_(state->type), pool_(state->host->pool().get()), state_(std::move(state)) {}
+        : type_(state->type),
+          image_(state->image),
+          pool_(state->host->pool().get()),
+          state_(std::move(state)) {}
     /// A part of `whole`, which is no part itself.
     ArrayHandle(std::shared_ptr<ArrayHandle> whole, ElementType type, Interval slice)
         : type_(type), pool_(whole->pool_), whole_(std::move(whole)), slice_(slice) {}
 
     [[nodiscard]] ElementType type() const { return type_; }
+    /// A part has none.
+    [[nodiscard]] const std::optional<ImageShape>& image() const { return image_; }
     /// Each runtime has a pool of its own.
     [[nodiscard]] bool is_from(const HostPool& pool) const { return pool_ == &pool; }
 
@@ -58,6 +63,7 @@ public:
 
 private:
     ElementType type_;
+    std::optional<ImageShape> image_;
     const HostPool* pool_;
     ArrayPtr state_;
     std::shared_ptr<ArrayHandle> whole_;

@@ -45,6 +45,7 @@ ArrayState::ArrayState(ElementType element, std::span<std::byte> memory, Kind ho
 ArrayPtr ArrayState::make_alike(std::uint64_t bytes) const {
     auto array = std::make_shared<ArrayState>(type, bytes, host->pool());
     array->zero_copy = zero_copy;
+    array->image = image;
     return array;
 }
 

@@ -14,6 +14,7 @@
 #include "memory/directory.hpp"
 #include "memory/host_storage.hpp"
 #include "plan/access_history.hpp"
+#include "plan/image_shape.hpp"
 
 namespace yoke::detail {
 
@@ -32,13 +33,24 @@ struct ArrayShape {
     std::uint64_t size = 0;  ///< In bytes.
     Kind kind = Kind::owned;
     bool read_only = false;
+    std::optional<ImageShape> image{};
+
+    /// Whether devices hold it in image objects. An image1d_buffer_t is in plain buffers.
+    [[nodiscard]] bool has_image_objects() const {
+        return image && image->kind != ImageKind::image1d_buffer;
+    }
 
     [[nodiscard]] Interval all() const { return {0, size}; }
 
     /// Buffers start on whole elements, and on a page, so that a slice is aligned as the array is.
-    [[nodiscard]] std::uint64_t granule() const { return std::lcm<std::uint64_t>(type.size, 4096); }
+    /// An image object starts and ends on a whole row or slice.
+    [[nodiscard]] std::uint64_t granule() const {
+        return has_image_objects() ? image->outer_pitch()
+                                   : std::lcm<std::uint64_t>(type.size, 4096);
+    }
     [[nodiscard]] Interval on_granule(Interval bytes) const {
-        return {bytes.begin == 0 ? 0 : bytes.begin - bytes.begin % granule(), bytes.end};
+        return {bytes.begin == 0 ? 0 : bytes.begin - bytes.begin % granule(),
+                has_image_objects() ? divide_up(bytes.end, granule()) * granule() : bytes.end};
     }
 };
 
@@ -54,7 +66,7 @@ struct ArrayState : ArrayShape, std::enable_shared_from_this<ArrayState> {
     ArrayState& operator=(const ArrayState&) = delete;
     ~ArrayState() { drop_buffers(); }
 
-    /// A new array of zeros, with this one's type and settings.
+    /// A new array of zeros, with this one's type and settings. An image keeps its size.
     [[nodiscard]] std::shared_ptr<ArrayState> make_alike(std::uint64_t bytes) const;
 
     /// Its memory on the host, which is allocated now if need be. That may make filled bytes

@@ -51,11 +51,21 @@ std::uint64_t BufferManager::growth(std::size_t device, const BufferRequest& req
     return is_met ? 0 : grown_bytes(device, request).size();
 }
 
+std::optional<ImageShape> BufferManager::new_image(std::size_t device,
+                                                   const BufferRequest& request) {
+    if (!request.array->has_image_objects() || growth(device, request) == 0) return std::nullopt;
+    const ImageShape& image = *request.array->image;
+    return image.cropped(request.packing ? request.packing->box()
+                                         : image.box_around(grown_bytes(device, request)));
+}
+
 bool BufferManager::has_room(std::size_t device, std::span<const BufferRequest> requests) const {
     std::uint64_t total = 0;
     for (const BufferRequest& request : requests) {
         const std::uint64_t size = growth(device, request);
         if (size > backend(device)->info().max_allocation) return false;
+        const std::optional<ImageShape> image = new_image(device, request);
+        if (image && !devices_[device].driver->images.can_make(*image)) return false;
         total += size;
     }
     return total == 0 || total <= memory(device).room();
@@ -97,8 +107,8 @@ Allocation& BufferManager::reserve(std::size_t device, std::span<const BufferReq
         return *held;
     }
     const Interval room = grown_bytes(device, request);
-    const AllocationPtr grown =
-        memory(device).allocate(room, slack_for(device, requests), request.packing);
+    const AllocationPtr grown = memory(device).allocate(
+        room, slack_for(device, requests), request.packing, new_image(device, request));
     grown->is_reusable = array.host->is_reusable;  // The array may have been released by now.
     note_use(*grown);
     list(device, {array.shared_from_this(), grown});

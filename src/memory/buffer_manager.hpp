@@ -50,7 +50,8 @@ public:
     [[nodiscard]] bool works_in_place(const ArrayState& array, std::size_t device,
                                       std::size_t kernel_alignment) const {
         const DriverTraits& driver = *devices_[device].driver;
-        return driver.in_place_alignment != 0 && array.zero_copy.value_or(zero_copy_) &&
+        return driver.in_place_alignment != 0 && !array.has_image_objects() &&
+               array.zero_copy.value_or(zero_copy_) &&
                array.host->is_aligned(std::max(driver.in_place_alignment,
                                                std::min(kernel_alignment, driver.buffer_alignment)),
                                       driver.in_place_size_multiple);
@@ -63,6 +64,10 @@ public:
 
     /// The size of the buffer that the request would have made. Zero if it needs none.
     [[nodiscard]] static std::uint64_t growth(std::size_t device, const BufferRequest& request);
+
+    /// The image object that the request would have made, if any.
+    [[nodiscard]] static std::optional<ImageShape> new_image(std::size_t device,
+                                                             const BufferRequest& request);
 
     /// Whether requests on different arrays can all be met with nothing evicted.
     [[nodiscard]] bool has_room(std::size_t device, std::span<const BufferRequest> requests) const;

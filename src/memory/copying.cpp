@@ -1,5 +1,6 @@
 #include "memory/copying.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -12,6 +13,16 @@ Computation copy_of(TransferManager& transfers, Interval bytes, Interval target)
     return {.reissue = [&transfers, bytes, target](std::span<const ArrayPtr> arrays, Tasks& tasks) {
         copy(transfers, *arrays[0], bytes, *arrays[1], target.begin, tasks);
     }};
+}
+
+/// OpenCL copies between image objects only boxes of one format.
+bool can_copy_on_device(const ArrayShape& from, std::uint64_t first, const ArrayShape& to,
+                        std::uint64_t at) {
+    if (!from.has_image_objects() || !to.has_image_objects()) return true;
+    ImageShape alike = *from.image;
+    const std::size_t outer = axes_of(alike.kind) - 1;
+    alike.extent[outer] = to.image->extent[outer];
+    return alike == *to.image && first % from.granule() == at % to.granule();
 }
 
 /// False if the device has no room for it.
@@ -56,6 +67,20 @@ TaskPtr row_copy(Executor& executor, HostRows<const std::byte> from, HostRows<st
     return task;
 }
 
+void copy_runs(const std::byte* from, const Region& read, std::byte* to, const Region& written) {
+    auto next = written.runs().begin();
+    Interval room;
+    for (Interval rest : read.runs()) {
+        while (!rest.empty()) {
+            if (room.empty()) room = *next++;
+            const std::uint64_t size = std::min(rest.size(), room.size());
+            std::memcpy(to + room.begin, from + rest.begin, size);
+            rest.begin += size;
+            room.begin += size;
+        }
+    }
+}
+
 void submit_copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArrayState& to,
                     const Box& box, const Tasks& after, Tasks& tasks) {
     transfers.tracker().submit(
@@ -89,7 +114,7 @@ void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArraySta
         // What another memory has must pass the host in any case.
         if (preferred.value_or(memory_of(device)) != memory_of(device)) continue;
         const Region here = from.directory.current(memory_of(device), rest);
-        if (here.runs().size() != 1) continue;
+        if (here.runs().size() != 1 || !can_copy_on_device(from, bytes.begin, to, at)) continue;
         if (copy_on_device(transfers, device, from, here.hull(), to, target(here.hull()), tasks))
             rest -= here;
     }
@@ -102,6 +127,22 @@ void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArraySta
             std::array{ArrayAccess::on_host(from, run), ArrayAccess::on_host(to, {}, target(run))},
             tasks, copy_of(transfers, run, target(run)));
     }
+}
+
+void copy(TransferManager& transfers, ArrayState& from, const Region& read, ArrayState& to,
+          const Region& written, Tasks& tasks) {
+    if (read.runs().size() == 1 && written.runs().size() == 1)
+        return copy(transfers, from, read.hull(), to, written.hull().begin, tasks);
+    transfers.make_current_on_host(from, read, tasks);
+    const TaskPtr task =
+        transfers.executor().host_task([source = from.host_data(), read, target = to.host_data(),
+                                        written] { copy_runs(source, read, target, written); });
+    transfers.tracker().submit(
+        task, std::array{ArrayAccess::on_host(from, read), ArrayAccess::on_host(to, {}, written)},
+        tasks,
+        {.reissue = [&transfers, read, written](std::span<const ArrayPtr> arrays, Tasks& redone) {
+            copy(transfers, *arrays[0], read, *arrays[1], written, redone);
+        }});
 }
 
 void copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArrayState& to,

@@ -13,6 +13,10 @@ namespace yoke::detail {
 void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArrayState& to,
           std::uint64_t at, Tasks& tasks, std::optional<MemoryId> preferred = std::nullopt);
 
+/// The bytes of one region, in order, to another of the same size. Gaps make it go by the host.
+void copy(TransferManager& transfers, ArrayState& from, const Region& read, ArrayState& to,
+          const Region& written, Tasks& tasks);
+
 /// Rows in the caller's memory, which must last, and be left alone, until the copy has ended.
 template <class Byte>
 struct HostRows {

@@ -23,7 +23,7 @@ Allocation::~Allocation() {
         owner_->backend_->release(id_);
         return;
     }
-    owner_->give_back({id_, cost_}, is_reusable);
+    owner_->give_back({id_, cost_, image_}, is_reusable);
     owner_->excess_ -= cost_ - (packing_ ? packing_->size() : bytes_.size());
     if (is_leaving_) owner_->leaving_ -= cost_;
 }
@@ -69,7 +69,7 @@ BufferId DeviceMemory::placeholder() {
 void DeviceMemory::trim_pool(std::uint64_t max_bytes) {
     for (; pool_.size() > max_pooled_buffers || pooled_bytes_ > max_bytes; pool_.pop_front()) {
         // Among equal sizes the oldest comes first.
-        pool_by_size_.erase(pool_by_size_.lower_bound(pool_.front().size));
+        pool_by_size_.erase(pool_by_size_.lower_bound(pool_.front().key()));
         pooled_bytes_ -= pool_.front().size;
         backend_->release(pool_.front().id);
     }
@@ -84,7 +84,7 @@ void DeviceMemory::give_back(Buffer buffer, bool is_reusable) {
     const std::uint64_t max_bytes = backend_->info().global_memory / device_pool_divisor;
     const std::lock_guard lock(mutex_);
     if (is_reusable && buffer.size <= max_bytes) {
-        pool_by_size_.emplace(buffer.size, pool_.insert(pool_.end(), buffer));
+        pool_by_size_.emplace(buffer.key(), pool_.insert(pool_.end(), buffer));
         pooled_bytes_ += buffer.size;
         trim_pool(max_bytes);
     } else {
@@ -102,28 +102,33 @@ std::uint64_t DeviceMemory::max_size_for(std::uint64_t size, std::uint64_t slack
 }
 
 /// Other programs use the device too, so the driver may be short of memory that the pool holds.
-BufferId DeviceMemory::create(std::uint64_t size) {
-    make_way_for(size);
+BufferId DeviceMemory::create(const Buffer& wanted) {
+    const auto make = [&] {
+        return wanted.image ? backend_->allocate_image(*wanted.image)
+                            : backend_->allocate(wanted.size);
+    };
+    make_way_for(wanted.size);
     try {
-        return backend_->allocate(size);
+        return make();
     } catch (const DeviceError&) {
         const std::lock_guard lock(mutex_);
         if (pool_.empty()) throw;
         trim_pool(0);
     }
-    return backend_->allocate(size);
+    return make();
 }
 
 AllocationPtr DeviceMemory::allocate(Interval bytes, std::uint64_t slack,
-                                     std::shared_ptr<const Packing> packing) {
+                                     std::shared_ptr<const Packing> packing,
+                                     const std::optional<ImageShape>& image) {
     const std::uint64_t size = packing ? packing->size() : bytes.size();
-    const std::uint64_t max_size = max_size_for(size, slack);
+    const std::uint64_t max_size = max_size_for(size, image ? 0 : slack);
     const std::uint64_t rounded = size_class(size);
-    Buffer buffer{BufferId::none, rounded <= max_size ? rounded : size};
+    Buffer buffer{BufferId::none, rounded <= max_size ? rounded : size, image};
     {
         const std::lock_guard lock(mutex_);
-        const auto fit = pool_by_size_.lower_bound(size);
-        if (fit != pool_by_size_.end() && fit->first <= max_size) {
+        const auto fit = pool_by_size_.lower_bound({image, size});
+        if (fit != pool_by_size_.end() && fit->first <= PoolKey{image, max_size}) {
             // The one that was used last is the likeliest to be in a cache.
             const auto latest = std::prev(pool_by_size_.upper_bound(fit->first));
             buffer = *latest->second;
@@ -132,11 +137,11 @@ AllocationPtr DeviceMemory::allocate(Interval bytes, std::uint64_t slack,
             pool_by_size_.erase(latest);
         }
     }
-    if (buffer.id == BufferId::none) buffer.id = create(buffer.size);
+    if (buffer.id == BufferId::none) buffer.id = create(buffer);
     in_use_ += buffer.size;
     excess_ += buffer.size - size;
     return std::make_shared<Allocation>(shared_from_this(), buffer.id, bytes, buffer.size,
-                                        std::move(packing));
+                                        std::move(packing), image);
 }
 
 AllocationPtr DeviceMemory::adopt(std::byte* array, Interval bytes) {

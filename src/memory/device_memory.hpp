@@ -6,6 +6,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <utility>
 
 #include "exec/task.hpp"
 #include "plan/packing.hpp"
@@ -19,12 +21,14 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
 public:
     /// `cost` is the device memory that it takes, which is none for a buffer on host memory.
     Allocation(std::shared_ptr<DeviceMemory> owner, BufferId id, Interval bytes, std::uint64_t cost,
-               std::shared_ptr<const Packing> packing = nullptr)
+               std::shared_ptr<const Packing> packing = nullptr,
+               std::optional<ImageShape> image = std::nullopt)
         : owner_(std::move(owner)),
           id_(id),
           bytes_(bytes),
           cost_(cost),
-          packing_(std::move(packing)) {}
+          packing_(std::move(packing)),
+          image_(image) {}
     Allocation(const Allocation&) = delete;
     Allocation& operator=(const Allocation&) = delete;
     ~Allocation();
@@ -34,6 +38,8 @@ public:
     [[nodiscard]] std::uint64_t cost() const { return cost_; }
     /// If it is set, the buffer has only some of its bytes, and serves one streamed piece alone.
     [[nodiscard]] const Packing* packing() const { return packing_.get(); }
+    /// Its own shape, if it is an image object.
+    [[nodiscard]] const std::optional<ImageShape>& image() const { return image_; }
     /// Where one of the array's bytes is in the buffer.
     [[nodiscard]] std::uint64_t offset_of(std::uint64_t byte) const {
         return packing_ ? packing_->offset_of(byte) : byte - bytes_.begin;
@@ -52,6 +58,7 @@ private:
     Interval bytes_;
     std::uint64_t cost_;
     std::shared_ptr<const Packing> packing_;
+    std::optional<ImageShape> image_;
     bool is_leaving_ = false;
 };
 
@@ -115,8 +122,10 @@ public:
     [[nodiscard]] std::uint64_t pinned() const { return pinned_; }
 
     /// There must be room for the bytes, and for `slack` more, by which it may be too large.
+    /// With a shape, it is an image object of exactly that.
     [[nodiscard]] AllocationPtr allocate(Interval bytes, std::uint64_t slack,
-                                         std::shared_ptr<const Packing> packing = nullptr);
+                                         std::shared_ptr<const Packing> packing = nullptr,
+                                         const std::optional<ImageShape>& image = std::nullopt);
     /// What a kernel is given for an array that it does not touch, since it can tell null from a
     /// buffer. Its one byte is not counted.
     [[nodiscard]] BufferId placeholder();
@@ -134,13 +143,19 @@ private:
     friend class Allocation;
     friend class Pin;
 
+    /// Pooled buffers serve each other's requests by size, and image objects only by shape.
+    using PoolKey = std::pair<std::optional<ImageShape>, std::uint64_t>;
+
     struct Buffer {
         BufferId id;
         std::uint64_t size;
+        std::optional<ImageShape> image;
+
+        [[nodiscard]] PoolKey key() const { return {image, size}; }
     };
 
     [[nodiscard]] std::uint64_t max_size_for(std::uint64_t size, std::uint64_t slack) const;
-    [[nodiscard]] BufferId create(std::uint64_t size);
+    [[nodiscard]] BufferId create(const Buffer& wanted);
     void give_back(Buffer buffer, bool is_reusable);
     void make_way_for(std::uint64_t size);
     void trim_pool(std::uint64_t max_bytes);
@@ -157,7 +172,7 @@ private:
 
     std::mutex mutex_;        ///< Guards what follows.
     std::list<Buffer> pool_;  ///< Oldest first.
-    std::multimap<std::uint64_t, std::list<Buffer>::iterator> pool_by_size_;
+    std::multimap<PoolKey, std::list<Buffer>::iterator> pool_by_size_;
     std::uint64_t pooled_bytes_ = 0;
 };
 

@@ -73,10 +73,14 @@ void Evictor::clear_way(std::size_t device, std::span<const BufferRequest> reque
         }
         if (cost_of(device, requests) <= capacity) break;
     }
-    std::uint64_t largest = 0;
-    for (const BufferRequest& request : requests)
-        largest = std::max(largest, BufferManager::growth(device, request));
     const DeviceInfo& info = buffers_->backend(device)->info();
+    std::uint64_t largest = 0;
+    for (const BufferRequest& request : requests) {
+        largest = std::max(largest, BufferManager::growth(device, request));
+        const std::optional<ImageShape> image = BufferManager::new_image(device, request);
+        if (image && !buffers_->backend(device)->driver().images.can_make(*image))
+            throw Error(fmt::format("{} can hold no {}", info.name, describe(*image)));
+    }
     if (cost_of(device, requests) <= capacity && largest <= info.max_allocation) return;
     throw Error(fmt::format(
         "{} bytes are needed at once on {}, {} of them in one buffer, but it may hold {}, and {} "

@@ -33,6 +33,8 @@ Region fill_on_device(Executor& executor, AccessTracker& tracker, ArrayState& ar
                       std::size_t device, Allocation& buffer, const Region& region, Tasks& tasks) {
     const std::size_t period = array.pattern.size();
     if (region.empty() || !std::has_single_bit(period) || period > Fill::max_pattern) return {};
+    // OpenCL fills an image with a colour, from which not every pixel's bits can be had.
+    if (buffer.image() && array.pattern != Bytes(1)) return {};
     const ArrayState::OnDevice& here = array.devices[device];
     Region done;
     for (const Box& box : region.boxes()) {

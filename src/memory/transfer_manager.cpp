@@ -254,6 +254,9 @@ void TransferManager::move_staged(const Transfer& transfer, const Region& region
             if (at >= slot_end) {
                 if (!part.empty()) move_through_slot(transfer, std::exchange(part, {}), tasks);
                 slot_end = at + slot_size;
+                // A part of a row would take a command of its own.
+                const auto& image = transfer.buffer.image();
+                if (image && image->pitch(1) < slot_size) slot_end -= slot_end % image->pitch(1);
             }
             const std::uint64_t size = std::min(rest.size(), slot_end - at);
             part.append({rest.begin, rest.begin + size});

@@ -36,7 +36,12 @@ struct Capacity {
     std::uint64_t piece_units = 0;  ///< A larger share is streamed, in pieces of this.
     /// A bit for each of the launch's first 64 arrays whose pieces are packed; see Packing.
     std::uint64_t packed_uses = 0;
+    /// The same, for its images that the device holds only windows of; see add_image_windows().
+    std::uint64_t windowed_uses = 0;
 
+    [[nodiscard]] bool has_windows_of(std::size_t use) const {
+        return use < 64 && (windowed_uses >> use & 1) != 0;
+    }
     [[nodiscard]] bool packs(std::size_t use) const {
         return use < 64 && (packed_uses >> use & 1) != 0;
     }

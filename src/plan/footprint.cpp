@@ -30,7 +30,8 @@ Run uncut_run(const Pattern& pattern, const Piece& piece) {
         if (ids.empty()) return {};
         if (axis.step == 0) continue;
         const auto at = [&](std::uint64_t id) {
-            return Wide{axis.step} * ((id - static_cast<std::uint64_t>(axis.origin)) / axis.grain);
+            const std::uint64_t n = id - static_cast<std::uint64_t>(axis.origin);
+            return axis.step * (axis.rate == 1 ? n / axis.grain : Wide{n} * axis.rate / axis.grain);
         };
         run.begin += std::min(at(ids.begin), at(ids.end - 1));
         run.end += std::max(at(ids.begin), at(ids.end - 1));
@@ -81,7 +82,7 @@ struct Sweep {
 
 std::optional<Sweep> sweep_of(Pattern pattern, const Grid& grid, std::size_t cut) {
     Axis& axis = pattern.axes[cut];
-    if (grid.thickness(cut) % axis.grain != 0) return std::nullopt;
+    if (grid.thickness(cut) % axis.grain != 0 || axis.rate != 1) return std::nullopt;
     axis.ids = Interval::all();
     return Sweep{Wide{axis.step} * (grid.thickness(cut) / axis.grain),
                  uncut_run(pattern, grid.piece(cut, {0, 1}))};
@@ -136,7 +137,8 @@ bool absorb(Pattern& into, const Pattern& other) {
     for (std::size_t d = 0; d < 3; ++d) {
         const Axis& x = into.axes[d];
         const Axis& y = other.axes[d];
-        if (x.step != y.step || x.grain != y.grain || x.origin != y.origin) return false;
+        if (x.step != y.step || x.grain != y.grain || x.origin != y.origin || x.rate != y.rate)
+            return false;
         reach = std::max(reach, absolute(x.step));
     }
     const Run own{into.offset, Wide{into.offset} + into.width};

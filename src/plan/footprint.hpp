@@ -22,12 +22,14 @@ __extension__ using Wide = __int128;
     return value < 0 ? -value : value;
 }
 
-/// How an address follows one dimension's global id: by `step * ((id - origin) / grain)` bytes.
+/// How an address follows one dimension's global id: by `step * ((id - origin) * rate / grain)`
+/// bytes.
 struct Axis {
     std::int64_t step = 0;
     std::uint64_t grain = 1;
     std::int64_t origin = 0;         ///< No id is below it.
     Interval ids = Interval::all();  ///< Items with other ids touch nothing.
+    std::uint64_t rate = 1;          ///< Only a read of an image has another.
 
     friend bool operator==(const Axis&, const Axis&) = default;
 };

@@ -42,6 +42,9 @@ Packing::Packing(const Region& region, Rules rules) {
     }
 }
 
+Packing::Packing(const ImageShape& image, const PixelBox& box)
+    : size_(image.cropped(box).bytes()), image_(image), box_(box) {}
+
 std::uint64_t Packing::max_size(const Region& region, Rules rules) {
     // A row that the array's end cuts short is a block of its own.
     const Region rows = padded(region, rules);
@@ -50,6 +53,13 @@ std::uint64_t Packing::max_size(const Region& region, Rules rules) {
 }
 
 std::uint64_t Packing::offset_of(std::uint64_t byte) const {
+    if (table_.empty()) {
+        const PixelBox pixel = image_.box_around(Interval{byte, byte + 1});
+        std::uint64_t index = 0;
+        for (std::size_t axis = 3; axis-- > 0;)
+            index = index * box_[axis].size() + pixel[axis].begin - box_[axis].begin;
+        return index * image_.pixel_bytes + byte % image_.pixel_bytes;
+    }
     const std::uint64_t* block = &table_[1];
     for (std::uint64_t count = table_[0]; count > 1; count -= count / 2) {
         const std::uint64_t* const middle = block + count / 2 * words_per_block;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "plan/image_shape.hpp"
 #include "plan/region.hpp"
 
 namespace yoke::detail {
@@ -24,6 +25,8 @@ public:
 
     /// The region is not empty.
     Packing(const Region& region, Rules rules);
+    /// For an image object that has only this box. It has no table, as its kernel needs none.
+    Packing(const ImageShape& image, const PixelBox& box);
 
     /// No less than size(), for the region or for one like it elsewhere in the array.
     [[nodiscard]] static std::uint64_t max_size(const Region& region, Rules rules);
@@ -33,12 +36,15 @@ public:
     [[nodiscard]] std::span<const std::byte> table() const {
         return std::as_bytes(std::span(table_));
     }
+    [[nodiscard]] const PixelBox& box() const { return box_; }
     /// Where a byte of the region is in the buffer.
     [[nodiscard]] std::uint64_t offset_of(std::uint64_t byte) const;
 
 private:
     std::vector<std::uint64_t> table_;
     std::uint64_t size_ = 0;
+    ImageShape image_;
+    PixelBox box_{};
 };
 
 }  // namespace yoke::detail

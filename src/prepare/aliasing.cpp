@@ -65,6 +65,13 @@ private:
     LaunchArguments::Use& point_at(std::size_t parameter, const ArrayPtr& array, Interval bytes,
                                    bool read_only) {
         read_only = read_only || array->read_only;
+        const bool is_image = kernel_.parameters[parameter].image.has_value();
+        if (array->has_image_objects() && !is_image)
+            refuse(kernel_, parameter, "this memory is wrapped as an image; release that first");
+        if (read_only && is_image && !kernel_.parameters[parameter].is_const) {
+            refuse(kernel_, parameter,
+                   "the kernel may write it, but the image wraps const memory, so it is read-only");
+        }
         if (read_only && !kernel_.parameters[parameter].is_const) {
             refuse(kernel_, parameter,
                    "the kernel may write it, but the memory is const or a temporary; make the "
@@ -78,6 +85,7 @@ private:
         }
         launch_.slots[parameter] = LaunchArguments::Pointer{index, bytes, read_only};
         LaunchArguments::Use& use = launch_.uses[index];
+        use.is_image_argument |= is_image;
         use.may_touch |= kernel_.accesses[parameter].touches;
         use.may_write |= kernel_.accesses[parameter].writes && !read_only;
         return use;

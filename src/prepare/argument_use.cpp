@@ -227,7 +227,8 @@ std::optional<std::uint64_t> supported_split(const PreparedLaunch& launch,
     const std::uint64_t ids = launch.grid.offset[last] + launch.range.sizes()[last];
     const std::uint64_t length =
         use.pointer.bytes.size() / launch.kernel->parameters[use.parameter].type.size;
-    if (length == 0 || length % ids != 0) return std::nullopt;
+    if (length == 0 || length % ids != 0 || launch.image(use.parameter) != nullptr)
+        return std::nullopt;
     const Declaration split{.kind = Kind::split, .elements = length / ids};
     const Footprint footprint = declared_footprint(launch, use.parameter, split, true);
     Budget budget;

@@ -77,7 +77,7 @@ public:
 
     template <Numeric From>
     void operator()(From number) const {
-        require(parameter_->space == AddressSpace::value, "a number");
+        require(takes_value(), "a number");
         if (parameter_->type.width != 1 || !is_number(parameter_->type.scalar)) {
             refuse(fmt::format("it takes a {} of {} bytes, but was given a number",
                                parameter_->type_name, parameter_->type.size));
@@ -97,13 +97,22 @@ public:
     }
 
     void operator()(const Composite& value) const {
-        require(parameter_->space == AddressSpace::value, "a struct");
+        require(takes_value(), "a struct");
         if (value.bytes.size() != parameter_->type.size) {
             refuse(fmt::format("the value has {} bytes, but {} has {} on the device",
                                value.bytes.size(), parameter_->type_name, parameter_->type.size));
         }
         require_compatible(value.type);
         binding_->emplace<KernelArgument>(value.bytes);
+    }
+
+    void operator()(Sampler sampler) const {
+        require(parameter_->is_sampler, "a Sampler");
+        if (sampler.addressing > Addressing::mirrored_repeat || sampler.filter > Filter::linear)
+            refuse("the Sampler's addressing or filter is no value of its enumeration");
+        if (sampler.addressing >= Addressing::repeat && !sampler.normalised)
+            refuse("a sampler that repeats needs normalised coordinates");
+        binding_->emplace<KernelArgument>(bytes_of(sampler_bits(sampler)));
     }
 
     void operator()(const LocalMemory& memory) const {
@@ -116,7 +125,7 @@ public:
 
     void operator()(const AnyArray& array) const {
         const ArrayHandle& handle = handle_of(array);
-        require_compatible(handle.type());
+        require_contents(handle.type(), handle.image());
         if (!handle.whole()) {
             binding_->emplace<ArrayArgument>(array, *declaration_);
             return;
@@ -142,7 +151,7 @@ public:
             return (*this)(Composite{{.size = size}, Bytes(start, start + size)});
         }
         require(takes_array(*parameter_), "an array");
-        require_compatible(memory.type);
+        require_contents(memory.type, std::nullopt);
         binding_->emplace<ArrayArgument>(memory, *declaration_);
     }
 
@@ -156,7 +165,7 @@ public:
             }
         } else if (port->kind != Port::Kind::value) {
             require(takes_array(*parameter_), describe(*port));
-            require_compatible(port->type);
+            require_contents(port->type, port->image);
         } else {
             require(parameter_->space == AddressSpace::value, describe(*port));
             if (!may_convert(port->type, wanted)) {
@@ -175,8 +184,34 @@ private:
         if (fits) return;
         std::string_view wanted = "an Array, a vector or a span";
         if (parameter_->space == AddressSpace::value) wanted = "a value";
+        if (parameter_->image) wanted = "an Image";
+        if (parameter_->is_sampler) wanted = "a Sampler";
         if (parameter_->space == AddressSpace::local) wanted = "local memory, as local<T>(count)";
         refuse(fmt::format("it takes {}, but was given {}", wanted, given));
+    }
+
+    [[nodiscard]] bool takes_value() const {
+        return parameter_->space == AddressSpace::value && !parameter_->is_sampler;
+    }
+
+    /// For an array, or an image.
+    void require_contents(ElementType type, const std::optional<ImageShape>& image) const {
+        if (!parameter_->image) {
+            require(!image || image->kind == ImageKind::image1d_buffer,
+                    "an image; copy its pixels to an array");
+            return require_compatible(type);
+        }
+        require(image.has_value(), "an array");
+        if (image->kind != parameter_->image->kind)
+            refuse(fmt::format("it was given an {}", describe(*image)));
+        if (declaration_->kind != Declaration::Kind::none)
+            refuse("an image takes no declared footprint; leave it out");
+        const std::optional<Scalar> scalar = kernel_->accesses[index_].channel_scalar;
+        if (!scalar || (*scalar != Scalar::f32) == image->format.is_integer()) return;
+        refuse(fmt::format(
+            "the kernel takes its channels for {}, but the format is {}; use {}",
+            *scalar == Scalar::f32 ? "floats" : "integers", image->format.name(),
+            *scalar == Scalar::f32 ? "a unorm, snorm or float type" : "an int or uint type"));
     }
 
     /// A value may also be made of several scalars, as a struct or a float3 is.

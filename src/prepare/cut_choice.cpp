@@ -5,6 +5,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "prepare/image_fit.hpp"
+
 namespace yoke::detail {
 namespace {
 
@@ -25,7 +27,8 @@ using MergeChooser = std::function<MergeChoice(std::size_t, const Grid&, std::si
 
 auto badness_of(const Cut& cut) {
     const std::uint64_t units = cut.split.units();
-    return std::tuple(!cut.blocked.empty(), units < 2, units < enough_units, cut.cost);
+    return std::tuple(!cut.blocked.empty(), cut.needs_too_large_image, units < 2,
+                      units < enough_units, cut.cost);
 }
 
 /// A unit must be a whole number of the ids that share an address, such as those of one row.
@@ -65,7 +68,7 @@ Cut cut_along(const PreparedLaunch& launch, const ArgumentsByUse& by_use, std::s
     result.split.grid.layers[cut] = layers_for(by_use, launch.grid, cut);
     const Grid& grid = result.split.grid;
     for (std::size_t u = 0; u < by_use.size(); ++u) {
-        const ArrayShape& array = launch.uses[u];
+        const LaunchArguments::Use& array = launch.uses[u];
         SplitAnalysis::Use& use = result.split.uses.emplace_back();
         Footprint& footprint = use.footprint;
         for (const ArgumentUse* argument : by_use[u]) footprint.add(argument->by_cut[cut]);
@@ -94,6 +97,12 @@ Cut cut_along(const PreparedLaunch& launch, const ArgumentsByUse& by_use, std::s
         if (footprint.writes.empty() && !launch.may_not_fit &&
             static_cast<double>(footprint.rows()) * row_bytes > static_cast<double>(array.size)) {
             footprint = footprint.without_rows(grid);
+        }
+        if (array.max_extent) {
+            const std::uint64_t middle = grid.units(cut) / 2;
+            const PixelBox box =
+                window_box(*array.image, footprint.touch(grid.piece(cut, {middle, middle + 1})));
+            result.needs_too_large_image |= !array.image->cropped(box).is_within(*array.max_extent);
         }
         result.cost += half_cost(use, grid, cut);
     }

@@ -16,7 +16,8 @@ struct Cut {
     SplitAnalysis split;
     /// The uses that allow no such cut, and why if their dependences have been tested.
     std::map<std::size_t, std::optional<MergeObstacle>> blocked;
-    double cost = 0;  ///< The bytes that half of the launch touches.
+    bool needs_too_large_image = false;  ///< Even for one unit.
+    double cost = 0;                     ///< The bytes that half of the launch touches.
 };
 
 /// By use: the arguments that name it.

@@ -8,6 +8,7 @@
 #include <yoke/error.hpp>
 
 #include "plan/large_offsets.hpp"
+#include "prepare/image_fit.hpp"
 #include "support/text.hpp"
 
 namespace yoke::detail {
@@ -119,6 +120,7 @@ std::string ineligible_reason(const PreparedLaunch& launch, std::size_t device,
                               const Backend& backend) {
     const KernelState& kernel = *launch.kernel;
     std::string why = kernel.exclusions[device];
+    if (why.empty()) why = format_lack(launch, backend.driver().images);
     if (why.empty()) why = stack_excess(launch, backend.driver());
     if (why.empty())
         why = group_excess(launch, backend.info(), kernel.program.original(device, kernel.name));

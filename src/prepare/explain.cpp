@@ -14,8 +14,31 @@ using Kind = Declaration::Kind;
 
 constexpr std::size_t max_listed = 3;
 
+/// What a footprint's text counts.
+struct Counted {
+    std::uint64_t size;
+    std::string_view name = "elements";
+};
+
+/// An image's rows, slices or layers if the patterns have only whole ones, and else its pixels.
+Counted counted_in(const PreparedLaunch& launch, std::size_t parameter,
+                   const std::vector<Pattern>& patterns) {
+    const ImageShape* const image = launch.image(parameter);
+    if (image == nullptr) return {launch.element_size(parameter)};
+    const auto outer = static_cast<std::int64_t>(image->outer_pitch());
+    const auto is_whole = [&](const Pattern& pattern) {
+        return pattern.offset % outer == 0 && pattern.width % image->outer_pitch() == 0 &&
+               pattern.rows == 1;
+    };
+    if (axes_of(image->kind) == 1 || !std::ranges::all_of(patterns, is_whole))
+        return {image->pixel_bytes, "pixels"};
+    if (has_layers(image->kind)) return {image->outer_pitch(), "layers"};
+    return {image->outer_pitch(), image->kind == ImageKind::image2d ? "rows" : "slices"};
+}
+
 /// Such as "[64*id1 - 64, +192)", in elements where it has only whole ones.
-std::string describe(const Pattern& pattern, Interval argument, std::int64_t element) {
+std::string describe(const Pattern& pattern, Interval argument, Counted counted) {
+    const auto element = static_cast<std::int64_t>(counted.size);
     const std::int64_t offset = pattern.offset - static_cast<std::int64_t>(argument.begin);
     const auto width = static_cast<std::int64_t>(pattern.width);
     const auto pitch = static_cast<std::int64_t>(pattern.pitch);
@@ -28,23 +51,27 @@ std::string describe(const Pattern& pattern, Interval argument, std::int64_t ele
     for (std::size_t d = 0; d < 3; ++d) {
         const Axis& axis = pattern.axes[d];
         if (axis.step == 0) continue;
-        const std::string id =
+        std::string id =
             axis.grain == 1 ? fmt::format("id{}", d) : fmt::format("(id{}/{})", d, axis.grain);
+        if (axis.rate != 1) {
+            id = fmt::format("({:.4g}*id{})",
+                             static_cast<double>(axis.rate) / static_cast<double>(axis.grain), d);
+        }
         terms.push_back(axis.step == unit ? id : fmt::format("{}*{}", axis.step / unit, id));
     }
     if (pattern.rows == 1 && pattern.width > pattern.bounds.size()) {
         // Any id may go anywhere within its bounds.
-        return describe(Pattern::fixed(pattern.bounds), argument, element);
+        return describe(Pattern::fixed(pattern.bounds), argument, counted);
     }
     if (pattern.bounds == argument && pattern.rows == 1 && pattern.width >= argument.size())
         return "all of it";
     std::string start = terms.empty() ? std::to_string(offset / unit) : join(terms, " + ");
     if (!terms.empty() && offset != 0)
         start += fmt::format(" {} {}", offset < 0 ? '-' : '+', std::abs(offset / unit));
-    std::string text =
-        width == unit && is_whole
-            ? fmt::format("[{}]", start)
-            : fmt::format("{} {} from [{}]", width / unit, is_whole ? "elements" : "bytes", start);
+    std::string text = width == unit && is_whole
+                           ? fmt::format("[{}]", start)
+                           : fmt::format("{} {} from [{}]", width / unit,
+                                         is_whole ? counted.name : "bytes", start);
     if (pattern.rows > 1) text += fmt::format(" in {} rows {} apart", pattern.rows, pitch / unit);
     for (std::size_t d = 0; d < 3 && terms.empty(); ++d) {
         const Interval ids = pattern.axes[d].ids;
@@ -53,10 +80,10 @@ std::string describe(const Pattern& pattern, Interval argument, std::int64_t ele
     return text;
 }
 
-std::string describe(const std::vector<Pattern>& patterns, Interval argument, std::size_t element) {
+std::string describe(const std::vector<Pattern>& patterns, Interval argument, Counted counted) {
     std::vector<std::string> parts;
     for (const Pattern& pattern : patterns) {
-        std::string part = describe(pattern, argument, static_cast<std::int64_t>(element));
+        std::string part = describe(pattern, argument, counted);
         if (std::ranges::find(parts, part) == parts.end()) parts.push_back(std::move(part));
     }
     const std::size_t count = parts.size();
@@ -72,6 +99,9 @@ std::string quoted_name(const PreparedLaunch& launch, const ArgumentUse& use) {
 std::string explain_declared(const PreparedLaunch& launch, const ArgumentUse& use) {
     const std::string name = quoted_name(launch, use);
     const Kind kind = use.declaration.kind;
+    if (launch.image(use.parameter) != nullptr)
+        return fmt::format("{} is an image, and only analysis tells which pixels are written",
+                           name);
     const bool is_const = launch.kernel->parameters[use.parameter].is_const;
     if (is_const && (kind == Kind::halo || kind == Kind::whole || kind == Kind::none)) {
         return fmt::format(
@@ -205,15 +235,16 @@ ArgumentReport explain_footprint(const PreparedLaunch& launch, const ArgumentUse
     const Footprint footprint = use.by_cut[cut].merged();
     std::vector<std::string> parts;
     if (!footprint.reads.empty()) {
-        parts.push_back("reads " +
-                        describe(footprint.reads, use.pointer.bytes, parameter.type.size));
+        parts.push_back("reads " + describe(footprint.reads, use.pointer.bytes,
+                                            counted_in(launch, use.parameter, footprint.reads)));
     }
     if (!footprint.writes.empty()) {
         const Footprint writing{{}, footprint.writes, footprint.overwrites};
         const bool all =
             !footprint.overwrites.empty() && writing.touch(launch.grid.whole()).needed.empty();
         parts.push_back((all ? "overwrites " : "may write ") +
-                        describe(footprint.writes, use.pointer.bytes, parameter.type.size));
+                        describe(footprint.writes, use.pointer.bytes,
+                                 counted_in(launch, use.parameter, footprint.writes)));
     }
     if (array.footprint.table) parts.push_back("narrowed by " + describe_tables(launch, split));
     if (array.merge) parts.emplace_back("devices that share it merge private copies");

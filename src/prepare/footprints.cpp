@@ -54,7 +54,9 @@ std::vector<ArgumentValue> argument_values_of(const PreparedLaunch& launch,
                                               std::span<const std::size_t> unknown = {}) {
     std::vector<ArgumentValue> argument_values(launch.slots.size());
     for (std::size_t i = 0; i < argument_values.size(); ++i) {
-        if (const auto* pointer = launch.pointer(i)) {
+        if (const ImageShape* const image = launch.image(i)) {
+            argument_values[i] = ArgumentValue::of(*image);
+        } else if (const auto* pointer = launch.pointer(i)) {
             argument_values[i].bytes = pointer->bytes;
         } else if (launch.kernel->splits.matters(i) && std::ranges::count(unknown, i) == 0) {
             argument_values[i].value.assign(launch.value(i)->begin(), launch.value(i)->end());
@@ -80,6 +82,9 @@ SplitCache::Key key_of(const PreparedLaunch& launch) {
         const LaunchArguments::Use& use = launch.uses[pointer->use];
         add(pointer->use, pointer->bytes.begin, pointer->bytes.end, pointer->read_only, use.size,
             use.type.size);
+        if (!use.is_image_argument) continue;
+        for (const std::uint32_t side : use.image->extent) add(side);
+        for (const std::uint32_t side : use.max_extent.value_or(PixelExtent{})) add(side);
     }
     for (const Declaration& said : launch.declarations) {
         add(said.kind);

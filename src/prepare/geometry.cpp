@@ -9,6 +9,7 @@
 
 #include "prepare/agreement.hpp"
 #include "prepare/eligibility.hpp"
+#include "prepare/image_fit.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -111,7 +112,10 @@ GeometryCache::OrdinaryLimits ordinary_limits(const DeviceTable& table, const Ke
                  std::min(least.id, driver.max_global_offset),
                  std::min(least.constant_bytes, table.info(d).constant_memory),
                  std::min(least.array_bytes, table.info(d).max_allocation),
-                 std::min(least.total_bytes, table.capacities[d])};
+                 std::min(least.total_bytes, table.capacities[d]),
+                 least.images};
+        if (std::ranges::any_of(kernel.parameters, takes_image_or_sampler))
+            least.images = driver.images.shared_with(least.images.value_or(driver.images));
     }
     return least;
 }
@@ -201,7 +205,7 @@ bool is_ordinary(const PreparedLaunch& launch, const GeometryCache::OrdinaryLimi
             launch.uses[launch.pointer(i)->use].size > limits.constant_bytes)
             return false;
     }
-    return true;
+    return !limits.images || format_lack(launch, *limits.images).empty();
 }
 
 DeviceSetPtr able_devices(const DeviceTable& table, const PreparedLaunch& launch,
@@ -244,6 +248,7 @@ bool choose_geometry(const DeviceTable& table, const std::vector<bool>& chosen,
     std::uint64_t total = 0;
     for (const LaunchArguments::Use& use : launch.uses) {
         if (use.size > choice.ordinary.array_bytes) return false;
+        if (use.is_image_argument && !choice.ordinary.images->can_make(*use.image)) return false;
         total += use.size;
     }
     return total <= choice.ordinary.total_bytes;

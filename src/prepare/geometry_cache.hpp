@@ -1,8 +1,10 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <vector>
 
+#include "device/image_support.hpp"
 #include "plan/grid.hpp"
 #include "prepare/device_set.hpp"
 
@@ -17,6 +19,7 @@ struct GeometryCache {
         std::uint64_t constant_bytes = 0;
         std::uint64_t array_bytes = 0;  ///< Of each.
         std::uint64_t total_bytes = 0;
+        std::optional<ImageSupport> images{};  ///< For a kernel that has some.
     };
 
     /// For one kind of work-group.

@@ -21,6 +21,17 @@ std::uint64_t fresh_kernel_id() {
     return ++last;
 }
 
+std::optional<Scalar> channel_scalar_of(const KernelAnalysis& analysis, std::size_t parameter) {
+    std::set<Scalar> scalars;
+    for (const KernelSummary& variant : analysis.variants) {
+        for (const Access& access : variant.accesses) {
+            if (access.parameter == parameter) scalars.insert(access.scalar);
+        }
+    }
+    const bool is_one = scalars.size() == 1 && !scalars.contains(Scalar::opaque);
+    return is_one ? std::optional(*scalars.begin()) : std::nullopt;
+}
+
 std::vector<ParameterAccess> accesses_of(const KernelState& kernel) {
     std::vector<ParameterAccess> accesses(kernel.parameters.size());
     for (const KernelSummary& variant : kernel.analysis.variants) {
@@ -32,6 +43,8 @@ std::vector<ParameterAccess> accesses_of(const KernelState& kernel) {
     }
     for (std::size_t i = 0; i < accesses.size(); ++i) {
         if (kernel.analysis.variants.empty()) accesses[i] = {true, kernel.may_write[i]};
+        if (kernel.parameters[i].image)
+            accesses[i].channel_scalar = channel_scalar_of(kernel.analysis, i);
         if (!kernel.may_write[i]) continue;
         accesses[i].label = std::make_shared<const std::string>(
             fmt::format("argument '{}' of kernel '{}'", kernel.parameters[i].name, kernel.name));

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -37,6 +38,7 @@ struct ParameterAccess {
     bool writes = false;
     /// For errors about an array that it has written: "argument 'y' of kernel 'saxpy'".
     std::shared_ptr<const std::string> label{};
+    std::optional<Scalar> channel_scalar{};  ///< See Kernel::channel_scalar().
 };
 
 /// What all handles to one kernel share. Any thread may use it.

@@ -12,6 +12,7 @@
 #include "prepare/agreement.hpp"
 #include "prepare/eligibility.hpp"
 #include "prepare/footprints.hpp"
+#include "prepare/image_fit.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -26,6 +27,11 @@ constexpr std::uint64_t ample_row_bytes = std::uint64_t{64} << 10;
 constexpr std::uint64_t min_packed_divisor = 16;
 constexpr std::uint64_t table_trials_per_window = 4;
 
+/// Stands for the size of an image object that is past the device's largest.
+constexpr std::uint64_t impossible_bytes = std::uint64_t{1} << 56;
+/// Rounding makes the windows of like pieces differ by so many pixels.
+constexpr std::uint32_t window_variation = 2;
+
 /// Sets the windows of a launch's pieces beside one device's memory.
 class MemoryFit {
 public:
@@ -36,7 +42,8 @@ public:
           device_(device),
           units_(split_.units()),
           capacity_(table.capacities[device]),
-          max_buffer_(table.info(device).max_allocation) {
+          max_buffer_(table.info(device).max_allocation),
+          images_(table.driver(device).images) {
         for (std::size_t u = 0; u < launch.uses.size(); ++u)
             is_free_.push_back(in_place(u, device));
     }
@@ -45,6 +52,8 @@ public:
 
     [[nodiscard]] Fit fit() {
         if (fits_whole()) return {};
+        choose_windowed_uses();
+        if (packing_.windowed_uses != 0 && fits_whole()) return {packing_};
         if (split_.divisible()) choose_packed_uses();
         if (!split_.divisible() || !fits(1)) return {.ineligible_reason = why_not()};
 
@@ -61,16 +70,25 @@ public:
             return units <= divide_up(resident, 2) && cost(units) <= fixed + ample;
         });
         // Nothing stays in a packed buffer.
-        return {{packs ? 0 : resident, piece, packing_.packed_uses}};
+        return {{packs ? 0 : resident, piece, packing_.packed_uses, packing_.windowed_uses}};
     }
 
 private:
+    void choose_windowed_uses() {
+        for (std::size_t u = 0; u < std::min<std::size_t>(is_free_.size(), 64); ++u) {
+            if (launch_.uses[u].is_image_argument &&
+                window_obstacle(launch_, u, device_, false).empty())
+                packing_.windowed_uses |= std::uint64_t{1} << u;
+        }
+        if (packing_.windowed_uses != 0) windows_.clear();
+    }
+
     /// Packs each array whose pieces would take large buffers that are mostly gaps.
     void choose_packed_uses() {
         KernelState& kernel = *launch_.kernel;
-        if (kernel.analysis.variants.empty() || !kernel.can_rebase) return;
+        if (kernel.analysis.variants.empty()) return;
         const bool must = !fits(1);
-        Capacity wanted;
+        Capacity wanted = packing_;
         for (std::size_t u = 0; u < std::min<std::size_t>(is_free_.size(), 64); ++u) {
             const Footprint& footprint = split_.uses[u].footprint;
             const std::uint64_t plain = window(u, 1);
@@ -83,9 +101,8 @@ private:
                 2 * largest_window(u, 1, true) < plain)
                 wanted.packed_uses |= std::uint64_t{1} << u;
         }
-        if (wanted.packed_uses == 0) return;
-        packing_obstacle_ =
-            kernel.builds.packing_obstacle(device_, packed_parameters(launch_, wanted));
+        if (const std::uint64_t parameters = packed_parameters(launch_, wanted))
+            packing_obstacle_ = kernel.builds.packing_obstacle(device_, parameters);
         if (!packing_obstacle_.empty()) return;
         packing_ = wanted;
         for (std::size_t u = 0; u < is_free_.size(); ++u)
@@ -102,6 +119,11 @@ private:
     }
 
     [[nodiscard]] bool may_be_packed(std::size_t u) const {
+        if (const LaunchArguments::Use& use = launch_.uses[u]; use.is_image_argument) {
+            return use.has_image_objects() && packing_.has_windows_of(u) &&
+                   window_obstacle(launch_, u, device_, true).empty();
+        }
+        if (!launch_.kernel->can_rebase) return false;
         for (std::size_t i = 0; i < launch_.slots.size(); ++i) {
             if (launch_.pointer(i) != nullptr && launch_.pointer(i)->use == u &&
                 (i >= 64 || launch_.kernel->parameters[i].space != AddressSpace::global))
@@ -145,7 +167,8 @@ private:
             for (const Pattern& pattern : *patterns) {
                 const Interval ids = pattern.axes[cut].ids.overlap(grid.whole()[cut]);
                 if (ids.empty()) continue;
-                for (const std::uint64_t id : {ids.begin, ids.end - 1}) {
+                for (const std::uint64_t id :
+                     {ids.begin, ids.begin + ids.size() / 2, ids.end - 1}) {
                     const std::uint64_t unit = (id - grid.offset[cut]) / grid.thickness(cut);
                     firsts.insert(std::min(unit, last));
                     firsts.insert(std::min(unit - std::min(unit, units - 1), last));
@@ -156,14 +179,46 @@ private:
         return runs;
     }
 
+    /// The largest image object that so many units need.
+    [[nodiscard]] ImageShape largest_image(std::size_t u, std::uint64_t units,
+                                           bool is_packed) const {
+        const ImageShape& whole = *launch_.uses[u].image;
+        if (!packing_.has_windows_of(u)) return whole;
+        ImageShape largest = whole.cropped({});
+        for (const Interval run : trials(u, units)) {
+            const AccessRegions regions = split_.uses[u].footprint.touch(split_.piece(run));
+            const ImageShape own = whole.cropped(
+                is_packed ? window_box(whole, regions)
+                          : whole.box_around(window_of(launch_, u, regions, packing_)));
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                const std::uint32_t side =
+                    own.extent[axis] + (units < units_ ? window_variation : 0);
+                largest.extent[axis] = std::clamp(side, largest.extent[axis], whole.extent[axis]);
+            }
+        }
+        return largest;
+    }
+
+    /// An image1d_buffer_t is made on all of whatever buffer the device has.
+    [[nodiscard]] bool can_make_image(std::size_t u, const ImageShape& window) const {
+        const LaunchArguments::Use& use = launch_.uses[u];
+        return images_.can_make(use.has_image_objects() ? window : *use.image);
+    }
+
     /// The largest buffer that so many units need.
     [[nodiscard]] std::uint64_t largest_window(std::size_t u, std::uint64_t units,
                                                bool is_packed) const {
+        if (const LaunchArguments::Use& use = launch_.uses[u]; use.is_image_argument) {
+            const ImageShape image = largest_image(u, units, is_packed);
+            if (!can_make_image(u, image)) return impossible_bytes;
+            return std::min(use.size,
+                            image.bytes() + (use.has_image_objects() ? 0 : use.granule()));
+        }
         const KernelState& kernel = *launch_.kernel;
         std::uint64_t largest = 0;
         for (const Interval run : trials(u, units)) {
             const AccessRegions regions = split_.uses[u].footprint.touch(split_.piece(run));
-            const Interval bytes = window_of(kernel, regions);
+            const Interval bytes = window_of(launch_, u, regions, packing_);
             if (bytes.empty()) continue;
             // Rounding its start down to a granule adds more at some places than at others.
             const std::uint64_t rounding = bytes.begin > 0 ? launch_.uses[u].granule() : 0;
@@ -199,6 +254,15 @@ private:
             return "the launch cannot be divided, because " +
                    explain_split(launch_).unsplittable_reason;
         if (!split_.divisible()) return "the range is only one work-group deep";
+        if (const LaunchArguments::Use& use = launch_.uses[u]; use.is_image_argument) {
+            const std::string_view why = window_obstacle(launch_, u, device_, true);
+            if (!why.empty()) return std::string(why);
+            if (!use.has_image_objects() && !images_.can_make(*use.image))
+                return "pass it as a pointer instead";
+            const ImageShape part = largest_image(u, 1, use.has_image_objects());
+            if (part == *use.image) return "any piece may touch any pixel";
+            return "even the smallest piece needs " + describe_extent(part.kind, part.extent);
+        }
         if (!launch_.kernel->can_rebase) return "the kernel cannot be rewritten to work on slices";
         if (!packing_obstacle_.empty())
             return "the kernel cannot be rewritten to skip the gaps in it: " + packing_obstacle_;
@@ -216,6 +280,14 @@ private:
             if (badness(u) > badness(worst)) worst = u;
         }
         const std::uint64_t bytes = window(worst, units);
+        const std::string& name = launch_.kernel->parameters[launch_.parameter_of(worst)].name;
+        if (bytes == impossible_bytes) {
+            const ImageShape& image = *launch_.uses[worst].image;
+            return fmt::format("argument '{}' is an {} of {}, and the largest is {}: {}", name,
+                               to_string(image.kind), describe_extent(image.kind, image.extent),
+                               describe_extent(image.kind, images_.max_extent(image.kind)),
+                               why_so_much(worst));
+        }
         const std::string others =
             bytes <= capacity_ ? fmt::format("all arguments need {}, ", cost(units)) : "";
         const std::string limit =
@@ -223,9 +295,8 @@ private:
                 ? fmt::format("and the largest allocation is {}", max_buffer_)
                 : fmt::format("{}and the device may hold {} (see YOKE_MEMORY_LIMIT)", others,
                               capacity_);
-        return fmt::format("argument '{}' needs {} bytes at once, {}: {}",
-                           launch_.kernel->parameters[launch_.parameter_of(worst)].name, bytes,
-                           limit, why_so_much(worst));
+        return fmt::format("argument '{}' needs {} bytes at once, {}: {}", name, bytes, limit,
+                           why_so_much(worst));
     }
 
     const PreparedLaunch& launch_;
@@ -234,8 +305,9 @@ private:
     std::uint64_t units_;
     std::uint64_t capacity_;
     std::uint64_t max_buffer_;
+    const ImageSupport& images_;
     std::vector<bool> is_free_;  ///< By use: worked on in place.
-    Capacity packing_{};         ///< Only its packed uses count.
+    Capacity packing_{};         ///< Only its packed and windowed uses count.
     std::string packing_obstacle_;
     mutable std::map<std::tuple<std::size_t, std::uint64_t, bool>, std::uint64_t> windows_;
 };
@@ -244,6 +316,8 @@ bool plainly_fits(const DeviceTable& table, const LaunchArguments& launch, std::
     std::uint64_t total = 0;
     for (const LaunchArguments::Use& use : launch.uses) {
         if (use.size > table.info(device).max_allocation) return false;
+        if (use.is_image_argument && !table.driver(device).images.can_make(*use.image))
+            return false;
         total += use.size;
     }
     return total <= table.capacities[device];
@@ -254,7 +328,8 @@ bool plainly_fits(const DeviceTable& table, const LaunchArguments& launch, std::
 std::uint64_t packed_parameters(const LaunchArguments& launch, const Capacity& capacity) {
     std::uint64_t parameters = 0;
     for (std::size_t i = 0; i < launch.slots.size() && capacity.packed_uses != 0; ++i) {
-        if (launch.pointer(i) != nullptr && capacity.packs(launch.pointer(i)->use))
+        if (launch.pointer(i) != nullptr && launch.image(i) == nullptr &&
+            capacity.packs(launch.pointer(i)->use))
             parameters |= std::uint64_t{1} << i;
     }
     return parameters;

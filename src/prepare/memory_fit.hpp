@@ -40,10 +40,16 @@ void fit_to_memory(const DeviceTable& table, const PreparedLaunch& launch, Devic
 [[nodiscard]] std::uint64_t packed_parameters(const LaunchArguments& launch,
                                               const Capacity& capacity);
 
-/// The bytes of an array that a device's buffer must hold for such an access.
-[[nodiscard]] inline Interval window_of(const KernelState& kernel, const AccessRegions& regions) {
+/// The bytes of a use that a device's buffer must hold for such an access. A kernel can ask an
+/// image for its size, so one needs a buffer even if it is not touched.
+[[nodiscard]] inline Interval window_of(const LaunchArguments& launch, std::size_t use,
+                                        const AccessRegions& regions, const Capacity& capacity) {
     Interval bytes = regions.needed.hull().hull(regions.written.hull());
-    if (!kernel.can_rebase) bytes.begin = 0;
+    if (const LaunchArguments::Use& array = launch.uses[use]; array.is_image_argument) {
+        if (!capacity.has_windows_of(use)) return array.all();
+        return array.on_granule(bytes.empty() ? Interval{0, array.type.size} : bytes);
+    }
+    if (!launch.kernel->can_rebase) bytes.begin = 0;
     return bytes;
 }
 

@@ -69,8 +69,9 @@ std::variant<MergeChanges, MergeObstacle> choose_merge(DependenceTest& test, con
         if (some.empty()) continue;
         const Box box{places.phase + some.begin * places.stride, places.size, some.size(),
                       some.size() > 1 ? places.stride : 0};
-        const std::uint64_t lane =
+        std::uint64_t lane =
             access->scalar == Scalar::opaque ? 1 : ElementType::of(access->scalar).size;
+        if (access->is_to_image()) lane = places.size;
         const WrittenElements own{{box, reduction_by(*access)}, lane, access};
         std::optional<WrittenElements> grown = joined(own, own);
         const Access* unlike = access;

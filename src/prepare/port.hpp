@@ -7,6 +7,8 @@
 
 #include <yoke/argument.hpp>
 
+#include "plan/image_shape.hpp"
+
 namespace yoke::detail {
 
 /// What an Input, InputValue, Link or Output is a handle to, or a round_counter().
@@ -19,6 +21,7 @@ struct Port {
     std::uint64_t count = 1;         ///< Of elements. For a round counter, its period or 0.
     Bytes initial{};                 ///< Of each element of a link or an output; empty if none.
     std::optional<Argument> preset;  ///< Of a value, until an item sets it.
+    std::optional<ImageShape> image{};
 
     [[nodiscard]] bool is_pushed() const { return kind == Kind::input || kind == Kind::value; }
 };

@@ -5,6 +5,7 @@
 #include "prepare/declared.hpp"
 #include "prepare/footprints.hpp"
 #include "prepare/geometry.hpp"
+#include "prepare/image_fit.hpp"
 #include "prepare/loop_bounds.hpp"
 
 namespace yoke::detail {
@@ -27,7 +28,10 @@ bool passes_by_bounds(PreparedLaunch& launch) {
     InlineVector<ArgumentBounds, 16> arguments;
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         ArgumentBounds& argument = arguments.emplace_back();
-        if (const auto* pointer = launch.pointer(i)) {
+        if (const ImageShape* const image = launch.image(i)) {
+            const auto extent = std::as_bytes(std::span(image->extent));
+            argument = {extent.data(), extent.size()};
+        } else if (const auto* pointer = launch.pointer(i)) {
             argument.size = pointer->bytes.size();
             is_all_plain = is_all_plain && is_plain(launch, i);
             if (declared.empty() || launch.declarations[i].kind == Declaration::Kind::none)
@@ -66,6 +70,7 @@ void prepare(const DeviceTable& table, const std::vector<bool>& chosen, Scrutiny
     const bool passes = launch.items() > 0 && passes_by_bounds(launch);
     if (passes && fits && scrutiny == Scrutiny::usual) return;
 
+    if (!fits) note_image_limits(table, launch);
     launch.analysis = analyse(launch);
     if (fits || !launch.analysis) return;
     if (launch.analysis->may_be_splittable) launch.analysis = refine(launch);

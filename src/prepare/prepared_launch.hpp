@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -21,6 +22,10 @@ struct LaunchArguments {
         Interval returned{};  ///< Must be on the host when the call returns.
         bool may_touch = false;
         bool may_write = false;
+        bool is_image_argument = false;
+        /// Set for an image that is larger than any device of the launch has: the most that one
+        /// has.
+        std::optional<PixelExtent> max_extent{};
 
         /// What is known of it with no analysis.
         [[nodiscard]] AccessRegions whole() const {
@@ -28,7 +33,7 @@ struct LaunchArguments {
         }
     };
 
-    /// A pointer argument: some bytes of one of the uses.
+    /// A pointer or an image argument: some bytes of one of the uses.
     struct Pointer {
         std::size_t use = 0;
         Interval bytes;
@@ -62,6 +67,16 @@ struct LaunchArguments {
         const bool is_result = (said.overwrite || said.kind == Declaration::Kind::reduce) &&
                                !kernel->parameters[parameter].is_const;
         return (kernel->may_write[parameter] || is_result) && !pointer(parameter)->read_only;
+    }
+    /// Null unless the parameter is an image.
+    [[nodiscard]] const ImageShape* image(std::size_t parameter) const {
+        return kernel->parameters[parameter].image ? &*uses[pointer(parameter)->use].image
+                                                   : nullptr;
+    }
+    /// Of what a parameter points to. For an image, of a pixel.
+    [[nodiscard]] std::uint64_t element_size(std::size_t parameter) const {
+        const ImageShape* const own = image(parameter);
+        return own != nullptr ? own->pixel_bytes : kernel->parameters[parameter].type.size;
     }
     /// The first that points to a use.
     [[nodiscard]] std::size_t parameter_of(std::size_t use) const {

@@ -40,7 +40,7 @@ SplitCache::SplitCache(const KernelAnalysis& analysis, const std::vector<Paramet
             return std::ranges::any_of(
                 analysis.variants, [&](const KernelSummary& variant) { return holds(variant, i); });
         };
-        if (!in_any_variant(depends_on)) continue;
+        if (parameters[i].image || !in_any_variant(depends_on)) continue;
         words_[i].begin = value_words_;
         words_[i].end = value_words_ += divide_up(parameters[i].type.size, sizeof(std::uint64_t));
         if (!in_any_variant(affects_writes_or_guards)) move_only_reads_.push_back(i);

@@ -11,6 +11,8 @@ std::vector<bool> writable_parameters(BuiltProgram& program, std::string_view ke
     const std::vector<Parameter>& parameters = program.parameters(kernel);
     const auto is_writable = [&](std::size_t i) {
         if (parameters[i].space != AddressSpace::global) return false;
+        if (parameters[i].image && (parameters[i].is_const || analysis.variants.empty()))
+            return !parameters[i].is_const;
         if (!analysis.variants.empty()) {
             return std::ranges::any_of(analysis.variants, [&](const KernelSummary& variant) {
                 return writes_through(variant, i);

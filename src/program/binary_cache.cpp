@@ -23,7 +23,7 @@ namespace yoke::detail {
 namespace {
 
 /// An entry is this line, a line with a checksum of its key and contents, and the contents.
-constexpr std::string_view magic_and_version = "yoke cache 1\n";
+constexpr std::string_view magic_and_version = "yoke cache 2\n";
 static_assert(magic_and_version.starts_with(cache_magic));
 
 constexpr std::uintmax_t max_entry_bytes = std::uintmax_t{1} << 30;

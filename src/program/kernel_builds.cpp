@@ -1,5 +1,6 @@
 #include "program/kernel_builds.hpp"
 
+#include <algorithm>
 #include <exception>
 #include <optional>
 #include <utility>
@@ -8,6 +9,7 @@
 
 #include <yoke/error.hpp>
 
+#include "program/image_windows.hpp"
 #include "program/range_parameters.hpp"
 #include "program/range_prelude.hpp"
 #include "program/rewrite.hpp"
@@ -31,7 +33,7 @@ KernelBuilds::KernelBuilds(BuiltProgram& program, std::string_view kernel,
                                                 })),
       devices_(program.texts().backends().size()) {
     for (const Parameter& parameter : program.parameters(kernel)) {
-        if (takes_array(parameter)) pointers_.push_back(parameter.name);
+        if (takes_array(parameter) && !parameter.image) pointers_.push_back(parameter.name);
     }
 }
 
@@ -39,6 +41,16 @@ bool KernelBuilds::can_rebase() const {
     return program_->scan().has_texts(usable_, [&](const ParsedText& text) {
         return can_rebase_pointers(text, kernel_, pointers_);
     });
+}
+
+bool KernelBuilds::takes_image_windows(std::size_t device) {
+    const ParsedText* const text = &program_->scan().preprocessed(device);
+    const std::lock_guard lock(mutex_);
+    const auto [known, is_new] = takes_image_windows_.try_emplace(text);
+    if (is_new)
+        known->second =
+            add_image_windows(ParsedText(without_unused_code(*text, kernel_))).has_value();
+    return known->second;
 }
 
 std::string KernelBuilds::packing_obstacle(std::size_t device, std::uint64_t parameters) {
@@ -91,6 +103,7 @@ std::string KernelBuilds::text_of(const ParsedText& text, const Variant& variant
     std::string code = without_unused_code(text, kernel_);
     if (variant.rebased) code = checked(rebase_pointers(ParsedText(code), kernel_, pointers_));
     if (variant.packed != 0) code = pack_(code, program_->source().flags, kernel_, variant.packed);
+    if (variant.image_windows) code = checked(add_image_windows(ParsedText(code)));
     if (variant.range == RangeSource::arguments)
         code = checked(add_range_parameters(ParsedText(code), kernel_, RangeParameters(variant)));
     return range_prelude(variant, text.chunks.declared_functions.contains("get_global_linear_id")) +
@@ -99,7 +112,7 @@ std::string KernelBuilds::text_of(const ParsedText& text, const Variant& variant
 
 std::shared_ptr<const Build> KernelBuilds::compile(std::size_t device,
                                                    const Variant& variant) const {
-    if (variant.packed != 0)
+    if (variant.packed != 0 || variant.image_windows)
         return compile_from(program_->scan().preprocessed(device), device, variant);
     std::shared_ptr<const Build> build;
     std::exception_ptr failure;
@@ -127,6 +140,11 @@ std::shared_ptr<const Build> KernelBuilds::compile_from(const ParsedText& text, 
         BuildKind::variant);
     // The text that was rewritten may not be the one that the preprocessor chose.
     std::size_t expected = program_->parameters(kernel_).size();
+    if (variant.image_windows) {
+        expected += static_cast<std::size_t>(
+            std::ranges::count_if(program_->parameters(kernel_),
+                                  [](const Parameter& each) { return each.image.has_value(); }));
+    }
     if (variant.rebased) expected += pointers_.size();
     if (variant.range == RangeSource::arguments) expected += RangeParameters(variant).count;
     const auto built = build->signatures.find(kernel_);

@@ -32,6 +32,9 @@ public:
 
     /// Whether its text can be rebased. The result may still fail to build.
     [[nodiscard]] bool can_rebase() const;
+    [[nodiscard]] bool has_pointers() const { return !pointers_.empty(); }
+    /// See add_image_windows().
+    [[nodiscard]] bool takes_image_windows(std::size_t device);
 
     /// Why those parameters cannot take packed buffers on a device, or empty if it seems they can.
     /// The first call for them runs the analyser.
@@ -71,6 +74,7 @@ private:
     std::mutex mutex_;  ///< Guards what follows.
     std::vector<Variants> devices_;
     std::map<std::pair<const ParsedText*, std::uint64_t>, std::string> packing_obstacles_;
+    std::map<const ParsedText*, bool> takes_image_windows_;
 };
 
 /// The KernelBuilds of each kernel of a program. Any thread may use it.

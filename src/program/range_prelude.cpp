@@ -11,15 +11,6 @@ namespace {
 
 // The real get_global_offset is never read, since PoCL miscompiles arithmetic on it.
 
-// OpenCL C 1.1 has no `static`. C++ for OpenCL defines no __OPENCL_C_VERSION__.
-constexpr std::string_view helper_qualifiers =
-    R"(#if __OPENCL_C_VERSION__ >= 120 || defined(__OPENCL_CPP_VERSION__)
-#define YOKE_HELPER static inline __attribute__((unused))
-#else
-#define YOKE_HELPER inline __attribute__((always_inline))
-#endif
-)";
-
 // Subtracting the local id makes the quotient the same for a whole group, so it is not computed for
 // each item.
 constexpr std::string_view group_id_from_global_id =

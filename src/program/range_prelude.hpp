@@ -8,6 +8,16 @@
 
 namespace yoke::detail {
 
+/// Defines YOKE_HELPER, which starts each function that yoke adds to a program. OpenCL C 1.1 has no
+/// `static`, and C++ for OpenCL defines no __OPENCL_C_VERSION__.
+inline constexpr std::string_view helper_qualifiers =
+    R"(#if __OPENCL_C_VERSION__ >= 120 || defined(__OPENCL_CPP_VERSION__)
+#define YOKE_HELPER static inline __attribute__((unused))
+#else
+#define YOKE_HELPER inline __attribute__((always_inline))
+#endif
+)";
+
 /// A prelude makes a built-in's name a macro for a name of its own, which starts so.
 inline constexpr std::string_view replacement_prefix = "yoke_";
 

@@ -32,8 +32,10 @@ public:
     /// Whether the variant holds the range's size or offset, so that another range takes a build.
     [[nodiscard]] bool compiles_range_in() const;
 
-    [[nodiscard]] Variant variant(bool rebased, std::uint64_t packed = 0) const {
+    [[nodiscard]] Variant variant(bool rebased, std::uint64_t packed = 0,
+                                  bool image_windows = false) const {
         Variant result = variant_;
+        result.image_windows = image_windows;
         result.rebased = rebased;
         result.packed = packed;
         return result;

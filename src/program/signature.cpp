@@ -7,6 +7,7 @@
 
 #include <yoke/error.hpp>
 
+#include "program/image_types.hpp"
 #include "program/unused_code.hpp"
 
 namespace yoke::detail {
@@ -28,9 +29,27 @@ const std::vector<ElementType>& built_in_types() {
     return types;
 }
 
-bool is_unsupported(const RawParameter& parameter) {
-    return parameter.is_image || parameter.type_name == "sampler_t" ||
+/// An image, a sampler or what else has no size that a compiler tells.
+bool is_object(const RawParameter& parameter, const ImageTypes& image_types) {
+    return parameter.has_access || image_types.is_sampler(parameter.type_name) ||
            parameter.type_name == "queue_t";
+}
+
+/// Its type has no size if yoke does not support it.
+Parameter object_parameter(const RawParameter& raw, const ImageTypes& image_types) {
+    Parameter parameter{raw.name, raw.type_name, {}};
+    if (const auto image = image_types.image(raw.type_name)) {
+        parameter.type = {.size = 1};
+        parameter.space = AddressSpace::global;
+        parameter.is_const = raw.access == ImageParameter::Access::read_only;
+        parameter.image = {image->kind, raw.access};
+    } else if (image_types.is_sampler(raw.type_name)) {
+        parameter.type = ElementType::of<Sampler>();
+        parameter.is_sampler = true;
+    } else if (raw.has_access) {
+        parameter.type_name = fmt::format("{} {}", to_string(raw.access), raw.type_name);
+    }
+    return parameter;
 }
 
 // A probe kernel carries a compile-time number out in its required group size, so that nothing has
@@ -105,15 +124,19 @@ void resolve_types(Backend& backend, std::string_view source, std::string_view f
     }
 }
 
-Signature signature_of(const BuiltKernel& kernel, const Types& types) {
+Signature signature_of(const BuiltKernel& kernel, const Types& types,
+                       const ImageTypes& image_types) {
     Signature signature;
     for (const RawParameter& raw : kernel.parameters) {
-        const ElementType type = is_unsupported(raw) ? ElementType{} : types.at(raw.type_name);
-        signature.parameters.push_back({raw.name, raw.type_name, type, raw.space, raw.is_const});
-        if (type.size > 0 || !signature.refusal.empty()) continue;
+        const Parameter& parameter = signature.parameters.emplace_back(
+            is_object(raw, image_types)
+                ? object_parameter(raw, image_types)
+                : Parameter{raw.name, raw.type_name, types.at(raw.type_name), raw.space,
+                            raw.is_const});
+        if (parameter.type.size > 0 || !signature.refusal.empty()) continue;
         signature.refusal = fmt::format(
-            "parameter '{}' has type {}, {}", raw.name, raw.type_name,
-            is_unsupported(raw)
+            "parameter '{}' has type {}, {}", raw.name, parameter.type_name,
+            is_object(raw, image_types)
                 ? "which yoke does not support; pass the data in a global array instead"
                 : "whose size the compiler does not tell; give it a complete, named type");
     }
@@ -130,22 +153,30 @@ ElementType built_in_type(const std::string& name) {
 
 Signatures read_signatures(Backend& backend, const Module& module, std::string_view source,
                            std::string_view flags, bool resolve) {
+    const bool names_images = source.find("image") != std::string_view::npos ||
+                              source.find("sampler_t") != std::string_view::npos;
+    const ImageTypes image_types(Outline(names_images ? source : ""));
     Types types;
     for (const BuiltKernel& kernel : module.kernels()) {
         for (const RawParameter& raw : kernel.parameters) {
-            if (!is_unsupported(raw)) types.emplace(raw.type_name, built_in_type(raw.type_name));
+            if (!is_object(raw, image_types))
+                types.emplace(raw.type_name, built_in_type(raw.type_name));
         }
     }
     if (resolve) resolve_types(backend, source, flags, types);
 
     Signatures signatures;
     for (const BuiltKernel& kernel : module.kernels()) {
-        signatures.emplace(kernel.name, signature_of(kernel, types));
+        signatures.emplace(kernel.name, signature_of(kernel, types, image_types));
     }
     return signatures;
 }
 
 std::string describe(const Parameter& parameter) {
+    if (parameter.image) {
+        return fmt::format("{} {} {}", to_string(parameter.image->access), parameter.type_name,
+                           parameter.name);
+    }
     constexpr std::array spaces{"", "global ", "constant ", "local "};
     const bool says_const = parameter.is_const && parameter.space != AddressSpace::constant;
     return fmt::format("{}{}{}{} {}", spaces.at(static_cast<std::size_t>(parameter.space)),

@@ -39,6 +39,11 @@ using Signatures = std::map<std::string, Signature, std::less<>>;  ///< By kerne
 /// Its type, and what that resolves to: "real (float)".
 [[nodiscard]] std::string describe_type(const Parameter& parameter);
 
+[[nodiscard]] inline bool takes_image_or_sampler(const Parameter& parameter) {
+    return parameter.image || parameter.is_sampler;
+}
+
+/// An image is an array too.
 [[nodiscard]] inline bool takes_array(const Parameter& parameter) {
     return parameter.space == AddressSpace::global || parameter.space == AddressSpace::constant;
 }

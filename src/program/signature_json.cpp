@@ -20,11 +20,15 @@ using Json = nlohmann::json;
 
 Json write(const Parameter& parameter) {
     const ElementType type = parameter.type;
-    return {{"name", parameter.name},
-            {"type_name", parameter.type_name},
-            {"type", {{"scalar", type.scalar}, {"width", type.width}, {"size", type.size}}},
-            {"space", parameter.space},
-            {"is_const", parameter.is_const}};
+    Json json = {{"name", parameter.name},
+                 {"type_name", parameter.type_name},
+                 {"type", {{"scalar", type.scalar}, {"width", type.width}, {"size", type.size}}},
+                 {"space", parameter.space},
+                 {"is_const", parameter.is_const},
+                 {"is_sampler", parameter.is_sampler}};
+    if (parameter.image)
+        json["image"] = {{"kind", parameter.image->kind}, {"access", parameter.image->access}};
+    return json;
 }
 
 void require(bool holds, std::string_view what) {
@@ -61,6 +65,11 @@ Signature read_signature(const Json& json) {
         parameter.type = read_type(each.at("type"));
         parameter.space = read_up_to(each, "space", AddressSpace::local);
         each.at("is_const").get_to(parameter.is_const);
+        each.at("is_sampler").get_to(parameter.is_sampler);
+        if (const auto image = each.find("image"); image != each.end()) {
+            parameter.image = {read_up_to(*image, "kind", ImageKind::image3d),
+                               read_up_to(*image, "access", ImageParameter::Access::read_write)};
+        }
         // A launch divides by it.
         require(parameter.type.size > 0 || !signature.refusal.empty(), "size");
     }

@@ -28,9 +28,10 @@ using PackingRewrite =
 /// change, and a field that makes no difference to the text is zero.
 struct Variant {
     RangeSource range = RangeSource::driver;
-    bool has_size = false;    ///< Whether the source gives the range's size.
-    bool has_offset = false;  ///< The same, of its offset.
-    bool rebased = false;     ///< See rebase_pointers().
+    bool has_size = false;       ///< Whether the source gives the range's size.
+    bool has_offset = false;     ///< The same, of its offset.
+    bool rebased = false;        ///< See rebase_pointers().
+    bool image_windows = false;  ///< See add_image_windows().
     std::uint8_t dimensions = 0;
     std::uint8_t spare_bits = 0;   ///< Of each value in a spare dimension.
     std::uint8_t window_bits = 0;  ///< LargeOffsets::low_bits, if it runs in windows.

@@ -84,6 +84,17 @@ std::optional<std::size_t> predict_device(Core& core, ArrayState& array) {
     return 2 * array.size + memory.capacity() / 2 <= memory.room() ? device : std::nullopt;
 }
 
+/// Rounds a count of an image's bytes down to whole rows or slices.
+std::uint64_t whole_rows(const ArrayShape& array, std::uint64_t bytes) {
+    return array.has_image_objects() ? bytes - bytes % array.granule() : bytes;
+}
+
+/// Other positions and types would have to be pixels of the same objects.
+void require_parts(const ArrayHandle& handle) {
+    if (!handle.state()->has_image_objects()) return;
+    throw ArgumentError("an image has no parts and no other types; copy its pixels to an array");
+}
+
 /// If that fails, the launch that needs the bytes will try again, and tell.
 void upload_ahead(Core& core, const ArrayPtr& array, std::size_t device, Interval bytes) {
     const auto guard = core.scheduler.lock();
@@ -113,32 +124,44 @@ ArrayPtr make_array(const Core& core, ElementType type, std::uint64_t count) {
     return std::make_shared<ArrayState>(type, array_bytes(type, count), core.host_pool);
 }
 
-ArrayPtr make_array(Core& core, ElementType type, std::span<const std::byte> values) {
-    ArrayPtr array = make_array(core, type, values.size() / type.size);
-    if (values.empty()) return array;
+ArrayPtr make_wrap(Core& core, ElementType type, const HostMemory& memory,
+                   const std::optional<ImageShape>& image) {
+    const std::span bytes(static_cast<std::byte*>(memory.data), memory.count * memory.type.size);
+    auto array = std::make_shared<ArrayState>(type, bytes, ArrayState::Kind::wrapped,
+                                              memory.read_only, core.host_pool);
+    array->image = image;
+    const auto guard = core.scheduler.lock();
+    if (core.wraps.overlapping(bytes)) {
+        throw ArgumentError(
+            "this memory overlaps memory that is already wrapped; use that array, or release it "
+            "first");
+    }
+    core.wraps.add(array);
+    return array;
+}
+
+void initialise(Core& core, const ArrayPtr& array, std::span<const std::byte> values) {
+    if (values.empty()) return;
     const std::optional<std::size_t> device =
         values.size() >= min_predicted_bytes ? predict_device(core, *array) : std::nullopt;
     // Zeros stay a fill, which a device makes far sooner than it could be sent them.
     std::uint64_t zeros = device ? core.copier.leading_zeros(values) : 0;
-    if (zeros == values.size()) return array;
-    if (zeros < min_upload_part) zeros = 0;
+    if (zeros == values.size()) return;
+    zeros = zeros < min_upload_part ? 0 : whole_rows(*array, zeros);
 
     // No other thread knows the array before its first upload.
     array->directory.claim(MemoryId::host, Interval{zeros, values.size()});
     std::byte* const data = array->host_data();
-    if (!device) {
-        core.copier.copy(data, values);
-        return array;
-    }
+    if (!device) return core.copier.copy(data, values);
     const std::uint64_t part = std::max(min_upload_part, values.size() / upload_parts);
     std::uint64_t uploaded = zeros;
     core.copier.copy(data + zeros, values.subspan(zeros), [&](std::uint64_t copied) {
-        if (zeros + copied - uploaded < part) return;
-        upload_ahead(core, array, *device, {uploaded, zeros + copied});
-        uploaded = zeros + copied;
+        const std::uint64_t ready = whole_rows(*array, zeros + copied);
+        if (ready - uploaded < part) return;
+        upload_ahead(core, array, *device, {uploaded, ready});
+        uploaded = ready;
     });
     if (uploaded < values.size()) upload_ahead(core, array, *device, {uploaded, values.size()});
-    return array;
 }
 
 Interval bytes_of_elements(const ArrayHandle& handle, std::uint64_t first, std::uint64_t count) {
@@ -157,6 +180,7 @@ Interval bytes_of_elements(const ArrayHandle& handle, std::uint64_t first, std::
 AnyArray part_of(const std::shared_ptr<ArrayHandle>& handle, std::uint64_t first,
                  std::uint64_t count) {
     const auto guard = core_of(*handle)->scheduler.lock();
+    require_parts(*handle);
     const Interval bytes = bytes_of_elements(*handle, first, count);
     return Internals::array(make_fork_safe<HandleInRuntime>(handle, handle->type(), bytes));
 }
@@ -165,6 +189,7 @@ AnyArray as_type(const std::shared_ptr<ArrayHandle>& handle, ElementType type,
                  std::size_t alignment) {
     (void)array_bytes(type, 1);
     const auto guard = core_of(*handle)->scheduler.lock();
+    require_parts(*handle);
     const Interval bytes = handle->bytes();
     const auto refuse = [&](std::string_view why) {
         throw ArgumentError(fmt::format("an array of {} {} cannot be taken as {}: {}",
@@ -192,6 +217,7 @@ void resize(ArrayHandle& handle, std::uint64_t count) {
     ArrayPtr old;  // It may end here, without the lock.
     const auto guard = core.scheduler.lock();
     old = handle.state();
+    if (old->image) throw ArgumentError("an image cannot be resized; make another");
     if (old->kind != ArrayState::Kind::owned) {
         throw ArgumentError(
             "a wrapped array cannot be resized; release it, resize the memory, and wrap it again");

@@ -3,6 +3,7 @@
 // The lives of arrays. The scheduler's lock must not be held, unless a function says so.
 
 #include <memory>
+#include <optional>
 
 #include <yoke/array.hpp>
 
@@ -17,8 +18,11 @@ namespace yoke::detail {
 
 /// Of zeros.
 [[nodiscard]] ArrayPtr make_array(const Core& core, ElementType type, std::uint64_t count);
-/// With a copy of the values.
-[[nodiscard]] ArrayPtr make_array(Core& core, ElementType type, std::span<const std::byte> values);
+/// Gives a copy of some values to a new array of their size.
+void initialise(Core& core, const ArrayPtr& array, std::span<const std::byte> values);
+/// On the caller's memory. Throws ArgumentError if some of that is wrapped already.
+[[nodiscard]] ArrayPtr make_wrap(Core& core, ElementType type, const HostMemory& memory,
+                                 const std::optional<ImageShape>& image = std::nullopt);
 
 /// Some elements of an array, as bytes of its state. Throws ArgumentError if they do not fit. The
 /// scheduler's lock must be held.

@@ -30,6 +30,7 @@ public:
         refuse();
     }
     BufferId allocate(std::uint64_t /*bytes*/) override { refuse(); }
+    BufferId allocate_image(const ImageShape& /*image*/) override { refuse(); }
     BufferId adopt(std::span<std::byte> /*memory*/) override { refuse(); }
     BufferId pin(std::span<std::byte> /*memory*/) override { refuse(); }
     void release(BufferId /*buffer*/) noexcept override {}

@@ -19,6 +19,16 @@ using namespace detail;
 constexpr int out_of_resources = -5;
 constexpr std::chrono::microseconds pause_between_looks(200);
 
+/// It takes a queue of its own, as the runtime counts the commands of the backend's.
+void poison_image(opencl::OpenclBackend& backend, BufferId id, const ImageShape& image) {
+    const std::vector<std::byte> poison(image.bytes(), std::byte{0xCD});
+    const cl::CommandQueue queue(cl::Context(backend.raw_context(), true));
+    EXPECT_EQ(opencl::enqueue_on_image({queue, nullptr, nullptr}, {backend.raw_buffer(id), &image},
+                                       Upload{id, {0, poison.size()}, poison.data()}),
+              CL_SUCCESS);
+    queue.finish();
+}
+
 class SpyBackend final : public Backend {
 public:
     SpyBackend(std::shared_ptr<Backend> real, std::shared_ptr<Spy> spy)
@@ -43,10 +53,7 @@ public:
     }
 
     BufferId allocate(std::uint64_t bytes) override {
-        const std::uint64_t limit = spy_->max_allocated_bytes;
-        if (spy_->refuse_allocations || (limit != 0 && spy_->allocated_bytes + bytes > limit))
-            throw DeviceError("the spy has no memory", out_of_resources);
-        ++spy_->allocations;
+        admit_allocation(bytes);
         if (!misleads()) return track(real_->allocate(bytes), &spy_->allocated_bytes, bytes);
         // Guard bytes on both sides are poisoned too, so that a read past a slice shows.
         constexpr std::size_t guard = 4096;
@@ -55,6 +62,14 @@ public:
             2 * guard - reinterpret_cast<std::uintptr_t>(poison.data()) % guard;
         const BufferId id = real_->adopt({poison.data() + skip, bytes});
         return track(id, &spy_->allocated_bytes, bytes, std::move(poison));
+    }
+    BufferId allocate_image(const ImageShape& image) override {
+        admit_allocation(image.bytes());
+        if (!driver_.images.can_make(image)) ADD_FAILURE() << "there is no " << describe(image);
+        const BufferId id = real_->allocate_image(image);
+        if (auto* driver = dynamic_cast<opencl::OpenclBackend*>(real_.get()); driver && misleads())
+            poison_image(*driver, id, image);
+        return track(id, &spy_->allocated_bytes, image.bytes());
     }
     BufferId adopt(std::span<std::byte> memory) override {
         return track(real_->adopt(memory), nullptr, memory.size());
@@ -118,6 +133,13 @@ public:
     void abandon() noexcept override { real_->abandon(); }
 
 private:
+    void admit_allocation(std::uint64_t bytes) {
+        const std::uint64_t limit = spy_->max_allocated_bytes;
+        if (spy_->refuse_allocations || (limit != 0 && spy_->allocated_bytes + bytes > limit))
+            throw DeviceError("the spy has no memory", out_of_resources);
+        ++spy_->allocations;
+    }
+
     [[nodiscard]] bool misleads() const {
         return spy_->misleads && info_.kind == DeviceKind::cpu && info_.rank == 0;
     }
@@ -235,6 +257,7 @@ Runtime balanced(std::size_t devices, bool zero_copy) {
 
 Program common_kernels(const Runtime& runtime) {
     return runtime.compile(
+#include "device/opencl/backend.hpp"
 #include "kernels.cl.inc"
     );
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "effects.hpp"
+#include "images.hpp"
 #include "limits.hpp"
 
 namespace yoke::analyser {
@@ -18,7 +19,10 @@ public:
         : pointers_(pointers), translator_(translator), nodes_(nodes) {}
 
     void visit(const llvm::Instruction& instruction) {
-        if (derives_pointer(instruction)) return;
+        for (const llvm::Use& operand : instruction.operands()) {
+            if (image_axes(*operand) != 0) touch_image(instruction, operand);
+        }
+        if (derives_pointer(instruction) || is_image_builtin(instruction)) return;
         const auto* call = dyn_cast<llvm::CallInst>(&instruction);
         for (const llvm::Use& operand : call ? call->args() : instruction.operands()) {
             if (!operand->getType()->isPointerTy()) continue;
@@ -73,6 +77,28 @@ private:
             access.scalar = effect.scalar;
             if (!certain) access.note = "the pointer may point into this array or elsewhere";
         }
+    }
+
+    void touch_image(const llvm::Instruction& instruction, const llvm::Use& image) {
+        const ImageUse use = use_of_image(image, translator_, nodes_);
+        const Block block = instruction.getParent();
+        // An image that is not followed may be used later, on any path.
+        const Guard guard = use.is_understood ? translator_.guard(block) : Guard{};
+        if ((!use.reads && !use.writes) || guard.node == Nodes::never) return;
+        Site& site = add(instruction, llvm::cast<llvm::Argument>(*image).getArgNo());
+        site.plain = use.is_understood && use.writes;
+        site.condition = use.is_inside;
+        detail::Access& access = site.access;
+        access.reads = use.reads;
+        access.writes = use.writes;
+        access.offset = use.offset;
+        access.sampling = use.sampling;
+        access.guard = nodes_.both(guard.node, use.is_inside);
+        access.exact =
+            site.plain && guard.exact && !translator_.uses_finished_loop(use.offset, block);
+        access.certain = use.is_understood;
+        access.scalar = use.scalar;
+        if (!use.is_understood) access.note = "the image is used in a way that is not analysed";
     }
 
     NodeId offset_of(const llvm::Value& pointer, const Effect& effect) {

@@ -29,6 +29,15 @@ std::optional<Lane> moved_from(const Lane& lane) {
     return std::nullopt;
 }
 
+/// Empty unless the value is a kernel's parameter.
+llvm::StringRef parameter_type(const llvm::Value& value) {
+    const auto* parameter = dyn_cast<llvm::Argument>(&value);
+    const llvm::MDNode* types =
+        parameter ? parameter->getParent()->getMetadata("kernel_arg_base_type") : nullptr;
+    if (!types || parameter->getArgNo() >= types->getNumOperands()) return {};
+    return llvm::cast<llvm::MDString>(types->getOperand(parameter->getArgNo()))->getString();
+}
+
 }  // namespace
 
 Place place_of(const llvm::Function& function) {
@@ -51,6 +60,17 @@ std::optional<Builtin> called_builtin(const llvm::Value& value) {
     const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
     if (!callee || !callee->isDeclaration()) return std::nullopt;
     return demangle(callee->getName());
+}
+
+unsigned image_axes(const llvm::Value& value) {
+    const llvm::StringRef type = parameter_type(value);
+    if (type == "image1d_t" || type == "image1d_buffer_t") return 1;
+    if (type == "image1d_array_t" || type == "image2d_t") return 2;
+    return type == "image2d_array_t" || type == "image3d_t" ? 3 : 0;
+}
+
+bool is_sampler_parameter(const llvm::Value& value) {
+    return parameter_type(value) == "sampler_t";
 }
 
 unsigned lane_count(const llvm::Type& type) {

@@ -36,6 +36,10 @@ public:
 /// The built-in that a value is a call of, if any. A function with a body is the user's own.
 [[nodiscard]] std::optional<Builtin> called_builtin(const llvm::Value& value);
 
+/// How many coordinates a kernel's image parameter has. 0 for any other value.
+[[nodiscard]] unsigned image_axes(const llvm::Value& value);
+[[nodiscard]] bool is_sampler_parameter(const llvm::Value& value);
+
 /// 1 for a scalar.
 [[nodiscard]] unsigned lane_count(const llvm::Type& type);
 

@@ -61,7 +61,7 @@ bool reads_own_store(const Site& site, const Stores& stores, const ControlFlow& 
 /// The one exact store that stores to the same place add up to, as in
 /// `if (c) y[i] = a; else y[i] = b;`, even where nothing is known of c.
 std::optional<Access> joint_store(const std::vector<const Site*>& group, const ControlFlow& flow,
-                                  Translator& translator) {
+                                  Translator& translator, Nodes& nodes) {
     llvm::SmallPtrSet<Block, 4> blocks;
     Block top = group.front()->instruction->getParent();
     for (const Site* store : group) {
@@ -76,7 +76,7 @@ std::optional<Access> joint_store(const std::vector<const Site*>& group, const C
     Access access = group.front()->access;
     const Guard guard = translator.guard(top);
     if (!guard.exact || translator.uses_finished_loop(access.offset, top)) return std::nullopt;
-    access.guard = guard.node;
+    access.guard = nodes.both(guard.node, group.front()->condition);
     access.exact = true;
     return access;
 }
@@ -85,7 +85,7 @@ detail::KernelSummary summarise_flattened(llvm::Function& kernel) {
     const ControlFlow flow(kernel);
     Pointers pointers(kernel);
     Nodes nodes;
-    Translator translator(nodes, flow, pointers);
+    Translator translator(nodes, flow, pointers, llvm::any_of(kernel.args(), image_axes));
     detail::KernelSummary summary;
 
     const std::vector<Site> sites = find_accesses(flow, pointers, translator, nodes);
@@ -96,7 +96,8 @@ detail::KernelSummary summarise_flattened(llvm::Function& kernel) {
         if (!reads_own_store(site, stores, flow)) summary.accesses.push_back(site.access);
     }
     for (const auto& [key, group] : stores) {
-        if (auto store = joint_store(group, flow, translator)) summary.accesses.push_back(*store);
+        if (auto store = joint_store(group, flow, translator, nodes))
+            summary.accesses.push_back(*store);
     }
     for (const llvm::Loop* loop : flow.loops()) summary.loops.push_back(translator.loop(*loop));
     translator.follow_carried_values();

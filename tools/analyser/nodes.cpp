@@ -198,12 +198,15 @@ bool Nodes::recurs(NodeId root, const std::function<bool(std::uint32_t)>& wanted
 }
 
 void Nodes::export_to(detail::KernelSummary& kernel) const {
+    reals.export_to(kernel);
     std::vector<NodeId*> uses;
+    for (Real& real : kernel.reals) uses.push_back(&real.node);
     for (detail::Loop& loop : kernel.loops) {
         for (NodeId& stay : loop.conditions) uses.push_back(&stay);
     }
     for (detail::Access& access : kernel.accesses) {
         uses.insert(uses.end(), {&access.offset, &access.guard});
+        if (access.sampling) uses.push_back(&access.sampling->sampler);
     }
     std::vector<NodeId> roots{always};
     for (auto& [id, source] : kernel.sources) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "infer/summary.hpp"
+#include "reals.hpp"
 
 namespace yoke::analyser {
 
@@ -64,6 +65,8 @@ public:
 
     /// Gives a kernel the nodes that its loops, accesses and sources use, and renumbers those uses.
     void export_to(detail::KernelSummary& kernel) const;
+
+    Reals reals;
 
 private:
     NodeId append(const detail::Node& node);

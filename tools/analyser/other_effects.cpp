@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "effects.hpp"
+#include "images.hpp"
 #include "ir.hpp"
 
 namespace yoke::analyser {
@@ -55,6 +56,7 @@ bool writes_are_traced(const llvm::Instruction& instruction, Pointers& pointers)
 
 bool has_other_effect(const llvm::Instruction& instruction, Pointers& pointers) {
     if (llvm::isa<llvm::UnreachableInst>(instruction)) return true;
+    if (is_image_builtin(instruction)) return false;
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call ? stays_in_group(*call) : !instruction.mayWriteToMemory()) return false;
     return !writes_are_traced(instruction, pointers);

@@ -107,7 +107,8 @@ bool is_array(const llvm::Value& value) {
     const auto* parameter = dyn_cast<llvm::Argument>(&value);
     if (!parameter || !parameter->getType()->isPointerTy()) return false;
     const unsigned space = parameter->getType()->getPointerAddressSpace();
-    return space == global_space || space == constant_space;
+    return (space == global_space || space == constant_space) && image_axes(value) == 0 &&
+           !is_sampler_parameter(value);
 }
 
 bool derives_pointer(const llvm::Value& value) {

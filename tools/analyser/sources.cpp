@@ -4,6 +4,7 @@
 #include "sources.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <span>
 #include <vector>
@@ -29,6 +30,7 @@ bool only_converts(Op op) {
 std::vector<NodeId> successors(const Nodes& nodes, NodeId id, Edges edges) {
     const detail::Node& node = nodes[id];
     if (const ValueSource* source = nodes.source(id)) {
+        if (source->kind == ValueSource::Kind::rounded) return nodes.reals.nodes_in(source->owner);
         if (source->kind == ValueSource::Kind::given && edges != Edges::all) return {source->a};
         if (source->kind != ValueSource::Kind::load) return {source->a, source->b};
         return edges >= Edges::addresses ? std::vector{source->a} : std::vector<NodeId>();
@@ -104,6 +106,15 @@ bool is_flag(const Nodes& nodes, NodeId id) {
            std::ranges::none_of(reachable(nodes, id, Edges::arithmetic), is_data);
 }
 
+/// Those that say where an access goes.
+std::vector<NodeId> nodes_of_place(const Nodes& nodes, const detail::Access& access) {
+    if (!access.sampling) return {access.offset};
+    std::vector<NodeId> all;
+    for (const RealId coordinate : access.sampling->coordinates)
+        std::ranges::copy(nodes.reals.nodes_in(coordinate), std::back_inserter(all));
+    return all;
+}
+
 }  // namespace
 
 std::map<NodeId, ValueSource> useful_sources(const Nodes& nodes,
@@ -112,8 +123,10 @@ std::map<NodeId, ValueSource> useful_sources(const Nodes& nodes,
     NodeSet in_conditions;
     NodeSet in_guards_of_writes;
     for (const detail::Access& access : kernel.accesses) {
-        add_reachable(nodes, access.offset, Edges::addresses, useful);
-        add_reachable(nodes, access.offset, Edges::all, in_conditions);
+        for (const NodeId place : nodes_of_place(nodes, access)) {
+            add_reachable(nodes, place, Edges::addresses, useful);
+            add_reachable(nodes, place, Edges::all, in_conditions);
+        }
         add_reachable(nodes, access.guard, Edges::all, in_conditions);
         if (access.writes) add_reachable(nodes, access.guard, Edges::all, in_guards_of_writes);
     }

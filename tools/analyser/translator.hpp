@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -26,11 +27,14 @@ struct Guard {
 /// instruction is looked at only where it did run.
 class Translator {
 public:
-    Translator(Nodes& nodes, const ControlFlow& flow, Pointers& pointers)
-        : nodes_(nodes), flow_(flow), pointers_(pointers) {}
+    /// Only a kernel that has images has its floats followed.
+    Translator(Nodes& nodes, const ControlFlow& flow, Pointers& pointers, bool has_images)
+        : nodes_(nodes), flow_(flow), pointers_(pointers), has_images_(has_images) {}
 
     /// The lane's type must be one that node_bits() gives a width.
     NodeId value(Lane lane);
+    RealId real(Lane lane);
+    RealId real_of_integer(Lane lane, bool is_signed);
     Guard guard(Block block);
     detail::Loop loop(const llvm::Loop& loop);
 
@@ -75,6 +79,13 @@ private:
     std::optional<NodeId> loaded(const llvm::Use& pointer, Lane lane);
     NodeId displacement(const llvm::GetElementPtrInst& address);
 
+    // real_values.cpp
+    RealId translate_real(Lane lane);
+    RealId real_call(Lane lane);
+    RealId real_parameter(Field field, Lane lane);
+    /// An integer that is converted from a float: by a cast, or by the built-in of that name.
+    std::optional<NodeId> rounded(Lane integer, std::string_view conversion = {});
+
     // paths.cpp
     NodeId edge(Block from, Block to);
     Guard arrival(Block from, Block to);
@@ -93,7 +104,9 @@ private:
     Nodes& nodes_;
     const ControlFlow& flow_;
     Pointers& pointers_;
+    bool has_images_;
     std::map<Lane, NodeId> values_;
+    std::map<Lane, RealId> reals_;
     std::map<Block, Guard> steps_;
     std::map<Block, Guard> guards_;
     std::map<std::pair<const llvm::Value*, const llvm::Loop*>, bool> invariants_;

@@ -9,6 +9,7 @@
 
 #include "effects.hpp"
 #include "formulas.hpp"
+#include "images.hpp"
 #include "translator.hpp"
 #include "value_ranges.hpp"
 
@@ -118,8 +119,10 @@ std::optional<NodeId> Translator::operation(const Instruction& instruction, Lane
 
 std::optional<NodeId> Translator::conversion(const llvm::CastInst& cast, Lane lane) {
     if (derives_pointer(cast)) return value(lane.operand(0));
-    if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(cast))
+    if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(cast)) {
+        if (const auto followed = rounded(lane)) return followed;
         return between(nodes_, rounded_range(lane.operand(0)), *cast.getType());
+    }
     if (!llvm::isa<llvm::TruncInst, llvm::SExtInst, llvm::ZExtInst>(cast) ||
         !is_integer(*cast.getSrcTy())) {
         return std::nullopt;
@@ -160,8 +163,11 @@ std::optional<NodeId> Translator::call(const llvm::CallInst& call, Lane lane) {
     if (!builtin || !is_integer(*call.getType())) return std::nullopt;
     if (builtin->name.starts_with("vload") && call.arg_size() == 2)
         return loaded(call.getArgOperandUse(1), lane);
-    if (builtin->name.starts_with("convert_") && !builtin->is_integer())
+    if (builtin->name.starts_with("convert_") && !builtin->is_integer()) {
+        if (const auto followed = rounded(lane, builtin->name)) return followed;
         return between(nodes_, rounded_range(lane.operand(0)), *call.getType());
+    }
+    if (const auto size = image_query(lane, nodes_)) return size;
     if (!has_formula(*builtin, call.arg_size())) return std::nullopt;
     std::vector<NodeId> arguments;
     for (const llvm::Use& argument : call.args()) {

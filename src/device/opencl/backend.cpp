@@ -46,6 +46,7 @@ OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
     cl_int code = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &code);
     check(code, "clCreateContext", info_.name);
+    quirks_.driver.images = image_support_of(context_, device_);
     while (queues_.size() < max_queues) {
         queues_.emplace_back(
             context_, device_, info_.name, quirks_, clock_,
@@ -62,6 +63,7 @@ OpenclBackend::~OpenclBackend() {
     queues_.clear();
     if (bounce_pin_ != BufferId::none) OpenclBackend::release(bounce_pin_);
     pin_queue_ = {};
+    samplers_.clear();
     context_ = {};
 }
 
@@ -135,6 +137,20 @@ BufferId OpenclBackend::allocate(std::uint64_t bytes) {
     return buffers_.add(std::make_unique<Buffer>(Buffer{create_buffer(bytes, nullptr)}));
 }
 
+BufferId OpenclBackend::allocate_image(const ImageShape& image) {
+    const auto entered = enter_driver();
+    cl_int code = CL_SUCCESS;
+    Buffer made{{}, nullptr, make_image(context_, driver().images, image, nullptr, code), image};
+    if (code != CL_SUCCESS) check(code, "allocating an " + describe(image), info_.name);
+    return buffers_.add(std::make_unique<Buffer>(std::move(made)));
+}
+
+MemoryObject OpenclBackend::object(BufferId id) {
+    const Buffer& own = buffers_[id];
+    return own.image() != nullptr ? MemoryObject{own.image(), &own.shape}
+                                  : MemoryObject{own.handle()};
+}
+
 BufferId OpenclBackend::adopt(std::span<std::byte> memory) {
     const auto entered = enter_driver();
     return buffers_.add(
@@ -164,6 +180,8 @@ void OpenclBackend::release(BufferId id) noexcept {
 }
 
 void OpenclBackend::enqueue(const Target& target, const Upload& upload) {
+    if (const MemoryObject to = object(upload.buffer); to.image != nullptr)
+        return check(enqueue_on_image(target, to, upload), "clEnqueueWriteImage", info_.name);
     const Box& box = upload.box;
     const cl::Buffer& to = buffer(upload.buffer);
     check(box.rows == 1 ? target.queue.enqueueWriteBuffer(to, CL_FALSE, box.begin, box.width,
@@ -176,6 +194,8 @@ void OpenclBackend::enqueue(const Target& target, const Upload& upload) {
 }
 
 void OpenclBackend::enqueue(const Target& target, const Download& download) {
+    if (const MemoryObject from = object(download.buffer); from.image != nullptr)
+        return check(enqueue_on_image(target, from, download), "clEnqueueReadImage", info_.name);
     const Box& box = download.box;
     const cl::Buffer& source = buffer(download.buffer);
     check(box.rows == 1 ? target.queue.enqueueReadBuffer(source, CL_FALSE, box.begin, box.width,
@@ -188,12 +208,18 @@ void OpenclBackend::enqueue(const Target& target, const Download& download) {
 }
 
 void OpenclBackend::enqueue(const Target& target, const Copy& copy) {
+    const MemoryObject from = object(copy.from);
+    const MemoryObject to = object(copy.to);
+    if (from.image != nullptr || to.image != nullptr)
+        return check(enqueue_on_image(target, from, to, copy), "copying an image", info_.name);
     check(target.queue.enqueueCopyBuffer(buffer(copy.from), buffer(copy.to), copy.bytes.begin,
                                          copy.at, copy.bytes.size(), target.after, target.event),
           "clEnqueueCopyBuffer", info_.name);
 }
 
 void OpenclBackend::enqueue(const Target& target, const Fill& fill) {
+    if (const MemoryObject to = object(fill.buffer); to.image != nullptr)
+        return check(enqueue_on_image(target, to, fill), "clEnqueueFillImage", info_.name);
     // The bindings take only patterns whose size is known at compile time.
     const Events* after = target.after;
     check(clEnqueueFillBuffer(target.queue(), buffer(fill.buffer)(), fill.pattern.data(),
@@ -205,10 +231,24 @@ void OpenclBackend::enqueue(const Target& target, const Fill& fill) {
 }
 
 cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
-                                   const KernelArgument& argument) {
-    if (const auto* id = std::get_if<BufferId>(&argument)) {
-        return *id == BufferId::none ? kernel.setArg(index, cl::Buffer())
-                                     : kernel.setArg(index, buffer(*id));
+                                   const KernelArgument& argument, std::vector<cl::Memory>& brief) {
+    const auto set_memory = [&](cl_mem memory) {
+        return kernel.setArg(index, sizeof(cl_mem), static_cast<const void*>(&memory));
+    };
+    cl_int code = CL_SUCCESS;
+    if (const auto* id = std::get_if<BufferId>(&argument))
+        return set_memory(*id == BufferId::none ? nullptr : object(*id).handle);
+    if (const auto* on = std::get_if<ImageOnBuffer>(&argument)) {
+        brief.push_back(
+            make_image(context_, driver().images, on->image, buffer(on->buffer)(), code));
+        return code == CL_SUCCESS ? set_memory(brief.back()()) : code;
+    }
+    if (const auto* bits = std::get_if<SamplerBits>(&argument)) {
+        const std::lock_guard lock(samplers_mutex_);
+        cl::Sampler& sampler = samplers_[*bits];
+        if (sampler() == nullptr)
+            sampler = make_sampler(context_, sampler_of(static_cast<std::uint32_t>(*bits)), code);
+        return code == CL_SUCCESS ? kernel.setArg(index, sampler) : code;
     }
     if (const auto* local = std::get_if<LocalBytes>(&argument)) {
         return kernel.setArg(index, cl::Local(local->size));
@@ -227,12 +267,14 @@ void OpenclBackend::enqueue(const Target& target, const Run& run) {
     if (run.arguments.empty() && kernel.parameters == 1)
         check(kernel.handle.setArg(0, cl_int{0}), "setting the filler argument", info_.name);
     kernel.arguments.resize(run.arguments.size());
+    std::vector<cl::Memory> brief;
     for (cl_uint i = 0; i < run.arguments.size(); ++i) {
         if (kernel.arguments[i] == run.arguments[i]) continue;
         kernel.arguments[i].reset();
-        const cl_int code = set_argument(kernel.handle, i, run.arguments[i]);
+        const cl_int code = set_argument(kernel.handle, i, run.arguments[i], brief);
         if (code != CL_SUCCESS) check(code, fmt::format("setting argument {}", i + 1), info_.name);
-        kernel.arguments[i] = run.arguments[i];
+        if (!std::holds_alternative<ImageOnBuffer>(run.arguments[i]))
+            kernel.arguments[i] = run.arguments[i];
     }
     check(
         target.queue.enqueueNDRangeKernel(

@@ -11,6 +11,7 @@
 #include "device/backend.hpp"
 #include "device/opencl/api.hpp"
 #include "device/opencl/bounce_buffer.hpp"
+#include "device/opencl/images.hpp"
 #include "device/opencl/queue.hpp"
 #include "device/opencl/quirks.hpp"
 #include "device/opencl/shape_serialiser.hpp"
@@ -32,6 +33,7 @@ public:
     std::unique_ptr<Module> load(std::string_view binary, std::string_view flags) override;
 
     BufferId allocate(std::uint64_t bytes) override;
+    BufferId allocate_image(const ImageShape& image) override;
     BufferId adopt(std::span<std::byte> memory) override;
     BufferId pin(std::span<std::byte> memory) override;
     void release(BufferId id) noexcept override;
@@ -45,7 +47,7 @@ public:
 
     [[nodiscard]] cl_context raw_context() const { return context_(); }
     [[nodiscard]] cl_command_queue raw_queue() { return queues_[0].raw(); }
-    [[nodiscard]] cl_mem raw_buffer(BufferId id) { return buffer(id)(); }
+    [[nodiscard]] cl_mem raw_buffer(BufferId id) { return object(id).handle; }
 
 private:
     class OpenclModule;
@@ -53,6 +55,8 @@ private:
     struct Buffer {
         cl::Buffer handle;
         void* mapping = nullptr;  ///< Of a pin.
+        cl::Memory image{};       ///< If it is one, there is no `handle`.
+        ImageShape shape{};
     };
     struct Kernel {
         std::mutex mutex;  ///< From setting arguments until the command is enqueued.
@@ -72,6 +76,7 @@ private:
                                          bool from_source);
     cl::Buffer create_buffer(std::uint64_t bytes, void* host) const;
     const cl::Buffer& buffer(BufferId id) { return buffers_[id].handle; }
+    [[nodiscard]] MemoryObject object(BufferId id);
 
     void wait_for(Fence fence, std::size_t queue, Events& waits);
     Fence submit_run(std::size_t queue, const Run& run, Events& waits, Tracking tracking);
@@ -82,7 +87,9 @@ private:
     void enqueue(const Target& target, const Copy& copy);
     void enqueue(const Target& target, const Fill& fill);
     void enqueue(const Target& target, const Run& run);
-    cl_int set_argument(cl::Kernel& kernel, cl_uint index, const KernelArgument& argument);
+    /// An image on a buffer is made for one command, and goes to `brief`.
+    cl_int set_argument(cl::Kernel& kernel, cl_uint index, const KernelArgument& argument,
+                        std::vector<cl::Memory>& brief);
 
     cl::Device device_;
     DeviceInfo info_;
@@ -97,6 +104,8 @@ private:
 
     Table<BufferId, Buffer> buffers_;
     Table<KernelId, Kernel> kernels_;
+    std::mutex samplers_mutex_;
+    std::map<SamplerBits, cl::Sampler> samplers_;
     std::mutex serialisers_mutex_;
     std::map<std::string, ShapeSerialiser>
         serialisers_;  ///< By name, as the driver takes like programs for one.

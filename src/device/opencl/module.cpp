@@ -43,10 +43,10 @@ std::string driver_flags(std::string flags, const Quirks& quirks) {
 /// CL_KERNEL_ARG_TYPE_PIPE, which is of OpenCL 2.0.
 constexpr cl_bitfield pipe_qualifier = 1 << 3;
 
-const char* access_prefix(cl_kernel_arg_access_qualifier qualifier) {
-    if (qualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY) return "read_only ";
-    if (qualifier == CL_KERNEL_ARG_ACCESS_WRITE_ONLY) return "write_only ";
-    return qualifier == CL_KERNEL_ARG_ACCESS_READ_WRITE ? "read_write " : "";
+ImageParameter::Access access_of(cl_kernel_arg_access_qualifier qualifier) {
+    using enum ImageParameter::Access;
+    if (qualifier == CL_KERNEL_ARG_ACCESS_WRITE_ONLY) return write_only;
+    return qualifier == CL_KERNEL_ARG_ACCESS_READ_WRITE ? read_write : read_only;
 }
 
 AddressSpace space_of(cl_kernel_arg_address_qualifier qualifier) {
@@ -72,13 +72,13 @@ RawParameter read_parameter(const cl::Kernel& kernel, cl_uint index, std::string
     parameter.type_name = query(CL_KERNEL_ARG_TYPE_NAME, std::string());
     parameter.space = space_of(query(CL_KERNEL_ARG_ADDRESS_QUALIFIER, cl_uint()));
     const cl_uint access = query(CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_uint());
-    parameter.is_image = access != CL_KERNEL_ARG_ACCESS_NONE;
-    if (parameter.is_image || parameter.type_name == "sampler_t") {
+    parameter.has_access = access != CL_KERNEL_ARG_ACCESS_NONE;
+    parameter.access = access_of(access);
+    if (parameter.has_access || parameter.type_name == "sampler_t") {
         // Drivers place these in global or constant memory, but they are no pointers.
         parameter.space = AddressSpace::value;
         if ((query(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield()) & pipe_qualifier) != 0)
             parameter.type_name.insert(0, "pipe ");
-        parameter.type_name.insert(0, access_prefix(access));
     } else if (parameter.space != AddressSpace::value) {
         parameter.is_const =
             parameter.space == AddressSpace::constant ||

@@ -3,13 +3,15 @@
 #include <algorithm>
 
 #include "runtime/arrays.hpp"
+#include "runtime/images.hpp"
 #include "support/internals.hpp"
 
 namespace yoke::detail {
 namespace {
 
 AnyArray array_for(const std::shared_ptr<Core>& core, const Port& port, bool pin_eagerly) {
-    ArrayPtr state = make_array(*core, port.type, port.count);
+    ArrayPtr state =
+        port.image ? make_image(*core, *port.image) : make_array(*core, port.type, port.count);
     state->pin_eagerly = pin_eagerly;
     return handle_to(core, std::move(state));
 }

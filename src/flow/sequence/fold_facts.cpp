@@ -21,6 +21,8 @@ std::string unfoldable_reason_of(const KernelState& kernel) {
     if (!kernel.analysis.failure.empty()) return "is not analysed, as " + kernel.analysis.failure;
     if (kernel.features.program_state) return "is in a program with a global variable";
     if (kernel.features.groups) return "uses work-groups";
+    if (std::ranges::any_of(kernel.parameters, takes_image_or_sampler))
+        return "takes an image or a sampler";
     for (const KernelSummary& variant : kernel.analysis.variants) {
         if (variant.folding.floats && relaxes_floats(kernel.program.source().flags))
             return "is built with flags that relax floats";

@@ -40,6 +40,8 @@ void require_exchangeable(const AnyArray& a, const AnyArray& b) {
     const ArrayHandle& first = swapped_handle(a);
     const ArrayHandle& second = swapped_handle(b);
     if (first.bytes().size() != second.bytes().size()) refuse_unlike(first, second);
+    if (first.state()->image != second.state()->image)
+        throw ArgumentError("an image can be swapped only with one of its kind, size and format");
     if (first.state()->read_only || second.state()->read_only) {
         throw ArgumentError("an array that wraps const memory is read-only, and cannot be swapped");
     }
@@ -71,8 +73,9 @@ AnyArray spare_like(const AnyArray& array) {
 
 void exchange(const AnyArray& a, const AnyArray& b, std::vector<JobPtr>& copies) {
     if (trade_memory(a, b)) return;
-    const AnyArray first = a.as<std::byte>();
-    const AnyArray second = b.as<std::byte>();
+    const bool are_alike = a.element_type() == b.element_type();
+    const AnyArray first = are_alike ? a : a.as<std::byte>();
+    const AnyArray second = are_alike ? b : b.as<std::byte>();
     const AnyArray spare = spare_like(first);
     copies.push_back(Internals::job(spare.copy_from(first)));
     copies.push_back(Internals::job(first.copy_from(second)));
