@@ -4,7 +4,9 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <span>
+#include <utility>
 
 namespace yoke::detail {
 namespace {
@@ -14,6 +16,8 @@ constexpr double sampling_error = 1.0 / 64;
 constexpr double normalising_error = 0x1p-19;
 /// A read that wraps round an image more often takes all of it.
 constexpr double max_wraps = 4;
+/// Runs with gaps between them cost more to move and to keep track of.
+constexpr double cost_of_gaps = 4;
 constexpr std::uint64_t finest_grain = std::uint64_t{1} << 24;
 
 /// Along one axis, an item reads pixels from floor(slope * id + offset.low) to
@@ -42,7 +46,8 @@ struct Track {
 /// A coordinate as a number whose floor is the pixel, before the sampler's addressing.
 Affine in_pixels(const Affine& coordinate, const Sampling& read, Sampler sampler, double size,
                  bool is_layer) {
-    if (!coordinate.is_known()) return {};
+    // PoCL normalises a layer too, though OpenCL does not.
+    if (!coordinate.is_known() || (is_layer && sampler.normalised)) return {};
     const auto moved = [](Affine value, RealSpan by) {
         return Affine{value.slopes, value.offset + by, value.range + by};
     };
@@ -181,13 +186,15 @@ Pattern pattern_of(const Track& track, std::size_t axis, const PixelBox& box,
     return pattern;
 }
 
-/// The highest axis along which a piece takes only a part of what all do, or else the last.
-std::size_t axis_to_follow(std::span<const Track> tracks) {
-    for (std::size_t axis = tracks.size(); axis-- > 0;) {
+/// The axis along which an item takes the least part of the image, and if possible one that moves.
+std::size_t axis_to_follow(std::span<const Track> tracks, const ImageShape& image) {
+    const auto cost_of = [&](std::size_t axis) {
         const Track& track = tracks[axis];
-        if (track.slope != 0 && 2 * track.offset.width() <= track.pixels.width()) return axis;
-    }
-    return tracks.size() - 1;
+        const double part = (track.offset.width() + 1) / image.extent[axis];
+        return std::pair(track.slope == 0 || 2 * track.offset.width() > track.pixels.width(),
+                         axis + 1 < tracks.size() ? cost_of_gaps * part : part);
+    };
+    return *std::ranges::min_element(std::views::iota(std::size_t{0}, tracks.size()), {}, cost_of);
 }
 
 }  // namespace
@@ -221,7 +228,7 @@ std::array<std::vector<Pattern>, 3> patterns_of_read(Evaluator& evaluator, const
                     : wrapped(tracks[axis], size, sampler.addressing != Addressing::repeat);
             box[axis] = pixels_of(addressed[axis]);
         }
-        const std::size_t axis = axis_to_follow(std::span(tracks).first(axes));
+        const std::size_t axis = axis_to_follow(std::span(tracks).first(axes), image);
         for (const Track& track : addressed[axis]) {
             const Pattern pattern = pattern_of(track, axis, box, image, cut);
             if (!pattern.axes[cut].ids.empty()) by_cut[cut].push_back(pattern);

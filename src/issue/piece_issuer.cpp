@@ -11,7 +11,6 @@
 #include "prepare/image_fit.hpp"
 #include "prepare/memory_fit.hpp"
 #include "program/image_windows.hpp"
-#include "support/scalar.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -65,8 +64,8 @@ void add_image_arguments(const PreparedLaunch& launch, std::size_t parameter,
         arguments.emplace_back(ImageOnBuffer{buffer, image.cropped(held)});
     }
     if (!takes_windows) return;
-    arguments.emplace_back(
-        bytes_of(window_argument(image, held, window_sampling(launch, parameter).normalising)));
+    add_window_arguments(*launch.kernel->parameters[parameter].image, image, held,
+                         window_sampling(launch, parameter).normalising, arguments);
 }
 
 KernelArgument value_argument(const PreparedLaunch& launch, std::size_t parameter) {

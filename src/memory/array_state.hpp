@@ -45,12 +45,13 @@ struct ArrayShape {
     /// Buffers start on whole elements, and on a page, so that a slice is aligned as the array is.
     /// An image object starts and ends on a whole row or slice.
     [[nodiscard]] std::uint64_t granule() const {
-        return has_image_objects() ? image->outer_pitch()
+        return has_image_objects() ? image->outer_pitch() * image->window_alignment()
                                    : std::lcm<std::uint64_t>(type.size, 4096);
     }
     [[nodiscard]] Interval on_granule(Interval bytes) const {
         return {bytes.begin == 0 ? 0 : bytes.begin - bytes.begin % granule(),
-                has_image_objects() ? divide_up(bytes.end, granule()) * granule() : bytes.end};
+                has_image_objects() ? std::min(size, divide_up(bytes.end, granule()) * granule())
+                                    : bytes.end};
     }
 };
 

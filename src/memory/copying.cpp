@@ -22,7 +22,7 @@ bool can_copy_on_device(const ArrayShape& from, std::uint64_t first, const Array
     ImageShape alike = *from.image;
     const std::size_t outer = axes_of(alike.kind) - 1;
     alike.extent[outer] = to.image->extent[outer];
-    return alike == *to.image && first % from.granule() == at % to.granule();
+    return alike == *to.image && first % alike.outer_pitch() == at % alike.outer_pitch();
 }
 
 /// False if the device has no room for it.

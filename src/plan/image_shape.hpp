@@ -47,6 +47,10 @@ struct ImageShape {
     /// That of its last axis: of a row in two dimensions, and of a slice in three.
     [[nodiscard]] std::uint64_t outer_pitch() const { return pitch(axes_of(kind) - 1); }
 
+    /// Along that axis, a part of it starts at a multiple of this. Drivers differ on how they round
+    /// a layer that lies midway, and moving it by an even number changes that for none.
+    [[nodiscard]] std::uint64_t window_alignment() const { return has_layers(kind) ? 2 : 1; }
+
     [[nodiscard]] PixelBox all() const;
     /// The smallest box that holds a region, which is not empty.
     [[nodiscard]] PixelBox box_around(const Region& region) const;

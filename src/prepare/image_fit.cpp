@@ -50,7 +50,10 @@ void note_image_limits(const DeviceTable& table, PreparedLaunch& launch) {
 
 PixelBox window_box(const ImageShape& image, const AccessRegions& regions) {
     const Region all = regions.all();
-    return image.box_around(all.empty() ? Interval{0, image.pixel_bytes} : all);
+    PixelBox box = image.box_around(all.empty() ? Interval{0, image.pixel_bytes} : all);
+    Interval& outer = box[axes_of(image.kind) - 1];
+    outer.begin -= outer.begin % image.window_alignment();
+    return box;
 }
 
 WindowSampling window_sampling(const LaunchArguments& launch, std::size_t parameter) {
@@ -65,6 +68,8 @@ WindowSampling window_sampling(const LaunchArguments& launch, std::size_t parame
             if (sampler_of(*bits).addressing == Addressing::repeat)
                 return {{}, "its sampler repeats, so each edge needs the other"};
             if (!sampler_of(*bits).normalised) bits = 0;
+            if (bits != 0U && has_layers(launch.image(parameter)->kind))
+                return {{}, "drivers differ on which layer a normalising sampler reads"};
             if (common && common != bits)
                 return {{}, "it is read both with a normalising sampler and with another"};
             common = bits;
@@ -73,15 +78,15 @@ WindowSampling window_sampling(const LaunchArguments& launch, std::size_t parame
     return common.value_or(0) != 0 ? WindowSampling{sampler_of(*common)} : WindowSampling{};
 }
 
-std::string_view window_obstacle(const LaunchArguments& launch, std::size_t use, std::size_t device,
-                                 bool cuts_sides) {
+std::string_view window_obstacle(const LaunchArguments& launch, std::size_t use,
+                                 std::size_t device) {
     KernelState& kernel = *launch.kernel;
     if (kernel.analysis.variants.empty()) return "the kernel is not analysed";
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         if (launch.pointer(i) == nullptr || launch.pointer(i)->use != use) continue;
         if (launch.image(i) == nullptr) return "a pointer takes it too";
         const std::string_view why = window_sampling(launch, i).obstacle;
-        if (!why.empty() && (cuts_sides || !has_layers(launch.image(i)->kind))) return why;
+        if (!why.empty()) return why;
     }
     if (kernel.features.program_state || !kernel.builds.takes_image_windows(device))
         return "the kernel cannot be rewritten to work on a part of an image";

@@ -24,14 +24,12 @@ void note_image_limits(const DeviceTable& table, PreparedLaunch& launch);
 /// What a window must know of the samplers that an image is read with.
 struct WindowSampling {
     std::optional<Sampler> normalising{};
-    /// Why a window must have all of each side, and so only fewer layers. Empty if it need not.
-    std::string_view obstacle{};
+    std::string_view obstacle{};  ///< Why no window would do, or empty.
 };
 [[nodiscard]] WindowSampling window_sampling(const LaunchArguments& launch, std::size_t parameter);
 
-/// Why a device can hold no window of a use, or empty. With `cuts_sides`, no window that has only a
-/// part of a layer.
+/// Why a device can hold no window of a use, or empty.
 [[nodiscard]] std::string_view window_obstacle(const LaunchArguments& launch, std::size_t use,
-                                               std::size_t device, bool cuts_sides);
+                                               std::size_t device);
 
 }  // namespace yoke::detail

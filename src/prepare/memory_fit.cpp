@@ -30,7 +30,7 @@ constexpr std::uint64_t table_trials_per_window = 4;
 /// Stands for the size of an image object that is past the device's largest.
 constexpr std::uint64_t impossible_bytes = std::uint64_t{1} << 56;
 /// Rounding makes the windows of like pieces differ by so many pixels.
-constexpr std::uint32_t window_variation = 2;
+constexpr std::uint32_t window_variation = 4;
 
 /// Sets the windows of a launch's pieces beside one device's memory.
 class MemoryFit {
@@ -76,8 +76,7 @@ public:
 private:
     void choose_windowed_uses() {
         for (std::size_t u = 0; u < std::min<std::size_t>(is_free_.size(), 64); ++u) {
-            if (launch_.uses[u].is_image_argument &&
-                window_obstacle(launch_, u, device_, false).empty())
+            if (launch_.uses[u].is_image_argument && window_obstacle(launch_, u, device_).empty())
                 packing_.windowed_uses |= std::uint64_t{1} << u;
         }
         if (packing_.windowed_uses != 0) windows_.clear();
@@ -119,10 +118,8 @@ private:
     }
 
     [[nodiscard]] bool may_be_packed(std::size_t u) const {
-        if (const LaunchArguments::Use& use = launch_.uses[u]; use.is_image_argument) {
-            return use.has_image_objects() && packing_.has_windows_of(u) &&
-                   window_obstacle(launch_, u, device_, true).empty();
-        }
+        if (const LaunchArguments::Use& use = launch_.uses[u]; use.is_image_argument)
+            return use.has_image_objects() && packing_.has_windows_of(u);
         if (!launch_.kernel->can_rebase) return false;
         for (std::size_t i = 0; i < launch_.slots.size(); ++i) {
             if (launch_.pointer(i) != nullptr && launch_.pointer(i)->use == u &&
@@ -255,7 +252,7 @@ private:
                    explain_split(launch_).unsplittable_reason;
         if (!split_.divisible()) return "the range is only one work-group deep";
         if (const LaunchArguments::Use& use = launch_.uses[u]; use.is_image_argument) {
-            const std::string_view why = window_obstacle(launch_, u, device_, true);
+            const std::string_view why = window_obstacle(launch_, u, device_);
             if (!why.empty()) return std::string(why);
             if (!use.has_image_objects() && !images_.can_make(*use.image))
                 return "pass it as a pointer instead";

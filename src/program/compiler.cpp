@@ -7,6 +7,7 @@
 #include <yoke/error.hpp>
 
 #include "program/build_log.hpp"
+#include "program/image_types.hpp"
 #include "program/rewrite.hpp"
 #include "support/text.hpp"
 
@@ -46,9 +47,8 @@ bool adopt_record(Build& build, const BuildRecord& record) {
 /// A record of an earlier build spares the probe of the parameters' types.
 void compile_source(Build& build, const Source& source, BuildKind kind, const BuildRecord* known) {
     Backend& backend = *build.backend;
-    const std::string filled =
-        backend.driver().needs_a_parameter ? with_filler_parameters(source.text) : "";
-    const std::string_view text = filled.empty() ? source.text : filled;
+    std::string text = with_plain_image_types(source.text);
+    if (backend.driver().needs_a_parameter) text = with_filler_parameters(text);
     try {
         set_module(build, backend.build(text, source.flags));
     } catch (const BuildError& error) {

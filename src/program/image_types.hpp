@@ -1,32 +1,19 @@
 #pragma once
 
-#include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include <yoke/kernel.hpp>
 
-#include "program/outline.hpp"
-
 namespace yoke::detail {
 
-/// The names that a program has for images and samplers: OpenCL C's own, and its typedefs.
-class ImageTypes {
-public:
-    explicit ImageTypes(const Outline& outline);
-
-    /// The access is that of the typedef, if it has one.
-    [[nodiscard]] std::optional<ImageParameter> image(std::string_view name) const;
-    [[nodiscard]] bool is_sampler(std::string_view name) const;
-
-private:
-    /// A sampler has no value.
-    std::map<std::string, std::optional<ImageParameter>, std::less<>> types_;
-};
-
-/// Nothing unless the word is an access qualifier.
+// Each gives nothing unless the word is OpenCL C's own for one.
+[[nodiscard]] std::optional<ImageKind> image_kind_of(std::string_view word);
 [[nodiscard]] std::optional<ImageParameter::Access> image_access_of(std::string_view word);
+
+/// Puts OpenCL C's own names in place of a program's typedefs for images and samplers. Drivers
+/// report a parameter's type only by its name, and PoCL itself takes any other for a pointer.
+[[nodiscard]] std::string with_plain_image_types(std::string_view text);
 
 }  // namespace yoke::detail

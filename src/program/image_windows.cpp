@@ -1,5 +1,6 @@
 #include "program/image_windows.hpp"
 
+#include <array>
 #include <map>
 #include <set>
 #include <utility>
@@ -8,62 +9,52 @@
 #include <fmt/format.h>
 
 #include "program/image_types.hpp"
+#include "program/parsed_text.hpp"
 #include "program/range_prelude.hpp"
 #include "program/text_edit.hpp"
+#include "support/scalar.hpp"
 
 namespace yoke::detail {
 namespace {
 
 constexpr std::string_view window_prefix = "yoke_window_";
 
-// A window's lanes are its first pixel, a one, the whole image's extent, and the bits of the
-// normalising sampler or zero.
+// A window's lanes are its first pixel, a one, the whole image's extent, and a WindowScaling.
 //
 // Subtracting the first pixel is exact. The fma() keeps a compiler from fusing that with an earlier
 // product, which would then not be rounded as the whole image's coordinate is.
-constexpr std::string_view window_helpers = R"(
-YOKE_HELPER float4 yoke_window_place(float4 c, int8 w, int4 is_side) {
-    const float4 folded = (w.s7 & 14) == 8 ? fabs(c - 2.0f * rint(0.5f * c)) : c;
-    const float4 scaled = w.s7 != 0 ? folded * convert_float4(w.s4567) : c;
-    return fma(select(rint(c), scaled, is_side), (float4)(w.s3), -convert_float4(w.s0123));
-}
-#define YOKE_WINDOW_SAMPLER(name, how) \
-    __constant sampler_t yoke_window_##name = CLK_NORMALIZED_COORDS_FALSE | how;
-YOKE_WINDOW_SAMPLER(nearest_edge, CLK_FILTER_NEAREST | CLK_ADDRESS_CLAMP_TO_EDGE)
-YOKE_WINDOW_SAMPLER(nearest_border, CLK_FILTER_NEAREST | CLK_ADDRESS_CLAMP)
-YOKE_WINDOW_SAMPLER(linear_edge, CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP_TO_EDGE)
-YOKE_WINDOW_SAMPLER(linear_border, CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP)
-)";
-
 constexpr std::string_view sampled_read = R"(
 YOKE_HELPER __attribute__((overloadable))
-{result} {name}(__read_only {kind} image, int8 w, sampler_t s, int{lanes} at) {{
+{result} {name}(__read_only {kind} image, int8 w, sampler_t in_pixels, sampler_t s, int{lanes} at) {{
     return {read}(image, s, sub_sat(at, w.{first}));
 }}
 YOKE_HELPER __attribute__((overloadable))
-{result} {name}(__read_only {kind} image, int8 w, sampler_t s, float{lanes} given) {{
-    const float{lanes} at = yoke_window_place((float4)(given{padding}), w, (int4)({sides})).{first};
-    const bool has_border = (w.s7 & 14) == 4;
-    if (w.s7 == 0) return {read}(image, s, at);
-    if ({filters} && (w.s7 & 32) != 0) {{
-        return has_border ? {read}(image, yoke_window_linear_border, at)
-                          : {read}(image, yoke_window_linear_edge, at);
-    }}
-    return has_border ? {read}(image, yoke_window_nearest_border, at)
-                      : {read}(image, yoke_window_nearest_edge, at);
+{result} {name}(__read_only {kind} image, int8 w, sampler_t in_pixels, sampler_t s, float{lanes} at) {{
+    if (w.s7 == 2) at = fabs(at - 2.0f * rint(0.5f * at));
+    if (w.s7 != 0) at *= convert_float{lanes}(w.{size});
+    at = fma(at, (float{lanes})((float)w.s3), -convert_float{lanes}(w.{first}));
+    return w.s7 != 0 ? {read}(image, in_pixels, at) : {read}(image, s, at);
 }}
 )";
+
+enum WindowScaling : std::int8_t { unscaled, scaled, mirrored_and_scaled };
+
+/// Such an image is followed by a sampler for its window's pixels, as well as by its window.
+bool has_window_sampler(ImageParameter image) {
+    return image.access == ImageParameter::Access::read_only &&
+           image.kind != ImageKind::image1d_buffer;
+}
 
 /// How a kind's coordinates are spelt.
 struct CoordinateText {
     std::string_view lanes;
-    std::string_view first;    ///< The window's lanes for them.
-    std::string_view padding;  ///< Makes four lanes of them.
+    std::string_view first;  ///< This and the next are lanes of the window.
+    std::string_view size;
 };
 
 CoordinateText coordinate_text(ImageKind kind) {
     constexpr std::array<CoordinateText, 3> by_axes{
-        {{"", "s0", ""}, {"2", "s01", ", 0.0f, 0.0f"}, {"4", "s0123", ""}}};
+        {{"", "s0", "s4"}, {"2", "s01", "s45"}, {"4", "s0123", "s4567"}}};
     return by_axes.at(axes_of(kind) - 1);
 }
 
@@ -76,19 +67,15 @@ std::string sampled_read_text(std::string_view read, ImageKind kind) {
                                                                       {"read_imageh", "half4"},
                                                                       {"read_imagei", "int4"},
                                                                       {"read_imageui", "uint4"}};
-    const std::size_t sides = axes_of(kind) - (has_layers(kind) ? 1 : 0);
     const CoordinateText at = coordinate_text(kind);
     const std::string_view extension =
         read == "read_imageh" ? "\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable" : "";
-    return std::string(extension) +
-           fmt::format(
-               sampled_read, fmt::arg("result", results.at(read)),
-               fmt::arg("name", sampled_read_name(read, kind)), fmt::arg("kind", to_string(kind)),
-               fmt::arg("read", read), fmt::arg("lanes", at.lanes), fmt::arg("first", at.first),
-               fmt::arg("padding", at.padding),
-               fmt::arg("sides",
-                        fmt::format("-1, {}, {}, 0", sides > 1 ? -1 : 0, sides > 2 ? -1 : 0)),
-               fmt::arg("filters", !read.ends_with('i')));
+    return std::string(extension) + fmt::format(sampled_read, fmt::arg("result", results.at(read)),
+                                                fmt::arg("name", sampled_read_name(read, kind)),
+                                                fmt::arg("kind", to_string(kind)),
+                                                fmt::arg("read", read), fmt::arg("lanes", at.lanes),
+                                                fmt::arg("first", at.first),
+                                                fmt::arg("size", at.size));
 }
 
 /// What a call such as get_image_width() gives, from the window's lanes.
@@ -105,8 +92,7 @@ std::optional<std::string> whole_size(std::string_view query, ImageKind kind,
 
 class WindowRewriter {
 public:
-    explicit WindowRewriter(const ParsedText& text)
-        : text_(text), outline_(text.outline), types_(text.outline) {}
+    explicit WindowRewriter(const ParsedText& text) : text_(text), outline_(text.outline) {}
 
     std::optional<std::string> rewrite() && {
         if (!outline_.balanced || text_.uses_macros() || text_.has_name_from(window_prefix))
@@ -118,13 +104,12 @@ public:
             if (outline_.word(body) == "{" && !edit_body(body, images)) return std::nullopt;
         }
         std::string prelude(helper_qualifiers);
-        if (!sampled_reads_.empty()) prelude += window_helpers;
         for (const auto& [read, kind] : sampled_reads_) prelude += sampled_read_text(read, kind);
         return prelude + "#undef YOKE_HELPER\n" + apply_edits(text_.text, std::move(edits_));
     }
 
 private:
-    using Images = std::map<std::string_view, ImageKind>;  ///< A function's, by name.
+    using Images = std::map<std::string_view, ImageParameter>;  ///< A function's, by name.
 
     /// The opening bracket of a list, each comma, and the closing bracket.
     [[nodiscard]] std::vector<std::size_t> separators(std::size_t open) const {
@@ -140,21 +125,27 @@ private:
         Images images;
         const std::vector<std::size_t> ends = separators(open);
         for (std::size_t p = 1; p < ends.size(); ++p) {
-            std::optional<ImageParameter> type;
+            std::optional<ImageKind> kind;
+            ImageParameter type;
             std::string_view name;
             for (std::size_t at = outline_.skip_attributes(ends[p - 1] + 1); at < ends[p];
                  at = outline_.skip_attributes(outline_.after(at))) {
                 const std::string_view word = outline_.word(at);
-                if (!type) {
-                    type = types_.image(word);
-                } else if (word != "const" && !image_access_of(word)) {
+                if (const auto access = image_access_of(word)) {
+                    type.access = *access;
+                } else if (!kind) {
+                    kind = image_kind_of(word);
+                } else if (word != "const") {
                     name = word;
                 }
             }
-            if (!type) continue;
+            if (!kind) continue;
             takes_images_.insert(outline_.word(open - 1));
-            images.emplace(name, type->kind);
-            insert_before(ends[p], name.empty() ? ", int8" : ", int8 " + window_of(name));
+            type.kind = *kind;
+            images.emplace(name, type);
+            std::string added = ", int8 " + added_name("of", name);
+            if (has_window_sampler(type)) added += ", sampler_t " + added_name("sampler", name);
+            insert_before(ends[p], added);
         }
         return images;
     }
@@ -186,10 +177,14 @@ private:
     }
 
     /// `after` is the comma or bracket that follows the image.
-    bool edit_call(std::size_t open, std::size_t after, std::string_view image, ImageKind kind) {
+    bool edit_call(std::size_t open, std::size_t after, std::string_view image,
+                   ImageParameter type) {
         const std::string_view callee = outline_.word(open - 1);
-        const std::string window = window_of(image);
-        if (takes_images_.contains(callee)) return insert_before(after, ", " + window), true;
+        const ImageKind kind = type.kind;
+        const std::string window = added_name("of", image);
+        std::string added = ", " + window;
+        if (has_window_sampler(type)) added += ", " + added_name("sampler", image);
+        if (takes_images_.contains(callee)) return insert_before(after, added), true;
         if (callee.starts_with("get_image_channel_")) return true;
         const std::vector<std::size_t> ends = separators(open);
         if (const auto size = whole_size(callee, kind, window)) {
@@ -203,7 +198,7 @@ private:
         if (reads && count == 3) {
             sampled_reads_.emplace(callee, kind);
             replace(open - 1, sampled_read_name(callee, kind));
-            return insert_before(after, ", " + window), true;
+            return insert_before(after, added), true;
         }
         if (!(reads && count == 2) && !(callee.starts_with("write_image") && count == 3))
             return false;
@@ -213,8 +208,9 @@ private:
         return true;
     }
 
-    static std::string window_of(std::string_view image) {
-        return fmt::format("{}of_{}", window_prefix, image);
+    /// A prototype's image may have no name.
+    static std::string added_name(std::string_view role, std::string_view image) {
+        return image.empty() ? "" : fmt::format("{}{}_{}", window_prefix, role, image);
     }
     void replace(std::size_t index, std::string text) {
         edits_.push_back({outline_.code[index].begin, outline_.code[index].end, std::move(text)});
@@ -225,7 +221,6 @@ private:
 
     const ParsedText& text_;
     const Outline& outline_;
-    ImageTypes types_;
     std::set<std::string_view> takes_images_;  ///< The program's own functions.
     std::set<std::pair<std::string_view, ImageKind>> sampled_reads_;
     std::vector<TextEdit> edits_;
@@ -233,22 +228,36 @@ private:
 
 }  // namespace
 
-WindowArgument window_argument(const ImageShape& image, const PixelBox& window,
-                               std::optional<Sampler> normalising) {
-    WindowArgument argument{0, 0, 0, 1};
-    const std::size_t sides = axes_of(image.kind) - (has_layers(image.kind) ? 1 : 0);
+void add_window_arguments(ImageParameter parameter, const ImageShape& image, const PixelBox& window,
+                          std::optional<Sampler> normalising,
+                          std::vector<KernelArgument>& arguments) {
+    std::array<std::int32_t, 8> lanes{0, 0, 0, 1, 0, 0, 0, unscaled};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        argument[axis] = static_cast<std::int32_t>(window[axis].begin);
-        argument[4 + axis] = static_cast<std::int32_t>(image.extent[axis]);
-        // The kernel's own sampler serves for a window that has all of each side.
-        if (normalising && axis < sides && window[axis].size() < image.extent[axis])
-            argument[7] = static_cast<std::int32_t>(sampler_bits(*normalising));
+        lanes[axis] = static_cast<std::int32_t>(window[axis].begin);
+        lanes[4 + axis] = static_cast<std::int32_t>(image.extent[axis]);
     }
-    return argument;
+    Sampler in_pixels;
+    if (normalising && window != image.all()) {
+        lanes[7] =
+            normalising->addressing == Addressing::mirrored_repeat ? mirrored_and_scaled : scaled;
+        in_pixels.filter = normalising->filter;
+        if (normalising->addressing == Addressing::clamp) in_pixels.addressing = Addressing::clamp;
+    }
+    arguments.emplace_back(bytes_of(lanes));
+    if (has_window_sampler(parameter)) arguments.emplace_back(SamplerBits{sampler_bits(in_pixels)});
 }
 
-std::optional<std::string> add_image_windows(const ParsedText& text) {
-    return WindowRewriter(text).rewrite();
+std::size_t count_window_parameters(std::span<const Parameter> parameters) {
+    std::size_t count = 0;
+    for (const Parameter& parameter : parameters) {
+        if (parameter.image) count += has_window_sampler(*parameter.image) ? 2 : 1;
+    }
+    return count;
+}
+
+std::optional<std::string> add_image_windows(std::string_view text) {
+    const std::string plain = with_plain_image_types(text);
+    return WindowRewriter(ParsedText(plain)).rewrite();
 }
 
 }  // namespace yoke::detail

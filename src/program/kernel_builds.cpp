@@ -1,6 +1,5 @@
 #include "program/kernel_builds.hpp"
 
-#include <algorithm>
 #include <exception>
 #include <optional>
 #include <utility>
@@ -47,9 +46,7 @@ bool KernelBuilds::takes_image_windows(std::size_t device) {
     const ParsedText* const text = &program_->scan().preprocessed(device);
     const std::lock_guard lock(mutex_);
     const auto [known, is_new] = takes_image_windows_.try_emplace(text);
-    if (is_new)
-        known->second =
-            add_image_windows(ParsedText(without_unused_code(*text, kernel_))).has_value();
+    if (is_new) known->second = add_image_windows(without_unused_code(*text, kernel_)).has_value();
     return known->second;
 }
 
@@ -103,7 +100,7 @@ std::string KernelBuilds::text_of(const ParsedText& text, const Variant& variant
     std::string code = without_unused_code(text, kernel_);
     if (variant.rebased) code = checked(rebase_pointers(ParsedText(code), kernel_, pointers_));
     if (variant.packed != 0) code = pack_(code, program_->source().flags, kernel_, variant.packed);
-    if (variant.image_windows) code = checked(add_image_windows(ParsedText(code)));
+    if (variant.image_windows) code = checked(add_image_windows(code));
     if (variant.range == RangeSource::arguments)
         code = checked(add_range_parameters(ParsedText(code), kernel_, RangeParameters(variant)));
     return range_prelude(variant, text.chunks.declared_functions.contains("get_global_linear_id")) +
@@ -140,11 +137,7 @@ std::shared_ptr<const Build> KernelBuilds::compile_from(const ParsedText& text, 
         BuildKind::variant);
     // The text that was rewritten may not be the one that the preprocessor chose.
     std::size_t expected = program_->parameters(kernel_).size();
-    if (variant.image_windows) {
-        expected += static_cast<std::size_t>(
-            std::ranges::count_if(program_->parameters(kernel_),
-                                  [](const Parameter& each) { return each.image.has_value(); }));
-    }
+    if (variant.image_windows) expected += count_window_parameters(program_->parameters(kernel_));
     if (variant.rebased) expected += pointers_.size();
     if (variant.range == RangeSource::arguments) expected += RangeParameters(variant).count;
     const auto built = build->signatures.find(kernel_);

@@ -30,20 +30,20 @@ const std::vector<ElementType>& built_in_types() {
 }
 
 /// An image, a sampler or what else has no size that a compiler tells.
-bool is_object(const RawParameter& parameter, const ImageTypes& image_types) {
-    return parameter.has_access || image_types.is_sampler(parameter.type_name) ||
+bool is_object(const RawParameter& parameter) {
+    return parameter.has_access || parameter.type_name == "sampler_t" ||
            parameter.type_name == "queue_t";
 }
 
 /// Its type has no size if yoke does not support it.
-Parameter object_parameter(const RawParameter& raw, const ImageTypes& image_types) {
+Parameter object_parameter(const RawParameter& raw) {
     Parameter parameter{raw.name, raw.type_name, {}};
-    if (const auto image = image_types.image(raw.type_name)) {
+    if (const auto kind = image_kind_of(raw.type_name)) {
         parameter.type = {.size = 1};
         parameter.space = AddressSpace::global;
         parameter.is_const = raw.access == ImageParameter::Access::read_only;
-        parameter.image = {image->kind, raw.access};
-    } else if (image_types.is_sampler(raw.type_name)) {
+        parameter.image = {*kind, raw.access};
+    } else if (raw.type_name == "sampler_t") {
         parameter.type = ElementType::of<Sampler>();
         parameter.is_sampler = true;
     } else if (raw.has_access) {
@@ -124,19 +124,17 @@ void resolve_types(Backend& backend, std::string_view source, std::string_view f
     }
 }
 
-Signature signature_of(const BuiltKernel& kernel, const Types& types,
-                       const ImageTypes& image_types) {
+Signature signature_of(const BuiltKernel& kernel, const Types& types) {
     Signature signature;
     for (const RawParameter& raw : kernel.parameters) {
         const Parameter& parameter = signature.parameters.emplace_back(
-            is_object(raw, image_types)
-                ? object_parameter(raw, image_types)
-                : Parameter{raw.name, raw.type_name, types.at(raw.type_name), raw.space,
-                            raw.is_const});
+            is_object(raw) ? object_parameter(raw)
+                           : Parameter{raw.name, raw.type_name, types.at(raw.type_name), raw.space,
+                                       raw.is_const});
         if (parameter.type.size > 0 || !signature.refusal.empty()) continue;
         signature.refusal = fmt::format(
             "parameter '{}' has type {}, {}", raw.name, parameter.type_name,
-            is_object(raw, image_types)
+            is_object(raw)
                 ? "which yoke does not support; pass the data in a global array instead"
                 : "whose size the compiler does not tell; give it a complete, named type");
     }
@@ -153,21 +151,17 @@ ElementType built_in_type(const std::string& name) {
 
 Signatures read_signatures(Backend& backend, const Module& module, std::string_view source,
                            std::string_view flags, bool resolve) {
-    const bool names_images = source.find("image") != std::string_view::npos ||
-                              source.find("sampler_t") != std::string_view::npos;
-    const ImageTypes image_types(Outline(names_images ? source : ""));
     Types types;
     for (const BuiltKernel& kernel : module.kernels()) {
         for (const RawParameter& raw : kernel.parameters) {
-            if (!is_object(raw, image_types))
-                types.emplace(raw.type_name, built_in_type(raw.type_name));
+            if (!is_object(raw)) types.emplace(raw.type_name, built_in_type(raw.type_name));
         }
     }
     if (resolve) resolve_types(backend, source, flags, types);
 
     Signatures signatures;
     for (const BuiltKernel& kernel : module.kernels()) {
-        signatures.emplace(kernel.name, signature_of(kernel, types, image_types));
+        signatures.emplace(kernel.name, signature_of(kernel, types));
     }
     return signatures;
 }

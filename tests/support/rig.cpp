@@ -8,6 +8,7 @@
 #include <optional>
 #include <thread>
 
+#include "device/opencl/backend.hpp"
 #include "runtime/api_scope.hpp"
 #include "support/internals.hpp"
 
@@ -257,7 +258,6 @@ Runtime balanced(std::size_t devices, bool zero_copy) {
 
 Program common_kernels(const Runtime& runtime) {
     return runtime.compile(
-#include "device/opencl/backend.hpp"
 #include "kernels.cl.inc"
     );
 }

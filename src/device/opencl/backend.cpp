@@ -231,7 +231,7 @@ void OpenclBackend::enqueue(const Target& target, const Fill& fill) {
 }
 
 cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
-                                   const KernelArgument& argument, std::vector<cl::Memory>& brief) {
+                                   const KernelArgument& argument) {
     const auto set_memory = [&](cl_mem memory) {
         return kernel.setArg(index, sizeof(cl_mem), static_cast<const void*>(&memory));
     };
@@ -239,12 +239,15 @@ cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
     if (const auto* id = std::get_if<BufferId>(&argument))
         return set_memory(*id == BufferId::none ? nullptr : object(*id).handle);
     if (const auto* on = std::get_if<ImageOnBuffer>(&argument)) {
-        brief.push_back(
-            make_image(context_, driver().images, on->image, buffer(on->buffer)(), code));
-        return code == CL_SUCCESS ? set_memory(brief.back()()) : code;
+        const std::lock_guard lock(objects_mutex_);
+        Buffer& under = buffers_[on->buffer];
+        cl::Memory& image = under.images_on_it[on->image];
+        if (image() == nullptr)
+            image = make_image(context_, driver().images, on->image, under.handle(), code);
+        return code == CL_SUCCESS ? set_memory(image()) : code;
     }
     if (const auto* bits = std::get_if<SamplerBits>(&argument)) {
-        const std::lock_guard lock(samplers_mutex_);
+        const std::lock_guard lock(objects_mutex_);
         cl::Sampler& sampler = samplers_[*bits];
         if (sampler() == nullptr)
             sampler = make_sampler(context_, sampler_of(static_cast<std::uint32_t>(*bits)), code);
@@ -267,14 +270,12 @@ void OpenclBackend::enqueue(const Target& target, const Run& run) {
     if (run.arguments.empty() && kernel.parameters == 1)
         check(kernel.handle.setArg(0, cl_int{0}), "setting the filler argument", info_.name);
     kernel.arguments.resize(run.arguments.size());
-    std::vector<cl::Memory> brief;
     for (cl_uint i = 0; i < run.arguments.size(); ++i) {
         if (kernel.arguments[i] == run.arguments[i]) continue;
         kernel.arguments[i].reset();
-        const cl_int code = set_argument(kernel.handle, i, run.arguments[i], brief);
+        const cl_int code = set_argument(kernel.handle, i, run.arguments[i]);
         if (code != CL_SUCCESS) check(code, fmt::format("setting argument {}", i + 1), info_.name);
-        if (!std::holds_alternative<ImageOnBuffer>(run.arguments[i]))
-            kernel.arguments[i] = run.arguments[i];
+        kernel.arguments[i] = run.arguments[i];
     }
     check(
         target.queue.enqueueNDRangeKernel(

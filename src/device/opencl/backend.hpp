@@ -57,6 +57,8 @@ private:
         void* mapping = nullptr;  ///< Of a pin.
         cl::Memory image{};       ///< If it is one, there is no `handle`.
         ImageShape shape{};
+        /// Those on a plain buffer last as long as it does, since PoCL's commands do not keep them.
+        std::map<ImageShape, cl::Memory> images_on_it{};
     };
     struct Kernel {
         std::mutex mutex;  ///< From setting arguments until the command is enqueued.
@@ -87,9 +89,7 @@ private:
     void enqueue(const Target& target, const Copy& copy);
     void enqueue(const Target& target, const Fill& fill);
     void enqueue(const Target& target, const Run& run);
-    /// An image on a buffer is made for one command, and goes to `brief`.
-    cl_int set_argument(cl::Kernel& kernel, cl_uint index, const KernelArgument& argument,
-                        std::vector<cl::Memory>& brief);
+    cl_int set_argument(cl::Kernel& kernel, cl_uint index, const KernelArgument& argument);
 
     cl::Device device_;
     DeviceInfo info_;
@@ -104,7 +104,7 @@ private:
 
     Table<BufferId, Buffer> buffers_;
     Table<KernelId, Kernel> kernels_;
-    std::mutex samplers_mutex_;
+    std::mutex objects_mutex_;  ///< Guards the samplers, and the images on buffers.
     std::map<SamplerBits, cl::Sampler> samplers_;
     std::mutex serialisers_mutex_;
     std::map<std::string, ShapeSerialiser>
