@@ -10,6 +10,7 @@ yoke_embed(yoke-bench
     kernels/accumulate.cl
     kernels/apps.cl
     kernels/chain.cl
+    kernels/images.cl
     kernels/logistic.cl
     kernels/mandelbrot.cl
     kernels/matrix_product.cl
@@ -88,7 +89,7 @@ if(YOKE_BUILD_TESTS)
     foreach(benchmark IN ITEMS stream balance memory infer)
         yoke_add_run(bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick ${footprints})
     endforeach()
-    foreach(benchmark IN ITEMS apps launch repeat outofcore pipeline pool typed)
+    foreach(benchmark IN ITEMS apps launch repeat outofcore pipeline pool typed images)
         yoke_add_run(bench.${benchmark} COMMAND yoke-bench ${benchmark} --quick)
     endforeach()
     if(TARGET yoke::fl)

@@ -42,6 +42,9 @@ struct Case {
 /// A stream that is larger than the memory which yoke may use.
 [[nodiscard]] std::vector<Case> outofcore_cases();
 
+/// Filters on a large picture, against plain OpenCL.
+[[nodiscard]] std::vector<Case> images_cases();
+
 /// Six stages on a stream of frames.
 [[nodiscard]] std::vector<Case> pipeline_cases();
 

@@ -102,7 +102,7 @@ int run(int argc, char** argv) {
         {"infer", infer_cases()},       {"launch", launch_cases()},
         {"repeat", repeat_cases()},     {"outofcore", outofcore_cases()},
         {"pipeline", pipeline_cases()}, {"pool", pool_cases()},
-        {"typed", typed_cases()}};
+        {"typed", typed_cases()},       {"images", images_cases()}};
 #ifdef YOKE_BENCH_FL
     benchmarks["fl"] = fl_cases();
 #endif

@@ -39,7 +39,7 @@ public:
     /// A handle to nothing, to be assigned later.
     Program() = default;
 
-    /// Throws ArgumentError if there is no such kernel, or if it takes an image or a sampler.
+    /// Throws ArgumentError if there is no such kernel, or if yoke cannot launch it.
     [[nodiscard]] Kernel kernel(std::string_view name) const;
 
     /// In alphabetical order.

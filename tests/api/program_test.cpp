@@ -75,14 +75,18 @@ TEST(Program, ABuildErrorGivesTheUsersFileAndLineForEachDevice) {
     EXPECT_FALSE(common_kernels(rt).kernel_names().empty());
 }
 
-TEST(Program, ImagesAndSamplersAreRefusedByNameAndOtherKernelsStillRun) {
-    const Program program = separate({1}).compile(R"(
-        kernel void picture(read_only image2d_t photo, global int* out) { *out = get_image_width(photo); }
+TEST(Program, ImagesAndSamplersAreKnownThroughTypedefs) {
+    const Runtime rt = separate({1});
+    const Program program = rt.compile(R"(
+        typedef image2d_t photo_t;
+        typedef sampler_t how_t;
+        kernel void picture(photo_t photo, how_t how, global int* out) { *out = get_image_width(photo); }
         kernel void sampled(sampler_t how) {}
         kernel void value(global int* out) { *out = 5; })");
     EXPECT_THAT(program.kernel_names(), ElementsAre("picture", "sampled", "value"));
-    EXPECT_THAT([&] { (void)program.kernel("picture"); }, refuses("'photo'", "image2d_t"));
-    EXPECT_THAT([&] { (void)program.kernel("sampled"); }, refuses("'how'", "sampler_t"));
+    std::vector<int> width(1);
+    program.kernel("picture")(Range(1), rt.image({7, 3}, rgba8), Sampler{}, width);
+    EXPECT_THAT(width, ElementsAre(7));
     EXPECT_THAT([&] { (void)program.kernel("valeu"); },
                 refuses("'valeu'", "picture, sampled, value"));
     EXPECT_EQ(value_of(program), 5);

@@ -12,6 +12,10 @@ add_executable(cluster_test world_main.cpp cluster_test.cpp)
 yoke_configure_test(cluster_test model_tests flow_tests yoke_test_rig yoke_mpi)
 set(program $<TARGET_FILE:cluster_test>)
 set(flows Sequences.*:Pool.Random*:*PipelineSweep*)
+if(TARGET image_flow_tests)
+    target_link_libraries(cluster_test PRIVATE image_flow_tests)
+    string(APPEND flows :Image*)
+endif()
 yoke_add_run(cluster_test_alone COMMAND ${over_tcp} -n 1 ${program}
     --gtest_filter=Cluster.*:Model.Two* ENVIRONMENT ${few_programs})
 yoke_add_run(cluster_test_over_shared_memory COMMAND ${over_shared_memory} -n 3 ${program}

@@ -1,4 +1,4 @@
-// Images in sequences, pipelines and pools. The cluster's tests run these too.
+// Images in sequences, pipelines and pools.
 
 #include "image/pictures.hpp"
 

@@ -108,14 +108,14 @@ TEST_F(Libraries, ListPlacesAndParameters) {
         kernel void pictured(read_only image2d_t image) {})");
     const std::vector<KernelInfo> kernels = load().list().kernels;
     ASSERT_THAT(kernels, ElementsAre(is("pictured", "a.cl", 4), is("scale", "a.cl", 3)));
-    EXPECT_THAT(kernels[0].refusal, HasSubstr("image2d_t"));
+    EXPECT_EQ(kernels[0].parameters.at(0).image, (ImageParameter{ImageKind::image2d}));
     EXPECT_THAT(
         kernels[1].parameters,
         ElementsAre(
-            FieldsAre("x", "real", ElementType::of<float>(), AddressSpace::global, true),
-            FieldsAre("c", "uchar4", ElementType::of<uchar4>(), AddressSpace::constant, true),
-            FieldsAre("l", "int", ElementType::of<int>(), AddressSpace::local, false),
-            FieldsAre("f", "float3", ElementType::of<float3>(), AddressSpace::value, false)));
+            Parameter{"x", "real", ElementType::of<float>(), AddressSpace::global, true},
+            Parameter{"c", "uchar4", ElementType::of<uchar4>(), AddressSpace::constant, true},
+            Parameter{"l", "int", ElementType::of<int>(), AddressSpace::local, false},
+            Parameter{"f", "float3", ElementType::of<float3>(), AddressSpace::value, false}));
 }
 
 TEST_F(Libraries, FindWhatMacrosMakeAndNotWhatConditionalsRemove) {

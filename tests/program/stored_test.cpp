@@ -22,9 +22,14 @@ std::string stored(ElementType type, AddressSpace space = AddressSpace::global) 
 TEST(StoredSignatures, ComeBackAsTheyWere) {
     const Parameter vector{"x", "float3", ElementType::of(Scalar::f32, 3), AddressSpace::local,
                            true};
-    const Parameter image{"y", "image2d_t", {}};
+    const Parameter queue{"y", "queue_t", {}};
+    const Parameter image{
+        "z",         "image3d_t",
+        {.size = 1}, AddressSpace::global,
+        false,       ImageParameter{ImageKind::image3d, ImageParameter::Access::write_only}};
+    const Parameter sampler{"s", "sampler_t", ElementType::of<Sampler>(), {}, false, {}, true};
     const Signatures signatures{
-        {"a", {{vector}, ""}}, {"b", {{image}, "\"[[[[[[[[[[[[[\\"}}, {"c", {}}};
+        {"a", {{vector, image, sampler}, ""}}, {"b", {{queue}, "\"[[[[[[[[[[[[[\\"}}, {"c", {}}};
     EXPECT_EQ(parse_signatures(serialise(signatures)), signatures);
     EXPECT_EQ(parse_signatures(serialise(Signatures{})), Signatures{});
 }
