@@ -34,7 +34,7 @@ endfunction()
 
 yoke_install_pc(yoke "${PROJECT_DESCRIPTION}" "" "-lOpenCL -lfmt -pthread -ldl")
 if(TARGET yoke_fl)
-    yoke_install_pc(yoke-fl "FL texture scripts, run by yoke" yoke "-lpng -ljpeg")
+    yoke_install_pc(yoke-fl "FL texture scripts, run by yoke" yoke "${YOKE_IO_LINK_FLAGS}")
 endif()
 if(TARGET yoke_mpi)
     yoke_install_pc(yoke-mpi "The devices of many machines; compile with mpicxx" yoke "")

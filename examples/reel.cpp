@@ -40,9 +40,8 @@ struct Folder {
 Folder list_pictures(const fs::path& path) {
     Folder folder;
     for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-        const auto format = yoke::io::format_of(entry.path());
         const bool is_hidden = entry.path().filename().string().starts_with('.');
-        if (is_hidden || !entry.is_regular_file() || !format || format == yoke::io::FileFormat::npy)
+        if (is_hidden || !entry.is_regular_file() || !yoke::io::is_image_name(entry.path()))
             continue;
         folder.pictures.push_back(entry.path());
         folder.max_bytes =

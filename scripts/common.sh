@@ -12,6 +12,7 @@ demo_packages=(
     g++:c++ cmake:cmake ninja-build:ninja
     ocl-icd-opencl-dev opencl-headers opencl-clhpp-headers pocl-opencl-icd
     libfmt-dev nlohmann-json3-dev libxxhash-dev libpng-dev libjpeg-dev libstb-dev
+    libexif-dev libzip-dev
 )
 
 is_present() {

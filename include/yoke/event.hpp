@@ -26,6 +26,10 @@ public:
     /// Whether wait() would return or throw at once.
     [[nodiscard]] bool done() const;
 
+    /// The fraction of its work-items that have been run, which is 1 once it is done(). It moves as
+    /// each piece of a launch ends. It never waits for the work.
+    [[nodiscard]] double progress() const;
+
     /// Has `callback` called once the work has ended, with null or with what wait() would throw.
     /// Callbacks run one at a time on a thread of the runtime's, and may call yoke. What one throws
     /// goes to Runtime::wait(). For an event that was made empty it is called here and now.

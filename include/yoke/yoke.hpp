@@ -17,6 +17,7 @@
 #include <yoke/pool.hpp>
 #include <yoke/program.hpp>
 #include <yoke/range.hpp>
+#include <yoke/reach.hpp>
 #include <yoke/report.hpp>
 #include <yoke/runtime.hpp>
 #include <yoke/sequence.hpp>

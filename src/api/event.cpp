@@ -22,6 +22,15 @@ bool Event::done() const {
     return !job_ || core_->scheduler.poll(*job_);
 }
 
+double Event::progress() const {
+    const detail::ApiScope scope;
+    if (done()) return 1;
+    core_->executor.poll();
+    const auto guard = core_->scheduler.lock();
+    const auto [ended, all] = job_->progress();
+    return all > 0 ? ended / all : 0;
+}
+
 void Event::on_done(std::function<void(std::exception_ptr)> callback) const {
     const detail::ApiScope scope;
     if (!callback) throw ArgumentError("the callback of on_done() is empty");

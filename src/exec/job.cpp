@@ -69,6 +69,22 @@ bool Job::done() const {
            std::all_of(parts.rbegin(), parts.rend(), [](const Part& p) { return p.job->done(); });
 }
 
+Job::Progress Job::progress() const {
+    // A batch counts other launches' items too, and groups that are proved idle are in no task.
+    std::uint64_t ended = done() ? items() : 0;
+    for (const TaskPtr& task : tasks) {
+        if (!batched && task->role == Task::Role::kernel && task->done()) ended += task->amount;
+    }
+    Progress sum{static_cast<double>(std::min(ended, items())), static_cast<double>(items())};
+    const auto include = [&](Progress more, std::uint64_t weight) {
+        sum.ended += more.ended * static_cast<double>(weight);
+        sum.all += more.all * static_cast<double>(weight);
+    };
+    for (const DeviceReport& device : settled) include({1, 1}, device.items);
+    for (const Part& part : parts) include(part.job->progress(), part.weight);
+    return sum;
+}
+
 std::shared_ptr<Failure> Job::first_failure() const {
     const auto failed = std::ranges::find_if(tasks, [](const TaskPtr& task) {
         return task->failed() && task->recovery != Task::RecoveryState::redone;

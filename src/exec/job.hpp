@@ -31,6 +31,12 @@ struct Job {
         std::uint64_t weight = 1;  ///< The launches that were folded into it.
     };
 
+    /// In work-items.
+    struct Progress {
+        double ended = 0;
+        double all = 0;
+    };
+
     Job() = default;
     Job(const Job&) = delete;
     Job& operator=(const Job&) = delete;
@@ -40,10 +46,15 @@ struct Job {
     /// no lock may be held. It must have been issued.
     [[nodiscard]] virtual Report describe() const { return {}; }
 
+    /// The work-items that it is to run, apart from its parts'.
+    [[nodiscard]] virtual std::uint64_t items() const { return 0; }
+
     /// Takes in a job, and settles those that have ended. The lock must be held.
     void absorb(const JobPtr& job, std::size_t devices, std::uint64_t weight = 1);
     /// Whether it is known to have ended. The lock must be held.
     [[nodiscard]] bool done() const;
+    /// How far it and its parts are known to have come. The lock must be held.
+    [[nodiscard]] Progress progress() const;
     /// Null if all went well, so far.
     [[nodiscard]] std::shared_ptr<Failure> first_failure() const;
     /// Adds what it did, once it is done, to the devices' figures.

@@ -7,4 +7,4 @@ target_link_libraries(yoke_fl PUBLIC yoke PRIVATE yoke::io fmt::fmt Threads::Thr
 target_compile_options(yoke_fl PRIVATE -ffp-contract=off)
 
 yoke_publish(yoke_fl fl OBJECTS $<TARGET_OBJECTS:yoke_io>
-    PUBLIC yoke::yoke PRIVATE fmt::fmt Threads::Threads PNG::PNG JPEG::JPEG)
+    PUBLIC yoke::yoke PRIVATE fmt::fmt Threads::Threads ${YOKE_IO_LIBRARIES})

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -13,6 +13,7 @@
 #define STB_IMAGE_STATIC
 #define STBI_ONLY_BMP
 #define STBI_NO_LINEAR
+#define STBI_NO_STDIO
 #define STBI_FAILURE_USERMSG
 #include <stb_image.h>
 #endif
@@ -22,64 +23,131 @@ namespace yoke::io {
 #ifdef YOKE_HAS_STB
 namespace {
 
-std::uint32_t little_endian(std::string_view header, std::size_t offset, std::size_t bytes) {
-    std::uint32_t value = 0;
-    while (bytes-- > 0) value = value << 8 | static_cast<unsigned char>(header[offset + bytes]);
-    return value;
-}
-
+/// stb makes up the pixels that a short file lacks, and misplaces them after some headers and
+/// colour tables. So the headers are checked here, and stb is given them in one form: version 4,
+/// then a full palette if there is to be one, and then the pixels.
 class BmpDecoder final : public ImageDecoder {
 public:
-    /// The header is read here too, as stb makes up the pixels that a short file lacks, and some
-    /// colours of an OS/2 palette.
-    explicit BmpDecoder(InputFile file) : file_(std::move(file)) {
-        constexpr std::uint32_t windows_header_bytes = 40;
-        constexpr std::uint32_t plain = 0;
-        constexpr std::uint32_t bit_fields = 3;
-        file_bytes_ = file_.remaining();
-        const std::string header = file_.read_text(34);
-        if (little_endian(header, 14, 4) < windows_header_bytes) fail("it is in OS/2's format");
-        const std::uint32_t compression = little_endian(header, 30, 4);
-        if (compression != plain && compression != bit_fields) {
-            fail("it is compressed: save it without run-length encoding, or as a PNG");
-        }
+    explicit BmpDecoder(InputFile file)
+        : file_(std::move(file)), headers_(file_.read_text(info_size_at + 4)) {
+        const std::uint64_t info_bytes = field(info_size_at);
+        if (info_bytes < masks_at - info_size_at) fail("it is in OS/2's format");
+        headers_ += file_.read_text(masks_at - headers_.size());
         // A negative height says that the top row comes first.
-        const std::int64_t height = static_cast<std::int32_t>(little_endian(header, 22, 4));
-        size_ = {little_endian(header, 18, 4), static_cast<std::uint64_t>(std::abs(height))};
-        if (size_.pixels() == 0) fail("it has no pixels");
-        first_pixel_ = little_endian(header, 10, 4);
-        row_bits_ = size_.width * little_endian(header, 28, 2);
+        const std::int64_t height = static_cast<std::int32_t>(field(height_at));
+        header.size = {field(width_at), static_cast<std::uint64_t>(std::abs(height))};
+        if (header.size.pixels() == 0) fail("it has no pixels");
+
+        const std::uint32_t depth = field(depth_at, 2);
+        read_masks(info_bytes, depth);
+        first_pixel_ = field(first_pixel_at);
+        if (depth <= 8) read_palette(info_size_at + info_bytes, depth);
+        set_field(info_size_at, version_4_end - info_size_at);
+        set_field(first_pixel_at, headers_.size());
+
+        const std::uint64_t row_bits = header.size.width * depth;
+        const std::uint64_t bytes =
+            (row_bits + 31) / 32 * 4 * (header.size.height - 1) + (row_bits + 7) / 8;
+        header.is_truncated = first_pixel_ + bytes > file_.size();
     }
 
-    [[nodiscard]] ImageSize size() const override { return size_; }
-
-    void read(std::span<std::byte> rgba) override {
-        const std::uint64_t padded_row = (row_bits_ + 31) / 32 * 4;
-        if (first_pixel_ + padded_row * (size_.height - 1) + (row_bits_ + 7) / 8 > file_bytes_) {
-            fail("the file is truncated");
-        }
-        if (std::fseek(file_.stream(), 0, SEEK_SET) != 0) fail(last_error());
+    void read(const RowSink& sink) override {
+        file_.seek(first_pixel_);
+        unread_headers_ = headers_;
+        const stbi_io_callbacks callbacks{read_bytes, skip_bytes, [](void*) { return 0; }};
+        const PixelFormat format = header.format;
         int width = 0;
         int height = 0;
         const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-            stbi_load_from_file(file_.stream(), &width, &height, nullptr, 4), stbi_image_free);
+            stbi_load_from_callbacks(&callbacks, this, &width, &height, nullptr,
+                                     static_cast<int>(format.channels)),
+            stbi_image_free);
         if (!pixels) fail(stbi_failure_reason());
-        if (std::cmp_not_equal(width, size_.width) || std::cmp_not_equal(height, size_.height)) {
-            fail("it changed while it was read");
+        const std::size_t row_bytes = header.size.row_bytes(format);
+        for (std::size_t y = 0; y < header.size.height; ++y) {
+            sink(std::as_bytes(std::span(pixels.get() + y * row_bytes, row_bytes)), format);
         }
-        std::memcpy(rgba.data(), pixels.get(), rgba.size());
     }
 
 private:
+    // Offsets in the file.
+    static constexpr std::size_t first_pixel_at = 10;
+    static constexpr std::size_t info_size_at = 14;
+    static constexpr std::size_t width_at = 18;
+    static constexpr std::size_t height_at = 22;
+    static constexpr std::size_t depth_at = 28;
+    static constexpr std::size_t compression_at = 30;
+    static constexpr std::size_t masks_at = 54;
+    static constexpr std::size_t alpha_mask_at = 66;
+    static constexpr std::size_t version_4_end = 122;
+
+    [[nodiscard]] std::uint32_t field(std::size_t offset, std::size_t bytes = 4) const {
+        std::uint32_t value = 0;
+        while (bytes-- > 0)
+            value = value << 8 | static_cast<std::uint8_t>(headers_[offset + bytes]);
+        return value;
+    }
+
+    void set_field(std::size_t offset, std::size_t value) {
+        for (std::size_t i = 0; i < 4; ++i)
+            headers_[offset + i] = static_cast<char>(value >> 8 * i);
+    }
+
+    /// The masks are in one place, whether the header includes them or they follow it.
+    void read_masks(std::uint64_t info_bytes, std::uint32_t depth) {
+        constexpr std::uint32_t plain = 0;
+        constexpr std::uint32_t bit_fields = 3;
+        const std::uint32_t compression = field(compression_at);
+        if (compression != plain && compression != bit_fields) {
+            fail("it is compressed: save it without run-length encoding, or as a PNG");
+        }
+        if (depth != 1 && depth != 4 && depth != 8 && depth != 16 && depth != 24 && depth != 32) {
+            fail(fmt::format("it has {} bits a pixel: save it as a PNG", depth));
+        }
+        if (compression == bit_fields) {
+            headers_ += file_.read_text(info_size_at + info_bytes > alpha_mask_at ? 16 : 12);
+        }
+        headers_.resize(version_4_end);
+        const bool has_alpha = compression == plain ? depth == 32 : field(alpha_mask_at) != 0;
+        header.format = {has_alpha ? 4U : 3U, 8};
+    }
+
+    /// A palette of greys is how a BMP stores a grey image.
+    void read_palette(std::uint64_t start, std::uint32_t depth) {
+        if (start >= first_pixel_) fail("it has no palette");
+        const std::uint64_t full_bytes = std::uint64_t{4} << depth;
+        file_.seek(start);
+        std::string palette = file_.read_text(std::min(first_pixel_ - start, full_bytes));
+        palette.resize(full_bytes);
+        bool is_grey = true;
+        for (std::size_t i = 0; i < palette.size(); i += 4) {
+            is_grey = is_grey && palette[i] == palette[i + 1] && palette[i] == palette[i + 2];
+        }
+        if (is_grey) header.format.channels = 1;
+        headers_ += palette;
+    }
+
+    static int read_bytes(void* decoder, char* data, int size) {
+        auto& self = *static_cast<BmpDecoder*>(decoder);
+        const std::size_t copied = self.unread_headers_.copy(data, size);
+        self.unread_headers_.remove_prefix(copied);
+        return static_cast<int>(copied +
+                                std::fread(data + copied, 1, size - copied, self.file_.stream()));
+    }
+
+    /// stb skips only the padding of rows.
+    static void skip_bytes(void* decoder, int count) {
+        std::fseek(static_cast<BmpDecoder*>(decoder)->file_.stream(), count, SEEK_CUR);
+    }
+
     [[noreturn]] void fail(std::string_view problem) const {
         throw FileError(file_.path(), fmt::format("unusable BMP: {}", problem));
     }
 
     InputFile file_;
-    ImageSize size_;
-    std::uint64_t file_bytes_ = 0;
+    std::string headers_;
+    std::string_view unread_headers_;
     std::uint64_t first_pixel_ = 0;
-    std::uint64_t row_bits_ = 0;
 };
 
 }  // namespace

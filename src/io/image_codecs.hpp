@@ -3,6 +3,7 @@
 #include <csetjmp>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,9 +12,21 @@
 #include "io/file_error.hpp"
 #include "io/image_size.hpp"
 #include "io/input_file.hpp"
+#include "io/orientation.hpp"
 #include "io/output_file.hpp"
 
 namespace yoke::io {
+
+/// What is known of an image before it is decoded.
+struct ImageHeader {
+    ImageSize size;      ///< As it is stored.
+    PixelFormat format;  ///< See ImageReader::format().
+    Orientation orientation;
+    bool is_truncated = false;
+};
+
+/// Takes the stored rows in turn, from the top. It does not throw.
+using RowSink = std::function<void(std::span<const std::byte> row, PixelFormat format)>;
 
 /// An image file whose header has been read.
 class ImageDecoder {
@@ -23,16 +36,19 @@ public:
     ImageDecoder& operator=(const ImageDecoder&) = delete;
     virtual ~ImageDecoder() = default;
 
-    [[nodiscard]] virtual ImageSize size() const = 0;
-    virtual void read(std::span<std::byte> rgba) = 0;
+    virtual void read(const RowSink& sink) = 0;
+
+    ImageHeader header;
 };
 
 [[nodiscard]] std::unique_ptr<ImageDecoder> open_png(InputFile file);
 [[nodiscard]] std::unique_ptr<ImageDecoder> open_jpeg(InputFile file);
 [[nodiscard]] std::unique_ptr<ImageDecoder> open_bmp(InputFile file);
 
-void write_png(OutputFile& file, ImageSize size, std::span<const std::byte> rgba);
-void write_jpeg(OutputFile& file, ImageSize size, std::span<const std::byte> rgba);
+void write_png(OutputFile& file, ImageSize size, std::span<const std::byte> pixels,
+               PixelFormat format);
+void write_jpeg(OutputFile& file, ImageSize size, std::span<const std::byte> pixels,
+                PixelFormat format);
 
 /// Turns a C library's error callback, which must neither return nor throw, into a FileError.
 class ErrorTrap {

@@ -1,5 +1,6 @@
 #include "io/input_file.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "io/file_error.hpp"
@@ -21,21 +22,25 @@ void InputFile::read(std::span<std::byte> bytes) {
                     std::feof(stream()) ? "the file is truncated" : "cannot read: " + last_error());
 }
 
-std::string InputFile::read_text(std::size_t bytes) {
-    std::string text(bytes, '\0');
-    read(std::as_writable_bytes(std::span(text)));
-    return text;
-}
-
 bool InputFile::continues_with(std::string_view signature) {
     if (remaining() < signature.size()) return false;
     const bool matches = read_text(signature.size()) == signature;
-    std::fseek(stream(), -static_cast<long>(signature.size()), SEEK_CUR);
+    seek(position() - signature.size());
     return matches;
 }
 
+std::uint64_t InputFile::position() const {
+    return static_cast<std::uint64_t>(std::ftell(stream()));
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes what is read next.
+void InputFile::seek(std::uint64_t position) {
+    if (std::fseek(stream(), static_cast<long>(position), SEEK_SET) == 0) return;
+    throw FileError(path_, "cannot read: " + last_error());
+}
+
 std::uint64_t InputFile::remaining() const {
-    return size_ - static_cast<std::uint64_t>(std::ftell(stream()));
+    return size_ - std::min(position(), size_);
 }
 
 }  // namespace yoke::io

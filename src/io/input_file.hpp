@@ -4,28 +4,31 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
-#include <string>
+#include <string_view>
 
+#include "io/byte_source.hpp"
 #include "io/stream.hpp"
 
 namespace yoke::io {
 
 /// A regular file, open for reading. Failures throw FileError.
-class InputFile {
+class InputFile final : public ByteSource {
 public:
     explicit InputFile(std::filesystem::path path);
 
-    /// Fills all of `bytes`.
-    void read(std::span<std::byte> bytes);
-    [[nodiscard]] std::string read_text(std::size_t bytes);
+    void read(std::span<std::byte> bytes) override;
 
     /// Whether these bytes come next. It consumes nothing.
     [[nodiscard]] bool continues_with(std::string_view signature);
 
-    /// Bytes from the current position to the end.
-    [[nodiscard]] std::uint64_t remaining() const;
+    /// In bytes from the start.
+    [[nodiscard]] std::uint64_t position() const;
+    void seek(std::uint64_t position);
 
-    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    [[nodiscard]] std::uint64_t size() const { return size_; }
+    [[nodiscard]] std::uint64_t remaining() const override;
+
+    [[nodiscard]] const std::filesystem::path& path() const override { return path_; }
     [[nodiscard]] std::FILE* stream() const { return stream_.get(); }
 
 private:

@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <array>
 #include <cstdio>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 // jpeglib.h needs <cstdio> before it, and jerror.h needs jpeglib.h.
 #include <jpeglib.h>
@@ -8,11 +11,13 @@
 #include <jerror.h>
 
 #include "io/image_codecs.hpp"
+#include "io/pixel_conversion.hpp"
 
 namespace yoke::io {
 namespace {
 
 constexpr int quality = 95;
+constexpr int exif_marker = JPEG_APP0 + 1;
 
 [[noreturn]] void on_error(j_common_ptr codec) {
     std::array<char, JMSG_LENGTH_MAX> message{};
@@ -46,6 +51,23 @@ struct JpegState {
     Codec codec{};
 };
 
+/// A JPEG's header gives no length, but the marker of its end cannot occur in compressed data.
+/// Cameras put other data after it.
+bool has_end_marker(InputFile& file, std::uint64_t from) {
+    constexpr std::string_view marker = "\xFF\xD9";
+    constexpr std::uint64_t block_bytes = 1 << 16;
+    const std::uint64_t position = file.position();
+    bool found = false;
+    // The blocks overlap by a byte.
+    for (; !found && from < file.size(); from += block_bytes - 1) {
+        file.seek(from);
+        found = file.read_text(std::min(block_bytes, file.remaining())).find(marker) !=
+                std::string::npos;
+    }
+    file.seek(position);
+    return found;
+}
+
 class JpegDecoder final : public ImageDecoder {
 public:
     explicit JpegDecoder(InputFile file)
@@ -54,25 +76,36 @@ public:
         trap_.run([&] {
             jpeg_create_decompress(&codec);
             jpeg_stdio_src(&codec, file_.stream());
+            jpeg_save_markers(&codec, exif_marker, 0xFFFF);
             jpeg_read_header(&codec, TRUE);
         });
         if (codec.out_color_space == JCS_CMYK) {
             throw FileError(file_.path(), "a CMYK JPEG has no RGB values: convert it to RGB");
         }
+        header.size = {codec.image_width, codec.image_height};
+        header.format = {codec.out_color_space == JCS_GRAYSCALE ? 1U : 3U, 8};
+        header.is_truncated = !has_end_marker(file_, file_.position() - codec.src->bytes_in_buffer);
+        for (jpeg_saved_marker_ptr saved = codec.marker_list; saved != nullptr;
+             saved = saved->next) {
+            const std::string_view data(reinterpret_cast<char*>(saved->data), saved->data_length);
+            if (!data.starts_with(exif_signature)) continue;
+            header.orientation = exif_orientation(file_.path(), data);
+            break;
+        }
     }
 
-    [[nodiscard]] ImageSize size() const override {
-        return {state_.codec.image_width, state_.codec.image_height};
-    }
-
-    void read(std::span<std::byte> rgba) override {
+    void read(const RowSink& sink) override {
         jpeg_decompress_struct& codec = state_.codec;
+        // Most callers want RGBA, which costs libjpeg no more than RGB.
+        const PixelFormat format = header.format.is_grey() ? header.format : rgba8;
+        std::vector<std::byte> row(header.size.row_bytes(format));
         trap_.run([&] {
-            codec.out_color_space = JCS_EXT_RGBA;
+            codec.out_color_space = format.is_grey() ? JCS_GRAYSCALE : JCS_EXT_RGBA;
             jpeg_start_decompress(&codec);
-            for (std::size_t row = 0; row < rgba.size(); row += size().row_bytes()) {
-                auto* samples = reinterpret_cast<JSAMPROW>(&rgba[row]);
+            for (std::uint64_t y = 0; y < header.size.height; ++y) {
+                auto* samples = reinterpret_cast<JSAMPROW>(row.data());
                 jpeg_read_scanlines(&codec, &samples, 1);
+                sink(row, format);
             }
         });
     }
@@ -89,7 +122,11 @@ std::unique_ptr<ImageDecoder> open_jpeg(InputFile file) {
     return std::make_unique<JpegDecoder>(std::move(file));
 }
 
-void write_jpeg(OutputFile& file, ImageSize size, std::span<const std::byte> rgba) {
+void write_jpeg(OutputFile& file, ImageSize size, std::span<const std::byte> pixels,
+                PixelFormat format) {
+    const PixelFormat given = format.is_grey() ? PixelFormat{1, 8} : rgba8;
+    std::vector<std::byte> row(size.row_bytes(given));
+    const std::size_t pitch = size.row_bytes(format);
     ErrorTrap trap(file.path(), "cannot write");
     JpegState<jpeg_compress_struct> state(trap);
     jpeg_compress_struct& codec = state.codec;
@@ -98,14 +135,14 @@ void write_jpeg(OutputFile& file, ImageSize size, std::span<const std::byte> rgb
         jpeg_stdio_dest(&codec, file.stream());
         codec.image_width = static_cast<JDIMENSION>(size.width);
         codec.image_height = static_cast<JDIMENSION>(size.height);
-        codec.input_components = 4;
-        codec.in_color_space = JCS_EXT_RGBA;
+        codec.input_components = static_cast<int>(given.channels);
+        codec.in_color_space = given.is_grey() ? JCS_GRAYSCALE : JCS_EXT_RGBA;
         jpeg_set_defaults(&codec);
         jpeg_set_quality(&codec, quality, TRUE);
         jpeg_start_compress(&codec, TRUE);
-        for (std::size_t row = 0; row < rgba.size(); row += size.row_bytes()) {
-            // libjpeg's signature lacks the const, but it only reads.
-            auto* samples = reinterpret_cast<JSAMPROW>(const_cast<std::byte*>(&rgba[row]));
+        for (std::size_t start = 0; start < pixels.size(); start += pitch) {
+            convert_pixels(pixels.subspan(start, pitch), format, row.data(), given, given.bytes());
+            auto* samples = reinterpret_cast<JSAMPROW>(row.data());
             jpeg_write_scanlines(&codec, &samples, 1);
         }
         jpeg_finish_compress(&codec);

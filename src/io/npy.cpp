@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "io/file_error.hpp"
+#include "io/input_file.hpp"
+#include "io/value_conversion.hpp"
 
 namespace yoke::io {
 namespace {
@@ -15,14 +18,14 @@ namespace {
 class FortranWalk {
 public:
     explicit FortranWalk(const NpyLayout& layout) : axes_(layout.shape.size()) {
-        std::uint64_t stride = layout.type.size;
+        std::uint64_t stride = 1;
         for (std::size_t i = axes_.size(); i-- > 0;) {
             axes_[i] = {layout.shape[i], stride};
             stride *= layout.shape[i];
         }
     }
 
-    /// The next element's offset in bytes.
+    /// The next element's index.
     std::uint64_t next() {
         const std::uint64_t current = offset_;
         for (Axis& axis : axes_) {
@@ -45,57 +48,87 @@ private:
     std::uint64_t offset_ = 0;
 };
 
-/// Goes through a small buffer, so that the array is never in memory twice.
-void read_fortran_order(InputFile& file, const NpyLayout& layout, std::span<std::byte> data) {
-    constexpr std::size_t buffer_bytes = 1 << 16;
-    const std::size_t size = layout.type.size;
-    std::vector<std::byte> buffer(std::max<std::size_t>(buffer_bytes / size, 1) * size);
-    FortranWalk walk(layout);
-    for (std::size_t done = 0; done < data.size(); done += buffer.size()) {
-        buffer.resize(std::min(buffer.size(), data.size() - done));
-        file.read(buffer);
-        for (std::size_t i = 0; i < buffer.size(); i += size) {
-            std::memcpy(&data[walk.next()], &buffer[i], size);
-        }
-    }
-}
-
-void swap_byte_order(const NpyType& type, std::span<std::byte> data) {
-    const std::size_t size = type.kind == NpyType::Kind::complex ? type.size / 2 : type.size;
+void swap_byte_order(std::size_t size, std::span<std::byte> data) {
     for (std::size_t i = 0; i < data.size(); i += size) std::ranges::reverse(data.subspan(i, size));
 }
 
-void check_size(const std::filesystem::path& path, const NpyLayout& layout, std::size_t bytes) {
-    if (bytes == layout.bytes()) return;
-    throw FileError(path, fmt::format("the array takes {} bytes, not {}", layout.bytes(), bytes));
+void check_size(const std::filesystem::path& path, std::uint64_t expected, std::size_t bytes) {
+    if (bytes == expected) return;
+    throw FileError(path, fmt::format("the array takes {} bytes, not {}", expected, bytes));
+}
+
+/// Reads through a small buffer, so that the array is never in memory twice.
+void read_in_blocks(ByteSource& source, const NpyHeader& header, const NpyType& type,
+                    std::span<std::byte> data) {
+    constexpr std::size_t block_bytes = 1 << 16;
+    const NpyType own = header.layout.type.component();
+    const std::size_t stored_size = header.layout.type.size;
+    const std::size_t parts = stored_size / own.size;
+    const std::size_t size = parts * type.size;
+    const std::size_t elements = data.size() / size;
+    const std::size_t block = std::max<std::size_t>(block_bytes / stored_size, 1);
+
+    FortranWalk walk(header.layout);
+    std::vector<std::byte> stored;
+    std::vector<std::byte> converted;
+    for (std::size_t done = 0; done < elements; done += block) {
+        const std::size_t count = std::min(block, elements - done);
+        stored.resize(count * stored_size);
+        source.read(stored);
+        if (header.byte_swapped) swap_byte_order(own.size, stored);
+
+        std::size_t good = count * parts;
+        if (own != type) {
+            converted.resize(count * size);
+            good = convert_values(stored, own, converted.data(), type);
+        }
+        const std::byte* values = own != type ? converted.data() : stored.data();
+        if (header.fortran_order) {
+            for (std::size_t i = 0; i < good / parts; ++i) {
+                std::memcpy(&data[walk.next() * size], values + i * size, size);
+            }
+        } else {
+            std::memcpy(&data[done * size], values, count * size);
+        }
+        if (good == count * parts) continue;
+        throw FileError(source.path(),
+                        fmt::format("element {} is {}, which is out of range for {}: it holds {}",
+                                    header.fortran_order ? walk.next() : done + good / parts,
+                                    format_value(&stored[good * own.size], own), type.name(),
+                                    describe_values(type)));
+    }
 }
 
 }  // namespace
 
 NpyReader::NpyReader(const std::filesystem::path& path)
-    : file_(path), header_(read_npy_header(file_)) {
+    : NpyReader(std::make_unique<InputFile>(path)) {}
+
+NpyReader::NpyReader(std::unique_ptr<ByteSource> source)
+    : source_(std::move(source)), header_(read_npy_header(*source_)) {
     const std::uint64_t announced = layout().bytes();
-    const std::uint64_t present = file_.remaining();
+    const std::uint64_t present = source_->remaining();
     if (present == announced) return;
     throw FileError(
-        path, fmt::format("{}: its header announces {} bytes of data, but {} follow",
-                          present < announced ? "the file is truncated" : "not a single array",
-                          announced, present));
+        source_->path(),
+        fmt::format("{}: its header announces {} bytes of data, but {} follow",
+                    present < announced ? "the file is truncated" : "not a single array", announced,
+                    present));
 }
 
 void NpyReader::read(std::span<std::byte> data) {
-    check_size(file_.path(), layout(), data.size());
-    if (data.empty()) return;
-    if (header_.fortran_order) {
-        read_fortran_order(file_, layout(), data);
-    } else {
-        file_.read(data);
-    }
-    if (header_.byte_swapped) swap_byte_order(layout().type, data);
+    read(data, layout().type.component());
+}
+
+void NpyReader::read(std::span<std::byte> data, const NpyType& type) {
+    const NpyType own = layout().type.component();
+    check_size(source_->path(), layout().bytes() / own.size * type.size, data.size());
+    if (own == type && !header_.fortran_order && !header_.byte_swapped) return source_->read(data);
+    read_in_blocks(*source_, header_, type, data);
 }
 
 void write_npy(OutputFile& file, const NpyLayout& layout, std::span<const std::byte> data) {
-    check_size(file.path(), layout, data.size());
+    check_size(file.path(), layout.bytes(), data.size());
     file.write(format_npy_header(layout));
     file.write(data);
 }

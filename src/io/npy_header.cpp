@@ -148,6 +148,10 @@ std::string format_type(const NpyType& type) {
 
 }  // namespace
 
+NpyType NpyType::component() const {
+    return kind == Kind::complex ? NpyType{Kind::floating, size / 2} : *this;
+}
+
 std::string NpyType::name() const {
     switch (kind) {
         case Kind::boolean:
@@ -172,13 +176,14 @@ std::uint64_t NpyLayout::bytes() const {
     return total;
 }
 
-NpyHeader read_npy_header(InputFile& file) {
-    if (file.continues_with("PK")) {
-        throw FileError(file.path(), "this is an .npz archive: save one array with numpy.save()");
+NpyHeader read_npy_header(ByteSource& file) {
+    const std::string start = file.read_text(std::min<std::size_t>(file.remaining(), magic.size()));
+    if (start.starts_with("PK")) {
+        throw FileError(file.path(), "this is an archive of arrays: its name must end in .npz");
     }
-    if (!file.continues_with(magic)) throw FileError(file.path(), "not an .npy file");
+    if (start != magic) throw FileError(file.path(), "not an .npy file");
 
-    const int version = static_cast<unsigned char>(file.read_text(magic.size() + 2)[magic.size()]);
+    const int version = static_cast<unsigned char>(file.read_text(2)[0]);
     if (version < 1 || version > 3) {
         throw FileError(file.path(),
                         fmt::format(".npy version {} is unknown; 1 to 3 can be read", version));

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/input_file.hpp"
+#include "io/byte_source.hpp"
 
 namespace yoke::io {
 
@@ -24,6 +24,9 @@ struct NpyType {
     Kind kind = Kind::record;
     std::size_t size = 0;  ///< In bytes.
     std::string fields{};  ///< A record's fields, as a Python list in UTF-8; empty for raw bytes.
+
+    /// That of a complex number's two parts; for any other type, itself.
+    [[nodiscard]] NpyType component() const;
 
     /// As NumPy calls it: "float32".
     [[nodiscard]] std::string name() const;
@@ -51,7 +54,7 @@ inline constexpr std::size_t max_npy_header_bytes = 1 << 20;
 inline constexpr std::size_t max_npy_dimensions = 64;
 
 /// Reads a header of version 1, 2 or 3, and leaves the file at its data. Throws FileError.
-[[nodiscard]] NpyHeader read_npy_header(InputFile& file);
+[[nodiscard]] NpyHeader read_npy_header(ByteSource& file);
 
 /// All that comes before the data, for C order and this machine's byte order.
 [[nodiscard]] std::string format_npy_header(const NpyLayout& layout);

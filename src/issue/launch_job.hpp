@@ -13,6 +13,7 @@ struct LaunchJob final : Job {
     explicit LaunchJob(PreparedLaunchPtr prepared) : launch(std::move(prepared)) {}
 
     [[nodiscard]] Report describe() const override;
+    [[nodiscard]] std::uint64_t items() const override { return launch->items(); }
 
     /// Until the job is issued, a like launch with other devices may take its place.
     PreparedLaunchPtr launch;

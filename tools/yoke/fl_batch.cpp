@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <forward_list>
@@ -15,6 +16,8 @@
 #include "io/file_error.hpp"
 #include "io/file_format.hpp"
 #include "io/image.hpp"
+#include "picture_warnings.hpp"
+#include "progress.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -27,9 +30,8 @@ std::vector<fs::path> images_in(const fs::path& folder) {
     if (error) throw io::FileError(folder, "cannot read: " + error.message());
     std::vector<fs::path> images;
     for (const fs::directory_entry& entry : entries) {
-        const std::optional<io::FileFormat> format = io::format_of(entry.path());
         const bool is_hidden = entry.path().filename().string().starts_with('.');
-        if (format && format != io::FileFormat::npy && !is_hidden && !entry.is_directory(error)) {
+        if (io::is_image_name(entry.path()) && !is_hidden && !entry.is_directory(error)) {
             images.push_back(entry.path());
         }
     }
@@ -39,20 +41,21 @@ std::vector<fs::path> images_in(const fs::path& folder) {
 }
 
 /// It holds on to the pixels alone, so the run's other buffers are freed.
-std::future<void> start_saving(const fl::Result& result, const fs::path& path) {
-    return std::async(std::launch::async, [pixels = result.pixels(), size = result.size(), path] {
-        io::OutputFile file(path);
-        io::write_image(file, {size.width, size.height}, pixels.read_bytes());
-        file.commit();
-    });
+std::future<void> start_saving(const fl::Result& result, const fs::path& path, Console& console) {
+    return std::async(std::launch::async,
+                      [pixels = result.pixels(), size = result.size(), path, &console] {
+                          io::OutputFile file(path);
+                          const View<const std::byte> rgba = pixels.read_bytes();
+                          io::write_image(file, {size.width, size.height}, rgba);
+                          file.commit();
+                          warn_if_transparent(console, path, rgba, io::rgba8, script_alpha_advice);
+                      });
 }
 
 /// Counts the images that have ended, and reports those that failed.
 class Tally {
 public:
-    Tally(Console& console, std::size_t total) : console_(console), total_(total) {
-        console_.show_progress(0, total_);
-    }
+    Tally(Console& console, std::size_t total) : console_(console), total_(total) {}
 
     /// Waits for an image's last stage.
     void settle(const fs::path& input, std::future<void> outcome) {
@@ -65,10 +68,17 @@ public:
             const bool is_repeat = std::exchange(last_problem_, error.what()) == error.what();
             fail(input.string() + ": " + (is_repeat ? "the same failure" : last_problem_));
         }
-        console_.show_progress(++done_, total_);
+        ++done_;
     }
 
     [[nodiscard]] std::size_t done() const { return done_; }
+
+    /// Any thread may ask.
+    [[nodiscard]] Progress::Status status() const {
+        const std::size_t done = done_;
+        return {fmt::format("{} of {} images", done, total_),
+                static_cast<double>(done) / static_cast<double>(total_)};
+    }
 
     void check() const {
         if (failed_ > 0) throw Error(fmt::format("{} of {} images failed", failed_, total_));
@@ -82,7 +92,7 @@ private:
 
     Console& console_;
     std::size_t total_;
-    std::size_t done_ = 0;
+    std::atomic<std::size_t> done_ = 0;
     std::size_t failed_ = 0;
     std::string last_problem_;
 };
@@ -115,6 +125,12 @@ std::future<void> current_failure() {
 }
 
 }  // namespace
+
+fl::Image load_input(const fs::path& path, Console& console) {
+    fl::Image image = fl::Image::load(path);
+    warn_if_rounded(console, path, io::ImageReader(path).format(), io::rgba8, "");
+    return image;
+}
 
 Batch::Batch(const fs::path& inputs, fs::path outputs) : folder_(std::move(outputs)) {
     std::error_code ignored;
@@ -153,13 +169,14 @@ void Batch::run(const std::function<fl::Result(const fl::Image&)>& compute,
     for (const Item& item : items_) io::OutputFile::check_writable(item.output);
     const std::size_t depth = images_per_stage();
     Tally tally(console, items_.size());
+    const Progress progress(console, [&] { return tally.status(); });
     std::deque<std::future<fl::Image>> loading;
     std::deque<std::future<void>> saving;
     std::size_t loads = 0;
     const auto load_ahead = [&] {
         while (loading.size() < depth && loads < items_.size()) {
-            loading.push_back(
-                std::async(std::launch::async, fl::Image::load, items_[loads++].input));
+            loading.push_back(std::async(std::launch::async, load_input, items_[loads++].input,
+                                         std::ref(console)));
         }
     };
     const auto save_down_to = [&](std::size_t count) {
@@ -175,7 +192,7 @@ void Batch::run(const std::function<fl::Result(const fl::Image&)>& compute,
         image.wait();
         load_ahead();
         try {
-            saving.push_back(start_saving(compute(image.get()), item.output));
+            saving.push_back(start_saving(compute(image.get()), item.output, console));
         } catch (const std::exception&) {
             saving.push_back(current_failure());
         }

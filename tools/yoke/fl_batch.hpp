@@ -11,6 +11,9 @@
 
 namespace yoke::cli {
 
+/// Reads an input of a script, and warns if that loses precision.
+[[nodiscard]] fl::Image load_input(const std::filesystem::path& path, Console& console);
+
 /// The images of one folder, each with a PNG of its name in another.
 class Batch {
 public:

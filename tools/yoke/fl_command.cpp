@@ -15,8 +15,9 @@
 #include "fl_batch.hpp"
 #include "io/image.hpp"
 #include "io/npy.hpp"
-#include "numpy_types.hpp"
 #include "outputs.hpp"
+#include "picture_warnings.hpp"
+#include "progress.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -42,6 +43,8 @@ Options without_shares(Options options) {
 
 fl::Script checked_script(const std::string& path, const fl::ParseOptions& options,
                           const fl::Runner& runner, Console& console) {
+    // Custom kernels are built here.
+    const Progress progress(console, "Checking " + path);
     const fl::Script script = fl::Script::load(path, options);
     std::size_t errors = 0;
     for (const fl::Diagnostic& diagnostic : runner.check(script)) {
@@ -68,23 +71,30 @@ void check_save(const NamedOutput& save, const fl::Script& script) {
         save.name, names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
 }
 
-void write_outputs(const FlFiles& files, const fl::Result& result) {
-    const io::ImageSize size{result.size().width, result.size().height};
+std::deque<io::OutputFile> write_drafts(const FlFiles& files, const fl::Result& result,
+                                        Console& console) {
     std::deque<io::OutputFile> drafts;
+    const auto write_picture = [&](const std::filesystem::path& path,
+                                   std::span<const std::byte> rgba, std::string_view advice) {
+        io::write_image(drafts.emplace_back(path), {result.size().width, result.size().height},
+                        rgba);
+        warn_if_transparent(console, path, rgba, io::rgba8, advice);
+    };
     for (const NamedOutput& save : files.saves) {
-        io::OutputFile& draft = drafts.emplace_back(save.path);
         if (save.is_array) {
             const std::vector<std::uint8_t> bytes = result.array(save.name);
-            io::write_npy(draft, numpy_layout(ElementType::of<std::uint8_t>(), bytes.size()),
+            io::write_npy(drafts.emplace_back(save.path),
+                          {{io::NpyType::Kind::unsigned_integer, 1}, {bytes.size()}},
                           std::as_bytes(std::span(bytes)));
         } else {
             const fl::Image texture = result.texture(save.name);
-            io::write_image(draft, size, std::as_bytes(std::span(texture.rgba)));
+            write_picture(save.path, std::as_bytes(std::span(texture.rgba)),
+                          fmt::format("'setactive {} 3' and 'Set_v 1' make it opaque", save.name));
         }
     }
     const Array<std::uint8_t> pixels = result.pixels();
-    io::write_image(drafts.emplace_back(files.output), size, pixels.read_bytes());
-    commit_outputs(drafts, std::cout, "");
+    write_picture(files.output, pixels.read_bytes(), script_alpha_advice);
+    return drafts;
 }
 
 /// Refuses, from the input's header alone, what could not be saved.
@@ -119,8 +129,11 @@ void run_script(const FlWords& words, const Options& options) {
     for (const NamedOutput& save : files.saves) check_save(save, script);
     const auto run = [&](const auto& input) { return runner.run(script, input, seed); };
     if (batch) return batch->run(run, console);
-    const fl::Result result = files.input ? run(fl::Image::load(*files.input)) : run(files.size);
-    write_outputs(files, result);
+    std::deque<io::OutputFile> drafts = with_progress(console, "Running " + words.script, [&] {
+        return write_drafts(
+            files, files.input ? run(load_input(*files.input, console)) : run(files.size), console);
+    });
+    commit_outputs(drafts, std::cout, "");
 }
 
 void check_script(const FlWords& words, const Options& options) {

@@ -10,6 +10,7 @@
 #include <yoke/runtime.hpp>
 
 #include "json.hpp"
+#include "progress.hpp"
 #include "usage_error.hpp"
 
 namespace yoke::cli {
@@ -96,9 +97,12 @@ void list_kernels(const KernelsRequest& request, Options options, std::ostream& 
     const std::optional<ElementType> type = parse_type(request.type);
     // Shares that are meant for other devices must not stand in the way of a listing.
     options.shares = std::vector<double>();
+    Console console;
     Library library(Runtime(options), build);
     if (type) library = library.for_type(*type);
-    const LibraryListing listing = library.add_folder(request.folder).list();
+    const LibraryListing listing = with_progress(console, "Building " + request.folder, [&] {
+        return library.add_folder(request.folder).list();
+    });
 
     if (request.json) {
         out << to_text(to_json(listing));

@@ -111,8 +111,9 @@ CLI::App& add_run_command(CLI::App& app, RunWords& words) {
         ->type_name("N");
     add_optional(command, "--report", words.report, "FILE", "Write the report as JSON too");
     command.footer(
-        R"(VALUE is a number, an .npy file, a .png or .jpg (as RGBA bytes), zeros:COUNT or
-local:COUNT. COUNT is in elements of the parameter's type.
+        R"(VALUE is a number; a vector such as 1,-2,0.5,4; FILE.npy, FILE.npz[:KEY], FILE.csv,
+FILE.bin or an image (.png, .jpg, .bmp); zeros:COUNT or zeros:ROWSxCOLUMNS; null;
+or local:COUNT. Sizes are in elements of the parameter's type.
 
 ACCESS is for an array whose footprint yoke cannot infer: split[:K], halo:R[:K],
 per_group:K, strided:OFFSET:STRIDE:EXTENT[:ROWS:PITCH][@DIM], whole or

@@ -51,7 +51,7 @@ std::optional<Number> Number::parse(std::string_view text) {
     return number;
 }
 
-Argument Number::argument_for(const Parameter& parameter) const {
+io::Value Number::value_for(const Parameter& parameter) const {
     const Scalar scalar = parameter.type.scalar;
     const bool wants_real = scalar == Scalar::f16 || scalar == Scalar::f32 || scalar == Scalar::f64;
     if (!wants_real && integer_) return *integer_;

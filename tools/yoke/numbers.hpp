@@ -5,8 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include <yoke/argument.hpp>
 #include <yoke/kernel.hpp>
+
+#include "io/value_conversion.hpp"
 
 namespace yoke::cli {
 
@@ -19,12 +20,14 @@ public:
     [[nodiscard]] static std::optional<Number> parse(std::string_view text);
 
     /// The value to pass for a parameter. Throws ArgumentError if an integer would not be exact.
-    [[nodiscard]] Argument argument_for(const Parameter& parameter) const;
+    [[nodiscard]] io::Value value_for(const Parameter& parameter) const;
+
+    [[nodiscard]] const std::string& text() const { return text_; }
 
 private:
     std::string text_;
-    std::optional<double> real_;       ///< Unset beyond the range of a double.
-    std::optional<Argument> integer_;  ///< Set if it was typed as one, and fits 64 bits.
+    std::optional<double> real_;        ///< Unset beyond the range of a double.
+    std::optional<io::Value> integer_;  ///< Set if it was typed as one, and fits 64 bits.
 };
 
 }  // namespace yoke::cli

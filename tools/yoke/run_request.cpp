@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <limits>
 #include <string_view>
 #include <utility>
 
 #include "io/file_format.hpp"
+#include "io/npy_header.hpp"
 #include "outputs.hpp"
 #include "usage_error.hpp"
 
@@ -99,15 +101,51 @@ Range parse_range(const RunWords& words) {
     return words.round_up ? range.round_up() : range;
 }
 
-ArgumentRequest parse_value(std::string_view text, std::string_view where) {
-    if (io::format_of(text)) return {std::filesystem::path(text)};
-    if (consume(text, "zeros:")) return {Zeros{require_count(text, where)}};
-    if (consume(text, "local:")) return {LocalElements{require_count(text, where)}};
-    if (std::optional<Number> number = Number::parse(text)) return {std::move(*number)};
+std::optional<DataFile> parse_file(std::string_view text) {
+    for (std::size_t colon = 0; (colon = text.find(':', colon + 1)) != std::string_view::npos;) {
+        if (io::format_of(text.substr(0, colon)) == io::FileFormat::npz) {
+            return DataFile{text.substr(0, colon), std::string(text.substr(colon + 1))};
+        }
+    }
+    return io::format_of(text) ? std::optional(DataFile{text}) : std::nullopt;
+}
+
+Zeros parse_zeros(std::string_view text, std::string_view where) {
+    Zeros zeros;
+    std::uint64_t room = std::numeric_limits<std::uint64_t>::max();
+    for (const std::string_view part : split_at(text, 'x')) {
+        const std::uint64_t extent = zeros.shape.emplace_back(require_count(part, where));
+        if (extent > room)
+            throw UsageError(fmt::format("{}: that is past 2^64 - 1 elements", where));
+        if (extent > 0) room /= extent;
+    }
+    // A vector's components are one more.
+    if (zeros.shape.size() < io::max_npy_dimensions) return zeros;
     throw UsageError(
-        fmt::format("{}: the value must be a number such as 3 or 2.5, an .npy, .png or .jpg file, "
-                    "zeros:COUNT or local:COUNT",
-                    where));
+        fmt::format("{}: there are at most {} dimensions", where, io::max_npy_dimensions - 1));
+}
+
+std::optional<Numbers> parse_numbers(std::string_view text) {
+    Numbers numbers;
+    for (std::string_view part : split_at(text, ',')) {
+        while (!numbers.empty() && part.starts_with(' ')) part.remove_prefix(1);
+        std::optional<Number> number = Number::parse(part);
+        if (!number) return std::nullopt;
+        numbers.push_back(std::move(*number));
+    }
+    return numbers;
+}
+
+ArgumentRequest parse_value(std::string_view text, std::string_view where) {
+    if (std::optional<DataFile> file = parse_file(text)) return {std::move(*file)};
+    if (text == "null" || text == "NULL") return {Null{}};
+    if (consume(text, "zeros:")) return {parse_zeros(text, where)};
+    if (consume(text, "local:")) return {LocalElements{require_count(text, where)}};
+    if (std::optional<Numbers> numbers = parse_numbers(text)) return {std::move(*numbers)};
+    throw UsageError(fmt::format(
+        "{}: the value must be a number such as 3 or 2.5, numbers between commas, an .npy, .npz, "
+        ".csv, .bin, .png, .jpg or .bmp file, zeros:COUNT, zeros:ROWSxCOLUMNS, local:COUNT or null",
+        where));
 }
 
 /// From OFFSET:STRIDE:EXTENT[:ROWS:PITCH][@DIM]. Empty if the text has another form.
@@ -210,7 +248,8 @@ Arguments parse_arguments(const RunWords& words) {
         const Assignment given = parse_assignment(word, "--save NAME=FILE");
         const std::string where = "--save " + word;
         const std::optional<io::FileFormat> format = io::format_of(given.value);
-        if (!format || format == io::FileFormat::bmp) {
+        if (format != io::FileFormat::npy && format != io::FileFormat::png &&
+            format != io::FileFormat::jpeg) {
             throw UsageError(where + ": the file's name must end in .npy, .png, .jpg or .jpeg");
         }
         array_named(arguments, given.name, where).saves.emplace_back(given.value);

@@ -34,9 +34,19 @@ struct RunWords {
     std::optional<std::string> report;
 };
 
-struct Zeros {
-    std::uint64_t count = 0;
+/// One for a scalar, or a vector's components.
+using Numbers = std::vector<Number>;
+
+struct DataFile {
+    std::filesystem::path path;
+    std::optional<std::string> key{};  ///< Of an array in an .npz archive.
 };
+
+struct Zeros {
+    std::vector<std::uint64_t> shape;  ///< Rows first. Its product fits 64 bits.
+};
+
+struct Null {};
 
 struct LocalElements {
     std::uint64_t count = 0;
@@ -47,13 +57,12 @@ using Access = std::function<Argument(Argument)>;
 
 /// All that the command line says of one parameter.
 struct ArgumentRequest {
-    std::variant<Number, std::filesystem::path, Zeros, LocalElements> value;
+    std::variant<Numbers, DataFile, Zeros, Null, LocalElements> value;
     Access access{};  ///< Empty if none was declared.
     std::vector<std::filesystem::path> saves{};
 
     [[nodiscard]] bool is_array() const {
-        return std::holds_alternative<std::filesystem::path>(value) ||
-               std::holds_alternative<Zeros>(value);
+        return std::holds_alternative<DataFile>(value) || std::holds_alternative<Zeros>(value);
     }
 };
 

@@ -25,7 +25,8 @@ struct Image {
     Size size;
     std::vector<std::uint8_t> rgba;
 
-    /// Reads a PNG, JPEG or BMP with its stored values. Throws Error.
+    /// Reads a PNG, JPEG or BMP with its stored values, upright as its EXIF data says. Throws
+    /// Error.
     [[nodiscard]] static Image load(const std::filesystem::path& path);
 
     /// Writes a PNG or JPEG, as the name says. A failure leaves an existing file as it was.

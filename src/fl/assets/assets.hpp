@@ -19,6 +19,10 @@ void require_usable(Size size);
 [[nodiscard]] Image resized(Image image, Size size);
 [[nodiscard]] std::vector<std::uint8_t> load_csv(const std::filesystem::path& path);
 
+/// A warning for each image of a script, or of one that it runs, that has more than 8 bits a
+/// sample.
+[[nodiscard]] std::vector<Diagnostic> check_image_depths(const Program& program);
+
 /// Wave function collapse, at the size in its settings.
 [[nodiscard]] Image collapse_wave(const Image& sample, const WaveSettings& settings, Stream stream);
 

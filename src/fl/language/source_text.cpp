@@ -19,16 +19,24 @@ namespace fs = std::filesystem;
 constexpr std::string_view join_marker = "__";
 constexpr std::string_view argument_marker = "#type";
 
-void require_utf8(const SourceFile& file) {
+/// What comes before a line's comment. Only a declaration has quotes that may hold a '#'.
+std::string_view code_of(std::string_view line) {
+    if (!skip_blanks(line).starts_with("--")) return without_comment(line);
+    const std::string_view last = split_declaration(line).back();
+    return {line.data(), last.data() + last.size()};
+}
+
+/// A comment's bytes mean nothing, so they may be in any encoding.
+void require_utf8(const SourceLine& line) {
     namespace utf = boost::locale::utf;
-    for (auto next = file.text.begin(); next != file.text.end();) {
-        const auto start = next;
-        if (utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, file.text.end()))) continue;
+    const std::string_view code = code_of(line.text);
+    for (auto next = code.begin(); next != code.end();) {
+        const std::string_view rest(next, code.end());
+        if (utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, code.end()))) continue;
         throw BuildError(fmt::format(
             "cannot read '{}': the byte 0x{:02X} on line {} is not UTF-8, so the file is "
             "probably in an encoding such as Windows-1252; save it as UTF-8",
-            file.name, static_cast<unsigned char>(*start),
-            1 + std::count(file.text.begin(), start, '\n')));
+            line.file->name, static_cast<unsigned char>(rest[0]), line.piece_of(rest).line));
     }
 }
 
@@ -128,7 +136,6 @@ std::vector<SourceLine> source_lines(std::string_view bytes, const std::string& 
     budget.spend_bytes(bytes.size());
     const auto file =
         std::make_shared<const SourceFile>(SourceFile{name, yoke::detail::normalised(bytes, name)});
-    if (language == Language::script) require_utf8(*file);
 
     std::vector<SourceLine> lines;
     bool continues = false;
@@ -148,6 +155,7 @@ std::vector<SourceLine> source_lines(std::string_view bytes, const std::string& 
                                         name, limits::script_line_bytes));
         }
     }
+    if (language == Language::script) std::ranges::for_each(lines, require_utf8);
     return lines;
 }
 

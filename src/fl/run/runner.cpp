@@ -125,6 +125,8 @@ void Runner::remove_check(std::string_view name) const {
 
 std::vector<Diagnostic> Runner::check(const Script& script) const {
     std::vector<Diagnostic> diagnostics = detail::check_program(*script.program_, state_->kernels);
+    std::ranges::move(detail::check_image_depths(*script.program_),
+                      std::back_inserter(diagnostics));
     for (const Duplicate& duplicate : state_->kernels.duplicates())
         diagnostics.push_back(
             {{duplicate.ignored.file, duplicate.ignored.line, 0, {}}, duplicate.text(), true});

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "console.hpp"
+#include "io/output_file.hpp"
+#include "launch_arguments.hpp"
+#include "run_request.hpp"
+
+namespace yoke::cli {
+
+/// One --save of `yoke run`.
+struct Save {
+    std::filesystem::path path;
+    const ArrayArgument* source = nullptr;
+    std::optional<Picture> picture{};  ///< Unset for .npy.
+
+    void write(io::OutputFile& file, Console& console) const;
+};
+
+/// Throws FileError for an array that cannot be saved in the format that is asked for.
+[[nodiscard]] std::vector<Save> plan_saves(const RunRequest& request, const Arrays& arrays);
+
+}  // namespace yoke::cli
