@@ -64,7 +64,7 @@ public:
         while (lines_.next_line()) {
             if (lines_.fields().empty()) {
                 if (rows_ > 0 && empty_line_ == 0) empty_line_ = lines_.line_number();
-            } else if (rows_ == 0 && std::ranges::none_of(lines_.fields(), starts_like_number)) {
+            } else if (rows_ == 0 && is_heading()) {
                 headings_.push_back({cell(0), lines_.fields().size()});
             } else {
                 if (rows_ == 0) start_rows();
@@ -107,8 +107,19 @@ private:
     }
 
     [[noreturn]] void fail_value(const Cell& at) const {
+        if (!parse_cell(at.text, true)) {
+            fail(at, fmt::format("'{:.40}' is not a number such as -1234.5, with no unit or "
+                                 "thousands separator",
+                                 at.text));
+        }
         fail(at, fmt::format("'{:.40}' does not fit {}, which holds {}", at.text, type_.name(),
                              describe_values(type_)));
+    }
+
+    /// Where spaces separate, they may also be within a name.
+    [[nodiscard]] bool is_heading() const {
+        if (lines_.separator() == ' ') return !is_value(lines_.fields().front());
+        return std::ranges::none_of(lines_.fields(), is_value);
     }
 
     /// Of the lines above the first row, only one may be as wide as it: a second is bad data.
@@ -119,6 +130,11 @@ private:
         for (const Heading& heading : headings_) {
             if (heading.fields < columns_) continue;
             if (std::exchange(has_names, true)) fail_value(heading.first);
+            if (heading.fields > columns_ && !is_list_ && lines_.separator() != ' ') {
+                fail({first_line_, columns_},
+                     fmt::format("a value is missing, as line {} has {} names", heading.first.line,
+                                 heading.fields));
+            }
             if (heading.first.text.empty()) {
                 fail(heading.first,
                      "the column has no name, so it probably numbers the rows: name it, or save "

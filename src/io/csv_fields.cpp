@@ -1,5 +1,7 @@
 #include "io/csv_fields.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -67,7 +69,7 @@ char separator_of(std::string_view text) {
     for (bool has_numbers = false; !text.empty();) {
         const std::string_view line = without_blanks(take_line(text));
         const std::size_t start = std::min(line.find_first_not_of("\",; \t"), line.size());
-        has_numbers = has_numbers || starts_like_number(line.substr(start));
+        has_numbers = has_numbers || is_value(line.substr(start, line.find(' ', start) - start));
         if (!has_numbers || is_comment(line)) continue;
         if (line.find(';') != std::string_view::npos) return ';';
         if (line.find('\t') != std::string_view::npos && is_tab_separated(line)) return '\t';
@@ -78,14 +80,17 @@ char separator_of(std::string_view text) {
 
 }  // namespace
 
-bool starts_like_number(std::string_view field) {
-    constexpr std::array<std::string_view, 9> words{"nan",  "NaN",   "inf",   "True", "TRUE",
-                                                    "true", "False", "FALSE", "false"};
+bool is_value(std::string_view field) {
+    constexpr std::array<std::string_view, 9> words{"nan", "inf", "infinity", "true", "false",
+                                                    "na",  "n/a", "#n/a",     "null"};
     if (field.starts_with("\u2212")) return true;
     field.remove_prefix(std::min(field.find_first_not_of("+-.,"), field.size()));
     if (field.empty()) return false;
-    return (field[0] >= '0' && field[0] <= '9') ||
-           std::ranges::count(words, field.substr(0, field.find_first_of("\",; \t"))) > 0;
+    if (field[0] >= '0' && field[0] <= '9') return true;
+    const std::string_view first = field.substr(0, field.find_first_of("\",;\t"));
+    return std::ranges::any_of(words, [&](std::string_view word) {
+        return boost::iequals(first, word, std::locale::classic());
+    });
 }
 
 CsvFields::CsvFields(std::string_view text) : rest_(text) {

@@ -30,7 +30,7 @@ private:
     bool ends_in_separator_ = false;
 };
 
-/// Whether it starts as a number does, and so is no name.
-[[nodiscard]] bool starts_like_number(std::string_view field);
+/// Whether it starts as a number does, or stands for a missing one, and so is no name.
+[[nodiscard]] bool is_value(std::string_view field);
 
 }  // namespace yoke::io

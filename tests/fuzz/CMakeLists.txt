@@ -31,22 +31,19 @@ endfunction()
 
 file(GLOB language RELATIVE ${src} CONFIGURE_DEPENDS ${src}/fl/language/*.cpp)
 list(REMOVE_ITEM language fl/language/kernel_files.cpp)
-yoke_add_fuzzer(fl ${language} fl/assets/csv.cpp io/input_file.cpp)
-
-yoke_add_fuzzer(files
-    io/bmp.cpp
-    io/image.cpp
+yoke_add_fuzzer(fl ${language}
+    fl/assets/csv.cpp
+    io/csv.cpp
+    io/csv_fields.cpp
     io/input_file.cpp
-    io/jpeg.cpp
-    io/npy.cpp
     io/npy_header.cpp
-    io/png.cpp
-    io/python_literal.cpp)
-target_link_libraries(fuzz_files PRIVATE PNG::PNG JPEG::JPEG)
-if(YOKE_STB_DIR)
-    target_include_directories(fuzz_files SYSTEM PRIVATE ${YOKE_STB_DIR})
-    target_compile_definitions(fuzz_files PRIVATE YOKE_HAS_STB)
-endif()
+    io/value_conversion.cpp)
+
+file(GLOB io RELATIVE ${src} CONFIGURE_DEPENDS ${src}/io/*.cpp)
+yoke_add_fuzzer(files ${io})
+target_link_libraries(fuzz_files PRIVATE ${YOKE_IO_LIBRARIES})
+target_include_directories(fuzz_files SYSTEM PRIVATE $<TARGET_PROPERTY:yoke_io,INCLUDE_DIRECTORIES>)
+target_compile_definitions(fuzz_files PRIVATE $<TARGET_PROPERTY:yoke_io,COMPILE_DEFINITIONS>)
 
 yoke_add_fuzzer(opencl_c
     library/scan.cpp

@@ -1,4 +1,4 @@
-// .npy arrays and images.
+// Arrays, tables and images.
 
 #include <cstddef>
 #include <string>
@@ -6,8 +6,11 @@
 #include <vector>
 
 #include "fuzz/harness.hpp"
+#include "io/csv.hpp"
 #include "io/image.hpp"
 #include "io/npy.hpp"
+#include "io/npz.hpp"
+#include "io/value_conversion.hpp"
 
 namespace yoke::fuzz {
 namespace {
@@ -28,6 +31,21 @@ void npy_parts(std::string_view input) {
     npy(file.append(header).append(input));
 }
 
+void npz(std::string_view input) {
+    io::NpyReader reader = io::open_npz(write_file("arrays.npz", input));
+    const io::NpyType stored = reader.layout().type.component();
+    const io::NpyType half{io::NpyType::Kind::floating, 2};
+    const io::NpyType wanted = io::is_number(stored) ? half : stored;
+    std::vector<std::byte> data(reader.layout().bytes() / stored.size * wanted.size);
+    reader.read(data, wanted);
+}
+
+void table(std::string_view input) {
+    const io::CsvTable read =
+        io::read_csv(write_file("table.csv", input), {io::NpyType::Kind::floating, 4});
+    require(read.data.size() == read.layout.bytes());
+}
+
 void image(std::string_view input) {
     // A short file may rightly hold an image that takes gigabytes.
     io::ImageReader reader(write_file("image", input), {.pixels = 1 << 16});
@@ -37,6 +55,6 @@ void image(std::string_view input) {
 
 }  // namespace
 
-const Parsers parsers{{'n', npy}, {'h', npy_parts}, {'i', image}};
+const Parsers parsers{{'n', npy}, {'h', npy_parts}, {'z', npz}, {'c', table}, {'i', image}};
 
 }  // namespace yoke::fuzz

@@ -77,10 +77,10 @@ private:
 void use(const cli::ArgumentRequest& argument) {
     std::vector<int> array(1);
     if (argument.access) static_cast<void>(argument.access(array));
-    const auto* number = std::get_if<cli::Number>(&argument.value);
-    if (number == nullptr) return;
+    const auto* numbers = std::get_if<cli::Numbers>(&argument.value);
+    if (numbers == nullptr) return;
     for (const ElementType type : {ElementType::of<float>(), ElementType::of<int>()}) {
-        static_cast<void>(number->argument_for({"n", "number", type}));
+        static_cast<void>(numbers->back().value_for({"n", "number", type}));
     }
 }
 

@@ -3,7 +3,9 @@ target_compile_definitions(yoke_test_files INTERFACE
     YOKE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(yoke_test_files INTERFACE yoke::io yoke)
 
-set(io_tests image_test.cpp npy_test.cpp output_file_test.cpp)
+set(io_tests
+    csv_test.cpp image_test.cpp npy_test.cpp npz_test.cpp orientation_test.cpp output_file_test.cpp
+    value_conversion_test.cpp)
 add_executable(io_test ${io_tests})
 set_target_properties(io_test PROPERTIES UNITY_BUILD ${YOKE_UNITY_BUILD})
 yoke_configure_test(io_test yoke_test_files GTest::gtest_main)

@@ -9,6 +9,7 @@
 #include <span>
 #include <sstream>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "io/file_error.hpp"
@@ -57,11 +58,31 @@ std::vector<T> read_values(const std::filesystem::path& path) {
     return values;
 }
 
-inline std::vector<std::uint8_t> read_pixels(const std::filesystem::path& path) {
+template <class T>
+io::NpyType npy_type() {
+    using Kind = io::NpyType::Kind;
+    if (std::is_floating_point_v<T>) return {Kind::floating, sizeof(T)};
+    return {std::is_signed_v<T> ? Kind::signed_integer : Kind::unsigned_integer, sizeof(T)};
+}
+
+/// An array's values, converted.
+template <class T>
+std::vector<T> read_as(io::NpyReader reader) {
+    std::vector<T> values(reader.layout().bytes() / reader.layout().type.component().size);
+    reader.read(std::as_writable_bytes(std::span(values)), npy_type<T>());
+    return values;
+}
+
+template <class Sample>
+std::vector<Sample> read_samples(const std::filesystem::path& path, unsigned channels) {
     io::ImageReader reader(path);
-    std::vector<std::uint8_t> rgba(reader.size().bytes());
-    reader.read(std::as_writable_bytes(std::span(rgba)));
-    return rgba;
+    std::vector<Sample> samples(reader.size().pixels() * channels);
+    reader.read(std::as_writable_bytes(std::span(samples)), {channels, 8 * sizeof(Sample)});
+    return samples;
+}
+
+inline std::vector<std::uint8_t> read_pixels(const std::filesystem::path& path) {
+    return read_samples<std::uint8_t>(path, 4);
 }
 
 /// Matches a function that throws a FileError with this text in its message.

@@ -57,6 +57,16 @@ TEST_F(FlCommand, WithoutAnInputItStartsFromZeros) {
     EXPECT_EQ(size_of("a.jpg"), (io::ImageSize{256, 256}));
 }
 
+TEST_F(FlCommand, RoundedSamplesAndATransparentResultAreWarnedOf) {
+    const Outcome outcome = run("--define texture deep: \"data/rgb_16_bit.png\"\nMain:\n  invert\n",
+                                "--input data/grey_16_bit.png --output a.png");
+    ASSERT_TRUE(outcome.succeeded());
+    EXPECT_THAT(outcome.err,
+                testing::AllOf(testing::ContainsRegex("script.fl:1:.*'s 16-bit"),
+                               HasSubstr("grey_16_bit.png: its 16-bit"),
+                               HasSubstr("a.png is transparent"), HasSubstr("setactive 3")));
+}
+
 TEST_F(FlCommand, TheSeedDecidesTheNoise) {
     const auto noise = [&](const std::string& flags) {
         EXPECT_TRUE(run("Main:\n rnd\n", "--size 4x4 --output a.png " + flags).succeeded());

@@ -62,6 +62,19 @@ TEST_F(Npy, FortranOrderHoldsAcrossTheReadersBuffer) {
     }
     EXPECT_EQ(read_values<std::int32_t>(file_with(header("'=i4'", "(301, 203)", "True"), data)),
               ramp<std::int32_t>(rows * columns));
+    const std::filesystem::path path = folder.path() / "made.npy";
+    EXPECT_EQ(read_as<double>(io::NpyReader(path)), ramp<double>(rows * columns));
+    EXPECT_THAT([&] { read_as<std::int16_t>(io::NpyReader(path)); },
+                IsRefusedWith("element 32886 is 32886, which is out of range for int16"));
+}
+
+TEST_F(Npy, ValuesAreConvertedAsTheyAreRead) {
+    EXPECT_EQ(read_as<double>(io::NpyReader(reference("ramp_fortran_big_endian.npy"))),
+              ramp<double>(24));
+    EXPECT_THAT(read_as<double>(io::NpyReader(reference("complex_big_endian.npy"))),
+                ElementsAre(1, 2, 3, 4));
+    EXPECT_THAT(read_as<float>(io::NpyReader(reference("half.npy"))), ElementsAre(1, -2));
+    EXPECT_THAT(read_as<int>(io::NpyReader(reference("bool.npy"))), ElementsAre(1, 0, 1));
 }
 
 TEST_F(Npy, ScalarsEmptyArraysBoolsAndHalvesRead) {

@@ -196,7 +196,7 @@ TEST_F(RunCommand, GroupsGetLocalMemoryAndTheirOwnOutputs) {
 
 TEST_F(RunCommand, TheRangeCanBeOffsetAndRoundedUp) {
     const std::string mark = "mark --global 3 --local 4 --offset 2 out=zeros:6 end=5";
-    EXPECT_TRUE(run(mark).failed(1, {"3", "4"}));
+    EXPECT_TRUE(run(mark).failed(1, {"3", "4", "--round-up"}));
     ASSERT_TRUE(run(mark + " --round-up --save out=out.npy").succeeded());
     EXPECT_THAT(read_values<int>(file("out.npy")), ElementsAre(0, 0, 4, 4, 4, 0));
 }
@@ -253,8 +253,8 @@ TEST_F(RunCommand, RecordsBindToAStruct) {
 }
 
 TEST_F(RunCommand, AWrongElementTypeNamesBothTypes) {
-    EXPECT_TRUE(run("twice --global 24 x=data/ramp_float64.npy")
-                    .failed(1, {"'x'", "ramp_float64.npy holds float64", "float*", "float32"}));
+    EXPECT_TRUE(run("mark --global 24 end=24 out=data/ramp_float64.npy")
+                    .failed(1, {"'out'", "ramp_float64.npy holds float64", "int*", "int32"}));
     EXPECT_TRUE(run("twice --global 6 x=data/rgba.png").failed(1, {"uint8", "float*"}));
     EXPECT_TRUE(run("weigh --global 2 records=data/ramp.npy out=zeros:2")
                     .failed(1, {"float32", "Record*", "12-byte"}));
@@ -344,9 +344,11 @@ TEST_F(RunCommand, WrongUsageIsRefusedBeforeAnyFileIsOpened) {
         {"--global 4 -D =1", "no macro"},
         {"--global 4 x", "NAME=VALUE"},
         {"--global 4 x=1 x=2", "twice"},
-        {"--global 4 x=2,5", "x=2,5"},
+        {"--global 4 x=2,", "x=2,"},
         {"--global 4 x=--1", "x=--1"},
-        {"--global 4 x=table.csv", ".npy"},
+        {"--global 4 x=table.xlsx", ".csv"},
+        {"--global 4 x=zeros:3x", "''"},
+        {"--global 4 x=zeros:4294967296x4294967296", "past"},
         {"--global 4 x=zeros:-1", "'-1'"},
         {"--global 4 x=zeros:4 --access x=halo", "halo:R[:K]"},
         {"--global 4 x=zeros:4 --access x=reduce:mean", "sum|min|max"},

@@ -99,14 +99,16 @@ TEST_F(Preprocessing, FaultsNameTheirCause) {
 TEST_F(Preprocessing, FilesParseAlikeHoweverTheyAreSaved) {
     for (const char* text :
          {"Main:\n  Mul_v __\n 2#x\n", "\xEF\xBB\xBFMain:\r\nMul_v __\r\n2\r\n", "Main:\rMul_v 2",
-          "\n\tMain : \t\n\tMul_v\t__ \t\n2 # caf\xC3\xA9\n\n", "Main:\nMul_v 2__"}) {
+          "\n\tMain : \t\n\tMul_v\t__ \t\n2 # caf\xC3\xA9\n\n", "Main:\nMul_v 2__",
+          "# caf\xE9 __\n\xE9\nMain: # \"\xE9\"\nMul_v 2#\xE9"}) {
         EXPECT_EQ(outline(text), "Main: Mul_v 2;") << text;
     }
     expect_faults("", {{"\xFF\xFEM\0a\0"s, "UTF-16"},
-                       {"Main:\n# caf\xE9\n", "0xE9 on line 2 is not UTF-8"},
-                       {"Main:\n# overlong \xE0\x80\xAF\n", "0xE0 on line 2 is not UTF-8"},
-                       {"Main:\n# surrogate \xED\xA0\x80\n", "0xED on line 2 is not UTF-8"},
-                       {"Main:\n# too high \xF4\x90\x80\x80\n", "0xF4 on line 2 is not UTF-8"},
+                       {"Main:\ncaf\xE9\n", "0xE9 on line 2 is not UTF-8"},
+                       {"Main:\n--define texture t: \"#\xE9\"\n", "0xE9 on line 2 is not UTF-8"},
+                       {"Main:\noverlong \xE0\x80\xAF\n", "0xE0 on line 2 is not UTF-8"},
+                       {"Main:\nsurrogate \xED\xA0\x80\n", "0xED on line 2 is not UTF-8"},
+                       {"Main:\ntoo high \xF4\x90\x80\x80\n", "0xF4 on line 2 is not UTF-8"},
                        {"Main:\nFlip\xC2\xA0", "'Flip<no-break space>'"}});
 }
 

@@ -81,3 +81,17 @@ kernel void touch(global float2* pairs, global uchar* flags, global half* halves
                   global float3* points) {
     flags[0] += 1;
 }
+
+kernel void pick(global const uchar* in, global uchar* out, int step) {
+    out[I] = in[step * I];
+}
+
+kernel void halve(global ushort* x) {
+    x[I] /= 2;
+}
+
+kernel void vectors(float3 point, uchar2 pair, global const int* unused, global float* out) {
+    out[0] = point.z;
+    out[1] = pair.x;
+    out[2] = unused == 0;
+}
