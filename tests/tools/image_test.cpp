@@ -121,11 +121,10 @@ TEST_F(Image, AJpegIsSavedGreyOrInColourButNotDeep) {
 
 TEST_F(Image, AFileCutAnywhereIsRefusedBeforeDecoding) {
     for (const char* name : {"rgba.png", "orange.jpg", "orange_progressive.jpg", "rgba.bmp"}) {
-        const std::string whole = contents(reference(name));
-        for (std::size_t length = 0; length < whole.size(); ++length) {
-            EXPECT_THROW(io::ImageReader(folder.write("cut", whole.substr(0, length))),
-                         io::FileError)
-                << name << " at " << length;
+        const std::filesystem::path path = folder.write(name, contents(reference(name)));
+        for (std::uintmax_t length = std::filesystem::file_size(path); length-- > 0;) {
+            std::filesystem::resize_file(path, length);
+            EXPECT_THROW(io::ImageReader{path}, io::FileError) << name << " at " << length;
         }
     }
 }

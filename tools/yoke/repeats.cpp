@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 #include <mutex>
-#include <optional>
 #include <utility>
 
 #include "progress.hpp"
@@ -12,12 +12,20 @@
 namespace yoke::cli {
 namespace {
 
-/// Sequence::run() gives its event only once all its rounds are queued, which for very many is
-/// near their end. So where progress is shown, they go in at most a hundred runs.
-std::uint64_t rounds_per_run(std::uint64_t rounds) {
-    constexpr std::uint64_t unit = 1024;
+/// Shorter runs would not fold.
+constexpr std::uint64_t min_run = 8;
+
+/// About a second's worth, going by the report of one round; but at least a hundredth of them all.
+std::uint64_t rounds_per_run(const Report& one_round, std::uint64_t rounds) {
+    constexpr double launch_seconds = 1e-5;
     constexpr std::uint64_t max_runs = 100;
-    return Console::is_terminal() ? (rounds / unit / max_runs + 1) * unit : rounds;
+    double seconds = launch_seconds;
+    for (const DeviceReport& device : one_round.devices) {
+        seconds = std::max(seconds, device.kernel_seconds);
+    }
+    const std::uint64_t wanted =
+        std::max(static_cast<std::uint64_t>(1 / seconds), rounds / max_runs);
+    return (wanted / min_run + 1) * min_run;
 }
 
 /// The runs that are queued, of which another thread may ask the progress.
@@ -37,10 +45,8 @@ public:
         return report;
     }
 
-    /// Unset until a run is queued.
-    [[nodiscard]] std::optional<double> fraction_of(std::uint64_t rounds) const {
+    [[nodiscard]] double fraction_of(std::uint64_t rounds) const {
         const std::lock_guard lock(mutex_);
-        if (runs_.empty() && rounds_taken_ == 0) return std::nullopt;
         auto done = static_cast<double>(rounds_taken_);
         for (const Run& run : runs_) done += run.event.progress() * static_cast<double>(run.rounds);
         return done / static_cast<double>(rounds);
@@ -78,17 +84,24 @@ Report run_rounds(const Sequence& sequence, std::uint64_t rounds, const std::str
     const Progress progress(console, [&] {
         return Progress::Status{"Running " + name, runs.fraction_of(rounds)};
     });
-    const std::uint64_t each = rounds_per_run(rounds);
-    const std::uint64_t first = (rounds - 1) % each + 1;
+    // Sequence::run() gives its event only once all its rounds are queued, which may be near their
+    // end. So where progress is shown, they go in several runs.
+    const std::uint64_t first = Console::is_terminal() && rounds > min_run ? 1 : rounds;
     runs.add(sequence.run(first), first);
-    Report report;
-    for (std::uint64_t queued = first; queued < rounds; queued += each) {
+    Report report = runs.take_report();
+    if (first == rounds) return report;
+
+    const std::uint64_t rest = rounds - first;
+    const std::uint64_t each = std::min(rounds_per_run(report, rest), rest);
+    const std::uint64_t odd = (rest - 1) % each + 1;
+    runs.add(sequence.run(odd), odd);
+    for (std::uint64_t queued = odd; queued < rest; queued += each) {
         // The next is queued first, so that the devices stay busy.
         runs.add(sequence.run(each), each);
         report = with_earlier_items(runs.take_report(), report);
     }
     report = with_earlier_items(runs.take_report(), report);
-    if (first < rounds) report.reason.insert(0, fmt::format("in the last {} rounds, ", each));
+    report.reason.insert(0, fmt::format("of the last {} repeats: ", each));
     return report;
 }
 

@@ -97,10 +97,9 @@ TEST_F(Preprocessing, FaultsNameTheirCause) {
 }
 
 TEST_F(Preprocessing, FilesParseAlikeHoweverTheyAreSaved) {
-    for (const char* text :
-         {"Main:\n  Mul_v __\n 2#x\n", "\xEF\xBB\xBFMain:\r\nMul_v __\r\n2\r\n", "Main:\rMul_v 2",
-          "\n\tMain : \t\n\tMul_v\t__ \t\n2 # caf\xC3\xA9\n\n", "Main:\nMul_v 2__",
-          "# caf\xE9 __\n\xE9\nMain: # \"\xE9\"\nMul_v 2#\xE9"}) {
+    for (const char* text : {"Main:\n  Mul_v __\n 2#x\n", "\xEF\xBB\xBFMain:\r\nMul_v __\r\n2\r\n",
+                             "Main:\rMul_v 2", "\n\tMain : \t\n\tMul_v\t__ \t\n2 # caf\xC3\xA9\n\n",
+                             "Main:\nMul_v 2__", "# caf\xE9\nMain: # \"\xE9\"\nMul_v 2#\xE9"}) {
         EXPECT_EQ(outline(text), "Main: Mul_v 2;") << text;
     }
     expect_faults("", {{"\xFF\xFEM\0a\0"s, "UTF-16"},
