@@ -85,6 +85,7 @@ TEST_F(OnATerminal, RepeatsShowHowFarTheyHaveCome) {
         start("run data/kernels.cl twice --global 24 --repeat 10000000 --fold 0 x=zeros:24");
     EXPECT_TRUE(shows(testing::ContainsRegex("] +[1-9][0-9]?% Running twice"))) << shown;
     ::kill(std::stoi(contents(file("pid"))), SIGKILL);
+    watched.wait();
 }
 
 TEST_F(OnATerminal, AQuickCommandShowsNothing) {

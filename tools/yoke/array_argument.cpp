@@ -16,15 +16,15 @@
 
 namespace yoke::cli {
 
-ArrayArgument::ArrayArgument(Runtime runtime, Parameter parameter, const Zeros& zeros)
-    : runtime_(std::move(runtime)),
+ArrayArgument::ArrayArgument(const Runtime& runtime, Parameter parameter, const Zeros& zeros)
+    : runtime_(runtime),
       parameter_(std::move(parameter)),
       layout_(numpy_layout(parameter_, zeros.shape)),
       array_(runtime_.array(parameter_.type, std::reduce(zeros.shape.begin(), zeros.shape.end(),
                                                          std::uint64_t{1}, std::multiplies()))) {}
 
-ArrayArgument::ArrayArgument(Runtime runtime, Parameter parameter, const DataFile& file)
-    : runtime_(std::move(runtime)), parameter_(std::move(parameter)), path_(file.path) {
+ArrayArgument::ArrayArgument(const Runtime& runtime, Parameter parameter, const DataFile& file)
+    : runtime_(runtime), parameter_(std::move(parameter)), path_(file.path) {
     try {
         open(file);
     } catch (const io::FileError& error) {
@@ -66,7 +66,7 @@ void ArrayArgument::open_picture() {
     const io::PixelFormat stored = source_.emplace<io::ImageReader>(path_).format();
     const Scalar scalar = parameter_.type.scalar;
     const bool is_deep = stored.bits == 16;
-    if (scalar != Scalar::u8 && !(scalar == Scalar::u16 && is_deep) &&
+    if (scalar != Scalar::u8 && (scalar != Scalar::u16 || !is_deep) &&
         !takes_any_type(parameter_)) {
         refuse(fmt::format(
             "{0} holds uint{1} samples, for {2}* or {2}4*, but the kernel takes {3}*",

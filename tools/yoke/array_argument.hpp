@@ -25,8 +25,8 @@ namespace yoke::cli {
 /// Failures throw ArgumentError, with the parameter's name.
 class ArrayArgument {
 public:
-    ArrayArgument(Runtime runtime, Parameter parameter, const Zeros& zeros);
-    ArrayArgument(Runtime runtime, Parameter parameter, const DataFile& file);
+    ArrayArgument(const Runtime& runtime, Parameter parameter, const Zeros& zeros);
+    ArrayArgument(const Runtime& runtime, Parameter parameter, const DataFile& file);
 
     /// Whether it is a picture whose channels depend on the launch. It has RGBA until it is told.
     [[nodiscard]] bool needs_reach() const;

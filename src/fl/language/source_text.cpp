@@ -23,7 +23,7 @@ constexpr std::string_view argument_marker = "#type";
 std::string_view code_of(std::string_view line) {
     if (!skip_blanks(line).starts_with("--")) return without_comment(line);
     const std::string_view last = split_declaration(line).back();
-    return {line.data(), last.data() + last.size()};
+    return line.substr(0, static_cast<std::size_t>(last.data() - line.data()) + last.size());
 }
 
 /// A comment's bytes mean nothing, so they may be in any encoding.
