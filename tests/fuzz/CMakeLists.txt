@@ -74,6 +74,7 @@ yoke_add_fuzzer(words
     device/selector.cpp
     io/file_format.cpp
     runtime/settings.cpp
+    support/fork.cpp
     support/log.cpp
     ../tools/yoke/build_words.cpp
     ../tools/yoke/fl_request.cpp

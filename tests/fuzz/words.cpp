@@ -15,8 +15,12 @@
 #include "fl_request.hpp"
 #include "fuzz/harness.hpp"
 #include "run_request.hpp"
+#include "runtime/exit_drain.hpp"
 #include "support/internals.hpp"
 #include "usage_error.hpp"
+
+/// The real one would bring in the whole runtime, and no work is queued here.
+void yoke::detail::drain_at_exit_of_this_thread() {}
 
 namespace yoke::fuzz {
 namespace {
