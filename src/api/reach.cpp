@@ -38,13 +38,7 @@ std::vector<ArgumentReach> reach_of(const Kernel& kernel, const Range& range,
     const auto launch = handle.core->launcher.prepare(bound, Scrutiny::range).launch;
     if (launch->items() == 0) return reaches;
 
-    std::vector<ArgumentValue> values(reaches.size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        if (const auto* pointer = launch->pointer(i)) values[i].bytes = pointer->bytes;
-        if (const Bytes* value = launch->value(i))
-            values[i].value.assign(value->begin(), value->end());
-    }
-    for (const ArgumentUse& use : argument_uses(*launch, values))
+    for (const ArgumentUse& use : argument_uses(*launch, argument_values_of(*launch)))
         reaches[use.parameter] = reach_of_use(use, launch->grid);
     return reaches;
 }

@@ -181,7 +181,7 @@ struct Access {
     NodeId offset = 0;       ///< In bytes from the pointer; 64 bits.
     std::uint32_t size = 0;  ///< Or 0, for a pixel of an image.
     /// Set for a read of an image, whose `offset` is then unknown. A write's guard keeps it inside
-    /// its image, as drivers drop any other.
+    /// its image, and each way of leaving that is an access of its own, to the byte before it.
     std::optional<Sampling> sampling;
 
     /// True wherever it happens. It starts from the outermost condition, and has in_loop for each

@@ -29,6 +29,15 @@ public:
     [[nodiscard]] const ParameterInference& found() const { return found_; }
 
     void refuse_overrun() const {
+        const ImageShape* const image = launch_.image(index_);
+        if (image != nullptr && (found_.overrun || found_.always_outside)) {
+            const std::size_t at = found_.overrun ? found_.overrun->access : *found_.always_outside;
+            refuse(
+                fmt::format("{} writes outside the image, which is {}; pass a larger one, or "
+                            "guard the write",
+                            place_in_source(summary_.accesses[at]),
+                            describe_extent(image->kind, image->extent)));
+        }
         const std::uint64_t length = bytes_.size() / parameter_.type.size;
         if (found_.overrun && found_.overrun->byte < 0)
             refuse(describe(*found_.overrun) + ", before the array; guard the access");
@@ -180,6 +189,21 @@ void learn(ArgumentUse& use, const PreparedLaunch& launch, const AccessValidator
 }
 
 }  // namespace
+
+std::vector<ArgumentValue> argument_values_of(const PreparedLaunch& launch,
+                                              std::span<const std::size_t> unknown) {
+    std::vector<ArgumentValue> argument_values(launch.slots.size());
+    for (std::size_t i = 0; i < argument_values.size(); ++i) {
+        if (const ImageShape* const image = launch.image(i)) {
+            argument_values[i] = ArgumentValue::of(*image);
+        } else if (const auto* pointer = launch.pointer(i)) {
+            argument_values[i].bytes = pointer->bytes;
+        } else if (launch.kernel->splits.matters(i) && std::ranges::count(unknown, i) == 0) {
+            argument_values[i].value.assign(launch.value(i)->begin(), launch.value(i)->end());
+        }
+    }
+    return argument_values;
+}
 
 std::vector<ArgumentUse> argument_uses(const PreparedLaunch& launch,
                                        std::span<const ArgumentValue> argument_values) {

@@ -28,6 +28,10 @@ struct ArgumentUse {
     std::optional<MergeByReduction> reduce{};
 };
 
+/// With only the values that matter, and not those of the `unknown` parameters.
+[[nodiscard]] std::vector<ArgumentValue> argument_values_of(
+    const PreparedLaunch& launch, std::span<const std::size_t> unknown = {});
+
 /// Each pointer argument's use, by its declaration or else by the kernel's source.
 /// Throws ArgumentError if the source proves the launch or a declaration wrong.
 [[nodiscard]] std::vector<ArgumentUse> argument_uses(

@@ -49,22 +49,6 @@ SplitAnalysisPtr quick_split_of(const PreparedLaunch& launch,
     return split_of(launch, by_use, std::move(cut));
 }
 
-/// With only the values that matter, and not those of the `unknown` parameters.
-std::vector<ArgumentValue> argument_values_of(const PreparedLaunch& launch,
-                                              std::span<const std::size_t> unknown = {}) {
-    std::vector<ArgumentValue> argument_values(launch.slots.size());
-    for (std::size_t i = 0; i < argument_values.size(); ++i) {
-        if (const ImageShape* const image = launch.image(i)) {
-            argument_values[i] = ArgumentValue::of(*image);
-        } else if (const auto* pointer = launch.pointer(i)) {
-            argument_values[i].bytes = pointer->bytes;
-        } else if (launch.kernel->splits.matters(i) && std::ranges::count(unknown, i) == 0) {
-            argument_values[i].value.assign(launch.value(i)->begin(), launch.value(i)->end());
-        }
-    }
-    return argument_values;
-}
-
 SplitCache::Key key_of(const PreparedLaunch& launch) {
     const SplitCache& cache = launch.kernel->splits;
     SplitCache::Key key = cache.blank_key();

@@ -197,6 +197,13 @@ TEST(ImageLaunches, ArgumentsThatDoNotFitAreRefusedWithTheCause) {
             tile(range, rt.image({8, 8, 2}, rgba8), sampler, image);
         },
         refuses("image3d_t"));
+    for (const Range& larger : {Range(9, 8), Range(8, 9)}) {
+        EXPECT_THAT(
+            [&] {
+                tile(larger, image, sampler, rt.image({8, 8}, rgba8));
+            },
+            refuses("'out'", "writes outside the image", "8 x 8"));
+    }
     EXPECT_THAT([&] { tile(range, image, 3, image); }, refuses("'repeat'", "a Sampler"));
     EXPECT_THAT([&] { tile(range, image, Sampler{Addressing::repeat}, image); },
                 refuses("normalised"));

@@ -23,6 +23,7 @@ struct Warp {
     std::array<float4, 3> rows{};
     int4 steps{};
     int4 shifts{};
+    int4 size{1, 1, 1, 1};
     int how = 0;
 };
 
@@ -124,6 +125,7 @@ private:
         } else if (!stays_inside && axes_ > 1 && between(0, 1) == 0) {
             row[(axis + 1) % axes_] = real(-0.05F, 0.05F) / unit;
         }
+        trial.warp.size[axis] = static_cast<int>(to);
         trial.warp.steps[axis] = between(-3, 3);
         trial.warp.shifts[axis] =
             between(-9, 9) + (trial.warp.steps[axis] < 0 ? static_cast<int>(from) : 0);
@@ -134,7 +136,7 @@ private:
     std::mt19937 random_;
 };
 
-/// In whole groups, so it reaches past the image, where writes are dropped.
+/// In whole groups, so it may reach past the image.
 Range range_over(const ImageSize& size) {
     const auto [x, y, z] = size.extent();
     const auto even = [](std::uint64_t side) { return side + side % 2; };

@@ -12,6 +12,7 @@ typedef struct {
     float4 rows[3];  // Of a matrix, for float coordinates.
     int4 steps;      // Integer ones are (id * steps) / 2 + shifts.
     int4 shifts;
+    int4 size;  // Of the output.
     int how;  // 0 for floats, 1 for floats made integers, and 2 for integers.
 } Warp;
 
@@ -27,17 +28,20 @@ typedef struct {
 float4 through_helper(picture in, sampler_t s, Warp w) { return READ(read_imagef, in, xy); }
 
 kernel void warp_2d(picture in, sampler_t s, write_only image2d_t out, Warp w) {
+    if (any(ID.xy >= get_image_dim(out))) return;
     const float2 sizes = convert_float2(get_image_dim(in) + get_image_dim(out)) / 4096;
     write_imagef(out, ID.xy, through_helper(in, s, w) + (float4)(sizes, 0, 0));
 }
 
 kernel void warp_2d_integers(read_only image2d_t in, sampler_t s, write_only image2d_t out, Warp w) {
+    if (any(ID >= w.size)) return;
     write_imageui(out, ID.xy, READ(read_imageui, in, xy) ^ (get_image_height(in) & 63));
 }
 
-#define WARP(name, type, lanes, size)                                             \
+#define WARP(name, type, lanes, side)                                             \
     kernel void name(read_only type in, sampler_t s, write_only type out, Warp w) { \
-        write_imagef(out, ID.lanes, READ(read_imagef, in, lanes) + size(in) / 4096.0f); \
+        if (any(ID >= w.size)) return; \
+        write_imagef(out, ID.lanes, READ(read_imagef, in, lanes) + side(in) / 4096.0f); \
     }
 
 WARP(warp_1d, image1d_t, x, get_image_width)

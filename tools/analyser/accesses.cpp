@@ -87,18 +87,27 @@ private:
         if ((!use.reads && !use.writes) || guard.node == Nodes::never) return;
         Site& site = add(instruction, llvm::cast<llvm::Argument>(*image).getArgNo());
         site.plain = use.is_understood && use.writes;
-        site.condition = use.is_inside;
+        for (const NodeId way_out : use.ways_out)
+            site.condition = nodes_.both(site.condition, nodes_.invert(way_out));
         detail::Access& access = site.access;
         access.reads = use.reads;
         access.writes = use.writes;
         access.offset = use.offset;
         access.sampling = use.sampling;
-        access.guard = nodes_.both(guard.node, use.is_inside);
+        access.guard = nodes_.both(guard.node, site.condition);
         access.exact =
             site.plain && guard.exact && !translator_.uses_finished_loop(use.offset, block);
         access.certain = use.is_understood;
         access.scalar = use.scalar;
         if (!use.is_understood) access.note = "the image is used in a way that is not analysed";
+
+        detail::Access stray = access;
+        stray.offset = nodes_.constant(64, -1);
+        stray.size = 1;
+        for (const NodeId way_out : use.ways_out) {
+            stray.guard = nodes_.both(guard.node, way_out);
+            if (stray.guard != Nodes::never) add(instruction, stray.parameter).access = stray;
+        }
     }
 
     NodeId offset_of(const llvm::Value& pointer, const Effect& effect) {

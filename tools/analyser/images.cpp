@@ -47,9 +47,8 @@ ImageUse write_of(const llvm::CallInst& call, unsigned axes, Translator& transla
     for (unsigned axis = axes; axis-- > 0;) {
         const NodeId at = translator.value({call.getArgOperand(1), axis});
         const NodeId size = image_word(nodes, image, axis);
-        const NodeId is_negative = nodes.less(at, nodes.constant(32, 0), true);
-        use.is_inside = nodes.both(nodes.both(use.is_inside, nodes.invert(is_negative)),
-                                   nodes.less(at, size, true));
+        use.ways_out.push_back(nodes.less(at, nodes.constant(32, 0), true));
+        use.ways_out.push_back(nodes.invert(nodes.less(at, size, true)));
         use.offset = nodes.add(nodes.mul(use.offset, wide(size)), wide(at));
     }
     use.offset = nodes.mul(use.offset, wide(image_word(nodes, image, pixel_bytes_word)));

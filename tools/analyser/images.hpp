@@ -3,6 +3,7 @@
 // What built-ins do with images.
 
 #include <optional>
+#include <vector>
 
 #include "translator.hpp"
 
@@ -13,7 +14,7 @@ struct ImageUse {
     bool reads = false;
     bool writes = false;
     NodeId offset = 0;
-    NodeId is_inside = Nodes::always;  ///< Of a write.
+    std::vector<NodeId> ways_out{};  ///< Conditions under each of which a write is outside.
     std::optional<detail::Sampling> sampling{};
     Scalar scalar = Scalar::opaque;
     bool is_understood = true;  ///< If not, it may touch any pixel.

@@ -37,7 +37,7 @@ std::string unfoldable_reason_of(const KernelState& kernel) {
     return {};
 }
 
-std::vector<ArgumentValue> argument_values_of(const PreparedLaunch& launch) {
+std::vector<ArgumentValue> values_from_byte_zero(const PreparedLaunch& launch) {
     std::vector<ArgumentValue> argument_values(launch.slots.size());
     for (std::size_t i = 0; i < argument_values.size(); ++i) {
         if (const auto* pointer = launch.pointer(i)) {
@@ -81,7 +81,7 @@ FoldFacts fold_facts_of(const BoundLaunch& step, const PreparedLaunch& launch,
                     {launch.grid.dimensions, launch.grid.offset, launch.grid.size},
                     launch.devices->eligible,
                     std::vector<FoldFacts::Parameter>(step.bindings.size())};
-    const std::vector<ArgumentValue> argument_values = argument_values_of(launch);
+    const std::vector<ArgumentValue> argument_values = values_from_byte_zero(launch);
     for (const RoundCounter& counter : counters)
         found.parameters[counter.parameter].counter = counter;
     const bool moves_with_rounds = std::ranges::any_of(counters, [&](const RoundCounter& counter) {
