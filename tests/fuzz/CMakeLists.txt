@@ -70,6 +70,7 @@ yoke_embed(fuzz_opencl_c ${helpers})
 yoke_add_fuzzer(words
     api/argument.cpp
     api/devices.cpp
+    api/image_format.cpp
     api/range.cpp
     device/selector.cpp
     io/file_format.cpp
@@ -78,6 +79,7 @@ yoke_add_fuzzer(words
     support/log.cpp
     ../tools/yoke/build_words.cpp
     ../tools/yoke/fl_request.cpp
+    ../tools/yoke/image_words.cpp
     ../tools/yoke/numbers.cpp
     ../tools/yoke/outputs.cpp
     ../tools/yoke/run_request.cpp)

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <ostream>
 
 #include <yoke/error.hpp>
 #include <yoke/library.hpp>
 #include <yoke/runtime.hpp>
 
+#include "declared_type.hpp"
 #include "json.hpp"
 #include "progress.hpp"
 #include "usage_error.hpp"
@@ -25,21 +25,14 @@ std::optional<ElementType> parse_type(const std::optional<std::string>& name) {
                     *name));
 }
 
-const char* name_of(AddressSpace space) {
-    constexpr std::array names{"private", "global", "constant", "local"};
-    return names.at(static_cast<std::size_t>(space));
-}
-
-std::string declared_type(const Parameter& parameter) {
-    if (parameter.space == AddressSpace::value) return parameter.type_name;
-    const bool says_const = parameter.is_const && parameter.space != AddressSpace::constant;
-    return fmt::format("{} {}{}*", name_of(parameter.space), says_const ? "const " : "",
-                       parameter.type_name);
+bool is_object(const Parameter& parameter) {
+    return parameter.image || parameter.is_sampler;
 }
 
 /// What a typedef or a struct comes to. It is the name itself where there is no more to tell.
 std::string resolved_type(const Parameter& parameter) {
-    const bool is_known = parameter.type.size > 0 && parameter.type_name != "void";
+    const bool is_known =
+        parameter.type.size > 0 && parameter.type_name != "void" && !is_object(parameter);
     return is_known ? parameter.type.name() : parameter.type_name;
 }
 
@@ -63,14 +56,16 @@ Json to_json(const KernelInfo& kernel) {
     json.update(to_json(kernel.place));
     Json& parameters = json["parameters"] = Json::array();
     for (const Parameter& parameter : kernel.parameters) {
-        parameters.push_back({{"name", parameter.name},
-                              {"position", parameters.size()},
-                              {"type", parameter.type_name},
-                              {"resolved_type", resolved_type(parameter)},
-                              {"size", parameter.type.size},
-                              {"pointer", parameter.space != AddressSpace::value},
-                              {"const", parameter.is_const},
-                              {"address_space", name_of(parameter.space)}});
+        parameters.push_back(
+            {{"name", parameter.name},
+             {"position", parameters.size()},
+             {"type", parameter.type_name},
+             {"resolved_type", resolved_type(parameter)},
+             {"size", is_object(parameter) ? 0 : parameter.type.size},
+             {"pointer", parameter.space != AddressSpace::value && !parameter.image},
+             {"const", parameter.is_const},
+             {"address_space", name_of(parameter.space)}});
+        if (parameter.image) parameters.back()["access"] = to_string(parameter.image->access);
     }
     if (!kernel.refusal.empty()) json["refusal"] = kernel.refusal;
     return json;

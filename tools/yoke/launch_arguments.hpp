@@ -9,16 +9,19 @@
 
 #include "array_argument.hpp"
 #include "console.hpp"
+#include "image_argument.hpp"
 #include "run_request.hpp"
 
 namespace yoke::cli {
 
 /// By parameter name.
 using Arrays = std::map<std::string, ArrayArgument>;
+using Images = std::map<std::string, ImageArgument>;
 
 /// A request's values, bound to its kernel's parameters.
 struct LaunchArguments {
-    Arrays arrays;               ///< They are yet to be loaded.
+    Arrays arrays;  ///< These and the images are yet to be loaded.
+    Images images;
     std::vector<Argument> list;  ///< By parameter.
 };
 

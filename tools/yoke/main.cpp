@@ -115,6 +115,11 @@ CLI::App& add_run_command(CLI::App& app, RunWords& words) {
 FILE.bin or an image (.png, .jpg, .bmp); zeros:COUNT or zeros:ROWSxCOLUMNS; null;
 or local:COUNT. Sizes are in elements of the parameter's type.
 
+An image parameter takes a picture, a NumPy array or zeros:HEIGHTxWIDTH. Add
+@ORDER,TYPE to choose its format, as in zeros:480x640@rgba,float32. A sampler is
+sampler:WORDS, from nearest, linear, none, clamp_to_edge, clamp, repeat,
+mirrored_repeat and normalised.
+
 ACCESS is for an array whose footprint yoke cannot infer: split[:K], halo:R[:K],
 per_group:K, strided:OFFSET:STRIDE:EXTENT[:ROWS:PITCH][@DIM], whole or
 reduce:sum|min|max|and|or|xor. Put overwrite: before it if the kernel sets every

@@ -50,12 +50,16 @@ bool takes_any_type(const Parameter& parameter) {
     return parameter.type_name == "void";
 }
 
+io::NpyType numpy_type(Scalar scalar) {
+    return {numpy_kind(scalar), ElementType::of(scalar).size};
+}
+
 io::NpyType numpy_type(const Parameter& parameter) {
     const ElementType type = parameter.type;
     if (takes_any_type(parameter)) return {Kind::unsigned_integer, 1};
     if (parameter.type_name == "bool" && type.size == 1) return {Kind::boolean, 1};
     if (type.scalar == Scalar::opaque) return {Kind::record, type.size};
-    return {numpy_kind(type.scalar), ElementType::of(type.scalar).size};
+    return numpy_type(type.scalar);
 }
 
 io::NpyLayout numpy_layout(const Parameter& parameter, std::vector<std::uint64_t> shape) {

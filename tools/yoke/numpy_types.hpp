@@ -14,6 +14,8 @@ namespace yoke::cli {
 /// Whether it points to void.
 [[nodiscard]] bool takes_any_type(const Parameter& parameter);
 
+[[nodiscard]] io::NpyType numpy_type(Scalar scalar);
+
 /// The type of a scalar or of a vector's components. A struct is a record without fields, and void
 /// is bytes.
 [[nodiscard]] io::NpyType numpy_type(const Parameter& parameter);

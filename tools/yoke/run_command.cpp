@@ -91,8 +91,9 @@ void run_kernel(const RunRequest& request, const std::optional<ClusterDevices>& 
     });
     std::optional<Progress> progress(std::in_place, console, "Reading the inputs");
     LaunchArguments arguments = bind_arguments(request, runtime, kernel, console);
-    const std::vector<Save> saves = plan_saves(request, arguments.arrays);
+    const std::vector<Save> saves = plan_saves(request, arguments);
     for (auto& [name, array] : arguments.arrays) array.load(console);
+    for (auto& [name, image] : arguments.images) image.load(console);
     progress.reset();
 
     Report run = run_rounds(Sequence().add_launch(kernel, request.range, arguments.list),
@@ -100,7 +101,7 @@ void run_kernel(const RunRequest& request, const std::optional<ClusterDevices>& 
 
     progress.emplace(console, "Saving the outputs");
     // Fetched first, so that the totals count it and no file is open while a lost rank is awaited.
-    for (const Save& save : saves) std::ignore = save.source->array().read_bytes();
+    for (const Save& save : saves) std::ignore = save.array.read_bytes();
     const Report report = with_totals(std::move(run), runtime.report());
 
     std::deque<io::OutputFile> files;

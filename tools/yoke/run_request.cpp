@@ -11,21 +11,12 @@
 #include "io/npy_header.hpp"
 #include "outputs.hpp"
 #include "usage_error.hpp"
+#include "words.hpp"
 
 namespace yoke::cli {
 namespace {
 
 using Arguments = std::map<std::string, ArgumentRequest>;
-
-std::vector<std::string_view> split_at(std::string_view text, char separator) {
-    std::vector<std::string_view> parts;
-    for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
-        parts.push_back(text.substr(0, end));
-        text.remove_prefix(end + 1);
-    }
-    parts.push_back(text);
-    return parts;
-}
 
 /// Removes the prefix, if the text has it.
 bool consume(std::string_view& text, std::string_view prefix) {
@@ -104,6 +95,8 @@ Range parse_range(const RunWords& words) {
 std::optional<DataFile> parse_file(std::string_view text) {
     for (std::size_t colon = 0; (colon = text.find(':', colon + 1)) != std::string_view::npos;) {
         if (io::format_of(text.substr(0, colon)) == io::FileFormat::npz) {
+            // What follows an @ is an image's format.
+            if (text.find('@', colon) != std::string_view::npos) return std::nullopt;
             return DataFile{text.substr(0, colon), std::string(text.substr(colon + 1))};
         }
     }
@@ -138,13 +131,23 @@ std::optional<Numbers> parse_numbers(std::string_view text) {
 
 ArgumentRequest parse_value(std::string_view text, std::string_view where) {
     if (std::optional<DataFile> file = parse_file(text)) return {std::move(*file)};
+    if (consume(text, "sampler:")) return {parse_sampler(text, where)};
+    if (const std::size_t at = text.rfind('@'); at != std::string_view::npos) {
+        std::string_view image = text.substr(0, at);
+        const auto with_format = [&](auto value) {
+            return ArgumentRequest{std::move(value), parse_format(text.substr(at + 1), where)};
+        };
+        if (std::optional<DataFile> file = parse_file(image)) return with_format(std::move(*file));
+        if (consume(image, "zeros:")) return with_format(parse_zeros(image, where));
+    }
     if (text == "null" || text == "NULL") return {Null{}};
     if (consume(text, "zeros:")) return {parse_zeros(text, where)};
     if (consume(text, "local:")) return {LocalElements{require_count(text, where)}};
     if (std::optional<Numbers> numbers = parse_numbers(text)) return {std::move(*numbers)};
     throw UsageError(fmt::format(
         "{}: the value must be a number such as 3 or 2.5, numbers between commas, an .npy, .npz, "
-        ".csv, .bin, .png, .jpg or .bmp file, zeros:COUNT, zeros:ROWSxCOLUMNS, local:COUNT or null",
+        ".csv, .bin, .png, .jpg or .bmp file, zeros:COUNT, zeros:ROWSxCOLUMNS, local:COUNT, "
+        "sampler:WORDS or null",
         where));
 }
 

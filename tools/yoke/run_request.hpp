@@ -14,6 +14,7 @@
 #include <yoke/range.hpp>
 
 #include "build_words.hpp"
+#include "image_words.hpp"
 #include "numbers.hpp"
 
 namespace yoke::cli {
@@ -57,8 +58,9 @@ using Access = std::function<Argument(Argument)>;
 
 /// All that the command line says of one parameter.
 struct ArgumentRequest {
-    std::variant<Numbers, DataFile, Zeros, Null, LocalElements> value;
-    Access access{};  ///< Empty if none was declared.
+    std::variant<Numbers, DataFile, Zeros, Null, LocalElements, Sampler> value;
+    std::optional<FormatChoice> format{};  ///< For an image parameter.
+    Access access{};                       ///< Empty if none was declared.
     std::vector<std::filesystem::path> saves{};
 
     [[nodiscard]] bool is_array() const {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "image_channels.hpp"
 #include "io/file_error.hpp"
 #include "io/file_format.hpp"
 #include "picture_warnings.hpp"
@@ -74,24 +75,56 @@ Picture picture_to_save(const std::string& name, const std::filesystem::path& pa
     return *picture;
 }
 
+Picture picture_to_save(const std::string& name, const std::filesystem::path& path,
+                        const Image& image) {
+    const ImageFormat format = image.format();
+    const std::optional<io::PixelFormat> samples = picture_format_for(format, 8);
+    if (!samples || (format.is_integer() && !holds_samples(format.type))) {
+        throw io::FileError(
+            path, fmt::format("a picture cannot hold '{}', which is {}: save it as .npy", name,
+                              format.name()));
+    }
+    const auto [width, height, depth] = image.image_size().extent();
+    if (depth > 1) {
+        throw io::FileError(
+            path,
+            fmt::format("a picture has one slice, and '{}' has {}: save it as .npy", name, depth));
+    }
+    const Picture picture{{width, height}, *samples};
+    io::check_image_output(path, picture.size, picture.format);
+    return picture;
+}
+
 }  // namespace
 
 void Save::write(io::OutputFile& file, Console& console) const {
-    const View<const std::byte> data = source->array().read_bytes();
-    if (!picture) return io::write_npy(file, source->layout(), data);
+    const View<const std::byte> view = array.read_bytes();
+    if (!picture) return io::write_npy(file, layout, view);
+    const bool has_floats = layout.type.kind == io::NpyType::Kind::floating;
+    const std::vector<std::byte> rounded =
+        has_floats ? floats_to_samples(view, layout.type) : std::vector<std::byte>();
+    const auto data =
+        has_floats ? std::span<const std::byte>(rounded) : std::span<const std::byte>(view);
     io::write_image(file, picture->size, data, picture->format);
     warn_if_transparent(console, path, data, picture->format,
                         "have the kernel set each pixel's last channel");
 }
 
-std::vector<Save> plan_saves(const RunRequest& request, const Arrays& arrays) {
+std::vector<Save> plan_saves(const RunRequest& request, const LaunchArguments& arguments) {
     std::vector<Save> saves;
     for (const auto& [name, argument] : request.arguments) {
         for (const std::filesystem::path& path : argument.saves) {
-            Save& save = saves.emplace_back(Save{path, &arrays.at(name)});
-            if (io::is_image_name(path)) {
-                save.picture = picture_to_save(name, path, request.range, arrays);
+            const bool is_picture = io::is_image_name(path);
+            if (const auto found = arguments.images.find(name); found != arguments.images.end()) {
+                const Image& image = found->second.image();
+                saves.push_back({path, image, found->second.layout()});
+                if (is_picture) saves.back().picture = picture_to_save(name, path, image);
+                continue;
             }
+            const ArrayArgument& source = arguments.arrays.at(name);
+            saves.push_back({path, source.array(), source.layout()});
+            if (is_picture)
+                saves.back().picture = picture_to_save(name, path, request.range, arguments.arrays);
         }
     }
     return saves;

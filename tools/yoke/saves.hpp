@@ -14,13 +14,15 @@ namespace yoke::cli {
 /// One --save of `yoke run`.
 struct Save {
     std::filesystem::path path;
-    const ArrayArgument* source = nullptr;
+    AnyArray array;
+    io::NpyLayout layout;
     std::optional<Picture> picture{};  ///< Unset for .npy.
 
     void write(io::OutputFile& file, Console& console) const;
 };
 
 /// Throws FileError for an array that cannot be saved in the format that is asked for.
-[[nodiscard]] std::vector<Save> plan_saves(const RunRequest& request, const Arrays& arrays);
+[[nodiscard]] std::vector<Save> plan_saves(const RunRequest& request,
+                                           const LaunchArguments& arguments);
 
 }  // namespace yoke::cli
