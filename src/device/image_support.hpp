@@ -36,6 +36,8 @@ struct ImageSupport {
     FormatSet readable{};
     FormatSet writable{};
     std::array<PixelExtent, image_kinds> max_extents{};
+    bool pads_to_tiles = false;          ///< See memory_for().
+    bool truncates_coordinates = false;  ///< See coordinate_bits().
 
     [[nodiscard]] const PixelExtent& max_extent(ImageKind kind) const {
         return max_extents[static_cast<std::size_t>(kind)];
@@ -47,7 +49,13 @@ struct ImageSupport {
         return has(image.kind, image.format) && image.is_within(max_extent(image.kind));
     }
 
-    /// What both have.
+    /// The device memory that an image object takes.
+    [[nodiscard]] std::uint64_t memory_for(const ImageShape& image) const;
+    /// How many bits of a normalised coordinate's fraction a sampler keeps. Zero if it works in
+    /// floats.
+    [[nodiscard]] int coordinate_bits(const ImageShape& image) const;
+
+    /// The formats and sizes that both have.
     [[nodiscard]] ImageSupport shared_with(ImageSupport other) const {
         for (std::size_t i = 0; i < readable.types.size(); ++i) {
             other.readable.types[i] &= readable.types[i];

@@ -52,7 +52,7 @@ void build_variant(const PreparedLaunch& launch, std::size_t device, const Varia
 
 /// The image object, and then where it lies if the kernel takes windows.
 void add_image_arguments(const PreparedLaunch& launch, std::size_t parameter,
-                         const BoundBuffers& bound, bool takes_windows,
+                         const BoundBuffers& bound, bool takes_windows, const ImageSupport& support,
                          std::vector<KernelArgument>& arguments) {
     const std::size_t use = launch.pointer(parameter)->use;
     const ImageShape& image = *launch.image(parameter);
@@ -65,7 +65,8 @@ void add_image_arguments(const PreparedLaunch& launch, std::size_t parameter,
     }
     if (!takes_windows) return;
     add_window_arguments(*launch.kernel->parameters[parameter].image, image, held,
-                         window_sampling(launch, parameter).normalising, arguments);
+                         window_sampling(launch, parameter).normalising,
+                         support.coordinate_bits(image), arguments);
 }
 
 KernelArgument value_argument(const PreparedLaunch& launch, std::size_t parameter) {
@@ -206,7 +207,8 @@ void PieceIssuer::encode(const PieceRequest& request, const RunEncoder& encoder,
             continue;
         }
         if (launch.image(i) != nullptr) {
-            add_image_arguments(launch, i, bound, executable.has_image_windows, run.arguments);
+            add_image_arguments(launch, i, bound, executable.has_image_windows,
+                                table_->driver(request.device).images, run.arguments);
             continue;
         }
         const Allocation* const buffer = bound.accesses[pointer->use].buffer;

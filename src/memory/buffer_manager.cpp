@@ -22,6 +22,12 @@ Interval grown_bytes(std::size_t device, const BufferRequest& request) {
     return grown;
 }
 
+std::uint64_t new_bytes(std::size_t device, const BufferRequest& request) {
+    if (request.packing) return request.packing->size();
+    const bool is_met = request.array->buffer_with(device, request.bytes) != nullptr;
+    return is_met ? 0 : grown_bytes(device, request).size();
+}
+
 }  // namespace
 
 BufferManager::BufferManager(const std::vector<std::shared_ptr<Backend>>& backends,
@@ -45,15 +51,14 @@ BufferManager::BufferManager(const std::vector<std::shared_ptr<Backend>>& backen
     }
 }
 
-std::uint64_t BufferManager::growth(std::size_t device, const BufferRequest& request) {
-    if (request.packing) return request.packing->size();
-    const bool is_met = request.array->buffer_with(device, request.bytes) != nullptr;
-    return is_met ? 0 : grown_bytes(device, request).size();
+std::uint64_t BufferManager::growth(std::size_t device, const BufferRequest& request) const {
+    const std::optional<ImageShape> image = new_image(device, request);
+    return image ? devices_[device].driver->images.memory_for(*image) : new_bytes(device, request);
 }
 
 std::optional<ImageShape> BufferManager::new_image(std::size_t device,
                                                    const BufferRequest& request) {
-    if (!request.array->has_image_objects() || growth(device, request) == 0) return std::nullopt;
+    if (!request.array->has_image_objects() || new_bytes(device, request) == 0) return std::nullopt;
     const ImageShape& image = *request.array->image;
     return image.cropped(request.packing ? request.packing->box()
                                          : image.box_around(grown_bytes(device, request)));

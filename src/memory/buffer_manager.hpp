@@ -62,8 +62,8 @@ public:
         return works_in_place(array, device, kernel_alignment) ? MemoryId::host : memory_of(device);
     }
 
-    /// The size of the buffer that the request would have made. Zero if it needs none.
-    [[nodiscard]] static std::uint64_t growth(std::size_t device, const BufferRequest& request);
+    /// The memory for the buffer that the request would have made. Zero if it needs none.
+    [[nodiscard]] std::uint64_t growth(std::size_t device, const BufferRequest& request) const;
 
     /// The image object that the request would have made, if any.
     [[nodiscard]] static std::optional<ImageShape> new_image(std::size_t device,

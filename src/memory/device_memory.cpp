@@ -24,7 +24,7 @@ Allocation::~Allocation() {
         return;
     }
     owner_->give_back({id_, cost_, image_}, is_reusable);
-    owner_->excess_ -= cost_ - (packing_ ? packing_->size() : bytes_.size());
+    if (!image_) owner_->excess_ -= cost_ - (packing_ ? packing_->size() : bytes_.size());
     if (is_leaving_) owner_->leaving_ -= cost_;
 }
 
@@ -121,7 +121,8 @@ BufferId DeviceMemory::create(const Buffer& wanted) {
 AllocationPtr DeviceMemory::allocate(Interval bytes, std::uint64_t slack,
                                      std::shared_ptr<const Packing> packing,
                                      const std::optional<ImageShape>& image) {
-    const std::uint64_t size = packing ? packing->size() : bytes.size();
+    std::uint64_t size = packing ? packing->size() : bytes.size();
+    if (image) size = backend_->driver().images.memory_for(*image);
     const std::uint64_t max_size = max_size_for(size, image ? 0 : slack);
     const std::uint64_t rounded = size_class(size);
     Buffer buffer{BufferId::none, rounded <= max_size ? rounded : size, image};

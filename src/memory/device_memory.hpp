@@ -122,7 +122,7 @@ public:
     [[nodiscard]] std::uint64_t pinned() const { return pinned_; }
 
     /// There must be room for the bytes, and for `slack` more, by which it may be too large.
-    /// With a shape, it is an image object of exactly that.
+    /// With a shape, it is an image object of exactly that, and there must be room for its padding.
     [[nodiscard]] AllocationPtr allocate(Interval bytes, std::uint64_t slack,
                                          std::shared_ptr<const Packing> packing = nullptr,
                                          const std::optional<ImageShape>& image = std::nullopt);

@@ -10,11 +10,12 @@ namespace yoke::detail {
 namespace {
 
 /// What the requests take once they are met.
-std::uint64_t cost_of(std::size_t device, std::span<const BufferRequest> requests) {
+std::uint64_t cost_of(const BufferManager& buffers, std::size_t device,
+                      std::span<const BufferRequest> requests) {
     std::uint64_t cost = 0;
     for (const BufferRequest& request : requests) {
         const Allocation* const held = request.array->buffer_with(device, request.bytes);
-        cost += held != nullptr ? held->cost() : BufferManager::growth(device, request);
+        cost += held != nullptr ? held->cost() : buffers.growth(device, request);
     }
     return cost;
 }
@@ -71,21 +72,21 @@ void Evictor::clear_way(std::size_t device, std::span<const BufferRequest> reque
             if (held == nullptr || (spare_none && held->cost() > exact.size()))
                 evict_overlapping(*request.array, device, exact);
         }
-        if (cost_of(device, requests) <= capacity) break;
+        if (cost_of(*buffers_, device, requests) <= capacity) break;
     }
     const DeviceInfo& info = buffers_->backend(device)->info();
     std::uint64_t largest = 0;
     for (const BufferRequest& request : requests) {
-        largest = std::max(largest, BufferManager::growth(device, request));
+        largest = std::max(largest, buffers_->growth(device, request));
         const std::optional<ImageShape> image = BufferManager::new_image(device, request);
         if (image && !buffers_->backend(device)->driver().images.can_make(*image))
             throw Error(fmt::format("{} can hold no {}", info.name, describe(*image)));
     }
-    if (cost_of(device, requests) <= capacity && largest <= info.max_allocation) return;
+    if (cost_of(*buffers_, device, requests) <= capacity && largest <= info.max_allocation) return;
     throw Error(fmt::format(
         "{} bytes are needed at once on {}, {} of them in one buffer, but it may hold {}, and {} "
         "in one",
-        cost_of(device, requests), info.name, largest, capacity, info.max_allocation));
+        cost_of(*buffers_, device, requests), info.name, largest, capacity, info.max_allocation));
 }
 
 /// Pins only make transfers faster, so they go before any buffer does.
@@ -164,7 +165,7 @@ Wait Evictor::make_room(std::size_t device, std::span<BufferRequest> requests) {
     if (narrow(requests) && buffers_->has_room(device, requests)) return {};
     clear_way(device, requests);
     std::uint64_t wanted = 0;
-    for (const BufferRequest& request : requests) wanted += BufferManager::growth(device, request);
+    for (const BufferRequest& request : requests) wanted += buffers_->growth(device, request);
     if (Wait wait = end_pins(device, wanted)) return wait;
     evict_others(device, requests, wanted);
     return buffers_->has_room(device, requests) ? Wait() : await_room(device);

@@ -208,8 +208,8 @@ private:
         if (const LaunchArguments::Use& use = launch_.uses[u]; use.is_image_argument) {
             const ImageShape image = largest_image(u, units, is_packed);
             if (!can_make_image(u, image)) return impossible_bytes;
-            return std::min(use.size,
-                            image.bytes() + (use.has_image_objects() ? 0 : use.granule()));
+            return use.has_image_objects() ? images_.memory_for(image)
+                                           : std::min(use.size, image.bytes() + use.granule());
         }
         const KernelState& kernel = *launch_.kernel;
         std::uint64_t largest = 0;
@@ -310,12 +310,13 @@ private:
 };
 
 bool plainly_fits(const DeviceTable& table, const LaunchArguments& launch, std::size_t device) {
+    const ImageSupport& images = table.driver(device).images;
     std::uint64_t total = 0;
     for (const LaunchArguments::Use& use : launch.uses) {
-        if (use.size > table.info(device).max_allocation) return false;
-        if (use.is_image_argument && !table.driver(device).images.can_make(*use.image))
-            return false;
-        total += use.size;
+        if (use.is_image_argument && !images.can_make(*use.image)) return false;
+        const std::uint64_t size = use.is_image_argument ? images.memory_for(*use.image) : use.size;
+        if (size > table.info(device).max_allocation) return false;
+        total += size;
     }
     return total <= table.capacities[device];
 }

@@ -19,10 +19,14 @@ namespace {
 
 constexpr std::string_view window_prefix = "yoke_window_";
 
-// A window's lanes are its first pixel, a one, the whole image's extent, and a WindowScaling.
+// A window's lanes are its first pixel, a one, the whole image's extent, and a WindowScaling with
+// the device's coordinate bits above it.
 //
 // Subtracting the first pixel is exact. The fma() keeps a compiler from fusing that with an earlier
 // product, which would then not be rounded as the whole image's coordinate is.
+//
+// A sampler that truncates a normalised coordinate scales it exactly, and rounds the result to
+// 1/256 of a pixel. So the same is done here, in 512ths, which are enough to round alike.
 constexpr std::string_view sampled_read = R"(
 YOKE_HELPER __attribute__((overloadable))
 {result} {name}(__read_only {kind} image, int8 w, sampler_t in_pixels, sampler_t s, int{lanes} at) {{
@@ -30,7 +34,16 @@ YOKE_HELPER __attribute__((overloadable))
 }}
 YOKE_HELPER __attribute__((overloadable))
 {result} {name}(__read_only {kind} image, int8 w, sampler_t in_pixels, sampler_t s, float{lanes} at) {{
-    if (w.s7 == 2) at = fabs(at - 2.0f * rint(0.5f * at));
+    const bool mirrors = (w.s7 & 3) == 2;
+    const int bits = w.s7 >> 2;
+    if (mirrors) at -= 2.0f * rint(0.5f * at);
+    if (bits != 0) {{
+        int{lanes} x = convert_int{lanes}_rtn(clamp(at, -2.0f, 2.0f) * 0x1p29f) & -(1 << (29 - bits));
+        x = mul_hi(x, w.{size} << 12);
+        if (mirrors) x = max(x, ~x);
+        return {read}(image, in_pixels, convert_float{lanes}(x - (w.{first} << 9)) * 0x1p-9f);
+    }}
+    if (mirrors) at = fabs(at);
     if (w.s7 != 0) at *= convert_float{lanes}(w.{size});
     at = fma(at, (float{lanes})((float)w.s3), -convert_float{lanes}(w.{first}));
     return w.s7 != 0 ? {read}(image, in_pixels, at) : {read}(image, s, at);
@@ -229,7 +242,7 @@ private:
 }  // namespace
 
 void add_window_arguments(ImageParameter parameter, const ImageShape& image, const PixelBox& window,
-                          std::optional<Sampler> normalising,
+                          std::optional<Sampler> normalising, int coordinate_bits,
                           std::vector<KernelArgument>& arguments) {
     std::array<std::int32_t, 8> lanes{0, 0, 0, 1, 0, 0, 0, unscaled};
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -240,6 +253,7 @@ void add_window_arguments(ImageParameter parameter, const ImageShape& image, con
     if (normalising && window != image.all()) {
         lanes[7] =
             normalising->addressing == Addressing::mirrored_repeat ? mirrored_and_scaled : scaled;
+        lanes[7] |= coordinate_bits << 2;
         in_pixels.filter = normalising->filter;
         if (normalising->addressing == Addressing::clamp) in_pixels.addressing = Addressing::clamp;
     }

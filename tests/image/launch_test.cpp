@@ -112,6 +112,23 @@ TEST(ImageLaunches, APictureStreamsWithinTheMemoryLimit) {
     EXPECT_LE(spy->peak_bytes, limit);
 }
 
+TEST(ImageLaunches, PaddingIsCountedAsACardMeasuredIt) {
+    const auto kib = [](const ImageSize& size) {
+        return detail::ImageSupport{.pads_to_tiles = true}.memory_for(
+                   detail::ImageShape::of(size, rgba8)) >>
+               10;
+    };
+    EXPECT_EQ(kib({8192, 1}), 256);
+    EXPECT_EQ(kib({8192, 33}), 2048);
+    EXPECT_EQ(kib({8192, 266}), 12288);
+    EXPECT_EQ(kib({5120, 128}), 4096);
+    EXPECT_EQ(kib({1, 16384}), 1024);
+    EXPECT_EQ(kib({512, 512, 33}), 49152);
+    EXPECT_EQ(kib({512, 130, 32}), 10240);
+    EXPECT_EQ(kib(ImageSize::array(512, 130, 32)), 16384);
+    EXPECT_EQ(kib(ImageSize::array(8192, 266)), 69632);
+}
+
 TEST(ImageLaunches, OnePastTheLargestImageStreamsOrIsRefusedWithBothSizes) {
     const Pixels pixels = noise(6);
     for (const detail::PixelExtent most : {detail::PixelExtent{32, 20, 1}, {16, 96, 1}}) {

@@ -171,6 +171,7 @@ protected:
             auto& most = driver.images.max_extents.at(static_cast<std::size_t>(sweep.kind));
             if (sweep.scarce == Scarce::height) most.at(axes - 1) = axes == 1 ? 1000 : 60;
             if (sweep.scarce == Scarce::width) most[0] = 60;
+            if (sweep.scarce == Scarce::memory) driver.images.pads_to_tiles = true;
         };
         Devices devices = spied(strongest(), spy);
         const auto others = std::make_shared<Spy>();

@@ -65,12 +65,13 @@ public:
         return track(id, &spy_->allocated_bytes, bytes, std::move(poison));
     }
     BufferId allocate_image(const ImageShape& image) override {
-        admit_allocation(image.bytes());
+        const std::uint64_t bytes = driver_.images.memory_for(image);
+        admit_allocation(bytes);
         if (!driver_.images.can_make(image)) ADD_FAILURE() << "there is no " << describe(image);
         const BufferId id = real_->allocate_image(image);
         if (auto* driver = dynamic_cast<opencl::OpenclBackend*>(real_.get()); driver && misleads())
             poison_image(*driver, id, image);
-        return track(id, &spy_->allocated_bytes, image.bytes());
+        return track(id, &spy_->allocated_bytes, bytes);
     }
     BufferId adopt(std::span<std::byte> memory) override {
         return track(real_->adopt(memory), nullptr, memory.size());

@@ -46,7 +46,7 @@ OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
     cl_int code = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &code);
     check(code, "clCreateContext", info_.name);
-    quirks_.driver.images = image_support_of(context_, device_);
+    query_image_support(context_, device_, quirks_.driver.images);
     while (queues_.size() < max_queues) {
         queues_.emplace_back(
             context_, device_, info_.name, quirks_, clock_,

@@ -88,8 +88,9 @@ cl_int transfer_pixels(const Queue::Target& target, MemoryObject object, const T
 
 }  // namespace
 
-ImageSupport image_support_of(const cl::Context& context, const cl::Device& device) {
-    if (device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE) return {};
+void query_image_support(const cl::Context& context, const cl::Device& device,
+                         ImageSupport& support) {
+    if (device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE) return;
     const auto limit = [&](cl_device_info name) {
         std::size_t value = 0;
         device.getInfo(name, &value);
@@ -99,15 +100,16 @@ ImageSupport image_support_of(const cl::Context& context, const cl::Device& devi
     const std::uint32_t width = limit(CL_DEVICE_IMAGE2D_MAX_WIDTH);
     const std::uint32_t height = limit(CL_DEVICE_IMAGE2D_MAX_HEIGHT);
     const std::uint32_t layers = limit(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
-    return {formats_for(context, CL_MEM_READ_ONLY),
-            formats_for(context, CL_MEM_WRITE_ONLY),
-            {{{width, 1, 1},
-              {limit(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE), 1, 1},
-              {width, layers, 1},
-              {width, height, 1},
-              {width, height, layers},
-              {limit(CL_DEVICE_IMAGE3D_MAX_WIDTH), limit(CL_DEVICE_IMAGE3D_MAX_HEIGHT),
-               limit(CL_DEVICE_IMAGE3D_MAX_DEPTH)}}}};
+    support.readable = formats_for(context, CL_MEM_READ_ONLY);
+    support.writable = formats_for(context, CL_MEM_WRITE_ONLY);
+    support.max_extents = {
+        {{width, 1, 1},
+         {limit(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE), 1, 1},
+         {width, layers, 1},
+         {width, height, 1},
+         {width, height, layers},
+         {limit(CL_DEVICE_IMAGE3D_MAX_WIDTH), limit(CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+          limit(CL_DEVICE_IMAGE3D_MAX_DEPTH)}}};
 }
 
 cl::Memory make_image(const cl::Context& context, const ImageSupport& support,

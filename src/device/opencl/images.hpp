@@ -9,7 +9,9 @@
 
 namespace yoke::detail::opencl {
 
-[[nodiscard]] ImageSupport image_support_of(const cl::Context& context, const cl::Device& device);
+/// Sets the formats and the sizes.
+void query_image_support(const cl::Context& context, const cl::Device& device,
+                         ImageSupport& support);
 
 /// One that kernels may use in every way that the device has for its format. An image1d_buffer_t
 /// is made on `buffer`.

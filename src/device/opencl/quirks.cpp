@@ -197,6 +197,8 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         quirks.reads_slowly_unless_pinned = !info.shares_host_memory;
         // It reports 256 for every kernel, and runs 1024.
         quirks.understates_group_size = true;
+        driver.images.pads_to_tiles = true;
+        driver.images.truncates_coordinates = true;
         driver.source_name_in_logs = "<kernel>";
         quirks.ignored_warning = "is a kernel, so overriding noinline attribute";
     }
