@@ -65,8 +65,7 @@ void add_image_arguments(const PreparedLaunch& launch, std::size_t parameter,
     }
     if (!takes_windows) return;
     add_window_arguments(*launch.kernel->parameters[parameter].image, image, held,
-                         window_sampling(launch, parameter).normalising,
-                         support.coordinate_bits(image), arguments);
+                         window_sampling(launch, parameter).normalising, support, arguments);
 }
 
 KernelArgument value_argument(const PreparedLaunch& launch, std::size_t parameter) {

@@ -19,8 +19,8 @@ namespace {
 
 constexpr std::string_view window_prefix = "yoke_window_";
 
-// A window's lanes are its first pixel, a one, the whole image's extent, and a WindowScaling with
-// the device's coordinate bits above it.
+// A window's lanes are its first pixel, a one, the whole image's extent, and three bytes: a
+// WindowScaling, and the device's coordinate bits for the whole image and for the window.
 //
 // Subtracting the first pixel is exact. The fma() keeps a compiler from fusing that with an earlier
 // product, which would then not be rounded as the whole image's coordinate is.
@@ -34,23 +34,35 @@ YOKE_HELPER __attribute__((overloadable))
 }}
 YOKE_HELPER __attribute__((overloadable))
 {result} {name}(__read_only {kind} image, int8 w, sampler_t in_pixels, sampler_t s, float{lanes} at) {{
-    const bool mirrors = (w.s7 & 3) == 2;
-    const int bits = w.s7 >> 2;
-    if (mirrors) at -= 2.0f * rint(0.5f * at);
+    const int scaling = w.s7 & 255, bits = w.s7 >> 8 & 255;
+    if (scaling >= 2) at -= 2.0f * rint(0.5f * at);
     if (bits != 0) {{
+        const int{lanes} first = w.{first} << 9;
         int{lanes} x = convert_int{lanes}_rtn(clamp(at, -2.0f, 2.0f) * 0x1p29f) & -(1 << (29 - bits));
-        x = mul_hi(x, w.{size} << 12);
-        if (mirrors) x = max(x, ~x);
-        return {read}(image, in_pixels, convert_float{lanes}(x - (w.{first} << 9)) * 0x1p-9f);
+        x = mul_hi(x, w.{size} << 12);{mirrored_blend}
+        if (scaling >= 2) x = max(x, ~x);
+        return {read}(image, in_pixels, convert_float{lanes}(x - first) * 0x1p-9f);
     }}
-    if (mirrors) at = fabs(at);
-    if (w.s7 != 0) at *= convert_float{lanes}(w.{size});
+    if (scaling >= 2) at = fabs(at);
+    if (scaling != 0) at *= convert_float{lanes}(w.{size});
     at = fma(at, (float{lanes})((float)w.s3), -convert_float{lanes}(w.{first}));
-    return w.s7 != 0 ? {read}(image, in_pixels, at) : {read}(image, s, at);
+    return scaling != 0 ? {read}(image, in_pixels, at) : {read}(image, s, at);
 }}
 )";
 
-enum WindowScaling : std::int8_t { unscaled, scaled, mirrored_and_scaled };
+// Such a sampler rounds the weights of four or eight pixels by their order, which a mirror turns
+// round. So the window is mirrored too, at its least coordinate that rounds to the same 256th.
+constexpr std::string_view mirrored_blend = R"(
+        if (scaling == 3) {{
+            const int own_bits = w.s7 >> 16;
+            const long{lanes} size = convert_long{lanes}(max(get_image_dim(image), 1));
+            x = (select(x - first, x + first, x < 0) - 1) | 1;
+            const long{lanes} least = (convert_long{lanes}(x) + 1024 * size) << (own_bits - 9);
+            const long{lanes} steps = (least + size - 1) / size - (2 << own_bits);
+            return {read}(image, s, ldexp(convert_float{lanes}(steps), -own_bits));
+        }})";
+
+enum WindowScaling : std::int8_t { unscaled, scaled, mirrored, mirrored_and_blended };
 
 /// Such an image is followed by a sampler for its window's pixels, as well as by its window.
 bool has_window_sampler(ImageParameter image) {
@@ -83,12 +95,16 @@ std::string sampled_read_text(std::string_view read, ImageKind kind) {
     const CoordinateText at = coordinate_text(kind);
     const std::string_view extension =
         read == "read_imageh" ? "\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable" : "";
-    return std::string(extension) + fmt::format(sampled_read, fmt::arg("result", results.at(read)),
-                                                fmt::arg("name", sampled_read_name(read, kind)),
-                                                fmt::arg("kind", to_string(kind)),
-                                                fmt::arg("read", read), fmt::arg("lanes", at.lanes),
-                                                fmt::arg("first", at.first),
-                                                fmt::arg("size", at.size));
+    const auto spelt = [&](std::string_view text, std::string_view blend) {
+        return fmt::format(fmt::runtime(text), fmt::arg("result", results.at(read)),
+                           fmt::arg("name", sampled_read_name(read, kind)),
+                           fmt::arg("kind", to_string(kind)), fmt::arg("read", read),
+                           fmt::arg("lanes", at.lanes), fmt::arg("first", at.first),
+                           fmt::arg("size", at.size), fmt::arg("mirrored_blend", blend));
+    };
+    const bool blends_axes = kind == ImageKind::image2d || kind == ImageKind::image3d;
+    return std::string(extension) +
+           spelt(sampled_read, blends_axes ? spelt(mirrored_blend, "") : "");
 }
 
 /// What a call such as get_image_width() gives, from the window's lanes.
@@ -239,10 +255,15 @@ private:
     std::vector<TextEdit> edits_;
 };
 
+WindowScaling scaling_for(Sampler normalising) {
+    if (normalising.addressing != Addressing::mirrored_repeat) return scaled;
+    return normalising.filter == Filter::linear ? mirrored_and_blended : mirrored;
+}
+
 }  // namespace
 
 void add_window_arguments(ImageParameter parameter, const ImageShape& image, const PixelBox& window,
-                          std::optional<Sampler> normalising, int coordinate_bits,
+                          std::optional<Sampler> normalising, const ImageSupport& support,
                           std::vector<KernelArgument>& arguments) {
     std::array<std::int32_t, 8> lanes{0, 0, 0, 1, 0, 0, 0, unscaled};
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -251,9 +272,8 @@ void add_window_arguments(ImageParameter parameter, const ImageShape& image, con
     }
     Sampler in_pixels;
     if (normalising && window != image.all()) {
-        lanes[7] =
-            normalising->addressing == Addressing::mirrored_repeat ? mirrored_and_scaled : scaled;
-        lanes[7] |= coordinate_bits << 2;
+        lanes[7] = scaling_for(*normalising) | support.coordinate_bits(image) << 8 |
+                   support.coordinate_bits(image.cropped(window)) << 16;
         in_pixels.filter = normalising->filter;
         if (normalising->addressing == Addressing::clamp) in_pixels.addressing = Addressing::clamp;
     }

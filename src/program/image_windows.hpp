@@ -13,6 +13,7 @@
 #include <yoke/kernel.hpp>
 
 #include "device/command.hpp"
+#include "device/image_support.hpp"
 
 namespace yoke::detail {
 
@@ -20,9 +21,9 @@ namespace yoke::detail {
 ///
 /// A window must hold each pixel that is read, and the edge that a read outside the image is
 /// clamped to. If the kernel reads it at normalised coordinates, it has no layers, and all those
-/// reads have one `normalising` sampler, which does not repeat. For the bits, see ImageSupport.
+/// reads have one `normalising` sampler, which does not repeat.
 void add_window_arguments(ImageParameter parameter, const ImageShape& image, const PixelBox& window,
-                          std::optional<Sampler> normalising, int coordinate_bits,
+                          std::optional<Sampler> normalising, const ImageSupport& support,
                           std::vector<KernelArgument>& arguments);
 [[nodiscard]] std::size_t count_window_parameters(std::span<const Parameter> parameters);
 

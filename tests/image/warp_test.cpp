@@ -162,7 +162,7 @@ Image image_of(const Runtime& rt, const PlainOpencl::Picture& picture, ImageForm
 
 class Warps : public testing::TestWithParam<Sweep> {
 protected:
-    static constexpr std::uint64_t small_memory = 16 << 10;
+    static constexpr std::uint64_t small_memory = 24 << 10;
 
     [[nodiscard]] Runtime runtime() const {
         const Sweep& sweep = GetParam();
