@@ -130,19 +130,21 @@ Event AnyArray::prefetch(const Device& device, Count first, Count count) const {
     if (bytes.empty() || core.buffers.works_in_place(*held.array, index, 1)) {
         return held.event(fetch_for_host(core.scheduler, core.transfers, held.array, bytes));
     }
-    const std::uint64_t size = held.array->on_granule(bytes).size();
+    std::uint64_t size = held.array->on_granule(bytes).size();
+    if (held.array->has_image_objects()) {
+        const ImageSupport& support = core.backends[index]->driver().images;
+        const ImageShape& image = *held.array->image;
+        const ImageShape part = image.cropped(image.box_around(held.array->on_granule(bytes)));
+        if (!support.can_make(part))
+            throw ArgumentError(fmt::format("{} can hold no {}", device.name(), describe(part)));
+        size = support.memory_for(part);
+    }
     const std::uint64_t most =
         std::min(core.table.capacities[index], core.backends[index]->info().max_allocation);
     if (size > most) {
         throw ArgumentError(
             fmt::format("a prefetch of {} bytes does not fit {}, which may hold {} in one buffer",
                         size, device.name(), most));
-    }
-    if (held.array->has_image_objects()) {
-        const ImageShape& image = *held.array->image;
-        const ImageShape part = image.cropped(image.box_around(held.array->on_granule(bytes)));
-        if (!core.backends[index]->driver().images.can_make(part))
-            throw ArgumentError(fmt::format("{} can hold no {}", device.name(), describe(part)));
     }
     // If failed work is in the way, whatever needs the bytes will fetch them.
     return held.event(core.scheduler.submit(

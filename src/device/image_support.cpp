@@ -40,7 +40,7 @@ int ImageSupport::coordinate_bits(const ImageShape& image) const {
     // No such device holds a larger image whole, so there is no rounding to match.
     if (!truncates_coordinates || side > 32768) return 0;
     if (side > 16384 && image.kind != ImageKind::image2d) return 23;
-    return side > 8192 || image.extent[2] > 2049 ? 22 : 21;
+    return side > 8192 || image.extent[2] >= 2304 ? 22 : 21;
 }
 
 }  // namespace yoke::detail

@@ -55,7 +55,7 @@ struct ImageSupport {
     /// floats.
     [[nodiscard]] int coordinate_bits(const ImageShape& image) const;
 
-    /// The formats and sizes that both have.
+    /// The formats and sizes that both have, with the padding of either.
     [[nodiscard]] ImageSupport shared_with(ImageSupport other) const {
         for (std::size_t i = 0; i < readable.types.size(); ++i) {
             other.readable.types[i] &= readable.types[i];
@@ -67,6 +67,7 @@ struct ImageSupport {
                 side = std::min(side, max_extents[kind][axis]);
             }
         }
+        other.pads_to_tiles = other.pads_to_tiles || pads_to_tiles;
         return other;
     }
 };

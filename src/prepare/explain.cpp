@@ -13,6 +13,7 @@ namespace {
 using Kind = Declaration::Kind;
 
 constexpr std::size_t max_listed = 3;
+constexpr std::string_view whole_argument = "all of it";
 
 /// What a footprint's text counts.
 struct Counted {
@@ -64,7 +65,7 @@ std::string describe(const Pattern& pattern, Interval argument, Counted counted)
         return describe(Pattern::fixed(pattern.bounds), argument, counted);
     }
     if (pattern.bounds == argument && pattern.rows == 1 && pattern.width >= argument.size())
-        return "all of it";
+        return std::string(whole_argument);
     std::string start = terms.empty() ? std::to_string(offset / unit) : join(terms, " + ");
     if (!terms.empty() && offset != 0)
         start += fmt::format(" {} {}", offset < 0 ? '-' : '+', std::abs(offset / unit));
@@ -84,6 +85,7 @@ std::string describe(const std::vector<Pattern>& patterns, Interval argument, Co
     std::vector<std::string> parts;
     for (const Pattern& pattern : patterns) {
         std::string part = describe(pattern, argument, counted);
+        if (part == whole_argument) return part;
         if (std::ranges::find(parts, part) == parts.end()) parts.push_back(std::move(part));
     }
     const std::size_t count = parts.size();

@@ -247,9 +247,12 @@ bool choose_geometry(const DeviceTable& table, const std::vector<bool>& chosen,
     launch.whole_group_width = whole_group_width(launch, choice);
     std::uint64_t total = 0;
     for (const LaunchArguments::Use& use : launch.uses) {
-        if (use.size > choice.ordinary.array_bytes) return false;
-        if (use.is_image_argument && !choice.ordinary.images->can_make(*use.image)) return false;
-        total += use.size;
+        const std::optional<ImageSupport>& images = choice.ordinary.images;
+        if (use.is_image_argument && !images->can_make(*use.image)) return false;
+        const std::uint64_t size =
+            use.is_image_argument ? images->memory_for(*use.image) : use.size;
+        if (size > choice.ordinary.array_bytes) return false;
+        total += size;
     }
     return total <= choice.ordinary.total_bytes;
 }
