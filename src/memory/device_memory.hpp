@@ -84,7 +84,7 @@ public:
     // The scheduler's lock guards these.
     bool is_retired = false;  ///< It is to end, so new transfers must not count on it.
     TaskPtr locking;          ///< Calls begin().
-    Tasks users;              ///< The latest transfer of each lane.
+    Tasks users;              ///< The latest transfer of each lane, for any device.
 
 private:
     std::shared_ptr<DeviceMemory> owner_;

@@ -1,5 +1,7 @@
 #include "memory/host_storage.hpp"
 
+#include <algorithm>
+
 namespace yoke::detail {
 
 HostStorage::HostStorage(std::span<std::byte> memory, std::shared_ptr<HostPool> pool)
@@ -24,6 +26,12 @@ Allocation& HostStorage::in_place(std::size_t device, DeviceMemory& memory) {
 Pin* HostStorage::pin(std::size_t device) const {
     Pin* const pin = block_ ? block_->pins[device].get() : nullptr;
     return pin != nullptr && !pin->is_retired && !pin->has_ended() ? pin : nullptr;
+}
+
+bool HostStorage::is_being_unpinned() const {
+    return block_ && std::ranges::any_of(block_->pins, [](const PinPtr& pin) {
+               return pin && pin->is_retired && !pin->has_ended();
+           });
 }
 
 std::vector<PinPtr> HostStorage::detach() {

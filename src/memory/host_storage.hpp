@@ -33,6 +33,8 @@ public:
 
     /// Null unless transfers for the device can count on one.
     [[nodiscard]] Pin* pin(std::size_t device) const;
+    /// Whether a pin is about to end. No device may then start a transfer of the memory itself.
+    [[nodiscard]] bool is_being_unpinned() const;
 
     /// Ends every device's hold on the memory, but for the pins, which the caller ends. No task may
     /// be using it.

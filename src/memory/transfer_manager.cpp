@@ -165,7 +165,10 @@ std::size_t TransferManager::transfer_queue(std::size_t device, Direction direct
 void TransferManager::move(const Transfer& transfer, const Region& region, Tasks& tasks) {
     if (transfer.buffer.packing() != nullptr) return move_staged(transfer, region, tasks);
     for (const Box& box : boxes_within_rows(region, transfer.buffer.bytes())) {
-        if (needs_staging(transfer, box)) {
+        if (transfer.array.host->is_being_unpinned()) {
+            const Region bytes(box);
+            for (const Interval run : bytes.runs()) move_staged(transfer, run, tasks);
+        } else if (needs_staging(transfer, box)) {
             move_staged(transfer, box.hull(), tasks);
         } else {
             move_directly(transfer, box, tasks);
@@ -191,6 +194,7 @@ void TransferManager::try_to_pin(ArrayState& array, std::size_t device) {
     if (pin) return;
     pin = buffers_->memory(device).reserve_pin(block.memory());
     if (!pin) return array.host->pool()->drop_pinned(device);
+    pin->users = array.directory.users(MemoryId::host, array.all());
     pin->locking = executor_->host_task([begun = pin.get()] { begun->begin(); });
     pin->locking->hold(array.host);
     executor_->submit(pin->locking);
@@ -229,7 +233,10 @@ TaskPtr TransferManager::link_task(const Transfer& transfer, Box box, std::byte*
 void TransferManager::move_directly(const Transfer& transfer, const Box& box, Tasks& tasks) {
     const TaskPtr task =
         link_task(transfer, within(transfer.buffer, box), transfer.array.host_data() + box.begin);
-    if (Pin* const pin = transfer.array.host->pin(transfer.device)) {
+    // NVIDIA's driver uses one device's pin for any other's transfers, and faults if it ends
+    // midway.
+    for (const PinPtr& pin : transfer.array.host->block()->pins) {
+        if (!pin || pin->has_ended()) continue;
         if (!pin->locking->done()) task->after.push_back(pin->locking);
         pin->users.erase_if([&](const TaskPtr& user) { return user->lane == task->lane; });
         pin->users.push_back(task);

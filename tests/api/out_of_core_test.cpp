@@ -2,6 +2,8 @@
 
 #include "support/rig.hpp"
 
+#include <future>
+
 namespace yoke::test::out_of_core_test {
 namespace {
 
@@ -152,6 +154,53 @@ TEST(MemoryLimit, CountsPinsAndStaging) {
     }
     EXPECT_TRUE(pinned.to_vector() == Words(2 * n, 3));
     EXPECT_LE(spy->peak_bytes, most);
+}
+
+TEST(MemoryLimit, APinOutlastsTheTransfersOfOtherDevices) {
+    const auto pins = std::make_shared<Spy>();
+    pins->disguise = [](DeviceInfo&, detail::DriverTraits& driver) { driver.wants_pinning = true; };
+    const auto other = std::make_shared<Spy>();
+    other->disguise = [](DeviceInfo&, detail::DriverTraits& driver) {
+        driver.wants_pinning = false;
+    };
+    const Runtime rt(spied(strongest(), pins) + spied(strongest(), other),
+                     {.zero_copy = false, .memory_limit = 56 << 20});
+    const Kernel shift = common_kernels(rt).kernel("shift");
+    const auto pinned = rt.array<std::uint32_t>(2 * n);
+    for (int trip = 0; trip < 3; ++trip) {
+        shift.on("0")(Range(2 * n), split(pinned), split(pinned));
+        (void)pinned.write();
+    }
+    const std::uint64_t with_pin = pins->pinned_bytes;
+    other->seems_busy = true;
+    shift.on("1")(Range(2 * n), split(pinned), split(pinned));
+
+    Words values(11 * n, 1);
+    auto needs_room = std::async(std::launch::async, [&] {
+        shift.on("0")(Range(values.size()), split(values), split(values));
+    });
+    EXPECT_TRUE(eventually([&] { return other->waiters > 0; }));
+    EXPECT_EQ(pins->pinned_bytes, with_pin);
+    other->seems_busy = false;
+    needs_room.get();
+    EXPECT_TRUE(values == Words(11 * n, 2));
+    EXPECT_TRUE(pinned.to_vector() == Words(2 * n, 4));
+}
+
+TEST(Pins, TwoDevicesMayTakeOneOnTheSameMemory) {
+    const Runtime rt(spied(strongest()) + spied(strongest()),
+                     {.shares = {{1, 1}}, .zero_copy = false});
+    const Kernel shift = common_kernels(rt).kernel("shift");
+    for (std::uint32_t round = 0; round < 8; ++round) {
+        Words values(n, round);
+        const auto wrap = rt.wrap(values);
+        for (int trip = 0; trip < 3; ++trip) {
+            shift(Range(n), split(wrap), split(wrap));
+            (void)wrap.write();
+        }
+        wrap.release();
+        EXPECT_TRUE(values == Words(n, round + 3));
+    }
 }
 
 constexpr const char* far_source = R"(

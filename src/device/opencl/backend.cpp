@@ -35,6 +35,12 @@ std::tuple<Sizes, bool, bool> shape_of(const Tile& tile) {
     return {tile.group, tile.offset == Sizes{}, std::ranges::max(tile.size) < min_wide_range};
 }
 
+/// If two of NVIDIA's contexts pin the same memory at once, the next transfer faults.
+std::mutex& pinning_mutex() {
+    static auto* const mutex = new std::mutex;
+    return *mutex;
+}
+
 }  // namespace
 
 OpenclBackend::OpenclBackend(cl::Device device, DeviceInfo info)
@@ -161,6 +167,7 @@ BufferId OpenclBackend::adopt(std::span<std::byte> memory) {
 /// has no reason to copy anything into memory that is in use.
 BufferId OpenclBackend::pin(std::span<std::byte> memory) {
     const auto entered = enter_driver();
+    const std::lock_guard lock(pinning_mutex());
     Buffer pinned{create_buffer(memory.size(), memory.data())};
     cl_int code = CL_SUCCESS;
     pinned.mapping = pin_queue_.enqueueMapBuffer(
@@ -172,10 +179,12 @@ BufferId OpenclBackend::pin(std::span<std::byte> memory) {
 
 void OpenclBackend::release(BufferId id) noexcept {
     const auto entered = enter_driver();
-    const std::unique_ptr<Buffer> released = buffers_.remove(id);
+    std::unique_ptr<Buffer> released = buffers_.remove(id);
     if (released->mapping != nullptr) {
+        const std::lock_guard lock(pinning_mutex());
         pin_queue_.enqueueUnmapMemObject(released->handle, released->mapping);
         pin_queue_.finish();
+        released.reset();
     }
 }
 
