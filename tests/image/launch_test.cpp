@@ -98,6 +98,25 @@ TEST(ImageLaunches, ADeviceThatLacksTheFormatIsLeftOutWithTheReason) {
     EXPECT_THAT([&] { erode.on("1")(picture_range(), in, out); }, refuses("cannot write"));
 }
 
+TEST(ImageLaunches, PartsOfACpuMoveCopyAndFillThem) {
+    if (cpu().info().compute_units < 2) GTEST_SKIP() << "it needs two cores";
+    const Pixels pixels = noise(7);
+    for (const std::uint64_t limit : {picture_pixels * 3, picture_pixels * 100}) {
+        const Runtime rt(
+            {.devices = "cpu/2", .shares = std::vector{1.0, 1.0}, .memory_limit = limit});
+        const Kernel erode = filters(rt).kernel("erode");
+        const Image first = rt.image(picture_size(), rgba_bytes);
+        const Image second = rt.image(picture_size(), rgba_bytes);
+        erode(picture_range(), first, second);
+        EXPECT_EQ(second.to_vector<uchar4>(), Pixels(picture_pixels));
+        erode(picture_range(), rt.image(picture_size(), rgba_bytes, pixels), first);
+        second.copy_from(first);
+        const Report report = erode(picture_range(), second, first).report();
+        EXPECT_THAT(each(report, &DeviceReport::items), ElementsAre(Gt(0), Gt(0)));
+        EXPECT_EQ(first.to_vector<uchar4>(), eroded(eroded(pixels)));
+    }
+}
+
 TEST(ImageLaunches, APictureStreamsWithinTheMemoryLimit) {
     constexpr std::uint64_t limit = picture_pixels * 2;
     const auto spy = std::make_shared<Spy>();

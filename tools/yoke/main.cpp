@@ -106,7 +106,7 @@ CLI::App& add_run_command(CLI::App& app, RunWords& words) {
     add_repeatable(command, "--access", words.accesses, "NAME=ACCESS",
                    "Declare what the kernel touches");
     add_repeatable(command, "--save", words.saves, "NAME=FILE",
-                   "Save an array as .npy, .png or .jpg");
+                   "Save an array or image as .npy, .png or .jpg");
     command.add_option("--repeat", words.repeat, "Launch N times on the same arrays")
         ->type_name("N");
     add_optional(command, "--report", words.report, "FILE", "Write the report as JSON too");

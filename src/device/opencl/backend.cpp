@@ -309,9 +309,9 @@ Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits
             if (const std::uint64_t position = queues_[queue].push(run))
                 return Fence{queue, position};
         }
-        return Fence{queue, queues_[queue].submit(waits, tracking, [&](const Target& target) {
-                         enqueue(target, run);
-                     })};
+        return Fence{queue,
+                     queues_[queue].submit(waits, tracking, false,
+                                           [&](const Target& target) { enqueue(target, run); })};
     };
     if (which.serialiser == nullptr) return submit();
     return which.serialiser->take(run.tile, [&](const ShapeSerialiser::Positions& earlier) {
@@ -325,7 +325,14 @@ Fence OpenclBackend::submit_run(std::size_t queue, const Run& run, Events& waits
 template <class Move>
 Fence OpenclBackend::submit_move(std::size_t queue, const Move& move, Events& waits,
                                  Tracking tracking) {
-    return {queue, queues_[queue].submit(waits, tracking,
+    const auto is_image = [&](BufferId id) { return object(id).image != nullptr; };
+    bool moves_image = false;
+    if constexpr (std::is_same_v<Move, Copy>) {
+        moves_image = is_image(move.from) || is_image(move.to);
+    } else {
+        moves_image = is_image(move.buffer);
+    }
+    return {queue, queues_[queue].submit(waits, tracking, moves_image,
                                          [&](const Target& target) { enqueue(target, move); })};
 }
 

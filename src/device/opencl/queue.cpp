@@ -36,11 +36,13 @@ Queue::Queue(const cl::Context& context, const cl::Device& device, const std::st
       enqueue_run_(std::move(enqueue_run)),
       ring_(submit_mutex_, [this](const Run& run) { enqueue_from_ring(run); }) {}
 
-const cl::CommandQueue& Queue::twin(bool plain) {
-    cl::CommandQueue& queue = plain ? plain_ : profiled_;
+const cl::CommandQueue& Queue::twin(Twin which) {
+    cl::CommandQueue& queue = twins_[static_cast<std::size_t>(which)];
     if (queue() == nullptr) {
         cl_int code = CL_SUCCESS;
-        queue = cl::CommandQueue(*context_, *device_, plain ? 0 : CL_QUEUE_PROFILING_ENABLE, &code);
+        queue = cl::CommandQueue(
+            *context_, which == Twin::for_images ? quirks_->image_transfer_device : *device_,
+            which == Twin::plain ? 0 : CL_QUEUE_PROFILING_ENABLE, &code);
         check(code, "clCreateCommandQueue", *name_);
     }
     return queue;
@@ -48,27 +50,28 @@ const cl::CommandQueue& Queue::twin(bool plain) {
 
 cl_command_queue Queue::raw() {
     const std::lock_guard lock(submit_mutex_);
-    return twin(false)();
+    return twin(Twin::profiled)();
 }
 
-const cl::CommandQueue& Queue::choose_twin(Events& after, Tracking tracking) {
+Queue::Twin Queue::choose_twin(Events& after, Tracking tracking, bool moves_image) {
     ring_.catch_up();
     const bool plain = quirks_->starts_without_flush && tracking == Tracking::none_short;
-    const cl::CommandQueue& queue = twin(plain);
-    if (plain != on_plain_ && ended_ < submitted_) {
+    Twin which = plain ? Twin::plain : Twin::profiled;
+    if (moves_image && quirks_->image_transfer_device() != nullptr) which = Twin::for_images;
+    if (which != current_ && ended_ < submitted_) {
         mark_last();
         const Mark last = mark_for(submitted_);
         if (last.event() != nullptr) after.push_back(last.event);
     }
-    return queue;
+    return which;
 }
 
-std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking tracking) {
-    on_plain_ = &queue == &plain_;
+std::uint64_t Queue::enqueued(Twin which, cl::Event event, Tracking tracking) {
+    current_ = which;
     // The command is in the queue whatever this says, and a failure will show in its mark.
-    if (tracking != Tracking::none_short || !quirks_->starts_without_flush) queue.flush();
+    if (tracking != Tracking::none_short || !quirks_->starts_without_flush) twin(which).flush();
     accepted_ = ++submitted_;
-    streak_ = on_plain_ ? streak_ + 1 : 0;
+    streak_ = current_ == Twin::plain ? streak_ + 1 : 0;
     if (tracking < Tracking::end) return submitted_;
     Mark mark{
         .position = submitted_, .event = std::move(event), .timed = tracking == Tracking::times};
@@ -82,7 +85,7 @@ std::uint64_t Queue::enqueued(const cl::CommandQueue& queue, cl::Event event, Tr
 }
 
 bool Queue::ends_soon() const {
-    return on_plain_ && submitted_ - ended_ <= few_commands;
+    return current_ == Twin::plain && submitted_ - ended_ <= few_commands;
 }
 
 std::uint64_t Queue::push(const Run& run) {
@@ -95,7 +98,7 @@ std::uint64_t Queue::push(const Run& run) {
 
 void Queue::enqueue_from_ring(const Run& run) {
     try {
-        enqueue_run_({plain_, nullptr, nullptr}, run);
+        enqueue_run_({twin(Twin::plain), nullptr, nullptr}, run);
     } catch (const DeviceError& error) {
         finish(submitted_);
         add({.position = submitted_ + 1, .status = error.code()});
@@ -140,7 +143,7 @@ void Queue::resolve_ended_marks() {
 }
 
 void Queue::finish(std::uint64_t position) {
-    const cl_int code = (on_plain_ ? plain_ : profiled_).finish();
+    const cl_int code = twin(current_).finish();
     if (ended_ < position && mark_for(position).position == 0) {
         add({.position = position, .status = code});
     }
@@ -149,7 +152,7 @@ void Queue::finish(std::uint64_t position) {
 
 void Queue::mark_last() {
     if (ended_ == submitted_ || mark_for(submitted_).position != 0) return;
-    const cl::CommandQueue& queue = on_plain_ ? plain_ : profiled_;
+    const cl::CommandQueue& queue = twin(current_);
     cl::Event event;
     if (queue.enqueueMarkerWithWaitList(nullptr, &event) != CL_SUCCESS) return finish(submitted_);
     queue.flush();

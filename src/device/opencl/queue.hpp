@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -26,7 +27,8 @@ using Events = std::vector<cl::Event>;
 /// the end and the outcome are those of the next *mark*: an event, or a call that blocked.
 ///
 /// Profiling slows even untracked transfers. So where the driver allows, a run of brief
-/// commands goes to a plain twin of the OpenCL queue. Only one of the two has work at a time.
+/// commands goes to a plain twin of the OpenCL queue. Some drivers need a third for images; see
+/// Quirks::image_transfer_device. Only one of the twins has work at a time.
 class Queue {
 public:
     /// What enqueuing a command takes. The pointers may be null.
@@ -46,15 +48,15 @@ public:
 
     /// Calls `enqueue(Target)`, and gives the command's position.
     template <class Enqueue>
-    std::uint64_t submit(Events& after, Tracking tracking, Enqueue enqueue) {
+    std::uint64_t submit(Events& after, Tracking tracking, bool moves_image, Enqueue enqueue) {
         const std::lock_guard lock(submit_mutex_);
         if (quirks_->driver.synchronous) tracking = Tracking::times;
-        const cl::CommandQueue& queue = choose_twin(after, tracking);
+        const Twin which = choose_twin(after, tracking, moves_image);
         cl::Event event;
         if (tracking == Tracking::times) last_timed_ = std::chrono::steady_clock::now();
-        enqueue(Target{queue, after.empty() ? nullptr : &after,
+        enqueue(Target{twin(which), after.empty() ? nullptr : &after,
                        tracking < Tracking::end ? nullptr : &event});
-        return enqueued(queue, std::move(event), tracking);
+        return enqueued(which, std::move(event), tracking);
     }
 
     /// In a burst of brief commands, has another thread enqueue this one, so that the submitter's
@@ -77,6 +79,8 @@ public:
 private:
     static constexpr std::uint64_t no_position = std::numeric_limits<std::uint64_t>::max();
 
+    enum class Twin : std::uint8_t { profiled, plain, for_images };
+
     struct Mark {
         std::uint64_t position = 0;
         cl::Event event{};  ///< Null once the outcome is known.
@@ -87,9 +91,9 @@ private:
     };
 
     // These need `submit_mutex_`.
-    const cl::CommandQueue& twin(bool plain);
-    const cl::CommandQueue& choose_twin(Events& after, Tracking tracking);
-    std::uint64_t enqueued(const cl::CommandQueue& queue, cl::Event event, Tracking tracking);
+    const cl::CommandQueue& twin(Twin which);
+    Twin choose_twin(Events& after, Tracking tracking, bool moves_image);
+    std::uint64_t enqueued(Twin which, cl::Event event, Tracking tracking);
     [[nodiscard]] bool ends_soon() const;
     void enqueue_from_ring(const Run& run);
     void mark_last();
@@ -114,9 +118,8 @@ private:
     std::uint64_t streak_ = 0;    ///< The same: commands in a row that the plain twin has had.
 
     std::mutex submit_mutex_;  ///< Guards what follows. A wait for a brief command holds it.
-    cl::CommandQueue profiled_;
-    cl::CommandQueue plain_;
-    bool on_plain_ = false;
+    std::array<cl::CommandQueue, 3> twins_;
+    Twin current_ = Twin::profiled;  ///< It had the latest command.
     std::uint64_t submitted_ = 0;
     ProfilingClock::Time last_timed_;  ///< When the latest timed command was submitted.
 

@@ -34,6 +34,15 @@ bool is_oclgrind(const DeviceInfo& info) {
     return info.platform == "Oclgrind";
 }
 
+/// Null unless it is a sub-device.
+cl::Device root_of(const cl::Device& device) {
+    cl::Device root;
+    for (cl::Device above = device.getInfo<CL_DEVICE_PARENT_DEVICE>(); above() != nullptr;
+         above = above.getInfo<CL_DEVICE_PARENT_DEVICE>())
+        root = above;
+    return root;
+}
+
 bool is_nvidia(const DeviceInfo& info) {
     return info.platform.starts_with("NVIDIA");
 }
@@ -157,6 +166,9 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
     quirks.flags = "-cl-kernel-arg-info";
 
     if (is_pocl(info)) {
+        // It aborts if a sub-device's queue transfers an image, but lets the root's share a
+        // context.
+        quirks.image_transfer_device = root_of(device);
         driver.compiles_per_group_size = true;
         driver.binary_compiles_all_kernels = true;
         driver.aborts_on_assembly = major_version(info) == 5;

@@ -35,6 +35,8 @@ struct Quirks {
     bool serialises_shapes = false;
     /// A sound build may fail, with no error in its log, while another process makes the same one.
     bool races_on_its_cache = false;
+    /// If set, images are read, written, copied and filled on a queue of this device instead.
+    cl::Device image_transfer_device;
     /// A warning with these words is given for every kernel, and tells its author nothing.
     std::string_view ignored_warning;
     /// If set, held around every call to the driver.
