@@ -75,13 +75,19 @@ private:
     cl::Image2D out_;
 };
 
+/// PoCL aborts if plain OpenCL transfers an image on a part of a CPU.
+Device plain_device(const Machine& machine) {
+    const Device& lead = machine.lead_device();
+    return lead.info().kind == DeviceKind::cpu ? Devices::all().select("cpu")[0] : lead;
+}
+
 /// Two pictures of noise, which rounds take in turn, and what plain OpenCL makes of each.
 struct FilterJob {
     FilterJob(const Machine& machine, const std::string& filter)
         : name(filter),
           from(machine.pick<PictureSize>({128, 96}, {1024, 768}, {8192, 6144})),
           to(filter == "resize" ? PictureSize{from.width * 5 / 8, from.height * 5 / 8} : from),
-          plain(machine.lead_device(), filter, from, to) {
+          plain(plain_device(machine), filter, from, to) {
         std::minstd_rand random(1);
         for (std::size_t i = 0; i < 2; ++i) {
             pictures.at(i).resize(from.bytes());

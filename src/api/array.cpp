@@ -97,17 +97,7 @@ Event AnyArray::copy_from(const AnyArray& source, Count source_first, Count firs
     }
     const Interval read = bytes_of_elements(*source.handle_, source_first, count);
     const Interval written = bytes_of_elements(*handle_, first, read.size() / type.size);
-    if (from == to && read.overlaps(written)) {
-        throw ArgumentError("the two ranges of a copy within one array overlap");
-    }
-    require_writable(*to);
-    require_free(*from, read, {}, "a copy");
-    require_free(*to, {}, written, "a copy");
-    return held.event(held.core->scheduler.submit(
-        {{from}, {to, written}},
-        [&transfers = held.core->transfers, from, to, read, written](Job& job) {
-            detail::copy(transfers, *from, read, *to, written.begin, job.tasks);
-        }));
+    return queue_copy(held, from, read, to, written);
 }
 
 Event AnyArray::prefetch(Count first, Count count) const {

@@ -62,20 +62,6 @@ Interval packed_pixels(const ArrayHandle& array, const ImageShape& image, const 
                                     array.count()));
 }
 
-Event queue_copy(const Locked& held, const ArrayPtr& from, const Region& read, const ArrayPtr& to,
-                 const Region& written) {
-    if (from == to && !(read & written).empty())
-        throw ArgumentError("the two regions of a copy within one image overlap");
-    require_writable(*to);
-    require_free(*from, read, {}, "a copy");
-    require_free(*to, {}, written, "a copy");
-    return held.event(held.core->scheduler.submit(
-        {{from}, {to, written}},
-        [&transfers = held.core->transfers, from, to, read, written](Job& job) {
-            if (!read.empty()) copy(transfers, *from, read, *to, written, job.tasks);
-        }));
-}
-
 }  // namespace
 }  // namespace detail
 

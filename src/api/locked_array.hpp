@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "memory/copying.hpp"
 #include "runtime/api_scope.hpp"
 #include "runtime/arrays.hpp"
 #include "support/internals.hpp"
@@ -46,6 +47,21 @@ inline void require_free(const ArrayState& array, const Region& read, const Regi
     if (!array.conflicts_with_view(read, written)) return;
     throw ArgumentError(
         fmt::format("{} conflicts with a live view of the array; let the view end first", what));
+}
+
+inline Event queue_copy(const Locked& held, const ArrayPtr& from, const Region& read,
+                        const ArrayPtr& to, const Region& written) {
+    if (from == to && !(read & written).empty())
+        throw ArgumentError(to->image ? "the two regions of a copy within one image overlap"
+                                      : "the two ranges of a copy within one array overlap");
+    require_writable(*to);
+    require_free(*from, read, {}, "a copy");
+    require_free(*to, {}, written, "a copy");
+    return held.event(held.core->scheduler.submit(
+        {{from}, {to, written}},
+        [&transfers = held.core->transfers, from, to, read, written](Job& job) {
+            if (!read.empty()) copy(transfers, *from, read, *to, written, job.tasks);
+        }));
 }
 
 }  // namespace yoke::detail
