@@ -7,7 +7,6 @@
 #include <yoke/runtime.hpp>
 
 #include "api/locked_array.hpp"
-#include "memory/copying.hpp"
 #include "memory/filling.hpp"
 #include "runtime/images.hpp"
 #include "runtime/views.hpp"

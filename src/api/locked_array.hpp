@@ -11,6 +11,7 @@
 #include "memory/copying.hpp"
 #include "runtime/api_scope.hpp"
 #include "runtime/arrays.hpp"
+#include "runtime/views.hpp"
 #include "support/internals.hpp"
 
 namespace yoke::detail {
