@@ -16,7 +16,6 @@
 namespace yoke {
 namespace {
 
-using detail::ArrayState;
 using detail::Core;
 using detail::Internals;
 

@@ -11,8 +11,9 @@ constexpr double relative_float_error = 0x1p-21;
 /// A device may take what is smaller for zero.
 constexpr double min_normal_float = 0x1p-126;
 
-const Affine& narrower(const Affine& a, const Affine& b) {
-    return b.is_known() && !(a.is_known() && a.offset.width() <= b.offset.width()) ? b : a;
+Affine narrower(const Affine& a, const Affine& b) {
+    if (!b.is_known()) return a;
+    return a.is_known() && a.offset.width() <= b.offset.width() ? a : b;
 }
 
 }  // namespace

@@ -56,7 +56,9 @@ std::optional<ImageKind> image_kind_of(std::string_view word) {
 }
 
 std::string with_plain_image_types(std::string_view text) {
-    const auto has = [&](std::string_view part) { return text.find(part) != text.npos; };
+    const auto has = [&](std::string_view part) {
+        return text.find(part) != std::string_view::npos;
+    };
     if (!has("typedef") || !(has("image") || has("sampler_t"))) return std::string(text);
     const Outline outline(text);
     const Typedefs typedefs = image_typedefs(outline);

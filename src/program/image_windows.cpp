@@ -229,8 +229,9 @@ private:
             replace(open - 1, sampled_read_name(callee, kind));
             return insert_before(after, added), true;
         }
-        if (!(reads && count == 2) && !(callee.starts_with("write_image") && count == 3))
-            return false;
+        const bool takes_pixel =
+            (reads && count == 2) || (callee.starts_with("write_image") && count == 3);
+        if (!takes_pixel) return false;
         const CoordinateText at = coordinate_text(kind);
         replace(ends[1], fmt::format(", sub_sat((int{})(", at.lanes));
         insert_before(ends[2], fmt::format("), {}.{})", window, at.first));

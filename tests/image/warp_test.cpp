@@ -85,7 +85,7 @@ private:
         return formats.at(static_cast<std::size_t>(between(0, 2)));
     }
 
-    PlainOpencl::Picture picture(cl::ImageFormat plain, ImageFormat format) {
+    PlainOpencl::Picture picture(const cl::ImageFormat& plain, ImageFormat format) {
         ImageSize::Extent extent{1, 1, 1};
         const std::size_t long_axis = sweep_.scarce == Scarce::width ? 0 : axes_ - 1;
         for (std::size_t axis = 0; axis < axes_; ++axis) {

@@ -17,7 +17,6 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::Field;
 using testing::FieldsAre;
-using testing::HasSubstr;
 using testing::IsEmpty;
 
 /// A kernel that writes `value`, on one line.

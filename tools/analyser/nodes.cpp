@@ -200,6 +200,7 @@ bool Nodes::recurs(NodeId root, const std::function<bool(std::uint32_t)>& wanted
 void Nodes::export_to(detail::KernelSummary& kernel) const {
     reals.export_to(kernel);
     std::vector<NodeId*> uses;
+    uses.reserve(kernel.reals.size());
     for (Real& real : kernel.reals) uses.push_back(&real.node);
     for (detail::Loop& loop : kernel.loops) {
         for (NodeId& stay : loop.conditions) uses.push_back(&stay);

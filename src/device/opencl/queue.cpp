@@ -69,7 +69,7 @@ Queue::Twin Queue::choose_twin(Events& after, Tracking tracking, bool moves_imag
 std::uint64_t Queue::enqueued(Twin which, cl::Event event, Tracking tracking) {
     current_ = which;
     // The command is in the queue whatever this says, and a failure will show in its mark.
-    if (tracking != Tracking::none_short || !quirks_->starts_without_flush) twin(which).flush();
+    if (tracking != Tracking::none_short || !quirks_->starts_without_flush) current_twin().flush();
     accepted_ = ++submitted_;
     streak_ = current_ == Twin::plain ? streak_ + 1 : 0;
     if (tracking < Tracking::end) return submitted_;
@@ -143,7 +143,7 @@ void Queue::resolve_ended_marks() {
 }
 
 void Queue::finish(std::uint64_t position) {
-    const cl_int code = twin(current_).finish();
+    const cl_int code = current_twin().finish();
     if (ended_ < position && mark_for(position).position == 0) {
         add({.position = position, .status = code});
     }
@@ -152,7 +152,7 @@ void Queue::finish(std::uint64_t position) {
 
 void Queue::mark_last() {
     if (ended_ == submitted_ || mark_for(submitted_).position != 0) return;
-    const cl::CommandQueue& queue = twin(current_);
+    const cl::CommandQueue& queue = current_twin();
     cl::Event event;
     if (queue.enqueueMarkerWithWaitList(nullptr, &event) != CL_SUCCESS) return finish(submitted_);
     queue.flush();

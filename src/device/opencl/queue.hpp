@@ -92,6 +92,9 @@ private:
 
     // These need `submit_mutex_`.
     const cl::CommandQueue& twin(Twin which);
+    [[nodiscard]] const cl::CommandQueue& current_twin() const {
+        return twins_[static_cast<std::size_t>(current_)];
+    }
     Twin choose_twin(Events& after, Tracking tracking, bool moves_image);
     std::uint64_t enqueued(Twin which, cl::Event event, Tracking tracking);
     [[nodiscard]] bool ends_soon() const;
