@@ -85,10 +85,7 @@ Event AnyArray::copy_from(const AnyArray& source) const {
 Event AnyArray::copy_from(const AnyArray& source, Count source_first, Count first,
                           Count count) const {
     const Locked held(handle_, Locked::to_queue);
-    if (core_of(checked(source.handle_)) != held.core) {
-        throw ArgumentError("the arrays of a copy belong to different runtimes");
-    }
-    const ArrayPtr from = source.handle_->state();
+    const ArrayPtr from = beside(held, source).state();
     const ArrayPtr& to = held.array;
     const ElementType type = handle_->type();
     if (source.handle_->type() != type) {

@@ -44,14 +44,6 @@ Region bytes_of_region(const ImageShape& image, const ImageRegion& region) {
     return image.region_of(box);
 }
 
-/// The other side of a copy. The lock is that of `held`.
-const ArrayHandle& beside(const Locked& held, const AnyArray& other) {
-    const ArrayHandle& handle = checked(Internals::handle(other));
-    if (core_of(handle) != held.core)
-        throw ArgumentError("the arrays of a copy belong to different runtimes");
-    return handle;
-}
-
 /// The bytes of an array that has just the pixels of a region of an image.
 Interval packed_pixels(const ArrayHandle& array, const ImageShape& image, const Region& region) {
     require_pixel_type(image.format, array.type(), PixelTypes::channels_too);

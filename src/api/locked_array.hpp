@@ -50,6 +50,14 @@ inline void require_free(const ArrayState& array, const Region& read, const Regi
         fmt::format("{} conflicts with a live view of the array; let the view end first", what));
 }
 
+/// The other side of a copy. The lock is that of `held`.
+inline const ArrayHandle& beside(const Locked& held, const AnyArray& other) {
+    const ArrayHandle& handle = checked(Internals::handle(other));
+    if (core_of(handle) != held.core)
+        throw ArgumentError("the arrays of a copy belong to different runtimes");
+    return handle;
+}
+
 inline Event queue_copy(const Locked& held, const ArrayPtr& from, const Region& read,
                         const ArrayPtr& to, const Region& written) {
     if (from == to && !(read & written).empty())

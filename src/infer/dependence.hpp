@@ -43,8 +43,8 @@ private:
     struct Site {
         const Access* access = nullptr;
         Case which;
-        Interval bytes;
-        std::uint64_t size;  ///< Of its argument.
+        Interval bytes;      ///< Of its argument.
+        std::uint64_t size;  ///< Of the access.
     };
 
     /// The first write that may meet, in another unit, an access that passes the test.

@@ -1,7 +1,5 @@
 #include "issue/piece_issuer.hpp"
 
-#include <cstring>
-
 #include <yoke/error.hpp>
 
 #include "issue/active_grid.hpp"
@@ -69,11 +67,8 @@ void add_image_arguments(const PreparedLaunch& launch, std::size_t parameter,
 }
 
 KernelArgument value_argument(const PreparedLaunch& launch, std::size_t parameter) {
-    if (!launch.kernel->parameters[parameter].is_sampler)
-        return std::get<KernelArgument>(launch.slots[parameter]);
-    SamplerBits bits{};
-    std::memcpy(&bits, launch.value(parameter)->data(), sizeof(bits));
-    return bits;
+    if (launch.kernel->parameters[parameter].is_sampler) return launch.sampler(parameter);
+    return std::get<KernelArgument>(launch.slots[parameter]);
 }
 
 }  // namespace

@@ -164,11 +164,12 @@ std::size_t TransferManager::transfer_queue(std::size_t device, Direction direct
 
 void TransferManager::move(const Transfer& transfer, const Region& region, Tasks& tasks) {
     if (transfer.buffer.packing() != nullptr) return move_staged(transfer, region, tasks);
+    if (transfer.array.host->is_being_unpinned()) {
+        for (const Interval run : region.runs()) move_staged(transfer, run, tasks);
+        return;
+    }
     for (const Box& box : boxes_within_rows(region, transfer.buffer.bytes())) {
-        if (transfer.array.host->is_being_unpinned()) {
-            const Region bytes(box);
-            for (const Interval run : bytes.runs()) move_staged(transfer, run, tasks);
-        } else if (needs_staging(transfer, box)) {
+        if (needs_staging(transfer, box)) {
             move_staged(transfer, box.hull(), tasks);
         } else {
             move_directly(transfer, box, tasks);

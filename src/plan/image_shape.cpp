@@ -13,21 +13,11 @@ std::uint64_t pixels_in(const PixelBox& box) {
     return box[0].size() * box[1].size() * box[2].size();
 }
 
-/// The box of the one pixel that has a byte.
-PixelBox pixel_at(const ImageShape& image, std::uint64_t byte) {
-    PixelBox box;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const std::uint64_t at = byte / image.pitch(axis) % image.extent[axis];
-        box[axis] = {at, at + 1};
-    }
-    return box;
-}
-
 /// A run is at most five boxes: the rest of a row, of a slice, whole slices, rows, and pixels.
 void add_run(const ImageShape& image, Interval run, std::uint64_t row,
              std::vector<TransferBox>& boxes) {
     for (std::uint64_t at = run.begin; at < run.end;) {
-        PixelBox box = pixel_at(image, at);
+        PixelBox box = image.pixel_at(at);
         std::size_t axis = 0;
         for (; axis < 2 && box[axis].begin == 0 && run.end - at >= image.pitch(axis + 1); ++axis)
             box[axis].end = image.extent[axis];
@@ -58,11 +48,20 @@ PixelBox ImageShape::all() const {
     return {{{0, extent[0]}, {0, extent[1]}, {0, extent[2]}}};
 }
 
+PixelBox ImageShape::pixel_at(std::uint64_t byte) const {
+    PixelBox box;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const std::uint64_t at = byte / pitch(axis) % extent[axis];
+        box[axis] = {at, at + 1};
+    }
+    return box;
+}
+
 PixelBox ImageShape::box_around(const Region& region) const {
     PixelBox box{};
     for (const Interval run : region.runs()) {
-        const PixelBox first = pixel_at(*this, run.begin);
-        const PixelBox last = pixel_at(*this, run.end - 1);
+        const PixelBox first = pixel_at(run.begin);
+        const PixelBox last = pixel_at(run.end - 1);
         bool wraps = false;
         for (std::size_t axis = 3; axis-- > 0;) {
             box[axis] = wraps ? all()[axis] : box[axis].hull(first[axis]).hull(last[axis]);
@@ -113,7 +112,7 @@ std::vector<TransferBox> transfer_boxes(const ImageShape& image, const Box& byte
             add_run(image, {first, first + bytes.width}, row++, boxes);
             continue;
         }
-        PixelBox box = pixel_at(image, first);
+        PixelBox box = image.pixel_at(first);
         box[0].end = box[0].begin + bytes.width / image.pixel_bytes;
         box[1].end = std::min<std::uint64_t>(image.extent[1], box[1].begin + bytes.rows - row);
         boxes.push_back({box, row, 0, true});

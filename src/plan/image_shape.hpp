@@ -52,6 +52,8 @@ struct ImageShape {
     [[nodiscard]] std::uint64_t window_alignment() const { return has_layers(kind) ? 2 : 1; }
 
     [[nodiscard]] PixelBox all() const;
+    /// The box of the one pixel that has a byte.
+    [[nodiscard]] PixelBox pixel_at(std::uint64_t byte) const;
     /// The smallest box that holds a region, which is not empty.
     [[nodiscard]] PixelBox box_around(const Region& region) const;
     [[nodiscard]] Region region_of(const PixelBox& box) const;

@@ -54,7 +54,7 @@ std::uint64_t Packing::max_size(const Region& region, Rules rules) {
 
 std::uint64_t Packing::offset_of(std::uint64_t byte) const {
     if (table_.empty()) {
-        const PixelBox pixel = image_.box_around(Interval{byte, byte + 1});
+        const PixelBox pixel = image_.pixel_at(byte);
         std::uint64_t index = 0;
         for (std::size_t axis = 3; axis-- > 0;)
             index = index * box_[axis].size() + pixel[axis].begin - box_[axis].begin;

@@ -245,16 +245,9 @@ bool choose_geometry(const DeviceTable& table, const std::vector<bool>& chosen,
     launch.grid = choose_grid(kernel, launch.range, choice);
     launch.devices = able_devices(table, launch, choice);
     launch.whole_group_width = whole_group_width(launch, choice);
-    std::uint64_t total = 0;
-    for (const LaunchArguments::Use& use : launch.uses) {
-        const std::optional<ImageSupport>& images = choice.ordinary.images;
-        if (use.is_image_argument && !images->can_make(*use.image)) return false;
-        const std::uint64_t size =
-            use.is_image_argument ? images->memory_for(*use.image) : use.size;
-        if (size > choice.ordinary.array_bytes) return false;
-        total += size;
-    }
-    return total <= choice.ordinary.total_bytes;
+    const GeometryCache::OrdinaryLimits& limits = choice.ordinary;
+    return arrays_fit(launch, limits.images ? &*limits.images : nullptr, limits.array_bytes,
+                      limits.total_bytes);
 }
 
 void keep_able_devices(const DeviceTable& table, const PreparedLaunch& launch, DeviceSet& devices) {

@@ -1,7 +1,6 @@
 #include "prepare/image_fit.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include <fmt/core.h>
 
@@ -11,9 +10,7 @@ namespace {
 std::optional<std::uint32_t> sampler_bits_at(const LaunchArguments& launch, const Node& sampler) {
     if (sampler.op == Op::constant) return static_cast<std::uint32_t>(sampler.value);
     if (sampler.op != Op::parameter) return std::nullopt;
-    std::uint32_t bits = 0;
-    std::memcpy(&bits, launch.value(static_cast<std::size_t>(sampler.value))->data(), sizeof(bits));
-    return bits;
+    return static_cast<std::uint32_t>(launch.sampler(static_cast<std::size_t>(sampler.value)));
 }
 
 }  // namespace

@@ -310,15 +310,8 @@ private:
 };
 
 bool plainly_fits(const DeviceTable& table, const LaunchArguments& launch, std::size_t device) {
-    const ImageSupport& images = table.driver(device).images;
-    std::uint64_t total = 0;
-    for (const LaunchArguments::Use& use : launch.uses) {
-        if (use.is_image_argument && !images.can_make(*use.image)) return false;
-        const std::uint64_t size = use.is_image_argument ? images.memory_for(*use.image) : use.size;
-        if (size > table.info(device).max_allocation) return false;
-        total += size;
-    }
-    return total <= table.capacities[device];
+    return arrays_fit(launch, &table.driver(device).images, table.info(device).max_allocation,
+                      table.capacities[device]);
 }
 
 }  // namespace

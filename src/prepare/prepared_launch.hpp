@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <variant>
@@ -9,6 +10,7 @@
 #include <yoke/argument.hpp>
 #include <yoke/range.hpp>
 
+#include "device/image_support.hpp"
 #include "memory/array_state.hpp"
 #include "prepare/kernel_state.hpp"
 
@@ -57,6 +59,12 @@ struct LaunchArguments {
     /// Null unless it is given a value.
     [[nodiscard]] const Bytes* value(std::size_t parameter) const {
         return std::get_if<Bytes>(std::get_if<KernelArgument>(&slots[parameter]));
+    }
+    /// For a parameter that is a sampler.
+    [[nodiscard]] SamplerBits sampler(std::size_t parameter) const {
+        SamplerBits bits{};
+        std::memcpy(&bits, value(parameter)->data(), sizeof(bits));
+        return bits;
     }
     [[nodiscard]] Declaration declaration(std::size_t parameter) const {
         return declarations.empty() ? Declaration{} : declarations[parameter];
@@ -125,5 +133,20 @@ struct PreparedLaunch : LaunchArguments {
 };
 
 using PreparedLaunchPtr = std::shared_ptr<const PreparedLaunch>;
+
+/// Whether all of a launch's arrays fit whole, in buffers and in a total of at most so many bytes.
+/// `images` may be null if the kernel takes none.
+[[nodiscard]] inline bool arrays_fit(const LaunchArguments& launch, const ImageSupport* images,
+                                     std::uint64_t max_buffer, std::uint64_t capacity) {
+    std::uint64_t total = 0;
+    for (const LaunchArguments::Use& use : launch.uses) {
+        const bool is_image = images != nullptr && use.is_image_argument;
+        if (is_image && !images->can_make(*use.image)) return false;
+        const std::uint64_t size = is_image ? images->memory_for(*use.image) : use.size;
+        if (size > max_buffer) return false;
+        total += size;
+    }
+    return total <= capacity;
+}
 
 }  // namespace yoke::detail

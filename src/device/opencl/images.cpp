@@ -169,21 +169,21 @@ cl_int enqueue_on_image(const Queue::Target& target, MemoryObject from, MemoryOb
                                     on.event);
                             });
     }
-    return for_each_box(
-        target, *to.image, {copy.at, copy.bytes.size()},
-        [&](const TransferBox& box, const BoxCommand& on) {
-            const std::uint64_t first = copy.bytes.begin + box.column;
-            if (from.image == nullptr) {
-                return clEnqueueCopyBufferToImage(target.queue(), from.handle, to.handle, first,
-                                                  on.origin.data(), on.region.data(), on.wait_count,
-                                                  on.waits, on.event);
-            }
-            const auto [x, y, z] = from.image->box_around(Interval{first, first + 1});
-            const std::array<std::size_t, 3> origin{x.begin, y.begin, z.begin};
-            return clEnqueueCopyImage(target.queue(), from.handle, to.handle, origin.data(),
-                                      on.origin.data(), on.region.data(), on.wait_count, on.waits,
-                                      on.event);
-        });
+    return for_each_box(target, *to.image, {copy.at, copy.bytes.size()},
+                        [&](const TransferBox& box, const BoxCommand& on) {
+                            const std::uint64_t first = copy.bytes.begin + box.column;
+                            if (from.image == nullptr) {
+                                return clEnqueueCopyBufferToImage(
+                                    target.queue(), from.handle, to.handle, first, on.origin.data(),
+                                    on.region.data(), on.wait_count, on.waits, on.event);
+                            }
+                            const auto [x, y, z] = from.image->pixel_at(first);
+                            const std::array<std::size_t, 3> origin{x.begin, y.begin, z.begin};
+                            return clEnqueueCopyImage(target.queue(), from.handle, to.handle,
+                                                      origin.data(), on.origin.data(),
+                                                      on.region.data(), on.wait_count, on.waits,
+                                                      on.event);
+                        });
 }
 
 }  // namespace yoke::detail::opencl
