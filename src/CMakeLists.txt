@@ -1,5 +1,7 @@
-# Helpers that know no runtime. They are all that yoke::fl and yoke::mpi use besides the public API.
-set(text_helpers library/folder.cpp program/lexer.cpp program/text_file.cpp)
+# Helpers that know no runtime. They are all that yoke::fl, yoke::mpi and the command use besides
+# the public API.
+set(text_helpers
+    device/opencl/icd_files.cpp library/folder.cpp program/lexer.cpp program/text_file.cpp)
 yoke_add_archive(yoke_support)
 yoke_add_folders(yoke_support support)
 target_sources(yoke_support PRIVATE ${text_helpers})
@@ -7,7 +9,7 @@ set_source_files_properties(${text_helpers} PROPERTIES UNITY_GROUP src_support)
 target_include_directories(yoke_support PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(yoke_support SYSTEM PRIVATE
     $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(yoke_support PRIVATE fmt::fmt Threads::Threads)
+target_link_libraries(yoke_support PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 yoke_add_archive(yoke)
 yoke_add_folders(yoke

@@ -66,6 +66,10 @@ public:
     std::unique_ptr<Module> load(std::string_view /*binary*/, std::string_view /*flags*/) override {
         throw BuildError("a simulated node has no binaries");
     }
+    std::unique_ptr<Module> link(std::span<const TranslationUnit> /*units*/,
+                                 std::string_view /*flags*/, LinkStage /*stage*/) override {
+        throw BuildError("a simulated node has no linker");
+    }
 
     BufferId allocate(std::uint64_t /*bytes*/) override { return BufferId{++buffers_}; }
     BufferId allocate_image(const ImageShape& image) override { return allocate(image.bytes()); }

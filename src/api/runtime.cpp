@@ -12,30 +12,13 @@
 #include "runtime/reporting.hpp"
 #include "runtime/settings.hpp"
 #include "support/internals.hpp"
+#include "api/device_selection.hpp"
 
 namespace yoke {
 namespace {
 
 using detail::Core;
 using detail::Internals;
-
-/// A line for each, which says why.
-std::string describe_skipped() {
-    std::string lines;
-    for (const auto& [name, reason] : Devices::skipped())
-        lines += fmt::format("\nSkipped {}: {}", name, reason);
-    return lines;
-}
-
-Devices selected_devices(const Options& options) {
-    Devices all = Devices::all();
-    if (all.empty()) throw Error("no OpenCL device was found" + describe_skipped());
-    try {
-        return options.devices ? all.select(*options.devices) : all;
-    } catch (const ArgumentError& error) {
-        throw ArgumentError(error.what() + describe_skipped());
-    }
-}
 
 Program build(const std::shared_ptr<Core>& core, const detail::Source& source) {
     const detail::ApiScope scope;
@@ -54,7 +37,7 @@ std::string_view version() {
 Runtime::Runtime(const Options& options) {
     const detail::ApiScope scope;
     const Options complete = detail::with_environment(options);
-    core_ = detail::make_fork_safe<Core>(selected_devices(complete), complete);
+    core_ = detail::make_fork_safe<Core>(detail::selected_devices(complete), complete);
     detail::drain_at_exit(core_);
 }
 

@@ -194,6 +194,7 @@ void check_footprints(Scheduler& scheduler, PieceIssuer& pieces, Launcher& launc
     const auto skip = [&](std::string_view why) {
         log(LogLevel::warning, "kernel '{}' is not checked: {}", launch.kernel->name, why);
     };
+    if (launch.kernel->prints) return skip("a trial would print its lines again");
     if (launch.kernel->features.program_state) {
         return skip("a trial would change its program's global variables");
     }

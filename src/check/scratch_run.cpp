@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "memory/copying.hpp"
+#include "memory/host_copies.hpp"
 #include "memory/merging.hpp"
 
 namespace yoke::detail {
@@ -101,8 +101,7 @@ std::optional<Contents> ScratchRun::current_contents() const {
         job = scheduler_->submit(uses, [&](Job& own) {
             for (std::size_t u = 0; u < arrays.size(); ++u) {
                 for (const Box& box : regions[u].boxes())
-                    copy_out(*transfers_, *arrays[u], box, {&contents[u][box.begin], box.pitch},
-                             own);
+                    copy_out(*transfers_, *arrays[u], box, {&contents[u][box.begin], box.pitch}, {}, own.tasks);
             }
         });
     }

@@ -40,6 +40,7 @@ constexpr std::tuple last_values{true,
                                  Tracking::times,
                                  Fault::Kind::other,
                                  ImageKind::image3d,
+                                 LinkStage::executable,
                                  ImageParameter::Access::read_write};
 
 template <class T>

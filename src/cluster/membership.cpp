@@ -16,6 +16,7 @@
 #include "cluster/codec.hpp"
 #include "cluster/environment.hpp"
 #include "cluster/sharing.hpp"
+#include "support/internals.hpp"
 #include "support/process.hpp"
 
 namespace yoke::detail::cluster {
@@ -147,7 +148,8 @@ Devices take_part(MPI_Comm communicator, std::string_view selector, Member& memb
         DeviceInfo info = own.back().info();
         if (is_cpu(info)) info.global_memory /= ranks_with_cores;
         info.max_allocation = std::min(info.max_allocation, info.global_memory);
-        member.offers.push_back({member.offers.size(), std::move(info)});
+        member.offers.push_back(
+            {member.offers.size(), std::move(info), Internals::source(own.back()).properties()});
     }
     if (own.empty() && !wanted.empty())
         member.skipped.push_back({"", "other ranks on its host have all the devices"});

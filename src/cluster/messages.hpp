@@ -16,7 +16,7 @@
 namespace yoke::detail::cluster {
 
 /// Change it with any of the types that travel.
-inline constexpr int protocol_version = 6;
+inline constexpr int protocol_version = 7;
 
 enum class DeviceId : std::uint64_t { none };
 enum class ModuleId : std::uint64_t { none };
@@ -40,6 +40,7 @@ struct Fault {
 struct DeviceOffer {
     std::size_t source = 0;
     DeviceInfo info{};
+    std::vector<DeviceProperty> properties{};
 };
 
 /// A rank's host and devices.
@@ -76,6 +77,12 @@ struct MakeModule {  // BuiltKernels
     std::string text{};
     std::string flags{};
 };
+struct LinkModule {  // BuiltKernels
+    ModuleId module{};
+    std::vector<TranslationUnit> units{};
+    std::string flags{};
+    LinkStage stage = LinkStage::executable;
+};
 struct FetchBinary {  // string
     ModuleId module{};
 };
@@ -95,7 +102,7 @@ struct Probe {           // Nothing, once so many bytes have arrived
 };
 
 using QueryBody = std::variant<Open, Partition, MakeModule, FetchBinary, CountTraffic, Probe,
-                               FetchLog, FetchSubGroupSize>;
+                               FetchLog, FetchSubGroupSize, LinkModule>;
 using Result =
     std::variant<std::monostate, DriverTraits, std::vector<DeviceOffer>, std::vector<BuiltKernel>,
                  std::string, std::vector<Sent>, std::uint64_t>;

@@ -30,11 +30,12 @@ struct Address {
 
 class RemoteModule final : public Module {
 public:
-    RemoteModule(Address address, bool is_binary, std::string_view text, std::string_view flags)
+    /// The query is a MakeModule or a LinkModule.
+    template <class Make>
+    RemoteModule(Address address, const Make& make)
         : address_(address),
-          id_(address.coordinator->fresh<ModuleId>()),
-          kernels_(address.query<std::vector<BuiltKernel>>(
-              MakeModule{id_, is_binary, std::string(text), std::string(flags)})) {}
+          id_(make.module),
+          kernels_(address.query<std::vector<BuiltKernel>>(make)) {}
     // NOLINTNEXTLINE(bugprone-exception-escape): a message is never valueless.
     ~RemoteModule() override { address_.send(DropModule{id_}); }
 
@@ -83,10 +84,21 @@ public:
     const DriverTraits& driver() const override { return driver_; }
 
     std::unique_ptr<Module> build(std::string_view source, std::string_view flags) override {
-        return std::make_unique<RemoteModule>(address_, false, source, flags);
+        return std::make_unique<RemoteModule>(
+            address_, MakeModule{coordinator_->fresh<ModuleId>(), false, std::string(source),
+                                 std::string(flags)});
     }
     std::unique_ptr<Module> load(std::string_view binary, std::string_view flags) override {
-        return std::make_unique<RemoteModule>(address_, true, binary, flags);
+        return std::make_unique<RemoteModule>(
+            address_, MakeModule{coordinator_->fresh<ModuleId>(), true, std::string(binary),
+                                 std::string(flags)});
+    }
+    std::unique_ptr<Module> link(std::span<const TranslationUnit> units, std::string_view flags,
+                                 LinkStage stage) override {
+        return std::make_unique<RemoteModule>(address_, LinkModule{coordinator_->fresh<ModuleId>(),
+                                                                   {units.begin(), units.end()},
+                                                                   std::string(flags),
+                                                                   stage});
     }
 
     BufferId allocate(std::uint64_t bytes) override {
@@ -172,6 +184,7 @@ public:
     }
 
     const DeviceInfo& info() const override { return offer_.info; }
+    std::vector<DeviceProperty> properties() const override { return offer_.properties; }
     std::shared_ptr<Backend> open() const override {
         return std::make_shared<RemoteBackend>(node_, offer_);
     }

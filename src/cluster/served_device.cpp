@@ -72,6 +72,8 @@ void ServedDevice::take(RemoteCommand remote) {
                     if (auto* buffer = std::get_if<BufferId>(&argument)) translate(*buffer, fault);
                     if (auto* on = std::get_if<ImageOnBuffer>(&argument))
                         translate(on->buffer, fault);
+                    if (auto* part = std::get_if<SubBuffer>(&argument))
+                        translate(part->buffer, fault);
                 }
             } else if constexpr (std::is_same_v<Which, Copy>) {
                 translate(command.from, fault);
@@ -85,13 +87,19 @@ void ServedDevice::take(RemoteCommand remote) {
     queue.accept(std::move(remote), memory, std::move(fault));
 }
 
-Result ServedDevice::reply_to(const MakeModule& make) {
-    const std::shared_ptr<Module> module = make.is_binary
-                                               ? shared_.backend->load(make.text, make.flags)
-                                               : shared_.backend->build(make.text, make.flags);
+Result ServedDevice::keep_module(ModuleId id, const std::shared_ptr<Module>& module) {
     const std::lock_guard lock(modules_mutex_);
-    modules_[make.module] = module;
+    modules_[id] = module;
     return module->kernels();
+}
+
+Result ServedDevice::reply_to(const MakeModule& make) {
+    return keep_module(make.module, make.is_binary ? shared_.backend->load(make.text, make.flags)
+                                                   : shared_.backend->build(make.text, make.flags));
+}
+
+Result ServedDevice::reply_to(const LinkModule& link) {
+    return keep_module(link.module, shared_.backend->link(link.units, link.flags, link.stage));
 }
 
 std::shared_ptr<Module> ServedDevice::find_module(ModuleId id) {

@@ -27,6 +27,7 @@ public:
 
     // For any thread. They may take seconds.
     [[nodiscard]] Result reply_to(const MakeModule& make);
+    [[nodiscard]] Result reply_to(const LinkModule& link);
     [[nodiscard]] Result reply_to(const FetchBinary& fetch);
     [[nodiscard]] Result reply_to(const FetchLog& fetch);
     [[nodiscard]] Result reply_to(const FetchSubGroupSize& fetch);
@@ -42,6 +43,7 @@ private:
     std::byte* translate(BufferId& buffer, Fault& fault) const;
 
     [[nodiscard]] std::shared_ptr<Module> find_module(ModuleId id);
+    Result keep_module(ModuleId id, const std::shared_ptr<Module>& module);
 
     SharedQueueState shared_;
     /// A CPU works on the memory that the transport reads and writes, so a halo is not copied

@@ -96,7 +96,7 @@ private:
         std::vector<DeviceOffer> offers;
         for (const auto& part : source(partition.source).partition(partition.compute_units)) {
             const std::lock_guard lock(mutex_);
-            offers.push_back({sources_.size(), part->info()});
+            offers.push_back({sources_.size(), part->info(), part->properties()});
             sources_.push_back(part.get());
         }
         return offers;

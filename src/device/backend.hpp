@@ -36,6 +36,9 @@ inline constexpr std::size_t host_alignment = 4096;
 /// each device that can do that.
 inline constexpr std::string_view exact_rounding_flag = "-yoke-exact-rounding";
 
+/// How the BuildError for flags that a driver refuses begins.
+inline constexpr std::string_view bad_flags_preface = "the compiler does not accept the flags";
+
 /// The name of an `int` that stands in for an empty parameter list. A backend does not report it,
 /// and sets it itself.
 inline constexpr std::string_view filler_parameter = "yoke_no_parameters";
@@ -85,6 +88,7 @@ struct RawParameter {
     /// An image has one, and so has a pipe.
     bool has_access = false;
     ImageParameter::Access access = ImageParameter::Access::read_only;
+    std::uint64_t qualifiers = 0;  ///< OpenCL's bits for const, restrict and volatile.
 };
 
 struct BuiltKernel {
@@ -94,7 +98,22 @@ struct BuiltKernel {
     std::uint64_t max_group_size = 1;
     std::uint64_t local_memory = 0;  ///< What it declares itself.
     Sizes required_group{};          ///< Zeros if it requires none.
+
+    // The driver's own answers, which yoke only passes on.
+    std::uint64_t reported_group_size = 1;
+    std::uint64_t preferred_group_multiple = 1;
+    std::uint64_t private_memory = 0;
+    std::string attributes{};  ///< Only from a build of source.
 };
+
+/// A text that is compiled by itself.
+struct TranslationUnit {
+    std::string text;
+    std::string flags;
+};
+
+/// How far Backend::link() goes. A module of objects has a log, and no kernels.
+enum class LinkStage : std::uint8_t { objects, executable };
 
 /// A built program. Its kernels' ids are good while it lives.
 class Module {
@@ -145,10 +164,13 @@ public:
     /// Modules must end before their backend does.
     virtual std::unique_ptr<Module> build(std::string_view source, std::string_view flags) = 0;
     virtual std::unique_ptr<Module> load(std::string_view binary, std::string_view flags) = 0;
+    virtual std::unique_ptr<Module> link(std::span<const TranslationUnit> units,
+                                         std::string_view flags, LinkStage stage) = 0;
 
     virtual BufferId allocate(std::uint64_t bytes) = 0;
     /// An image object. Commands take it for a buffer with the shape's bytes, and keep to whole
-    /// pixels. A Fill of one writes zeros, and a Copy between two keeps each pixel in its column.
+    /// pixels. A Fill of one writes zeros, and a Copy between two keeps each pixel in its column,
+    /// unless it has several rows. Those are then rows of one slice, and packed in a plain buffer.
     virtual BufferId allocate_image(const ImageShape& image) = 0;
     /// A buffer that is the host's memory itself; see DriverTraits::in_place_alignment.
     virtual BufferId adopt(std::span<std::byte> memory) = 0;
@@ -173,6 +195,12 @@ public:
     virtual void abandon() noexcept {}
 };
 
+/// A driver's answer to one query of clGetDeviceInfo().
+struct DeviceProperty {
+    std::uint32_t name = 0;
+    std::string bytes{};
+};
+
 /// A device that is not open yet: what a public Device is a handle to.
 class DeviceSource {
 public:
@@ -180,6 +208,9 @@ public:
     [[nodiscard]] virtual const DeviceInfo& info() const = 0;
 
     [[nodiscard]] virtual std::shared_ptr<Backend> open() const = 0;
+
+    /// Those of OpenCL 1.2 and of its vendor. It has none unless it is an OpenCL device.
+    [[nodiscard]] virtual std::vector<DeviceProperty> properties() const { return {}; }
 
     /// Parts with these numbers of compute units. The same counts give the same objects.
     [[nodiscard]] virtual std::vector<std::shared_ptr<const DeviceSource>> partition(

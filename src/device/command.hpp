@@ -51,12 +51,18 @@ struct Receive {
     std::uint64_t ticket = 0;
 };
 
-/// Within one device's memory.
+/// Within one device's memory. `bytes` and `at` are of the first row.
 struct Copy {
     BufferId from{};
     Interval bytes;
     BufferId to{};
     std::uint64_t at = 0;
+    std::uint64_t rows = 1;
+    std::uint64_t from_pitch = 0;
+    std::uint64_t to_pitch = 0;
+
+    [[nodiscard]] Box source() const { return {bytes.begin, bytes.size(), rows, from_pitch}; }
+    [[nodiscard]] Box target() const { return {at, bytes.size(), rows, to_pitch}; }
 };
 
 /// The pattern's size is a power of two up to `max_pattern`, and divides both ends.
@@ -80,10 +86,18 @@ struct ImageOnBuffer {
     friend bool operator==(const ImageOnBuffer&, const ImageOnBuffer&) = default;
 };
 
+/// A part of a plain buffer, from a multiple of DriverTraits::buffer_alignment.
+struct SubBuffer {
+    BufferId buffer{};
+    Interval bytes{};
+    friend bool operator==(const SubBuffer&, const SubBuffer&) = default;
+};
+
 /// See sampler_bits().
 enum class SamplerBits : std::uint32_t {};
 
-using KernelArgument = std::variant<BufferId, LocalBytes, Bytes, ImageOnBuffer, SamplerBits>;
+using KernelArgument =
+    std::variant<BufferId, LocalBytes, Bytes, ImageOnBuffer, SamplerBits, SubBuffer>;
 
 struct Run {
     KernelId kernel{};

@@ -85,6 +85,21 @@ Job::Progress Job::progress() const {
     return sum;
 }
 
+std::optional<Job::Period> Job::period() const {
+    const auto is_kernel = [](const TaskPtr& task) { return task->role == Task::Role::kernel; };
+    const bool has_kernels = std::ranges::any_of(tasks, is_kernel);
+    std::optional<Period> all;
+    for (const TaskPtr& task : tasks) {
+        if (task->failure || task->tracking != Tracking::times || is_kernel(task) != has_kernels)
+            continue;
+        const auto end = task->started + std::chrono::duration_cast<std::chrono::nanoseconds>(
+                                             std::chrono::duration<double>(task->seconds));
+        all = all ? Period{std::min(all->start, task->started), std::max(all->end, end)}
+                  : Period{task->started, end};
+    }
+    return all;
+}
+
 std::shared_ptr<Failure> Job::first_failure() const {
     const auto failed = std::ranges::find_if(tasks, [](const TaskPtr& task) {
         return task->failed() && task->recovery != Task::RecoveryState::redone;

@@ -37,6 +37,11 @@ struct Job {
         double all = 0;
     };
 
+    struct Period {
+        std::chrono::steady_clock::time_point start;
+        std::chrono::steady_clock::time_point end;
+    };
+
     Job() = default;
     Job(const Job&) = delete;
     Job& operator=(const Job&) = delete;
@@ -55,6 +60,10 @@ struct Job {
     [[nodiscard]] bool done() const;
     /// How far it and its parts are known to have come. The lock must be held.
     [[nodiscard]] Progress progress() const;
+    /// From the start of its first timed task to the end of its last, once it is done. If it has
+    /// kernel commands, only they count.
+    [[nodiscard]] std::optional<Period> period() const;
+
     /// Null if all went well, so far.
     [[nodiscard]] std::shared_ptr<Failure> first_failure() const;
     /// Adds what it did, once it is done, to the devices' figures.

@@ -35,7 +35,7 @@ Label label_of(const Task& task) {
     }
     const auto* command = std::get_if<Command>(&task.work);
     if (const auto* copy = std::get_if<Copy>(command))
-        return {"memory", "copy", "bytes", copy->bytes.size()};
+        return {"memory", "copy", "bytes", copy->source().size()};
     if (const auto* fill = std::get_if<Fill>(command))
         return {"memory", "fill", "bytes", fill->bytes.size()};
     return {"host", "fill, copy or merge"};

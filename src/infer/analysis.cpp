@@ -108,6 +108,7 @@ PackingRewrite AnalyserClient::packing_rewrite() const {
 }
 
 ProgramAnalysis AnalyserClient::analyse(DeviceTexts& texts) const {
+    if (texts.source().is_opaque()) return {{}, std::string(opaque_reason)};
     if (off_) return {{}, "the analyser is turned off"};
     if (analyser_.empty()) return {{}, "the analyser is not installed"};
     try {

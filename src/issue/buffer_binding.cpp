@@ -83,12 +83,29 @@ BoundBuffers::~BoundBuffers() {
     }
 }
 
-bool BoundBuffers::needs_rebasing(const LaunchArguments& launch) const {
+std::optional<SubBuffer> BoundBuffers::sub_buffer(const LaunchArguments& launch,
+                                                  std::size_t parameter,
+                                                  const DriverTraits& driver) const {
+    const LaunchArguments::Pointer& pointer = *launch.pointer(parameter);
+    const Allocation* const buffer = accesses[pointer.use].buffer;
+    if (buffer == nullptr || pointer.bytes == launch.uses[pointer.use].all()) return std::nullopt;
+    // Rebasing makes no object for each offset, but a driver limits a constant buffer's whole size.
+    const bool is_constant = launch.kernel->parameters[parameter].space == AddressSpace::constant;
+    const Interval held = buffer->bytes();
+    const Interval bytes = pointer.bytes.overlap(held);
+    if ((launch.kernel->can_rebase && !is_constant) || buffer->packing() != nullptr ||
+        bytes.empty() || bytes.begin != pointer.bytes.begin ||
+        (bytes.begin - held.begin) % driver.buffer_alignment != 0)
+        return std::nullopt;
+    return SubBuffer{buffer->id(), {bytes.begin - held.begin, bytes.end - held.begin}};
+}
+
+bool BoundBuffers::needs_rebasing(const LaunchArguments& launch, const DriverTraits& driver) const {
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         const auto* pointer = launch.pointer(i);
         const Allocation* buffer = pointer != nullptr ? accesses[pointer->use].buffer : nullptr;
         if (buffer != nullptr && buffer->bytes().begin != pointer->bytes.begin &&
-            launch.image(i) == nullptr)
+            launch.image(i) == nullptr && !sub_buffer(launch, i, driver))
             return true;
     }
     return false;

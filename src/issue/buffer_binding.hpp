@@ -21,7 +21,12 @@ struct BoundBuffers {
     std::vector<AllocationPtr> transients;
 
     /// Whether some pointer's buffer does not start where the pointer does.
-    [[nodiscard]] bool needs_rebasing(const LaunchArguments& launch) const;
+    [[nodiscard]] bool needs_rebasing(const LaunchArguments& launch,
+                                      const DriverTraits& driver) const;
+    /// What a pointer to a part of an array is given, if the kernel is not to move it itself.
+    [[nodiscard]] std::optional<SubBuffer> sub_buffer(const LaunchArguments& launch,
+                                                      std::size_t parameter,
+                                                      const DriverTraits& driver) const;
     /// Whether some image's buffer has only a part of it.
     [[nodiscard]] bool has_image_windows(const LaunchArguments& launch) const;
     /// For a use that is an image argument.

@@ -28,7 +28,7 @@ LaunchOperation::LaunchOperation(LaunchContext& context, PreparedLaunchPtr launc
       context_(&context),
       arrays_(std::move(arrays)),
       split_(launch_job().launch->analysis),
-      must_be_timed_(context.times_every_launch) {}
+      must_be_timed_(context.times_every_launch || launch_job().launch->is_timed) {}
 
 std::vector<Operation::Use> LaunchOperation::uses() const {
     std::vector<Use> uses;

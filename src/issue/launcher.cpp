@@ -51,9 +51,13 @@ void Launcher::fit_by_tables(const LaunchOnArrays& prepared, const InPlaceTest& 
 }
 
 /// No directory knows of a program's global variables. Its launches share a queue, so it is enough
-/// that they are issued in order.
+/// that they are issued in order. Nor does any know of standard output.
 void Launcher::keep_program_order(Operation& operation) {
     const KernelState& kernel = *launch_of(*operation.job()).kernel;
+    if (kernel.prints) {
+        if (JobPtr earlier = std::exchange(printing_launch_, operation.job()))
+            operation.dependencies.push_back(std::move(earlier));
+    }
     if (!kernel.features.program_state) return;
     std::erase_if(stateful_launches_, [](const auto& entry) { return entry.second.expired(); });
     if (JobPtr earlier = std::exchange(stateful_launches_[&kernel.program], operation.job()).lock())

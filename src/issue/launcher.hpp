@@ -58,6 +58,7 @@ private:
     std::shared_ptr<HostPool> pool_;
     /// Of each program with global variables: its latest launch, which may be yet to be issued.
     std::map<const BuiltProgram*, std::weak_ptr<Job>> stateful_launches_;
+    JobPtr printing_launch_;  ///< The latest that may call printf().
     LaunchContext context_;
 };
 

@@ -39,9 +39,10 @@ void build_variant(const PreparedLaunch& launch, std::size_t device, const Varia
             throw BuildError("rewriting it changes its sub-group size");
         }
     } catch (const BuildError& error) {
-        // A slice can give way to a buffer that starts at 0, but an offset argument cannot.
+        // A slice can give way to a buffer that starts at 0, and an offset to a sub-buffer.
+        const DriverTraits& driver = kernel.program.texts().backends()[device]->driver();
         if (!variant.rebased || variant.packed != 0 || variant.image_windows ||
-            launch.has_offset_argument())
+            launch.has_unaligned_argument(driver.buffer_alignment))
             throw;
         kernel.can_rebase = false;
         log(LogLevel::warning, "kernel '{}' cannot work on slices: {}", kernel.name, error.what());
@@ -130,8 +131,10 @@ Wait PieceIssuer::bind(const PieceRequest& request, const RunEncoder& encoder, B
     if (request.failure) return {};
     try {
         if (Wait wait = bind_buffers(*transfers_, *evictor_, request, bound)) return wait;
-        Wait wait = find_build(request, encoder, bound.needs_rebasing(request.launch()),
-                               bound.has_image_windows(request.launch()), executable);
+        Wait wait =
+            find_build(request, encoder,
+                       bound.needs_rebasing(request.launch(), table_->driver(request.device)),
+                       bound.has_image_windows(request.launch()), executable);
         if (wait) evict_piece(*evictor_, request, bound);
         return wait;
     } catch (const Error&) {
@@ -193,7 +196,7 @@ void PieceIssuer::encode(const PieceRequest& request, const RunEncoder& encoder,
     const PreparedLaunch& launch = request.launch();
     Run& run = std::get<Run>(command_);
     run.arguments.clear();
-    InlineVector<std::int64_t, 8> first_elements;
+    InlineVector<std::int64_t, 8> first_bytes;
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         const auto* pointer = launch.pointer(i);
         if (pointer == nullptr) {
@@ -206,7 +209,11 @@ void PieceIssuer::encode(const PieceRequest& request, const RunEncoder& encoder,
             continue;
         }
         const Allocation* const buffer = bound.accesses[pointer->use].buffer;
-        if (buffer != nullptr) {
+        const std::optional<SubBuffer> part =
+            bound.sub_buffer(launch, i, table_->driver(request.device));
+        if (part) {
+            run.arguments.emplace_back(*part);
+        } else if (buffer != nullptr) {
             run.arguments.emplace_back(buffer->id());
         } else {
             run.arguments.emplace_back(
@@ -217,14 +224,13 @@ void PieceIssuer::encode(const PieceRequest& request, const RunEncoder& encoder,
         if (!executable.is_rebased) continue;
         // A packed buffer stands for the array from its first byte.
         std::int64_t ahead = 0;
-        if (buffer != nullptr) {
+        if (buffer != nullptr && !part) {
             const std::uint64_t first = buffer->packing() != nullptr ? 0 : buffer->bytes().begin;
             ahead = static_cast<std::int64_t>(first - pointer->bytes.begin);
         }
-        first_elements.push_back(ahead /
-                                 static_cast<std::int64_t>(launch.kernel->parameters[i].type.size));
+        first_bytes.push_back(ahead);
     }
-    run = encoder.encode(executable.kernel->id, tile, std::move(run.arguments), first_elements);
+    run = encoder.encode(executable.kernel->id, tile, std::move(run.arguments), first_bytes);
 }
 
 /// Submits `command_`, in the queue's batch if it can. The tiles of a piece can share a footprint,

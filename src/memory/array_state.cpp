@@ -76,6 +76,7 @@ void ArrayState::drop_buffers() {
 
 bool ArrayState::conflicts_with_view(const Region& read, const Region& written) const {
     return std::ranges::any_of(views, [&](const LiveView& view) {
+        if (view.is_map) return false;
         return !(written & view.bytes).empty() || (view.writes && !(read & view.bytes).empty());
     });
 }

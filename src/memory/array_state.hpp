@@ -108,6 +108,8 @@ struct ArrayState : ArrayShape, std::enable_shared_from_this<ArrayState> {
         Interval bytes;
         bool writes = false;
         bool is_external = false;  ///< See ExternalAccess.
+        bool is_map =
+            false;  ///< It refuses nothing, but launches must touch no more than they need.
     };
 
     const std::shared_ptr<HostStorage> host;

@@ -9,9 +9,9 @@
 namespace yoke::detail {
 namespace {
 
-Computation copy_of(TransferManager& transfers, Interval bytes, Interval target) {
-    return {.reissue = [&transfers, bytes, target](std::span<const ArrayPtr> arrays, Tasks& tasks) {
-        copy(transfers, *arrays[0], bytes, *arrays[1], target.begin, tasks);
+Computation copy_of(TransferManager& transfers, const Region& read, const Region& written) {
+    return {.reissue = [&transfers, read, written](std::span<const ArrayPtr> arrays, Tasks& tasks) {
+        copy(transfers, *arrays[0], read, *arrays[1], written, tasks);
     }};
 }
 
@@ -25,11 +25,42 @@ bool can_copy_on_device(const ArrayShape& from, std::uint64_t first, const Array
     return alike == *to.image && first % alike.outer_pitch() == at % alike.outer_pitch();
 }
 
-/// False if the device has no room for it.
+/// The region as one box with the given rows, if it is one.
+std::optional<Box> as_rows(const Region& region, std::uint64_t width, std::uint64_t rows) {
+    if (region.runs().size() == 1) return Box{region.hull().begin, width, rows, width};
+    const auto boxes = region.boxes();
+    return boxes.size() == 1 && boxes.front().rows == rows ? std::optional(boxes.front())
+                                                           : std::nullopt;
+}
+
+/// Whether a driver takes the box as a rectangle of the array's whole buffer. NVIDIA's needs whole
+/// rows.
+bool is_rectangle(const ArrayShape& array, const Box& box, const ArrayShape& other) {
+    const std::uint64_t start = box.begin;
+    if (array.has_image_objects()) {
+        const ImageShape& image = *array.image;
+        return axes_of(image.kind) > 1 && box.pitch == image.pitch(1) &&
+               start % box.pitch + box.width <= box.pitch &&
+               start % image.pitch(2) + (box.rows - 1) * box.pitch < image.pitch(2);
+    }
+    if (other.has_image_objects()) return box.pitch == box.width;
+    return start % box.pitch + box.width <= box.pitch &&
+           start / box.pitch + box.rows <= array.size / box.pitch;
+}
+
+/// False if the device has no room for it, or no command.
 bool copy_on_device(TransferManager& transfers, std::size_t device, ArrayState& from,
-                    Interval bytes, ArrayState& to, Interval target, Tasks& tasks) {
+                    const Box& read, ArrayState& to, const Box& written, Tasks& tasks) {
     BufferManager& buffers = transfers.buffers();
-    const std::array<BufferRequest, 2> requests{{{&from, bytes, bytes}, {&to, target, target}}};
+    // A rectangle's last row must be in its buffer as far as the pitch.
+    const auto request_for = [](ArrayState& array, const Box& box) {
+        const Interval bytes = box.rows == 1 ? box.hull() : array.all();
+        return BufferRequest{&array, bytes, bytes};
+    };
+    const std::array requests{request_for(from, read), request_for(to, written)};
+    if (read.rows > 1 && !(is_rectangle(from, read, to) && is_rectangle(to, written, from) &&
+                           (&from != &to || read.pitch == written.pitch)))
+        return false;
     // Both are reserved before either is used, as within one array the second may move the first.
     for (const BufferRequest& request : requests) {
         if (!buffers.has_room(device, {&request, 1})) return false;
@@ -39,32 +70,40 @@ bool copy_on_device(TransferManager& transfers, std::size_t device, ArrayState& 
             return false;
         }
     }
-    Allocation& source = *from.buffer_with(device, bytes);
-    Allocation& destination = *to.buffer_with(device, target);
-
-    const std::uint64_t start = bytes.begin - source.bytes().begin;
+    Allocation& source = *from.buffer_with(device, read.hull());
+    Allocation& destination = *to.buffer_with(device, written.hull());
+    const std::uint64_t start = read.begin - source.bytes().begin;
     const TaskPtr task =
         transfers.executor().device_task(device, from.devices[device].queue,
                                          Copy{source.id(),
-                                              {start, start + bytes.size()},
+                                              {start, start + read.width},
                                               destination.id(),
-                                              target.begin - destination.bytes().begin});
+                                              written.begin - destination.bytes().begin,
+                                              read.rows,
+                                              read.pitch,
+                                              written.pitch});
     transfers.tracker().submit(
         task,
-        std::array{ArrayAccess::on_device(from, device, source, bytes),
-                   ArrayAccess::on_device(to, device, destination, {}, target)},
-        tasks, copy_of(transfers, bytes, target));
+        std::array{ArrayAccess::on_device(from, device, source, Region(read)),
+                   ArrayAccess::on_device(to, device, destination, {}, Region(written))},
+        tasks, copy_of(transfers, Region(read), Region(written)));
     return true;
 }
 
-TaskPtr row_copy(Executor& executor, HostRows<const std::byte> from, HostRows<std::byte> to,
-                 const Box& box, const Tasks& after) {
-    TaskPtr task = executor.host_task([from, to, width = box.width, rows = box.rows] {
-        for (std::uint64_t row = 0; row < rows; ++row)
-            std::memcpy(to.first + row * to.pitch, from.first + row * from.pitch, width);
-    });
-    task->after = after;
-    return task;
+/// For regions with gaps. False unless one device could do all of it.
+bool copy_rows_on_device(TransferManager& transfers, ArrayState& from, const Region& read,
+                         ArrayState& to, const Region& written, Tasks& tasks) {
+    const std::uint64_t rows = std::max(read.runs().size(), written.runs().size());
+    const std::uint64_t width = read.size() / rows;
+    const std::optional<Box> source = as_rows(read, width, rows);
+    const std::optional<Box> target = as_rows(written, width, rows);
+    if (!source || !target) return false;
+    for (std::size_t device = 0; device < from.devices.size(); ++device) {
+        if (from.directory.is_current(memory_of(device), read) &&
+            copy_on_device(transfers, device, from, *source, to, *target, tasks))
+            return true;
+    }
+    return false;
 }
 
 void copy_runs(const std::byte* from, const Region& read, std::byte* to, const Region& written) {
@@ -81,27 +120,6 @@ void copy_runs(const std::byte* from, const Region& read, std::byte* to, const R
     }
 }
 
-void submit_copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArrayState& to,
-                    const Box& box, const Tasks& after, Tasks& tasks) {
-    transfers.tracker().submit(
-        row_copy(transfers.executor(), from, {to.host_data() + box.begin, box.pitch}, box, after),
-        std::array{ArrayAccess::on_host(to, {}, Region(box))}, tasks,
-        {.reissue = [&transfers, from, box](std::span<const ArrayPtr> arrays, Tasks& redone) {
-            submit_copy_in(transfers, from, *arrays[0], box, {}, redone);
-        }});
-}
-
-void submit_copy_out(TransferManager& transfers, ArrayState& from, const Box& box,
-                     HostRows<std::byte> to, const Tasks& after, Tasks& tasks) {
-    transfers.make_current_on_host(from, Region(box), tasks);
-    transfers.tracker().submit(
-        row_copy(transfers.executor(), {from.host_data() + box.begin, box.pitch}, to, box, after),
-        std::array{ArrayAccess::on_host(from, Region(box))}, tasks,
-        {.reissue = [&transfers, box, to](std::span<const ArrayPtr> arrays, Tasks& redone) {
-            submit_copy_out(transfers, *arrays[0], box, to, {}, redone);
-        }});
-}
-
 }  // namespace
 
 void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArrayState& to,
@@ -115,13 +133,19 @@ void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArraySta
         if (preferred.value_or(memory_of(device)) != memory_of(device)) continue;
         const Region here = from.directory.current(memory_of(device), rest);
         if (here.runs().size() != 1 || !can_copy_on_device(from, bytes.begin, to, at)) continue;
-        if (copy_on_device(transfers, device, from, here.hull(), to, target(here.hull()), tasks))
+        const Interval run = here.hull();
+        if (copy_on_device(transfers, device, from, {run.begin, run.size()}, to,
+                           {target(run).begin, run.size()}, tasks))
             rest -= here;
     }
     transfers.make_current_on_host(from, rest, tasks);
     for (const Interval run : rest.runs()) {
-        const TaskPtr task = row_copy(transfers.executor(), {from.host_data() + run.begin},
-                                      {to.host_data() + target(run).begin}, {0, run.size()}, {});
+        const TaskPtr task = transfers.executor().host_task(
+            [&copier = transfers.copier(),
+             source = std::span(from.host_data() + run.begin, run.size()),
+             destination = to.host_data() + target(run).begin] {
+                copier.copy(destination, source);
+            });
         transfers.tracker().submit(
             task,
             std::array{ArrayAccess::on_host(from, run), ArrayAccess::on_host(to, {}, target(run))},
@@ -133,30 +157,14 @@ void copy(TransferManager& transfers, ArrayState& from, const Region& read, Arra
           const Region& written, Tasks& tasks) {
     if (read.runs().size() == 1 && written.runs().size() == 1)
         return copy(transfers, from, read.hull(), to, written.hull().begin, tasks);
+    if (copy_rows_on_device(transfers, from, read, to, written, tasks)) return;
     transfers.make_current_on_host(from, read, tasks);
     const TaskPtr task =
         transfers.executor().host_task([source = from.host_data(), read, target = to.host_data(),
                                         written] { copy_runs(source, read, target, written); });
     transfers.tracker().submit(
         task, std::array{ArrayAccess::on_host(from, read), ArrayAccess::on_host(to, {}, written)},
-        tasks,
-        {.reissue = [&transfers, read, written](std::span<const ArrayPtr> arrays, Tasks& redone) {
-            copy(transfers, *arrays[0], read, *arrays[1], written, redone);
-        }});
-}
-
-void copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArrayState& to,
-             const Box& box, Job& job) {
-    if (box.size() == 0) return;
-    submit_copy_in(transfers, from, to, box, job.after, job.tasks);
-    job.after.clear();
-}
-
-void copy_out(TransferManager& transfers, ArrayState& from, const Box& box, HostRows<std::byte> to,
-              Job& job) {
-    if (box.size() == 0) return;
-    submit_copy_out(transfers, from, box, to, job.after, job.tasks);
-    job.after.clear();
+        tasks, copy_of(transfers, read, written));
 }
 
 }  // namespace yoke::detail

@@ -13,22 +13,9 @@ namespace yoke::detail {
 void copy(TransferManager& transfers, ArrayState& from, Interval bytes, ArrayState& to,
           std::uint64_t at, Tasks& tasks, std::optional<MemoryId> preferred = std::nullopt);
 
-/// The bytes of one region, in order, to another of the same size. Gaps make it go by the host.
+/// The bytes of one region, in order, to another of the same size. With gaps, it is done on
+/// a device only if that has them all, and one command can do it.
 void copy(TransferManager& transfers, ArrayState& from, const Region& read, ArrayState& to,
           const Region& written, Tasks& tasks);
-
-/// Rows in the caller's memory, which must last, and be left alone, until the copy has ended.
-template <class Byte>
-struct HostRows {
-    Byte* first = nullptr;
-    std::uint64_t pitch = 0;
-};
-
-/// Queue a copy between a box of an array and the caller's memory, which takes `job.after` to
-/// follow.
-void copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArrayState& to,
-             const Box& box, Job& job);
-void copy_out(TransferManager& transfers, ArrayState& from, const Box& box, HostRows<std::byte> to,
-              Job& job);
 
 }  // namespace yoke::detail

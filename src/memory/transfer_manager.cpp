@@ -12,9 +12,6 @@
 namespace yoke::detail {
 namespace {
 
-/// A smaller transfer is over before a second queue, or a pin, could help it.
-constexpr std::uint64_t min_large_transfer = std::uint64_t{256} << 10;
-
 /// Until so much is pinned, pinning arrays of at least so much costs less than making the rings.
 constexpr std::uint64_t max_pinned_for_first_trips = std::uint64_t{256} << 20;
 constexpr std::uint64_t min_pinned_for_first_trip = std::uint64_t{4} << 20;
@@ -246,12 +243,17 @@ void TransferManager::move_directly(const Transfer& transfer, const Box& box, Ta
     tracker_->submit(task, std::array{transfer.source(bytes), transfer.target(bytes)}, tasks);
 }
 
+StagingRing* TransferManager::ring(std::size_t device, Direction direction) {
+    std::unique_ptr<StagingRing>& own = rings_[device][direction];
+    if (const std::uint64_t size = buffers_->ring_size(device); !own && size > 0)
+        own = std::make_unique<StagingRing>(buffers_->backend(device), *executor_, size,
+                                            direction == up);
+    return own.get();
+}
+
 /// Each part that lies within a slot's length in the buffer goes as one.
 void TransferManager::move_staged(const Transfer& transfer, const Region& region, Tasks& tasks) {
-    auto& ring = rings_[transfer.device][transfer.direction];
-    if (const std::uint64_t size = buffers_->ring_size(transfer.device); !ring && size > 0)
-        ring = std::make_unique<StagingRing>(buffers_->backend(transfer.device), *executor_, size,
-                                             transfer.direction == up);
+    const StagingRing* const ring = this->ring(transfer.device, transfer.direction);
     const std::uint64_t slot_size = ring ? ring->slot_size() : max_unpinned_slot_size;
 
     Region part;

@@ -17,6 +17,12 @@ public:
         unconfirmed_ = 0;
     }
 
+    /// Starts with a guess, for a program that was written for this device.
+    void presume(std::size_t device) {
+        device_ = device;
+        streak_ = min_streak;
+    }
+
     /// Each guess counts as unconfirmed until the next observation, so guessing stops in a program
     /// that makes arrays and launches on none.
     [[nodiscard]] std::optional<std::size_t> guess() {

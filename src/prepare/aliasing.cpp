@@ -103,6 +103,8 @@ ArrayList resolve_arrays(const BoundLaunch& launch, const Wraps& wraps,
     arguments.kernel = launch.kernel;
     arguments.range = launch.range;
     arguments.overlapped = launch.overlapped;
+    arguments.is_lenient = launch.is_lenient;
+    arguments.is_timed = launch.is_timed;
     ArrayList arrays;
     ArrayResolver resolver(arguments, arrays);
     InlineVector<PlainMemory, 8> plains;

@@ -28,31 +28,31 @@ public:
 
     [[nodiscard]] const ParameterInference& found() const { return found_; }
 
-    void refuse_overrun() const {
+    /// Empty unless an access is sure to be outside the array.
+    [[nodiscard]] std::string overrun() const {
         const ImageShape* const image = launch_.image(index_);
         if (image != nullptr && (found_.overrun || found_.always_outside)) {
             const std::size_t at = found_.overrun ? found_.overrun->access : *found_.always_outside;
-            refuse(
-                fmt::format("{} writes outside the image, which is {}; pass a larger one, or "
-                            "guard the write",
-                            place_in_source(summary_.accesses[at]),
-                            describe_extent(image->kind, image->extent)));
+            return fmt::format(
+                "{} writes outside the image, which is {}; pass a larger one, or guard the write",
+                place_in_source(summary_.accesses[at]),
+                describe_extent(image->kind, image->extent));
         }
         const std::uint64_t length = bytes_.size() / parameter_.type.size;
         if (found_.overrun && found_.overrun->byte < 0)
-            refuse(describe(*found_.overrun) + ", before the array; guard the access");
+            return describe(*found_.overrun) + ", before the array; guard the access";
         if (found_.overrun) {
-            refuse(
-                fmt::format("{}, but the array has only {}; pass a longer one, or guard the access",
-                            describe(*found_.overrun), length));
+            return fmt::format(
+                "{}, but the array has only {}; pass a longer one, or guard the access",
+                describe(*found_.overrun), length);
         }
-        if (!found_.always_outside) return;
+        if (!found_.always_outside) return {};
         const Access& access = summary_.accesses[*found_.always_outside];
-        refuse(
-            fmt::format("{} {} outside the array whatever the data, as it {}; pass a longer one, "
-                        "or guard the access",
-                        place_in_source(access), access.writes ? "writes" : "reads",
-                        length == 0 ? "is empty" : fmt::format("has only {}", length)));
+        return fmt::format(
+            "{} {} outside the array whatever the data, as it {}; pass a longer one, or guard the "
+            "access",
+            place_in_source(access), access.writes ? "writes" : "reads",
+            length == 0 ? "is empty" : fmt::format("has only {}", length));
     }
 
     void refuse_write() const {
@@ -168,6 +168,27 @@ void verify(ArgumentUse& use, const AccessValidator& validator) {
     for (Footprint& footprint : use.by_cut) footprint.overwrites.clear();
 }
 
+/// Throws unless the launch is lenient.
+void note_overrun(ArgumentUse& use, const PreparedLaunch& launch, std::string_view why) {
+    KernelState& kernel = *launch.kernel;
+    if (!launch.is_lenient) refuse(kernel, use.parameter, why);
+    use.surely_overruns = true;
+    if (kernel.has_overrun.exchange(true)) return;
+    kernel.program.compiler().log()(LogLevel::error, "{}: {}. It runs all the same, on one device",
+                                    describe_argument(kernel, use.parameter), why);
+}
+
+/// What leaves a part of an array may land in the rest of it.
+void widen_to_array(ArgumentUse& use, const PreparedLaunch& launch) {
+    Footprint all;
+    all.reads = {Pattern::fixed(launch.uses[use.pointer.use].all())};
+    if (use.writable) all.writes = all.reads;
+    use.by_cut.fill(all);
+    use.reduce.reset();
+    use.inferred = false;
+    use.may_overrun = true;
+}
+
 /// Adds one variant of the source to an inferred use.
 void learn(ArgumentUse& use, const PreparedLaunch& launch, const AccessValidator& validator,
            bool is_first) {
@@ -234,12 +255,14 @@ std::vector<ArgumentUse> argument_uses(const PreparedLaunch& launch,
         for (std::size_t r = 0; r < variants.size(); ++r) {
             const AccessValidator validator = validator_of(r);
             if (!use.writable) validator.refuse_write();
-            validator.refuse_overrun();
+            if (const std::string why = validator.overrun(); !why.empty())
+                note_overrun(use, launch, why);
             if (use.declaration.kind != Kind::none) verify(use, validator);
         }
         if (!use.violation.empty()) use.declaration = {};
         for (std::size_t r = 0; r < variants.size() && use.declaration.kind == Kind::none; ++r)
             learn(use, launch, validator_of(r), r == 0);
+        if (use.surely_overruns) widen_to_array(use, launch);
     }
     return uses;
 }

@@ -20,6 +20,7 @@ struct ArgumentUse {
     bool writable = true;
     bool inferred = false;
     bool may_overrun = false;
+    bool surely_overruns = false;  ///< Only a lenient launch gets so far.
     bool over_budget = false;
     /// If a declaration was set aside, the access that may leave it: "blur.cl:12 writes index 7".
     std::string violation{};

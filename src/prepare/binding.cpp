@@ -40,7 +40,7 @@ bool fits(From number) {
 /// Whether a pointer to `wanted` can take elements of `given`.
 bool is_compatible(ElementType given, const Parameter& parameter) {
     const ElementType wanted = parameter.type;
-    if (parameter.type_name == "void") return true;
+    if (wanted == ElementType{.size = 1}) return true;  // It is void, or has no known size.
     if (given.scalar == Scalar::opaque || wanted.scalar == Scalar::opaque) {
         return given.size == wanted.size;
     }

@@ -18,6 +18,9 @@ struct BoundLaunch {
     std::vector<Binding> bindings;
     std::vector<bool> allowed;  ///< By device.
     bool overlapped = false;    ///< Other launches hide its transfers, so chunks would not.
+    /// It runs if a driver would take it, and whole if it is sure to overrun an array.
+    bool is_lenient = false;
+    bool is_timed = false;  ///< Its tasks must have times of their own; see Job::period().
 
     /// Null unless the parameter is given an array.
     [[nodiscard]] const AnyArray* array(std::size_t parameter) const {

@@ -31,7 +31,7 @@ public:
           parameter_(kernel_.parameters[index]),
           declaration_(declaration),
           bytes_(launch.pointer(index)->bytes),
-          array_(launch.uses[launch.pointer(index)->use]),
+          is_lenient_(launch.is_lenient),
           last_(declaration.stride.dimension.value_or(grid_.dimensions - 1)) {}
 
     [[nodiscard]] Footprint footprint(bool writable) const {
@@ -78,6 +78,10 @@ private:
     [[nodiscard]] std::uint64_t length() const { return bytes_.size() / parameter_.type.size; }
 
     void check_offset() const {
+        const auto has_sub_buffer = [&](const std::shared_ptr<Backend>& backend) {
+            return bytes_.begin % backend->driver().buffer_alignment == 0;
+        };
+        if (std::ranges::all_of(kernel_.program.texts().backends(), has_sub_buffer)) return;
         // A kernel may cast its pointers to its widest vector type.
         const std::size_t alignment = std::lcm(
             parameter_.type.size, kernel_.features.alignment > 8 ? kernel_.features.alignment : 1);
@@ -93,15 +97,9 @@ private:
 
     void check(bool writable) const {
         const std::size_t size = parameter_.type.size;
-        if (bytes_.size() % size != 0) {
+        if (bytes_.size() % size != 0 && !is_lenient_) {
             refuse(fmt::format("the array's {} bytes are not a whole number of {}, which has {}",
                                bytes_.size(), parameter_.type_name, size));
-        }
-        if (array_.granule() % size != 0) {
-            refuse(
-                fmt::format("it lies inside a wrap or another array of {}, whose buffers need not "
-                            "start on a whole {} of {} bytes; make the array with that type",
-                            array_.type.name(), parameter_.type_name, size));
         }
         if (bytes_.begin != 0) check_offset();
         if (!writable && (declaration_.overwrite || declaration_.kind == Kind::reduce)) {
@@ -236,7 +234,7 @@ private:
     const Parameter& parameter_;
     const Declaration& declaration_;
     Interval bytes_;
-    const ArrayShape& array_;
+    bool is_lenient_;
     std::size_t last_;  ///< The dimension whose id it follows.
 };
 

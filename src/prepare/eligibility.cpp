@@ -92,12 +92,17 @@ std::string offset_excess(const PreparedLaunch& launch, const DriverTraits& driv
         driver.max_global_offset);
 }
 
-std::string constant_excess(const PreparedLaunch& launch, const DeviceInfo& info) {
+std::string constant_excess(const PreparedLaunch& launch, const Backend& backend) {
+    const DeviceInfo& info = backend.info();
+    // A CPU has no memory apart for constants, and its drivers take any size.
+    if (launch.is_lenient && info.kind == DeviceKind::cpu) return {};
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
         const auto* pointer = std::get_if<PreparedLaunch::Pointer>(&launch.slots[i]);
         if (pointer == nullptr) continue;
         const Parameter& parameter = launch.kernel->parameters[i];
-        const std::uint64_t size = launch.uses[pointer->use].size;
+        const bool has_sub_buffer = pointer->bytes.begin % backend.driver().buffer_alignment == 0;
+        const std::uint64_t size =
+            has_sub_buffer ? pointer->bytes.size() : launch.uses[pointer->use].size;
         if (parameter.space == AddressSpace::constant && size > info.constant_memory) {
             return fmt::format(
                 "the array of argument '{}' has {} bytes, and constant memory holds {}; make it "
@@ -126,7 +131,7 @@ std::string ineligible_reason(const PreparedLaunch& launch, std::size_t device,
         why = group_excess(launch, backend.info(), kernel.program.original(device, kernel.name));
     if (why.empty()) why = offset_excess(launch, backend.driver());
     if (why.empty()) why = range_excess(launch, backend.driver());
-    if (why.empty()) why = constant_excess(launch, backend.info());
+    if (why.empty()) why = constant_excess(launch, backend);
     return why;
 }
 

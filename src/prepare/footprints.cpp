@@ -13,6 +13,7 @@ namespace {
 /// What keeps a launch whole, whatever its arrays.
 std::string_view why_kernel_stays_whole(const PreparedLaunch& launch) {
     KernelState& kernel = *launch.kernel;
+    if (kernel.program.source().is_opaque()) return opaque_reason;
     if (kernel.features.program_state)
         return "the program has a global variable, of which each device has its own";
     if (kernel.features.uncorrectable_range) {
@@ -25,7 +26,11 @@ std::string_view why_kernel_stays_whole(const PreparedLaunch& launch) {
 
 SplitAnalysisPtr split_of(const PreparedLaunch& launch, const ArgumentsByUse& by_use, Cut cut) {
     SplitAnalysis& split = cut.split;
-    const bool kernel_allows = why_kernel_stays_whole(launch).empty();
+    const auto overruns = [](const auto& arguments) {
+        return std::ranges::any_of(arguments, &ArgumentUse::surely_overruns);
+    };
+    const bool kernel_allows =
+        why_kernel_stays_whole(launch).empty() && std::ranges::none_of(by_use, overruns);
     split.is_splittable = kernel_allows && cut.blocked.empty();
     split.may_be_splittable = kernel_allows && !cut.blocked.empty() &&
                               std::ranges::all_of(cut.blocked, [&](const auto& blocked) {
@@ -56,7 +61,7 @@ SplitCache::Key key_of(const PreparedLaunch& launch) {
         (key.push_back(static_cast<std::uint64_t>(words)), ...);
     };
     const Grid& grid = launch.grid;
-    add(grid.dimensions, launch.range.group_sizes()[0], launch.may_not_fit);
+    add(grid.dimensions, launch.range.group_sizes()[0], launch.may_not_fit, launch.is_lenient);
     for (std::size_t d = 0; d < grid.dimensions; ++d)
         add(grid.offset[d], grid.size[d], grid.group[d], launch.range.sizes()[d]);
     for (std::size_t i = 0; i < launch.slots.size(); ++i) {
@@ -149,6 +154,8 @@ SplitExplanation explain_split(const PreparedLaunch& launch) {
         cut = {*launch.analysis, {}};
 
     SplitExplanation text{std::string(why_kernel_stays_whole(launch)), {}, cut.split.units()};
+    if (std::ranges::any_of(arguments, &ArgumentUse::surely_overruns))
+        text.unsplittable_reason = "it goes outside an array";
     if (text.unsplittable_reason.empty() && !cut.blocked.empty())
         text.unsplittable_reason = explain_unsplittable(launch, argument_values, by_use, cut);
     for (const ArgumentUse& argument : arguments)

@@ -52,7 +52,20 @@ std::vector<ParameterAccess> accesses_of(const KernelState& kernel) {
     return accesses;
 }
 
+bool may_print(const Source& source) {
+    const auto prints = [](const std::string& text) {
+        return text.find("printf") != std::string::npos;
+    };
+    return prints(source.text) || std::ranges::any_of(source.units, prints, &TranslationUnit::text);
+}
+
 KernelFeatures features_of(const KernelState& kernel) {
+    // As if it had global variables, it is never divided, rewritten, run twice or overlapped.
+    if (kernel.program.source().is_opaque())
+        return {.groups = true,
+                .program_state = true,
+                .uncorrectable_range = true,
+                .uncorrectable_ids = true};
     ProgramScan& scan = kernel.program.scan();
     const std::vector<bool> usable = kernel.program.usable_devices(kernel.name);
     const KernelUses& uses = kernel.analysis.uses;
@@ -118,6 +131,9 @@ KernelState::KernelState(ProgramBuilds& owner, const ProgramAnalysis& analysed,
           !analysis.variants.empty() &&
           std::ranges::all_of(analysis.variants,
                               [](const KernelSummary& variant) { return variant.loops.empty(); })),
+      prints(may_print(program.source()) &&
+             (analysis.variants.empty() ||
+              std::ranges::any_of(analysis.variants, &KernelSummary::other_effects))),
       loop_bounds(loop_bounds_of(analysis, parameters)),
       may_write(writable_parameters(program, kernel, analysis)),
       accesses(accesses_of(*this)),
@@ -149,10 +165,11 @@ bool KernelState::admits_offset(const Grid& grid) {
 
 ProgramState::ProgramState(const Source& source,
                            const std::vector<std::shared_ptr<Backend>>& backends,
-                           const Compiler& compiler, const AnalyserClient& analyser_client)
+                           const Compiler& compiler, const AnalyserClient& analyser_client,
+                           std::optional<LeadBuild> lead)
     : texts_(std::make_shared<DeviceTexts>(source, backends, compiler.cache())),
       analysing_(std::async(std::launch::async, [&] { return analyser_client.analyse(*texts_); })),
-      built_(texts_, compiler),
+      built_(texts_, compiler, BuildKind::original, std::move(lead)),
       builds_(built_, analyser_client.packing_rewrite()),
       analysis_(analysing_.get()) {}
 
@@ -161,10 +178,13 @@ KernelState& ProgramState::kernel(std::string_view name) {
     return kernels_.try_emplace(std::string(name), builds_, analysis_, name).first->second;
 }
 
+std::string describe_argument(const KernelState& kernel, std::size_t parameter) {
+    return fmt::format("kernel '{}', argument '{}' ({})", kernel.name,
+                       kernel.parameters[parameter].name, describe(kernel.parameters[parameter]));
+}
+
 void refuse(const KernelState& kernel, std::size_t parameter, std::string_view why) {
-    throw ArgumentError(fmt::format("kernel '{}', argument '{}' ({}): {}", kernel.name,
-                                    kernel.parameters[parameter].name,
-                                    describe(kernel.parameters[parameter]), why));
+    throw ArgumentError(fmt::format("{}: {}", describe_argument(kernel, parameter), why));
 }
 
 }  // namespace yoke::detail

@@ -63,13 +63,15 @@ struct KernelState {
     const KernelAnalysis analysis;
     const LaunchBounds bounds;
     const bool has_short_items;                   ///< It is known to have no loop.
+    const bool prints;                            ///< It may call printf().
     const std::vector<std::size_t> loop_bounds;   ///< See loop_bounds_of().
     const std::vector<bool> may_write;            ///< By parameter; see writable_parameters().
     const std::vector<ParameterAccess> accesses;  ///< By parameter.
     const KernelFeatures features;
     const Requirements requirements;
     KernelBuilds& builds;
-    std::atomic<bool> can_rebase;  ///< Until a rewritten text fails to build.
+    std::atomic<bool> can_rebase;           ///< Until a rewritten text fails to build.
+    std::atomic<bool> has_overrun = false;  ///< The log has been told.
     GeometryCache geometries;
     SplitCache splits;
 
@@ -88,7 +90,8 @@ private:
 class ProgramState {
 public:
     ProgramState(const Source& source, const std::vector<std::shared_ptr<Backend>>& backends,
-                 const Compiler& compiler, const AnalyserClient& analyser_client);
+                 const Compiler& compiler, const AnalyserClient& analyser_client,
+                 std::optional<LeadBuild> lead = std::nullopt);
 
     [[nodiscard]] const BuiltProgram& built() const { return built_; }
 
@@ -105,7 +108,10 @@ private:
     std::map<std::string, KernelState> kernels_;
 };
 
-/// Throws an ArgumentError that names the kernel and the parameter.
+/// "kernel 'saxpy', argument 'y' (global float* y)".
+[[nodiscard]] std::string describe_argument(const KernelState& kernel, std::size_t parameter);
+
+/// Throws an ArgumentError that starts with that.
 [[noreturn]] void refuse(const KernelState& kernel, std::size_t parameter, std::string_view why);
 
 }  // namespace yoke::detail

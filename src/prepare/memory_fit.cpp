@@ -13,6 +13,7 @@
 #include "prepare/eligibility.hpp"
 #include "prepare/footprints.hpp"
 #include "prepare/image_fit.hpp"
+#include "support/capacity_error.hpp"
 
 namespace yoke::detail {
 namespace {
@@ -348,8 +349,9 @@ void fit_to_memory(const DeviceTable& table, const PreparedLaunch& launch, Devic
         if (fit.ineligible_reason.empty()) continue;
         try {
             leave_out(table, *launch.kernel, devices, device, fit.ineligible_reason);
-        } catch (const ArgumentError&) {
-            if (!turn_to_disagreeing_devices(table, launch, devices)) throw;
+        } catch (const ArgumentError& error) {
+            if (!turn_to_disagreeing_devices(table, launch, devices))
+                throw CapacityError(error.what());
             return fit_to_memory(table, launch, devices, in_place);
         }
     }

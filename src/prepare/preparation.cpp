@@ -18,7 +18,7 @@ bool is_plain(const PreparedLaunch& launch, std::size_t parameter) {
     const std::uint64_t size = launch.kernel->parameters[parameter].type.size;
     return pointer.bytes == use.all() &&
            !(pointer.read_only && launch.kernel->may_write[parameter]) &&
-           (size == use.type.size || (use.size % size == 0 && use.granule() % size == 0));
+           (size == use.type.size || launch.is_lenient || use.size % size == 0);
 }
 
 /// Sets the launch's active ids. True if analyse() would be sure to accept it.

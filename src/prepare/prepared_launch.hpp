@@ -49,8 +49,10 @@ struct LaunchArguments {
     InlineVector<Use, 6> uses;
     InlineVector<Slot, 8> slots;            ///< By parameter.
     std::vector<Declaration> declarations;  ///< By parameter. Empty if nothing is declared.
-    bool overlapped = false;                ///< As in BoundLaunch.
-    bool returns_results = false;           ///< All that it writes is to follow it to the host.
+    bool overlapped = false;                ///< This and the next two are as in BoundLaunch.
+    bool is_lenient = false;
+    bool is_timed = false;
+    bool returns_results = false;  ///< All that it writes is to follow it to the host.
 
     /// Null unless the parameter is given an array.
     [[nodiscard]] const Pointer* pointer(std::size_t parameter) const {
@@ -92,13 +94,14 @@ struct LaunchArguments {
         while (pointer(i) == nullptr || pointer(i)->use != use) ++i;
         return i;
     }
-    /// Whether a pointer starts within its array.
-    [[nodiscard]] bool has_offset_argument() const {
-        return std::ranges::any_of(slots, [](const Slot& slot) {
+    /// Whether a pointer starts where no sub-buffer with this alignment could.
+    [[nodiscard]] bool has_unaligned_argument(std::size_t alignment) const {
+        return std::ranges::any_of(slots, [&](const Slot& slot) {
             const auto* given = std::get_if<Pointer>(&slot);
-            return given != nullptr && given->bytes.begin != 0;
+            return given != nullptr && given->bytes.begin % alignment != 0;
         });
     }
+
     /// Of all its local arguments.
     [[nodiscard]] std::uint64_t local_bytes() const {
         std::uint64_t bytes = 0;

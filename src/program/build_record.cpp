@@ -16,8 +16,9 @@ namespace yoke::detail {
 std::string serialise(const BuildRecord& record, std::string_view binary) {
     std::string text = serialise(record.signatures) + '\n';
     for (const auto& [name, kernel] : record.kernels) {
-        text += fmt::format("{} {} {} ", kernel.max_group_size, kernel.local_memory,
-                            fmt::join(kernel.required_group, " "));
+        text += fmt::format("{} {} {} {} {} {} ", kernel.max_group_size, kernel.local_memory,
+                            kernel.reported_group_size, kernel.preferred_group_multiple,
+                            kernel.private_memory, fmt::join(kernel.required_group, " "));
     }
     return (text + '\n' + record.warnings + '\0').append(binary);
 }
@@ -37,7 +38,8 @@ BuildEntry parse_build_entry(std::string_view text) {
     for (const auto& [name, signature] : entry.record.signatures) {
         BuiltKernel& kernel = entry.record.kernels[name];
         kernel.name = name;
-        limits >> kernel.max_group_size >> kernel.local_memory;
+        limits >> kernel.max_group_size >> kernel.local_memory >> kernel.reported_group_size >>
+            kernel.preferred_group_multiple >> kernel.private_memory;
         for (std::uint64_t& size : kernel.required_group) limits >> size;
     }
     if (!limits) throw Error("it lacks a kernel's limits");

@@ -27,7 +27,7 @@ struct BuildRecord {
 /// A build as the cache keeps it.
 struct BuildEntry {
     /// Part of each key. Change it when the layout changes.
-    static constexpr std::string_view format = "build 4";
+    static constexpr std::string_view format = "build 5";
 
     BuildRecord record;
     std::string binary;  ///< Empty if the driver is left to keep it.

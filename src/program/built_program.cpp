@@ -54,12 +54,13 @@ bool mentions_doubles(std::string_view text) {
 }  // namespace
 
 BuiltProgram::BuiltProgram(std::shared_ptr<DeviceTexts> texts, const Compiler& compiler,
-                           BuildKind kind)
+                           BuildKind kind, std::optional<LeadBuild> lead)
     : texts_(std::move(texts)),
       scan_(*texts_),
       prefers_doubles_(mentions_doubles(source().text)),
       compiler_(&compiler),
       kind_(kind),
+      lead_(std::move(lead)),
       devices_(texts_->backends().size()) {
     build_on_all_devices();
     for (const std::size_t d : built_) {
@@ -99,6 +100,16 @@ bool BuiltProgram::may_defer_build(std::size_t device) const {
 }
 
 void BuiltProgram::build_or_find_record(std::size_t device) {
+    if (lead_ && lead_->device == device) {
+        OnDevice& there = devices_[device];
+        there.record = there.build = lead_->build.get();
+        there.is_built = true;
+        return;
+    }
+    if (source().is_opaque()) {
+        devices_[device].failure = "the program is built for one device only";
+        return;
+    }
     refuse_fatal_assembly(device);
     std::optional<BuildRecord> record;
     if (may_defer_build(device))
@@ -198,6 +209,7 @@ bool BuiltProgram::has_unlike_devices() const {
 }
 
 std::size_t BuiltProgram::home_device() const {
+    if (lead_ && devices_[lead_->device].record) return lead_->device;
     return std::ranges::max(built_, {}, [&](std::size_t d) {
         return std::pair(prefers_doubles_ && info(d).has_double,
                          devices_[d].record->signatures.size());
@@ -255,8 +267,8 @@ std::size_t BuiltProgram::reference_device(std::string_view kernel) const {
         std::size_t bytes = 0;
         for (const Parameter& parameter : build.signatures.find(kernel)->second.parameters)
             bytes += parameter.type.size;
-        return std::tuple(refusal(d, kernel).empty(), prefers_doubles_ && info(d).has_double,
-                          bytes);
+        return std::tuple(lead_ && lead_->device == d, refusal(d, kernel).empty(),
+                          prefers_doubles_ && info(d).has_double, bytes);
     });
     if (const std::string why = refusal(best, kernel); !why.empty()) throw ArgumentError(why);
     return best;

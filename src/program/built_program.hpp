@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <cstddef>
+#include <future>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,15 +16,24 @@
 
 namespace yoke::detail {
 
+/// The build of a program on the device that matters most, which another thread may still be
+/// making.
+struct LeadBuild {
+    std::size_t device = 0;
+    std::shared_future<std::shared_ptr<const Build>> build;
+};
+
 /// A program, as each device's compiler has taken it. Any thread may use it.
 ///
 /// Where the cache has a device's record of the program, and a build there would hold up the other
 /// devices, that build waits until a launch needs it.
 class BuiltProgram {
 public:
-    /// Throws BuildError, with each log, or else DeviceError, if it builds on no device.
+    /// Throws BuildError, with each log, or else DeviceError, if it builds on no device. An opaque
+    /// source needs a lead, and runs only there.
     BuiltProgram(std::shared_ptr<DeviceTexts> texts, const Compiler& compiler,
-                 BuildKind kind = BuildKind::original);
+                 BuildKind kind = BuildKind::original,
+                 std::optional<LeadBuild> lead = std::nullopt);
     BuiltProgram(Source source, const std::vector<std::shared_ptr<Backend>>& backends,
                  const Compiler& compiler, BuildKind kind = BuildKind::original);
 
@@ -92,6 +103,7 @@ private:
     bool prefers_doubles_;
     const Compiler* compiler_;
     BuildKind kind_;
+    std::optional<LeadBuild> lead_;
     std::vector<OnDevice> devices_;
     std::vector<std::size_t> built_;  ///< The devices that have a record.
 };

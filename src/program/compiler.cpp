@@ -44,21 +44,39 @@ bool adopt_record(Build& build, const BuildRecord& record) {
     return true;
 }
 
+/// With the changes that a driver needs.
+TranslationUnit unit_for(const Backend& backend, std::string_view text, const std::string& flags) {
+    const std::string plain = with_plain_image_types(text);
+    return {backend.driver().needs_a_parameter ? with_filler_parameters(plain) : plain, flags};
+}
+
+/// Gives what `build()` does, or throws its error with the user's lines of the unit.
+template <class Function>
+auto with_users_errors(const Backend& backend, const TranslationUnit& unit, Function build) {
+    try {
+        return build();
+    } catch (const BuildError& error) {
+        throw BuildError(
+            with_users_lines(error.what(), backend.driver().source_name_in_logs, unit.text));
+    }
+}
+
 /// A record of an earlier build spares the probe of the parameters' types.
 void compile_source(Build& build, const Source& source, BuildKind kind, const BuildRecord* known) {
     Backend& backend = *build.backend;
-    std::string text = with_plain_image_types(source.text);
-    if (backend.driver().needs_a_parameter) text = with_filler_parameters(text);
-    try {
-        set_module(build, backend.build(text, source.flags));
-    } catch (const BuildError& error) {
-        throw BuildError(
-            with_users_lines(error.what(), backend.driver().source_name_in_logs, text));
-    }
+    std::vector<TranslationUnit> units;
+    if (!source.is_opaque()) units.push_back(unit_for(backend, source.text, source.flags));
+    for (const TranslationUnit& unit : source.units)
+        units.push_back(unit_for(backend, unit.text, unit.flags));
+    const TranslationUnit& first = units.front();
+    set_module(build, units.size() > 1 ? backend.link(units, source.flags, LinkStage::executable)
+                                       : with_users_errors(backend, first, [&] {
+                                             return backend.build(first.text, first.flags);
+                                         }));
     if (known != nullptr && adopt_record(build, *known)) return;
     const bool is_users = kind != BuildKind::variant;
-    build.signatures = read_signatures(backend, *build.module, text, source.flags, is_users);
-    build.warnings = is_users ? warnings_of(build, text) : "";
+    build.signatures = read_signatures(backend, *build.module, units, is_users);
+    build.warnings = is_users ? warnings_of(build, first.text) : "";
 }
 
 /// A driver that compiles every kernel for a binary is asked only where they are all likely to run.
@@ -68,6 +86,11 @@ bool wants_binary(const Build& build, BuildKind kind) {
 }
 
 }  // namespace
+
+void require_compiles(Backend& backend, const TranslationUnit& unit) {
+    const TranslationUnit own = unit_for(backend, unit.text, unit.flags);
+    with_users_errors(backend, own, [&] { backend.link({&own, 1}, {}, LinkStage::objects); });
+}
 
 std::optional<BuildEntry> Compiler::load_entry(const std::string& key) const {
     const std::optional<std::string> text = cache_.load(key);
@@ -115,7 +138,7 @@ std::shared_ptr<const Build> Compiler::build(const std::shared_ptr<Backend>& bac
     auto build = std::make_shared<Build>();
     build->backend = backend;
     const std::string key = build_key(*backend, source, kind);
-    const std::optional<BuildEntry> entry = load_entry(key);
+    const std::optional<BuildEntry> entry = source.is_opaque() ? std::nullopt : load_entry(key);
     const bool is_loaded = entry && load_binary(*build, *entry, key, source.flags);
     if (is_loaded) {
         log()(LogLevel::info, "loaded {} for {} from the cache", source.name, backend->info().name);
@@ -124,7 +147,7 @@ std::shared_ptr<const Build> Compiler::build(const std::shared_ptr<Backend>& bac
         compile_source(*build, source, kind, is_recorded ? &entry->record : nullptr);
         log()(LogLevel::info, "built {} for {}", source.name, backend->info().name);
         const bool with_binary = wants_binary(*build, kind);
-        if (with_binary || (!is_recorded && kind != BuildKind::variant))
+        if (!source.is_opaque() && (with_binary || (!is_recorded && kind != BuildKind::variant)))
             store(*build, key, with_binary);
     }
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

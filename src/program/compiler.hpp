@@ -32,6 +32,9 @@ enum class BuildKind : std::uint8_t {
     variant,   ///< Its warnings are dropped, and the types of its parameters are not resolved.
 };
 
+/// Compiles a unit with no link. Throws BuildError with the compiler's log.
+void require_compiles(Backend& backend, const TranslationUnit& unit);
+
 /// Builds through the binary cache, whose faults cost only time. Any thread may use it.
 class Compiler {
 public:

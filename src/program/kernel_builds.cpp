@@ -32,7 +32,8 @@ KernelBuilds::KernelBuilds(BuiltProgram& program, std::string_view kernel,
                                                 })),
       devices_(program.texts().backends().size()) {
     for (const Parameter& parameter : program.parameters(kernel)) {
-        if (takes_array(parameter) && !parameter.image) pointers_.push_back(parameter.name);
+        if (takes_array(parameter) && !parameter.image)
+            pointers_.push_back({parameter.name, parameter.space == AddressSpace::constant});
     }
 }
 

@@ -12,6 +12,7 @@
 
 #include "program/built_program.hpp"
 #include "program/kernel_features.hpp"
+#include "program/rewrite.hpp"
 #include "program/run_encoder.hpp"
 #include "support/lru_cache.hpp"
 
@@ -67,8 +68,8 @@ private:
     BuiltProgram* program_;
     PackingRewrite pack_;
     std::string kernel_;
-    std::vector<std::string> pointers_;  ///< The parameters that take arrays.
-    std::vector<bool> usable_;           ///< By device.
+    std::vector<PointerParameter> pointers_;  ///< The parameters that take arrays.
+    std::vector<bool> usable_;                ///< By device.
     RangeUse use_;
     std::atomic<bool> takes_arguments_;
     std::mutex mutex_;  ///< Guards what follows.

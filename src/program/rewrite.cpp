@@ -15,7 +15,7 @@
 namespace yoke::detail {
 namespace {
 
-constexpr std::string_view first_index_prefix = "yoke_first_";
+constexpr std::string_view first_byte_prefix = "yoke_first_";
 
 bool is_harmless_qualifier(std::string_view word) {
     return word == "restrict" || word == "__restrict" || word == "__restrict__" ||
@@ -25,10 +25,11 @@ bool is_harmless_qualifier(std::string_view word) {
 /// Collects the edits that rebase one kernel. Each step says whether it is sure of its work.
 class Rebaser {
 public:
-    Rebaser(const ParsedText& text, std::string_view kernel, std::span<const std::string> pointers)
+    Rebaser(const ParsedText& text, std::string_view kernel,
+            std::span<const PointerParameter> pointers)
         : text_(text), outline_(text.outline), kernel_(kernel), pointers_(pointers) {
         for (std::size_t index = 0; index < pointers.size(); ++index) {
-            parameters_ += fmt::format(", long {}{}", first_index_prefix, index);
+            parameters_ += fmt::format(", long {}{}", first_byte_prefix, index);
             zeros_ += ", 0";
         }
     }
@@ -61,12 +62,13 @@ private:
 
     /// Whether the pointers are distinct, and no macro can change or call what the edits name.
     [[nodiscard]] bool names_are_plain() const {
-        const std::set<std::string_view> pointers(pointers_.begin(), pointers_.end());
+        std::set<std::string_view> pointers;
+        for (const PointerParameter& pointer : pointers_) pointers.insert(pointer.name);
         const auto is_macro = [&](std::string_view name) { return outline_.macros.contains(name); };
         return pointers.size() == pointers_.size() && std::ranges::none_of(pointers, is_macro) &&
-               !is_macro(kernel_) && !is_macro("long") &&
+               !is_macro(kernel_) && !is_macro("long") && !is_macro("char") &&
                !(text_.uses_macros() && text_.is_in_a_macro(kernel_)) &&
-               !text_.has_name_from(first_index_prefix);
+               !text_.has_name_from(first_byte_prefix);
     }
 
     /// Gives the index after the prototype or definition. The kernel's name is harmless within
@@ -118,8 +120,8 @@ private:
     /// Makes a pointer assignable, and gives the statement that moves it. Conditionals in the
     /// parameter list may declare it more than once.
     std::optional<std::string> rebasing_of(std::size_t open, std::size_t number) {
-        const std::string& pointer = pointers_[number];
-        std::optional<std::string> statement;
+        const auto& [pointer, is_constant] = pointers_[number];
+        bool is_declared = false;
         std::size_t parameter = open + 1;
         for (std::size_t index = parameter; index < outline_.partners[open];
              index = outline_.after(index)) {
@@ -128,18 +130,12 @@ private:
             const bool is_array = outline_.word(index + 1) == "[";
             if (!(is_array ? drop_array_const(index + 1) : drop_pointer_const(parameter, index)))
                 return std::nullopt;
-            std::string own = fmt::format(" {} -= {}{};", pointer, first_index_prefix, number);
-            if (mentions(parameter, index, "void")) {
-                const bool is_constant = mentions(parameter, index, "constant") ||
-                                         mentions(parameter, index, "__constant");
-                own = fmt::format(" {0} = ({1} char*){0} - {2}{3};", pointer,
-                                  is_constant ? "__constant" : "__global", first_index_prefix,
-                                  number);
-            }
-            if (statement && *statement != own) return std::nullopt;
-            statement = std::move(own);
+            is_declared = true;
         }
-        return statement;
+        if (!is_declared) return std::nullopt;
+        // It moves by bytes, since a buffer need not start on a whole struct.
+        return fmt::format(" {0} = (__typeof__({0}))(({1} char*){0} - {2}{3});", pointer,
+                           is_constant ? "__constant" : "__global", first_byte_prefix, number);
     }
 
     /// For `T* const name`, and for `const P name` where P is a pointer type.
@@ -161,23 +157,23 @@ private:
         return has_pointer_type;
     }
 
-    /// As in `typedef global T* name;`, where neither is the pointer const nor T void.
+    /// As in `typedef global T* name;`, where the pointer is not const.
     [[nodiscard]] bool is_plain_pointer_type(std::string_view name) const {
         bool found = false;
         for (const Occurrence& use : text_.occurrences(name)) {
             if (!use.is_top_level || outline_.word(use.index + 1) != ";") continue;
             std::size_t star = use.index - 1;
             while (is_harmless_qualifier(outline_.word(star))) --star;
-            if (outline_.word(star) != "*" || outline_.word(star - 1) == "void") return false;
+            if (outline_.word(star) != "*") return false;
             found = true;
         }
         return found && !outline_.macros.contains(name);
     }
 
-    /// For `T name[const]`. An array of arrays steps by rows, and `static` promises valid elements.
+    /// For `T name[const]`. `static` would promise valid elements.
     bool drop_array_const(std::size_t open) {
         const std::size_t end = outline_.after(open);
-        if (outline_.word(end) == "[" || mentions(open, end, "static")) return false;
+        if (mentions(open, end, "static")) return false;
         for (std::size_t index = open + 1; index < end; index = outline_.after(index)) {
             if (outline_.word(index) == "const") erase(index);
         }
@@ -204,7 +200,7 @@ private:
     const ParsedText& text_;
     const Outline& outline_;
     std::string_view kernel_;
-    std::span<const std::string> pointers_;
+    std::span<const PointerParameter> pointers_;
     std::string parameters_;
     std::string zeros_;  ///< An argument for each of those.
     std::vector<TextEdit> edits_;
@@ -235,12 +231,12 @@ std::string with_filler_parameters(std::string_view text) {
 }
 
 bool can_rebase_pointers(const ParsedText& text, std::string_view kernel,
-                         std::span<const std::string> pointers) {
+                         std::span<const PointerParameter> pointers) {
     return Rebaser(text, kernel, pointers).find_edits().has_value();
 }
 
 std::optional<std::string> rebase_pointers(const ParsedText& text, std::string_view kernel,
-                                           std::span<const std::string> pointers) {
+                                           std::span<const PointerParameter> pointers) {
     std::optional<std::vector<TextEdit>> edits = Rebaser(text, kernel, pointers).find_edits();
     if (!edits) return std::nullopt;
     return apply_edits(text.text, std::move(*edits));

@@ -89,10 +89,10 @@ std::vector<Tile> RunEncoder::tiles(const Piece& piece) const {
 }
 
 Run RunEncoder::encode(KernelId kernel, const Tile& tile, std::vector<KernelArgument> arguments,
-                       std::span<const std::int64_t> first_elements) const {
+                       std::span<const std::int64_t> first_bytes) const {
     const Grid& grid = *grid_;
     Run run{kernel, grid.dimensions, tile, std::move(arguments)};
-    for (const std::int64_t first : first_elements) run.arguments.emplace_back(bytes_of(first));
+    for (const std::int64_t first : first_bytes) run.arguments.emplace_back(bytes_of(first));
     if (windows_) {
         run.dimensions = 3;
         run.tile = windows_->carried(tile);

@@ -45,10 +45,10 @@ public:
     [[nodiscard]] std::vector<Tile> tiles(const Piece& piece) const;
 
     /// The command for one of those, given the kernel's own arguments. For a rebased variant,
-    /// `first_elements` has, for each array argument, the index at which its buffer starts.
+    /// `first_bytes` has, for each array argument, the byte at which its buffer starts.
     [[nodiscard]] Run encode(KernelId kernel, const Tile& tile,
                              std::vector<KernelArgument> arguments,
-                             std::span<const std::int64_t> first_elements = {}) const;
+                             std::span<const std::int64_t> first_bytes = {}) const;
 
 private:
     void choose_range_source(RangeUse kernel);

@@ -104,33 +104,40 @@ void probe_types(Backend& backend, std::string_view source, std::string_view fla
     }
 }
 
-void resolve_types(Backend& backend, std::string_view source, std::string_view flags,
-                   Types& types) {
+void resolve_types(Backend& backend, const TranslationUnit& unit, Types& types) {
     std::vector<std::string> names;
     for (const auto& [name, type] : types) {
         // A struct with no name is reported by its place, such as "(unnamed at file:1:2)".
         if (type.size == 0 && name.find(':') == std::string::npos) names.push_back(name);
     }
     if (names.empty()) return;
-    const std::string declarations = without_unused_code(ParsedText(source));
-    for (const bool identify : {true, false}) {
+    const std::string declarations = without_unused_code(ParsedText(unit.text));
+    const auto try_probe = [&](const std::vector<std::string>& some, bool identify) {
         try {
-            probe_types(backend, declarations, flags, names, identify, types);
-            return;
+            probe_types(backend, declarations, unit.flags, some, identify, types);
+            return true;
         } catch (const BuildError&) {
-            // A compiler may lack the built-in that identifies types, and still tell their sizes.
-            continue;
+            return false;
         }
-    }
+    };
+    // A compiler may lack the built-in that identifies types, and still tell their sizes.
+    if (try_probe(names, true) || try_probe(names, false) || names.size() == 1) return;
+    // Some are incomplete, or another unit's.
+    for (const std::string& name : names)
+        (void)(try_probe({name}, true) || try_probe({name}, false));
 }
 
 Signature signature_of(const BuiltKernel& kernel, const Types& types) {
-    Signature signature;
+    Signature signature{.parameters = {}, .refusal = {}, .attributes = kernel.attributes};
     for (const RawParameter& raw : kernel.parameters) {
-        const Parameter& parameter = signature.parameters.emplace_back(
+        signature.qualifiers.push_back(raw.qualifiers);
+        Parameter& parameter = signature.parameters.emplace_back(
             is_object(raw) ? object_parameter(raw)
                            : Parameter{raw.name, raw.type_name, types.at(raw.type_name), raw.space,
                                        raw.is_const});
+        // A pointer to what has no known size is as one to void.
+        if (parameter.type.size == 0 && raw.space != AddressSpace::value)
+            parameter.type = {.size = 1};
         if (parameter.type.size > 0 || !signature.refusal.empty()) continue;
         signature.refusal = fmt::format(
             "parameter '{}' has type {}, {}", raw.name, parameter.type_name,
@@ -149,15 +156,17 @@ ElementType built_in_type(const std::string& name) {
     return found != built_in_types().end() ? *found : ElementType{};
 }
 
-Signatures read_signatures(Backend& backend, const Module& module, std::string_view source,
-                           std::string_view flags, bool resolve) {
+Signatures read_signatures(Backend& backend, const Module& module,
+                           std::span<const TranslationUnit> units, bool resolve) {
     Types types;
     for (const BuiltKernel& kernel : module.kernels()) {
         for (const RawParameter& raw : kernel.parameters) {
             if (!is_object(raw)) types.emplace(raw.type_name, built_in_type(raw.type_name));
         }
     }
-    if (resolve) resolve_types(backend, source, flags, types);
+    for (const TranslationUnit& unit : units) {
+        if (resolve) resolve_types(backend, unit, types);
+    }
 
     Signatures signatures;
     for (const BuiltKernel& kernel : module.kernels()) {

@@ -13,7 +13,9 @@ namespace yoke::detail {
 
 struct Signature {
     std::vector<Parameter> parameters;
-    std::string refusal;  ///< Why yoke cannot launch the kernel, or empty.
+    std::string refusal;                      ///< Why yoke cannot launch the kernel, or empty.
+    std::vector<std::uint64_t> qualifiers{};  ///< By parameter; see RawParameter.
+    std::string attributes{};                 ///< As the driver words them.
 
     friend bool operator==(const Signature&, const Signature&) = default;
 };
@@ -23,11 +25,10 @@ using Signatures = std::map<std::string, Signature, std::less<>>;  ///< By kerne
 /// The scalar or vector type of that name. Its size is zero if there is none.
 [[nodiscard]] ElementType built_in_type(const std::string& name);
 
-/// The signatures of a module that was built from `source`. Drivers report typedefs and structs by
-/// name alone, so, with `resolve`, the device's compiler is asked what they are.
+/// The signatures of a module that was built from these units. Drivers report typedefs and structs
+/// by name alone, so, with `resolve`, the device's compiler is asked what they are.
 [[nodiscard]] Signatures read_signatures(Backend& backend, const Module& module,
-                                         std::string_view source, std::string_view flags,
-                                         bool resolve);
+                                         std::span<const TranslationUnit> units, bool resolve);
 
 /// One line of text, for the cache. The parser throws Error if it is anything else.
 [[nodiscard]] std::string serialise(const Signatures& signatures);

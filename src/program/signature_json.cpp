@@ -58,6 +58,8 @@ ElementType read_type(const Json& json) {
 Signature read_signature(const Json& json) {
     Signature signature;
     json.at("refusal").get_to(signature.refusal);
+    json.at("qualifiers").get_to(signature.qualifiers);
+    json.at("attributes").get_to(signature.attributes);
     for (const Json& each : json.at("parameters").get_ref<const Json::array_t&>()) {
         Parameter& parameter = signature.parameters.emplace_back();
         each.at("name").get_to(parameter.name);
@@ -73,6 +75,7 @@ Signature read_signature(const Json& json) {
         // A launch divides by it.
         require(parameter.type.size > 0 || !signature.refusal.empty(), "size");
     }
+    require(signature.qualifiers.size() == signature.parameters.size(), "list of qualifiers");
     return signature;
 }
 
@@ -83,7 +86,10 @@ std::string serialise(const Signatures& signatures) {
     for (const auto& [name, signature] : signatures) {
         Json parameters = Json::array();
         for (const Parameter& each : signature.parameters) parameters.push_back(write(each));
-        json[name] = {{"parameters", std::move(parameters)}, {"refusal", signature.refusal}};
+        json[name] = {{"parameters", std::move(parameters)},
+                      {"refusal", signature.refusal},
+                      {"qualifiers", signature.qualifiers},
+                      {"attributes", signature.attributes}};
     }
     return json.dump();
 }

@@ -220,11 +220,12 @@ class Flattener {
 public:
     /// `marked` are the macros whose definitions choose a file. It adds those that it finds, and
     /// its text is right only if there were none to add.
-    Flattener(std::string name, const BuildOptions& options, std::set<std::string>& marked)
-        : name_(std::move(name)), options_(options), marked_(marked) {}
+    Flattener(std::string name, const BuildOptions& options, const Headers& headers,
+              std::set<std::string>& marked)
+        : name_(std::move(name)), options_(options), headers_(headers), marked_(marked) {}
 
-    /// `path` is empty for a program given as text.
-    std::string flatten(std::string_view bytes, const fs::path& path) {
+    /// `path` is empty for a program given as text. The result has no flags.
+    Source flatten(std::string_view bytes, const fs::path& path) {
         std::string lines = options_.exact_rounding ? "#pragma OPENCL FP_CONTRACT OFF\n" : "";
         for (const auto& [name, value] : options_.defines) lines += define_line(name, value);
         const File defines(lines);
@@ -234,7 +235,7 @@ public:
 
         const auto main = files_.try_emplace(identity(path), normalised(bytes, name_)).first;
         inline_file(main->second, name_, path.parent_path());
-        return std::move(output_);
+        return {name_, std::move(output_), {}, lacks_an_include_};
     }
 
 private:
@@ -274,6 +275,12 @@ private:
         std::error_code error;
         fs::path canonical = fs::canonical(path, error);
         return error ? path : canonical;
+    }
+
+    /// The line that stands in its place.
+    std::string refuse_include(std::string_view why) {
+        lacks_an_include_ = true;
+        return error_line(why);
     }
 
     void emit(std::string_view text) {
@@ -332,8 +339,8 @@ private:
         if (directive == "include") {
             include(line);
         } else if (directive == "include_next" || directive == "import") {
-            emit_instead(line,
-                         error_line(fmt::format("#{} is not supported; use #include", directive)));
+            emit_instead(
+                line, refuse_include(fmt::format("#{} is not supported; use #include", directive)));
         } else if (is_pragma_once(line)) {
             emit_instead(line, fmt::format("#define {}\n", once_macro(*frames_.back().file)));
         } else {
@@ -351,13 +358,15 @@ private:
         const auto is_first = [&](const Choice& choice) {
             return choice.header == choices.front().header;
         };
-        const std::string refusal =
-            error_line(fmt::format("cannot tell which file '#include {}' means: give a name in "
-                                   "quotes, or the program's own "
-                                   "macros that make one",
-                                   joined(line, operand)));
+        const auto refusal = [&] {
+            return refuse_include(
+                fmt::format("cannot tell which file '#include {}' means: give a name in "
+                            "quotes, or the program's own "
+                            "macros that make one",
+                            joined(line, operand)));
+        };
         if (choices.empty()) {
-            emit_instead(line, refusal);
+            emit_instead(line, refusal());
         } else if (std::ranges::all_of(choices, is_first)) {
             include_header(line, choices.front().header);
         } else {
@@ -376,7 +385,7 @@ private:
             }
             emit("#else\n");
             emit_line_number(line.number);
-            emit(refusal + "#endif\n");
+            emit(refusal() + "#endif\n");
             emit_line_number(line.next_number);
         }
     }
@@ -392,7 +401,7 @@ private:
             path = locate(header);
             file = &load(path);
         } catch (const BuildError& error) {
-            emit_instead(line, error_line(error.what()));
+            emit_instead(line, refuse_include(error.what()));
             return;
         }
         if (is_redundant(*file)) {
@@ -400,7 +409,7 @@ private:
         } else if (const std::string cycle = cycle_through(*file); !cycle.empty()) {
             emit_instead(
                 line,
-                error_line(fmt::format(
+                refuse_include(fmt::format(
                     "these files include each other without end: {}; give them '#pragma once'",
                     cycle)));
         } else {
@@ -478,6 +487,9 @@ private:
         if (helper_text(header)) return header;
         if (is_helper_name(header)) return std::nullopt;
         fs::path name = header.substr(1, header.size() - 2);
+        for (const fs::path& given : {(frames_.back().folder / name).lexically_normal(), name}) {
+            if (headers_.contains(given.native())) return given;
+        }
         std::error_code error;
         if (name.is_absolute() && fs::is_regular_file(name, error)) return name;
         for (const fs::path& folder : folders_for(header)) {
@@ -508,6 +520,8 @@ private:
     std::string read(const fs::path& path, const fs::path& key) {
         if (unreadable_.contains(key)) throw BuildError(unreadable_[key]);
         try {
+            if (const auto given = headers_.find(path.native()); given != headers_.end())
+                return normalised(given->second, path.string());
             const auto helper = helper_text(path.string());
             return normalised(helper ? std::string(*helper) : read_file(path), path.string());
         } catch (const BuildError& error) {
@@ -637,7 +651,9 @@ private:
 
     std::string name_;
     const BuildOptions& options_;
+    const Headers& headers_;
     std::set<std::string>& marked_;
+    bool lacks_an_include_ = false;
     std::string output_;
     std::map<fs::path, File> files_;
     std::map<fs::path, std::string> unreadable_;  ///< With the reason.
@@ -654,37 +670,31 @@ private:
     Expander expander_{[this](std::string_view name) { return assume_definition(name); }};
 };
 
-std::string flattened(const std::string& name, const BuildOptions& options, std::string_view bytes,
-                      const fs::path& path) {
+Source flattened(const std::string& name, const BuildOptions& options, std::string_view bytes,
+                 const fs::path& path, const Headers& headers = {}) {
+    check_flags(options.flags);
     std::set<std::string> marked;
-    std::string text = Flattener(name, options, marked).flatten(bytes, path);
-    return marked.empty() ? text : Flattener(name, options, marked).flatten(bytes, path);
-}
-
-std::string flags_of(const BuildOptions& options) {
-    if (!options.exact_rounding) return options.flags;
-    return fmt::format("{} {}", exact_rounding_flag, options.flags);
+    Source source = Flattener(name, options, headers, marked).flatten(bytes, path);
+    if (!marked.empty()) source = Flattener(name, options, headers, marked).flatten(bytes, path);
+    source.flags = options.exact_rounding ? fmt::format("{} {}", exact_rounding_flag, options.flags)
+                                          : options.flags;
+    return source;
 }
 
 }  // namespace
 
-Source source_from_text(std::string_view text, const BuildOptions& options) {
-    check_flags(options.flags);
-    const std::string name = "<source>";
-    return {name, flattened(name, options, text, {}), flags_of(options)};
+Source source_from_text(std::string_view text, const BuildOptions& options,
+                        const Headers& headers) {
+    return flattened("<source>", options, text, {}, headers);
 }
 
 Source source_from_file(const fs::path& path, const BuildOptions& options) {
-    check_flags(options.flags);
-    const std::string name = path.string();
-    return {name, flattened(name, options, read_file(path), path), flags_of(options)};
+    return flattened(path.string(), options, read_file(path), path);
 }
 
 Source source_from_named_text(std::string_view text, const fs::path& path,
                               const BuildOptions& options) {
-    check_flags(options.flags);
-    const std::string name = path.string();
-    return {name, flattened(name, options, text, path), flags_of(options)};
+    return flattened(path.string(), options, text, path);
 }
 
 }  // namespace yoke::detail

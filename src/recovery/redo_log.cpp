@@ -92,12 +92,16 @@ void RedoLog::log(const TaskPtr& task, const ArrayAccess& access) {
          access.memory == MemoryId::host ? nullptr : access.buffer, task, task->tag});
 }
 
-/// If results cannot be fetched from a device, what made them can then run elsewhere.
 void RedoLog::record_move(const TaskPtr& task, const ArrayAccess& access) {
     RedoRecord& record = open(task);
     const Region& moved = access.relocates ? access.read : access.written;
     locate_inputs(
         record.uses.emplace_back(RedoRecord::Use{access.array->shared_from_this(), moved, moved}));
+    keep_makers(record);
+}
+
+/// If results cannot be fetched from a device, what made them can then run elsewhere.
+void RedoLog::keep_makers(RedoRecord& record) {
     for (const RedoRecord::InputLocation& location : record.uses.front().locations) {
         if (!location.writer || location.writer->tag < first_serial_) continue;
         RedoRecordPtr maker = records_[location.writer->tag - first_serial_].record.lock();
@@ -135,6 +139,7 @@ void RedoLog::on_submit(const TaskPtr& task, ArrayAccesses accesses, const Compu
                 RedoRecord::Use{access.array->shared_from_this(), access.read, access.written}));
         }
         record.reissue = computation.reissue;
+        if (task->role == Task::Role::download) keep_makers(record);
         if (computation.launch != nullptr) {
             RedoRecord::LaunchPiece& piece = record.pieces.emplace_back();
             piece.job = *computation.launch;

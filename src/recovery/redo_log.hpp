@@ -55,6 +55,7 @@ private:
     [[nodiscard]] std::uint64_t next_position() const { return first_position_ + writes_.size(); }
     RedoRecord& open(const TaskPtr& task);
     void extend(const TaskPtr& batch, ArrayAccesses accesses, const Computation& computation);
+    void keep_makers(RedoRecord& record);
     void record_move(const TaskPtr& task, const ArrayAccess& access);
     void log(const TaskPtr& task, const ArrayAccess& access);
     void log(LoggedWrite write);

@@ -58,7 +58,7 @@ struct RedoRecord {
     bool is_first_of_task = true;
     std::uint64_t serial = 0;
     std::uint64_t position = 0;  ///< Of the first write that came after it.
-    InlineVector<std::shared_ptr<RedoRecord>, 1> makers;  ///< Of what a move carries.
+    InlineVector<std::shared_ptr<RedoRecord>, 1> makers;  ///< Of what a move or a download carries.
 };
 
 using RedoRecordPtr = std::shared_ptr<RedoRecord>;

@@ -24,8 +24,19 @@ void require_no_views(const ArrayState& array, std::string_view what) {
     throw ArgumentError(fmt::format("an array cannot be {} while a view of it is live", what));
 }
 
-/// Ends a wrap: makes its memory current, waits for every task on it, and detaches it.
-/// Gives what went wrong with its contents, if anything did.
+/// Waits for every task on a wrap's memory, and ends all that devices have made of it.
+void detach_memory(Core& core, const ArrayPtr& array) {
+    std::vector<PinPtr> pins;
+    when_unused_on_host(core.scheduler, core.executor, array, array->all(), [&] {
+        core.tracker.open_to_caller(*array);
+        array->drop_buffers();  // So that no eviction writes to the memory.
+        pins = array->host->detach();
+    });
+    for (const PinPtr& pin : pins) pin->end();
+}
+
+/// Ends a wrap, once its memory is current. Gives what went wrong with its contents, if anything
+/// did.
 std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
     const DefaultFloatMode floats;
     const JobPtr job = [&] {
@@ -33,17 +44,11 @@ std::shared_ptr<Failure> write_back(Core& core, const ArrayPtr& array) {
         return fetch_for_host(core.scheduler, core.transfers, array, array->all());
     }();
     core.scheduler.await_issue(*job);
-    std::vector<PinPtr> pins;
-    std::shared_ptr<Failure> loss;
-    when_unused_on_host(core.scheduler, core.executor, array, array->all(), [&] {
-        core.tracker.open_to_caller(*array);
-        array->drop_buffers();  // So that no eviction writes to the memory.
-        pins = array->host->detach();
-        core.wraps.remove(*array);
-        if (const auto failure = job->first_failure()) loss = as_loss_of(*array, *failure);
-    });
-    for (const PinPtr& pin : pins) pin->end();
-    return loss;
+    detach_memory(core, array);
+    const auto guard = core.scheduler.lock();
+    core.wraps.remove(*array);
+    const auto failure = job->first_failure();
+    return failure ? as_loss_of(*array, *failure) : nullptr;
 }
 
 class HandleInRuntime final : public ArrayHandle {
@@ -70,19 +75,6 @@ public:
 
     const std::shared_ptr<Core> core;
 };
-
-/// The device that the array had better go to at once, if there is one.
-std::optional<std::size_t> predict_device(Core& core, ArrayState& array) {
-    const auto guard = core.scheduler.lock();
-    array.awaits_first_device = true;
-    const std::optional<std::size_t> device = core.predictor.guess();
-    if (!device || !core.table.shares.empty() || !core.table.driver(*device).wants_pinning ||
-        core.health.is_retired(*device))
-        return std::nullopt;
-    // A guess must not crowd out what is known to be needed.
-    const DeviceMemory& memory = core.buffers.memory(*device);
-    return 2 * array.size + memory.capacity() / 2 <= memory.room() ? device : std::nullopt;
-}
 
 /// Rounds a count of an image's bytes down to whole rows or slices.
 std::uint64_t whole_rows(const ArrayShape& array, std::uint64_t bytes) {
@@ -140,10 +132,24 @@ ArrayPtr make_wrap(Core& core, ElementType type, const HostMemory& memory,
     return array;
 }
 
+std::optional<std::size_t> predict_device(Core& core, ArrayState& array) {
+    array.awaits_first_device = true;
+    const std::optional<std::size_t> device = core.predictor.guess();
+    if (!device || !core.table.shares.empty() || !core.table.driver(*device).wants_pinning ||
+        core.health.is_retired(*device))
+        return std::nullopt;
+    // A guess must not crowd out what is known to be needed.
+    const DeviceMemory& memory = core.buffers.memory(*device);
+    return 2 * array.size + memory.capacity() / 2 <= memory.room() ? device : std::nullopt;
+}
+
 void initialise(Core& core, const ArrayPtr& array, std::span<const std::byte> values) {
     if (values.empty()) return;
-    const std::optional<std::size_t> device =
-        values.size() >= min_predicted_bytes ? predict_device(core, *array) : std::nullopt;
+    std::optional<std::size_t> device;
+    if (values.size() >= min_predicted_bytes) {
+        const auto guard = core.scheduler.lock();
+        device = predict_device(core, *array);
+    }
     // Zeros stay a fill, which a device makes far sooner than it could be sent them.
     std::uint64_t zeros = device ? core.copier.leading_zeros(values) : 0;
     if (zeros == values.size()) return;
@@ -261,6 +267,15 @@ void release(ArrayHandle& handle) {
             return core.scheduler.abandon_array(array->size);
     }
     if (const auto failure = write_back(core, array)) failure->raise();
+}
+
+void discard(ArrayHandle& handle) {
+    Core& core = *core_of(handle);
+    const ArrayPtr array = [&] {
+        const auto guard = core.scheduler.lock();
+        return handle.replace_state(nullptr);
+    }();
+    detach_memory(core, array);
 }
 
 }  // namespace yoke::detail

@@ -18,6 +18,9 @@ namespace yoke::detail {
 
 /// Of zeros.
 [[nodiscard]] ArrayPtr make_array(const Core& core, ElementType type, std::uint64_t count);
+/// The device that a new array's contents had better go to at once, if there is one. The
+/// scheduler's lock must be held.
+[[nodiscard]] std::optional<std::size_t> predict_device(Core& core, ArrayState& array);
 /// Gives a copy of some values to a new array of their size.
 void initialise(Core& core, const ArrayPtr& array, std::span<const std::byte> values);
 /// On the caller's memory. Throws ArgumentError if some of that is wrapped already.
@@ -37,5 +40,8 @@ void initialise(Core& core, const ArrayPtr& array, std::span<const std::byte> va
                                std::size_t alignment);
 void resize(ArrayHandle& handle, std::uint64_t count);
 void release(ArrayHandle& handle);
+
+/// Ends a wrap as release() does, but writes nothing back.
+void discard(ArrayHandle& handle);
 
 }  // namespace yoke::detail

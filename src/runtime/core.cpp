@@ -79,7 +79,7 @@ Core::Core(const Devices& chosen, const Options& options)
       host_pool(std::make_shared<HostPool>(backends.size())),
       tracker(executor),
       buffers(backends, executor, tracker, options, log),
-      transfers(executor, tracker, buffers, log),
+      transfers(executor, tracker, buffers, copier, log),
       evictor(transfers, log),
       table(table_of(devices, buffers, options)),
       health(backends.size()),

@@ -19,6 +19,8 @@ constexpr unsigned max_exit_handlers = 1 << 16;
 struct Registry {
     std::mutex mutex;
     std::vector<std::weak_ptr<Core>> cores;
+    std::atomic<bool> is_exiting = false;
+    std::mutex working;  ///< Held by unless_exiting().
 };
 
 /// It is never destroyed, since it is used while statics are.
@@ -30,6 +32,8 @@ Registry& registry() {
 void drain_all() {
     if (is_forked_child()) return;
     const DefaultFloatMode floats;
+    registry().is_exiting = true;
+    const std::lock_guard idle(registry().working);
     std::unique_lock lock(registry().mutex);
     const std::vector<std::weak_ptr<Core>> cores = registry().cores;
     lock.unlock();
@@ -56,6 +60,11 @@ void drain_at_exit(const std::shared_ptr<Core>& core) {
     const std::lock_guard lock(all.mutex);
     std::erase_if(all.cores, std::mem_fn(&std::weak_ptr<Core>::expired));
     all.cores.push_back(core);
+}
+
+void unless_exiting(const std::function<void()>& work) {
+    const std::lock_guard lock(registry().working);
+    if (!registry().is_exiting) work();
 }
 
 void drain_first_at_exit() {

@@ -29,6 +29,10 @@ public:
     std::unique_ptr<Module> load(std::string_view /*binary*/, std::string_view /*flags*/) override {
         refuse();
     }
+    std::unique_ptr<Module> link(std::span<const TranslationUnit> /*units*/,
+                                 std::string_view /*flags*/, LinkStage /*stage*/) override {
+        refuse();
+    }
     BufferId allocate(std::uint64_t /*bytes*/) override { refuse(); }
     BufferId allocate_image(const ImageShape& /*image*/) override { refuse(); }
     BufferId adopt(std::span<std::byte> /*memory*/) override { refuse(); }

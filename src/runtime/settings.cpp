@@ -43,19 +43,6 @@ bool set_switch(Options& options, std::string_view text) {
     return true;
 }
 
-std::optional<std::uint64_t> parse_bytes(std::string_view text) {
-    const std::string lower = lower_case(trim(text));
-    const std::size_t digits = std::min(lower.size(), lower.find_first_not_of("0123456789."));
-    const auto number = parse_number<double>(std::string_view(lower).substr(0, digits));
-    const std::string_view suffix = trim(std::string_view(lower).substr(digits));
-    const std::size_t power = suffix.empty() ? 0 : std::string_view("bkmgt").find(suffix[0]);
-    if (!number || power == std::string_view::npos) return std::nullopt;
-    if (suffix.size() > 1 && suffix.substr(1) != "b" && suffix.substr(1) != "ib")
-        return std::nullopt;
-    const double bytes = std::ldexp(*number, static_cast<int>(10 * power));
-    return bytes < 0x1p63 ? std::optional(static_cast<std::uint64_t>(bytes)) : std::nullopt;
-}
-
 template <auto Field>
 bool set_bytes(Options& options, std::string_view text) {
     const auto bytes = parse_bytes(text);

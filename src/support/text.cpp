@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <locale>
 
 #include <fmt/format.h>
@@ -32,6 +33,19 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 std::string lower_case(std::string_view text) {
     return boost::to_lower_copy(std::string(text), std::locale::classic());
+}
+
+std::optional<std::uint64_t> parse_bytes(std::string_view text) {
+    const std::string lower = lower_case(trim(text));
+    const std::size_t digits = std::min(lower.size(), lower.find_first_not_of("0123456789."));
+    const auto number = parse_number<double>(std::string_view(lower).substr(0, digits));
+    const std::string_view suffix = trim(std::string_view(lower).substr(digits));
+    const std::size_t power = suffix.empty() ? 0 : std::string_view("bkmgt").find(suffix[0]);
+    if (!number || power == std::string_view::npos) return std::nullopt;
+    if (suffix.size() > 1 && suffix.substr(1) != "b" && suffix.substr(1) != "ib")
+        return std::nullopt;
+    const double bytes = std::ldexp(*number, static_cast<int>(10 * power));
+    return bytes < 0x1p63 ? std::optional(static_cast<std::uint64_t>(bytes)) : std::nullopt;
 }
 
 std::string format_bytes(std::uint64_t bytes) {

@@ -21,6 +21,9 @@ namespace yoke::detail {
 /// In ASCII, whatever the locale.
 [[nodiscard]] std::string lower_case(std::string_view text);
 
+/// Of a text such as "4096", "512M" or "1.5 GiB".
+[[nodiscard]] std::optional<std::uint64_t> parse_bytes(std::string_view text);
+
 /// "1.5 MiB".
 [[nodiscard]] std::string format_bytes(std::uint64_t bytes);
 

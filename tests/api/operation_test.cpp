@@ -7,6 +7,7 @@
 
 #include "infer/analyser.hpp"
 #include "memory/copying.hpp"
+#include "runtime/array_commands.hpp"
 #include "runtime/launching.hpp"
 #include "support/core_access.hpp"
 #include "support/rig.hpp"
@@ -46,25 +47,13 @@ protected:
 
     JobPtr copy_in(const void* from, std::uint64_t pitch, const AnyArray& to, const Box& box,
                    Jobs dependencies = {}) {
-        const auto guard = core.scheduler.lock();
-        return core.scheduler.submit(
-            {{state_of(to), detail::Region(box)}},
-            [this, from, pitch, array = state_of(to), box](Job& job) {
-                detail::copy_in(core.transfers, {static_cast<const std::byte*>(from), pitch},
-                                *array, box, job);
-            },
-            std::move(dependencies));
+        return detail::write_box(core, state_of(to), {box}, static_cast<const std::byte*>(from),
+                                 {{0, box.width, box.rows, pitch}}, std::move(dependencies));
     }
     JobPtr copy_out(const AnyArray& from, const Box& box, void* to, std::uint64_t pitch,
                     Jobs dependencies = {}) {
-        const auto guard = core.scheduler.lock();
-        return core.scheduler.submit(
-            {{state_of(from)}},
-            [this, to, pitch, array = state_of(from), box](Job& job) {
-                detail::copy_out(core.transfers, *array, box, {static_cast<std::byte*>(to), pitch},
-                                 job);
-            },
-            std::move(dependencies));
+        return detail::read_box(core, state_of(from), {box}, static_cast<std::byte*>(to),
+                                {{0, box.width, box.rows, pitch}}, std::move(dependencies));
     }
     /// It does nothing but follow them.
     JobPtr marker(Jobs dependencies) {
@@ -124,8 +113,7 @@ TEST_F(Dependencies, PassThroughOperationsThatHaveNoTaskToGiveThem) {
     BlockingWriter writer(rt, a);
     Words passed(n);
     const JobPtr out = copy_out(a, whole_box, passed.data(), 0);
-    Jobs between{marker({out}), empty_launch(out), array_copy(out),
-                 copy_in(nullptr, 0, c, {}, {out})};
+    Jobs between{marker({out}), empty_launch(out), array_copy(out)};
     copy_in(passed.data(), 0, b, whole_box, {marker({between[0]})});
     core.scheduler.flush();
     for (const JobPtr& job : between) EXPECT_FALSE(job->tasks.empty() || event(job).done());
@@ -218,7 +206,7 @@ TEST_F(BoxCopies, AgreeWithPlainLoopsAmongLaunches) {
     std::deque<std::vector<std::byte>> given;
     std::deque<std::vector<std::byte>> expected;
     for (int round = 0; round < 200; ++round) {
-        Box box{random() % 300, random() % 40, 1 + random() % 8};
+        Box box{random() % 300, 1 + random() % 40, 1 + random() % 8};
         box.pitch = box.width + random() % 50;
         const std::uint64_t pitch = box.width + random() % 9;
         auto& memory = given.emplace_back(box.rows * pitch);

@@ -52,6 +52,10 @@ public:
         ++spy_->loads;
         return real_->load(binary, flags);
     }
+    std::unique_ptr<Module> link(std::span<const TranslationUnit> units, std::string_view flags,
+                                 LinkStage stage) override {
+        return real_->link(units, flags, stage);
+    }
 
     BufferId allocate(std::uint64_t bytes) override {
         admit_allocation(bytes);

@@ -8,10 +8,9 @@
 #include <string>
 #include <string_view>
 
-namespace yoke::detail::opencl {
+#include "device/opencl/codes.hpp"
 
-/// "CL_OUT_OF_RESOURCES (-5)".
-[[nodiscard]] std::string error_name(cl_int code);
+namespace yoke::detail::opencl {
 
 /// Throws a DeviceError that says what failed, unless `code` is success.
 void check(cl_int code, std::string_view what, std::string_view device);

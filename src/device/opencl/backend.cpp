@@ -221,8 +221,13 @@ void OpenclBackend::enqueue(const Target& target, const Copy& copy) {
     const MemoryObject to = object(copy.to);
     if (from.image != nullptr || to.image != nullptr)
         return check(enqueue_on_image(target, from, to, copy), "copying an image", info_.name);
-    check(target.queue.enqueueCopyBuffer(buffer(copy.from), buffer(copy.to), copy.bytes.begin,
-                                         copy.at, copy.bytes.size(), target.after, target.event),
+    check(copy.rows == 1 ? target.queue.enqueueCopyBuffer(
+                               buffer(copy.from), buffer(copy.to), copy.bytes.begin, copy.at,
+                               copy.bytes.size(), target.after, target.event)
+                         : target.queue.enqueueCopyBufferRect(
+                               buffer(copy.from), buffer(copy.to), origin_of(copy.source()),
+                               origin_of(copy.target()), extent_of(copy.source()), copy.from_pitch,
+                               0, copy.to_pitch, 0, target.after, target.event),
           "clEnqueueCopyBuffer", info_.name);
 }
 
@@ -254,6 +259,15 @@ cl_int OpenclBackend::set_argument(cl::Kernel& kernel, cl_uint index,
         if (image() == nullptr)
             image = make_image(context_, driver().images, on->image, under.handle(), code);
         return code == CL_SUCCESS ? set_memory(image()) : code;
+    }
+    if (const auto* part = std::get_if<SubBuffer>(&argument)) {
+        const std::lock_guard lock(objects_mutex_);
+        Buffer& whole = buffers_[part->buffer];
+        cl::Buffer& own = whole.sub_buffers[{part->bytes.begin, part->bytes.end}];
+        const cl_buffer_region region{part->bytes.begin, part->bytes.size()};
+        if (own() == nullptr)
+            own = whole.handle.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+        return code == CL_SUCCESS ? set_memory(own()) : code;
     }
     if (const auto* bits = std::get_if<SamplerBits>(&argument)) {
         const std::lock_guard lock(objects_mutex_);

@@ -31,6 +31,8 @@ public:
 
     std::unique_ptr<Module> build(std::string_view source, std::string_view flags) override;
     std::unique_ptr<Module> load(std::string_view binary, std::string_view flags) override;
+    std::unique_ptr<Module> link(std::span<const TranslationUnit> units, std::string_view flags,
+                                 LinkStage stage) override;
 
     BufferId allocate(std::uint64_t bytes) override;
     BufferId allocate_image(const ImageShape& image) override;
@@ -59,6 +61,7 @@ private:
         ImageShape shape{};
         /// Those on a plain buffer last as long as it does, since PoCL's commands do not keep them.
         std::map<ImageShape, cl::Memory> images_on_it{};
+        std::map<std::pair<std::uint64_t, std::uint64_t>, cl::Buffer> sub_buffers{};
     };
     struct Kernel {
         std::mutex mutex;  ///< From setting arguments until the command is enqueued.
@@ -76,6 +79,9 @@ private:
     [[nodiscard]] bool shares_memory_coherently(std::size_t alignment, std::size_t multiple) const;
     std::unique_ptr<Module> finish_build(const cl::Program& program, std::string_view flags,
                                          bool from_source);
+    void check_build(cl_int code, std::string_view call, const cl::Program& program,
+                     std::string_view flags) const;
+    std::unique_ptr<Module> module_of(const cl::Program& program, bool from_source);
     cl::Buffer create_buffer(std::uint64_t bytes, void* host) const;
     const cl::Buffer& buffer(BufferId id) { return buffers_[id].handle; }
     [[nodiscard]] MemoryObject object(BufferId id);
@@ -104,7 +110,7 @@ private:
 
     Table<BufferId, Buffer> buffers_;
     Table<KernelId, Kernel> kernels_;
-    std::mutex objects_mutex_;  ///< Guards the samplers, and the images on buffers.
+    std::mutex objects_mutex_;  ///< Guards the samplers, and what is made on buffers.
     std::map<SamplerBits, cl::Sampler> samplers_;
     std::mutex serialisers_mutex_;
     std::map<std::string, ShapeSerialiser>

@@ -10,6 +10,7 @@
 
 #include "device/compiler_lifetime.hpp"
 #include "device/opencl/backend.hpp"
+#include "device/opencl/codes.hpp"
 #include "device/opencl/icd_files.hpp"
 #include "device/opencl/source.hpp"
 #include "support/process.hpp"
@@ -160,6 +161,12 @@ Discovery enumerate() {
     if (code != CL_SUCCESS && code != CL_PLATFORM_NOT_FOUND_KHR) {
         found.skipped.push_back({"OpenCL", "listing platforms failed with " + error_name(code)});
     }
+    // yoke's own stands for the others, so it serves only where it is all that a program is shown.
+    if (platforms.size() > 1) {
+        std::erase_if(platforms, [](const cl::Platform& platform) {
+            return platform.getInfo<CL_PLATFORM_NAME>() == own_platform_name;
+        });
+    }
     Sources usable;
     for (const cl::Platform& platform : platforms) add_platform(platform, usable, found.skipped);
 
@@ -201,6 +208,25 @@ OpenclSource::OpenclSource(cl::Platform platform, cl::Device device)
 std::shared_ptr<Backend> OpenclSource::open() const {
     require_compiler(info_.name);
     return std::make_shared<OpenclBackend>(device_, info_);
+}
+
+std::vector<DeviceProperty> OpenclSource::properties() const {
+    std::vector<DeviceProperty> all;
+    const auto add = [&](cl_device_info first, cl_device_info last) {
+        for (cl_device_info name = first; name <= last; ++name) {
+            std::size_t size = 0;
+            if (clGetDeviceInfo(device_(), name, 0, nullptr, &size) != CL_SUCCESS) continue;
+            std::string bytes(size, '\0');
+            if (clGetDeviceInfo(device_(), name, size, bytes.data(), nullptr) == CL_SUCCESS)
+                all.push_back({name, std::move(bytes)});
+        }
+    };
+    add(CL_DEVICE_TYPE, CL_DEVICE_PRINTF_BUFFER_SIZE);
+    const std::string extensions = device_.getInfo<CL_DEVICE_EXTENSIONS>();
+    for (const auto& [extension, first, last] : vendor_queries) {
+        if (extensions.find(extension) != std::string::npos) add(first, last);
+    }
+    return all;
 }
 
 std::vector<std::shared_ptr<const DeviceSource>> OpenclSource::partition(

@@ -16,21 +16,28 @@
 namespace yoke::detail::opencl {
 namespace {
 
-/// How the loader is told of one driver.
-struct Registration {
-    std::string source;   ///< A file or a variable.
-    std::string library;  ///< Empty if the file names none, or cannot be read.
-};
-
 std::string variable_or(const char* name, const std::string& otherwise) {
     const char* const value = std::getenv(name);
     return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+std::string usual_vendors_folder() {
+    return variable_or("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+}
+
+std::string vendors_setting() {
+    return variable_or("OCL_ICD_VENDORS", usual_vendors_folder());
 }
 
 Registration read_icd_file(const std::filesystem::path& file) {
     std::string line;
     std::getline(std::ifstream(file), line);
     return {file.string(), std::string(trim(line))};
+}
+
+void add_libraries_in(const char* variable, std::vector<Registration>& found) {
+    std::istringstream libraries(variable_or(variable, ""));
+    for (std::string library; std::getline(libraries, library, ':');) found.push_back({variable, library});
 }
 
 /// `vendors` is a folder or, for ocl-icd, also one file or a library.
@@ -49,9 +56,7 @@ std::vector<Registration> find_registrations(const std::filesystem::path& vendor
     } else if (vendors.filename().string().find(".so") != std::string::npos) {
         found.push_back({"OCL_ICD_VENDORS", vendors.string()});
     }
-    std::istringstream libraries(variable_or("OCL_ICD_FILENAMES", ""));
-    for (std::string library; std::getline(libraries, library, ':');)
-        found.push_back({"OCL_ICD_FILENAMES", library});
+    add_libraries_in("OCL_ICD_FILENAMES", found);
     return found;
 }
 
@@ -66,10 +71,19 @@ std::string fault_of_library(const std::string& library) {
 
 }  // namespace
 
+std::vector<Registration> registered_drivers() {
+    std::vector<Registration> found;
+    add_libraries_in(drivers_variable, found);
+    if (found.empty()) found = find_registrations(vendors_setting(), usual_vendors_folder());
+    std::erase_if(found, [](const Registration& each) {
+        return std::filesystem::path(each.library).filename().string().starts_with("libyoke_platform");
+    });
+    return found;
+}
+
 std::vector<Skipped> diagnose_icd_files(bool has_platforms) {
-    const std::string usual_folder = variable_or("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
-    const std::string vendors = variable_or("OCL_ICD_VENDORS", usual_folder);
-    const std::vector<Registration> registrations = find_registrations(vendors, usual_folder);
+    const std::string vendors = vendors_setting();
+    const std::vector<Registration> registrations = registered_drivers();
     std::vector<Skipped> faults;
     for (const auto& [source, library] : registrations) {
         std::string fault = fault_of_library(library);
@@ -82,9 +96,10 @@ std::vector<Skipped> diagnose_icd_files(bool has_platforms) {
         if (!fault.empty()) faults.push_back({source, std::move(fault)});
     }
     if (registrations.empty() && !has_platforms) {
-        faults.push_back({vendors == usual_folder ? vendors : vendors + " (OCL_ICD_VENDORS)",
-                          "there is no .icd file. Install your GPU's OpenCL driver, or PoCL to run "
-                          "on the CPU (on Debian and Ubuntu: apt install pocl-opencl-icd)"});
+        faults.push_back(
+            {vendors == usual_vendors_folder() ? vendors : vendors + " (OCL_ICD_VENDORS)",
+             "there is no .icd file. Install your GPU's OpenCL driver, or PoCL to run "
+             "on the CPU (on Debian and Ubuntu: apt install pocl-opencl-icd)"});
     }
     return faults;
 }

@@ -5,23 +5,10 @@
 #include <limits>
 #include <vector>
 
+#include "device/opencl/codes.hpp"
+
 namespace yoke::detail::opencl {
 namespace {
-
-// These are in the order of yoke's own enumerations. The last three orders are of OpenCL 2.0.
-constexpr std::array<cl_mem_object_type, image_kinds> object_types{
-    CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE1D_ARRAY,
-    CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D_ARRAY,  CL_MEM_OBJECT_IMAGE3D};
-constexpr std::array<cl_channel_order, channel_orders> order_codes{
-    CL_R,         CL_A,         CL_RG, CL_RA,  CL_RGB,  CL_RGBA, CL_BGRA, CL_ARGB,
-    CL_INTENSITY, CL_LUMINANCE, CL_Rx, CL_RGx, CL_RGBx, 0x10C1,  0x10C2,  0x10C3};
-constexpr std::array<cl_channel_type, channel_types> type_codes{
-    CL_SNORM_INT8,      CL_SNORM_INT16,      CL_UNORM_INT8,     CL_UNORM_INT16,  CL_UNORM_SHORT_565,
-    CL_UNORM_SHORT_555, CL_UNORM_INT_101010, CL_SIGNED_INT8,    CL_SIGNED_INT16, CL_SIGNED_INT32,
-    CL_UNSIGNED_INT8,   CL_UNSIGNED_INT16,   CL_UNSIGNED_INT32, CL_HALF_FLOAT,   CL_FLOAT};
-constexpr std::array<cl_addressing_mode, 5> addressing_codes{
-    CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT,
-    CL_ADDRESS_MIRRORED_REPEAT};
 
 FormatSet formats_for(const cl::Context& context, cl_mem_flags access) {
     FormatSet set;
@@ -161,29 +148,28 @@ cl_int enqueue_on_image(const Queue::Target& target, MemoryObject to, const Fill
 cl_int enqueue_on_image(const Queue::Target& target, MemoryObject from, MemoryObject to,
                         const Copy& copy) {
     if (to.image == nullptr) {
-        return for_each_box(target, *from.image, {copy.bytes.begin, copy.bytes.size()},
-                            [&](const TransferBox& box, const BoxCommand& on) {
-                                return clEnqueueCopyImageToBuffer(
-                                    target.queue(), from.handle, to.handle, on.origin.data(),
-                                    on.region.data(), copy.at + box.column, on.wait_count, on.waits,
-                                    on.event);
-                            });
+        return for_each_box(
+            target, *from.image, copy.source(), [&](const TransferBox& box, const BoxCommand& on) {
+                return clEnqueueCopyImageToBuffer(target.queue(), from.handle, to.handle,
+                                                  on.origin.data(), on.region.data(),
+                                                  copy.at + box.row * copy.to_pitch + box.column,
+                                                  on.wait_count, on.waits, on.event);
+            });
     }
-    return for_each_box(target, *to.image, {copy.at, copy.bytes.size()},
-                        [&](const TransferBox& box, const BoxCommand& on) {
-                            const std::uint64_t first = copy.bytes.begin + box.column;
-                            if (from.image == nullptr) {
-                                return clEnqueueCopyBufferToImage(
-                                    target.queue(), from.handle, to.handle, first, on.origin.data(),
-                                    on.region.data(), on.wait_count, on.waits, on.event);
-                            }
-                            const auto [x, y, z] = from.image->pixel_at(first);
-                            const std::array<std::size_t, 3> origin{x.begin, y.begin, z.begin};
-                            return clEnqueueCopyImage(target.queue(), from.handle, to.handle,
-                                                      origin.data(), on.origin.data(),
-                                                      on.region.data(), on.wait_count, on.waits,
-                                                      on.event);
-                        });
+    return for_each_box(
+        target, *to.image, copy.target(), [&](const TransferBox& box, const BoxCommand& on) {
+            const std::uint64_t first = copy.bytes.begin + box.row * copy.from_pitch + box.column;
+            if (from.image == nullptr) {
+                return clEnqueueCopyBufferToImage(target.queue(), from.handle, to.handle, first,
+                                                  on.origin.data(), on.region.data(), on.wait_count,
+                                                  on.waits, on.event);
+            }
+            const auto [x, y, z] = from.image->pixel_at(first);
+            const std::array<std::size_t, 3> origin{x.begin, y.begin, z.begin};
+            return clEnqueueCopyImage(target.queue(), from.handle, to.handle, origin.data(),
+                                      on.origin.data(), on.region.data(), on.wait_count, on.waits,
+                                      on.event);
+        });
 }
 
 }  // namespace yoke::detail::opencl

@@ -74,15 +74,14 @@ RawParameter read_parameter(const cl::Kernel& kernel, cl_uint index, std::string
     const cl_uint access = query(CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_uint());
     parameter.has_access = access != CL_KERNEL_ARG_ACCESS_NONE;
     parameter.access = access_of(access);
+    parameter.qualifiers = query(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield());
     if (parameter.has_access || parameter.type_name == "sampler_t") {
         // Drivers place these in global or constant memory, but they are no pointers.
         parameter.space = AddressSpace::value;
-        if ((query(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield()) & pipe_qualifier) != 0)
-            parameter.type_name.insert(0, "pipe ");
+        if ((parameter.qualifiers & pipe_qualifier) != 0) parameter.type_name.insert(0, "pipe ");
     } else if (parameter.space != AddressSpace::value) {
-        parameter.is_const =
-            parameter.space == AddressSpace::constant ||
-            (query(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield()) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+        parameter.is_const = parameter.space == AddressSpace::constant ||
+                             (parameter.qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
         if (parameter.type_name.ends_with('*')) parameter.type_name.pop_back();
         while (parameter.type_name.ends_with(' ')) parameter.type_name.pop_back();
     }
@@ -98,6 +97,11 @@ BuiltKernel describe(const cl::Kernel& kernel, const cl::Device& device, std::st
     BuiltKernel built;
     built.name = original_name(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
     built.max_group_size = query(CL_KERNEL_WORK_GROUP_SIZE, std::size_t());
+    built.reported_group_size = built.max_group_size;
+    built.preferred_group_multiple =
+        query(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, std::size_t());
+    built.private_memory = query(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong());
+    if (from_source) built.attributes = kernel.getInfo<CL_KERNEL_ATTRIBUTES>();
     built.local_memory = query(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong());
     const auto required = query(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, std::array<std::size_t, 3>());
     std::ranges::copy(required, built.required_group.begin());
@@ -174,19 +178,29 @@ private:
     std::vector<BuiltKernel> kernels_;
 };
 
+void OpenclBackend::check_build(cl_int code, std::string_view call, const cl::Program& program,
+                                std::string_view flags) const {
+    if (code == CL_INVALID_BUILD_OPTIONS || code == CL_INVALID_COMPILER_OPTIONS ||
+        code == CL_INVALID_LINKER_OPTIONS)
+        throw BuildError(fmt::format("{} '{}'", bad_flags_preface, flags));
+    if (code == CL_BUILD_PROGRAM_FAILURE || code == CL_COMPILE_PROGRAM_FAILURE ||
+        code == CL_LINK_PROGRAM_FAILURE) {
+        throw BuildError(program() != nullptr
+                             ? program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)
+                             : "the units do not link, and the driver gives no log");
+    }
+    check(code, call, info_.name);
+}
+
 std::unique_ptr<Module> OpenclBackend::finish_build(const cl::Program& program,
                                                     std::string_view flags, bool from_source) {
-    cl_device_id device = device_();
     const std::string options = driver_flags(std::string(flags), quirks_);
-    const cl_int code = clBuildProgram(program(), 1, &device, options.c_str(), nullptr, nullptr);
-    if (code == CL_INVALID_BUILD_OPTIONS) {
-        throw BuildError(fmt::format("the compiler does not accept the flags '{}'", flags));
-    }
-    if (code == CL_BUILD_PROGRAM_FAILURE) {
-        throw BuildError(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
-    }
-    check(code, "clBuildProgram", info_.name);
+    check_build(clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr),
+                "clBuildProgram", program, flags);
+    return module_of(program, from_source);
+}
 
+std::unique_ptr<Module> OpenclBackend::module_of(const cl::Program& program, bool from_source) {
     auto module = std::make_unique<OpenclModule>(*this, program);
     std::size_t count = 0;
     check(program.getInfo(CL_PROGRAM_NUM_KERNELS, &count), "counting kernels", info_.name);
@@ -218,6 +232,29 @@ std::unique_ptr<Module> OpenclBackend::build(std::string_view source, std::strin
                 throw;
         }
     }
+}
+
+std::unique_ptr<Module> OpenclBackend::link(std::span<const TranslationUnit> units,
+                                            std::string_view flags, LinkStage stage) {
+    require_compiler(info_.name);
+    const auto entered = enter_driver();
+    cl_int code = CL_SUCCESS;
+    std::vector<cl::Program> objects;
+    std::vector<cl_program> handles;
+    for (const TranslationUnit& unit : units) {
+        const cl::Program& object = objects.emplace_back(context_, unit.text, false, &code);
+        check(code, "clCreateProgramWithSource", info_.name);
+        code = clCompileProgram(object(), 1, &device_(), driver_flags(unit.flags, quirks_).c_str(),
+                                0, nullptr, nullptr, nullptr, nullptr);
+        check_build(code, "clCompileProgram", object, unit.flags);
+        handles.push_back(object());
+    }
+    if (stage == LinkStage::objects) return std::make_unique<OpenclModule>(*this, objects.back());
+    const cl::Program linked(clLinkProgram(context_(), 1, &device_(), std::string(flags).c_str(),
+                                           static_cast<cl_uint>(handles.size()), handles.data(),
+                                           nullptr, nullptr, &code));
+    check_build(code, "clLinkProgram", linked, flags);
+    return module_of(linked, true);
 }
 
 std::unique_ptr<Module> OpenclBackend::load(std::string_view binary, std::string_view flags) {

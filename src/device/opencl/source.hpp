@@ -17,6 +17,7 @@ public:
 
     [[nodiscard]] const DeviceInfo& info() const override { return info_; }
     [[nodiscard]] std::shared_ptr<Backend> open() const override;
+    [[nodiscard]] std::vector<DeviceProperty> properties() const override;
     [[nodiscard]] std::vector<std::shared_ptr<const DeviceSource>> partition(
         const std::vector<std::size_t>& compute_units) const override;
 
