@@ -4,6 +4,7 @@
 
 #include <yoke/error.hpp>
 
+#include "api/device_selection.hpp"
 #include "prepare/kernel_state.hpp"
 #include "program/source.hpp"
 #include "runtime/api_scope.hpp"
@@ -12,7 +13,6 @@
 #include "runtime/reporting.hpp"
 #include "runtime/settings.hpp"
 #include "support/internals.hpp"
-#include "api/device_selection.hpp"
 
 namespace yoke {
 namespace {

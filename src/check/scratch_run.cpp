@@ -101,7 +101,8 @@ std::optional<Contents> ScratchRun::current_contents() const {
         job = scheduler_->submit(uses, [&](Job& own) {
             for (std::size_t u = 0; u < arrays.size(); ++u) {
                 for (const Box& box : regions[u].boxes())
-                    copy_out(*transfers_, *arrays[u], box, {&contents[u][box.begin], box.pitch}, {}, own.tasks);
+                    copy_out(*transfers_, *arrays[u], box, {&contents[u][box.begin], box.pitch}, {},
+                             own.tasks);
             }
         });
     }

@@ -120,7 +120,8 @@ TEST(HelperHeaders, CostAKernelThatDoesNotUseThemNothing) {
     const detail::ParsedText parsed(text);
     EXPECT_THAT(detail::FeatureScan(parsed).of("sum"),
                 FieldsAre(false, false, false, false, false, false, 4));
-    EXPECT_TRUE(detail::rebase_pointers(parsed, "sum", std::vector<detail::PointerParameter>{{"x"}, {"y"}}));
+    EXPECT_TRUE(detail::rebase_pointers(parsed, "sum",
+                                        std::vector<detail::PointerParameter>{{"x"}, {"y"}}));
 
     if (detail::find_analyser().empty()) GTEST_SKIP() << "the analyser was not built";
     std::vector<float> y(3072);

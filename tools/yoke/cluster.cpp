@@ -50,6 +50,12 @@ void run_on_cluster(const Options& options, const ClusterCommand& command) {
     if (failure) std::rethrow_exception(failure);
 }
 
+void join_world() {
+    (void)mpi::world();
+}
+
+void require_mpi() {}
+
 bool call_off_cluster() {
     const int rank = join_job();
     const bool is_first = min_of_all(rank) == rank;

@@ -24,6 +24,12 @@ using ClusterCommand = std::function<void(const ClusterDevices&, const Options&)
 /// Throws on rank 0 if the command does, or if no rank has a device.
 void run_on_cluster(const Options& options, const ClusterCommand& command);
 
+/// For `yoke exec`: takes this rank's place in yoke::mpi::world(). It returns only on rank 0.
+void join_world();
+
+/// Throws if the command was built without MPI.
+void require_mpi();
+
 /// For a rank whose command line is wrong or asks for help: makes run_on_cluster() do nothing on
 /// the others. True on the first such rank, which is the one to print.
 [[nodiscard]] bool call_off_cluster();

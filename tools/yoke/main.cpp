@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <exception>
 #include <iostream>
+#include <map>
 #include <new>
 #include <span>
 #include <string>
@@ -13,12 +14,14 @@
 
 #include "cluster.hpp"
 #include "devices_command.hpp"
+#include "exec_command.hpp"
 #include "fl_command.hpp"
 #include "io/signal_cleanup.hpp"
 #include "kernels_command.hpp"
 #include "outputs.hpp"
 #include "run_command.hpp"
 #include "run_request.hpp"
+#include "support/text.hpp"
 #include "usage_error.hpp"
 
 namespace yoke::cli {
@@ -28,12 +31,15 @@ constexpr int exit_success = 0;
 constexpr int exit_failure = 1;
 constexpr int exit_usage = 2;
 
-void add_runtime_flags(CLI::App& command, Options& options) {
+/// `texts` gets each option as it was written, by its field.
+void add_runtime_flags(CLI::App& command, Options& options,
+                       std::map<std::string, std::string>& texts) {
     constexpr const char* group = "Runtime options, which override the variables";
     const auto add = [&](const std::string& field, const char* value, const char* help) {
         std::string flag = "--" + field;
         std::ranges::replace(flag, '_', '-');
-        const auto set = [&options, field, flag](const std::string& text) {
+        const auto set = [&options, &texts, field, flag](const std::string& text) {
+            texts[field] = text;
             try {
                 options.set(field, text);
             } catch (const ArgumentError& error) {
@@ -50,7 +56,10 @@ void add_runtime_flags(CLI::App& command, Options& options) {
     add("fold", "0|1", "Whether repeats may run as one launch (YOKE_FOLD)");
     add("trace", "FILE", "Write a timeline, for Perfetto (YOKE_TRACE)");
     add("pin_limit", "BYTES", "Memory to pin for each GPU, with K, M or G (YOKE_PIN_LIMIT)");
-    const auto set_check = [&options](std::int64_t count) { options.check = count > 0; };
+    const auto set_check = [&options, &texts](std::int64_t count) {
+        options.check = count > 0;
+        texts["check"] = count > 0 ? "1" : "0";
+    };
     command.add_flag_function("--check", set_check, "Verify footprints first, slowly (YOKE_CHECK)")
         ->group(group);
     add("analyser", "FILE", "The program that infers footprints, or off (YOKE_ANALYSER)");
@@ -130,6 +139,44 @@ Example:
     return command;
 }
 
+CLI::App& add_exec_command(CLI::App& app, ExecRequest& request) {
+    CLI::App& command =
+        *app.add_subcommand("exec", "Run any OpenCL program on all the devices, as one");
+    const auto add = [&](const std::string& name, const char* value, const char* help) {
+        const auto set = [&request, name](const std::string& text) {
+            request.settings[name] = text;
+        };
+        return command.add_option_function<std::string>("--" + name, set, help)->type_name(value);
+    };
+    const auto check_bytes = [](const std::string& text) -> std::string {
+        return detail::parse_bytes(text) > 0U
+                   ? ""
+                   : "'" + text + "' is no number of bytes, such as 512M or 2G";
+    };
+    add("memory", "BYTES", "The memory that the device says it has (YOKE_MEMORY)")
+        ->check(check_bytes);
+    add("type", "gpu|cpu", "The type that it says it is; by default gpu (YOKE_TYPE)")
+        ->check(CLI::IsMember({"gpu", "cpu"}).description(""));
+    add("report", "FILE", "Write what each kernel's launches did, as JSON (YOKE_REPORT)");
+    command.add_option("PROGRAM", request.command, "A program, and then its own arguments")
+        ->type_name("");
+    command.footer("Example:\n  yoke exec --report report.json python segment.py");
+    return command;
+}
+
+/// How many of the words are yoke's own. The parser would look for flags among the program's.
+int count_own_words(const CLI::App& exec, std::span<const char* const> words) {
+    if (words.size() < 2 || words[1] != exec.get_name()) return static_cast<int>(words.size());
+    std::size_t next = 2;
+    while (next < words.size() && words[next][0] == '-') {
+        const std::string word = words[next++];
+        if (word == "--") break;
+        const CLI::Option* const option = exec.get_option_no_throw(word);
+        if (option != nullptr && option->get_items_expected_max() > 0) ++next;
+    }
+    return static_cast<int>(std::min(next, words.size()));
+}
+
 void add_fl_kernels_flag(CLI::App& command, FlWords& words) {
     add_repeatable(command, "--kernels", words.kernels, "DIR",
                    "Custom kernels; by default resources/kernel, if it exists");
@@ -196,8 +243,8 @@ bool parse(CLI::App& app, int argc, const char* const* argv) {
     }
 }
 
-/// Carries out a command line. Failures are thrown.
-void execute(int argc, const char* const* argv) {
+/// Carries out a command line, and gives the status to exit with. Failures are thrown.
+int execute(int argc, const char* const* argv) {
     CLI::App app("Runs OpenCL kernels on every GPU and CPU at hand, as one device.", "yoke");
     app.set_version_flag("--version", "yoke " + std::string(version()));
     app.require_subcommand(0, 1);
@@ -207,23 +254,33 @@ void execute(int argc, const char* const* argv) {
     KernelsRequest kernels_request;
     RunWords run_words;
     FlWords fl_words;
+    ExecRequest exec_request;
     bool on_cluster = false;
     CLI::App& devices = add_devices_command(app, devices_request);
     CLI::App& kernels = add_kernels_command(app, kernels_request);
     CLI::App& run = add_run_command(app, run_words);
+    CLI::App& exec = add_exec_command(app, exec_request);
     CLI::App& fl = *app.add_subcommand("fl", "Run and check FL texture scripts");
     fl.require_subcommand(0, 1);
     CLI::App& fl_run = add_fl_run_command(fl, fl_words);
     CLI::App& fl_check = add_fl_check_command(fl, fl_words);
     CLI::App& fl_instructions = add_fl_instructions_command(fl, fl_words);
-    for (CLI::App* command : {&devices, &run}) {
+    for (CLI::App* command : {&devices, &run, &exec}) {
         command->add_flag("--cluster", on_cluster, "Use the devices of all ranks of an MPI job");
     }
-    for (CLI::App* command : {&devices, &kernels, &run, &fl_run, &fl_check, &fl_instructions}) {
-        add_runtime_flags(*command, options);
+    for (CLI::App* command :
+         {&devices, &kernels, &run, &exec, &fl_run, &fl_check, &fl_instructions}) {
+        add_runtime_flags(*command, options, exec_request.settings);
     }
 
-    if (!parse(app, argc, argv)) return;
+    const int own_words = count_own_words(exec, {argv, argv + argc});
+    if (!parse(app, own_words, argv)) return exit_success;
+    if (exec.parsed()) {
+        exec_request.command.assign(argv + own_words, argv + argc);
+        exec_request.on_cluster = on_cluster;
+        if (exec_request.command.empty()) throw UsageError("expected a program after exec");
+        return exec_program(exec_request);
+    }
 
     const auto carry_out = [&](const std::optional<ClusterDevices>& cluster, const Options& own) {
         if (devices.parsed()) {
@@ -241,7 +298,7 @@ void execute(int argc, const char* const* argv) {
         } else if (fl.parsed()) {
             throw UsageError("expected a command after fl: run, check or instructions");
         } else {
-            throw UsageError("expected a command: devices, fl, kernels or run");
+            throw UsageError("expected a command: devices, exec, fl, kernels or run");
         }
     };
     const auto lead = [&](const std::optional<ClusterDevices>& cluster, const Options& given) {
@@ -253,6 +310,7 @@ void execute(int argc, const char* const* argv) {
         lead(std::nullopt, options);
     }
     if (!std::cout.flush()) throw Error("cannot write to standard output");
+    return exit_success;
 }
 
 }  // namespace
@@ -262,8 +320,7 @@ int main(int argc, char** argv) {
     using namespace yoke::cli;
     yoke::io::remove_temporary_paths_on_signals();
     try {
-        execute(argc, argv);
-        return exit_success;
+        return execute(argc, argv);
     } catch (const UsageError& error) {
         std::cerr << "yoke: " << error.what() << "\nSee 'yoke --help' or 'yoke COMMAND --help'.\n";
         return exit_usage;

@@ -37,7 +37,8 @@ Registration read_icd_file(const std::filesystem::path& file) {
 
 void add_libraries_in(const char* variable, std::vector<Registration>& found) {
     std::istringstream libraries(variable_or(variable, ""));
-    for (std::string library; std::getline(libraries, library, ':');) found.push_back({variable, library});
+    for (std::string library; std::getline(libraries, library, ':');)
+        found.push_back({variable, library});
 }
 
 /// `vendors` is a folder or, for ocl-icd, also one file or a library.
@@ -76,7 +77,10 @@ std::vector<Registration> registered_drivers() {
     add_libraries_in(drivers_variable, found);
     if (found.empty()) found = find_registrations(vendors_setting(), usual_vendors_folder());
     std::erase_if(found, [](const Registration& each) {
-        return std::filesystem::path(each.library).filename().string().starts_with("libyoke_platform");
+        return std::filesystem::path(each.library)
+            .filename()
+            .string()
+            .starts_with("libyoke_platform");
     });
     return found;
 }

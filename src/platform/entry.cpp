@@ -1,0 +1,25 @@
+#include "platform/entry.hpp"
+
+#include "platform/context.hpp"
+
+namespace yoke::detail::platform {
+
+cl_int report_failed_call(std::string_view call, const void* subject) noexcept {
+    try {
+        const ApiError error = as_api_error(std::current_exception());
+        // Programs and loaders ask for each type of device in turn, so that has no cause to tell.
+        if (error.code() == CL_DEVICE_NOT_FOUND && *error.what() == '\0') return error.code();
+        const std::string text =
+            fmt::format("{}: {}: {}", call, opencl::error_name(error.code()), error.what());
+        print_error(text);
+        const Object* const object = Object::find(subject);
+        if (object != nullptr && object->kind() == Kind::context)
+            static_cast<const Context&>(*object).notify(text);
+        if (object != nullptr && object->context()) object->context()->notify(text);
+        return error.code();
+    } catch (...) {
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+}
+
+}  // namespace yoke::detail::platform
