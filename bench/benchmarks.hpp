@@ -57,6 +57,12 @@ struct Case {
 /// Fused FL scripts against a launch for each instruction. Only where yoke::fl is built.
 [[nodiscard]] std::vector<Case> fl_cases();
 
+/// Plain OpenCL programs under `yoke exec`, against the same on the driver alone. Only where the
+/// command is built.
+[[nodiscard]] std::vector<Case> platform_cases();
+/// Is one of those programs.
+void run_platform_host(const std::string& part);
+
 /// Jobs of several ranks, each on one core. Only where yoke::mpi is built, with Open MPI.
 [[nodiscard]] std::vector<Case> cluster_cases();
 

@@ -2,14 +2,18 @@
 #include <thread>
 
 #include "benchmarks.hpp"
-#include "cluster/job_process.hpp"
 #include "cluster/simulated_node.hpp"
 #include "contenders/yoke_call.hpp"
+#include "harness/job_process.hpp"
 #include "harness/race.hpp"
 #include "jobs/stencil.hpp"
 
 namespace yoke::bench {
 namespace {
+
+JobProcess start_job(std::size_t ranks, const nlohmann::json& part) {
+    return {{YOKE_MPIRUN_WORDS, "-n", std::to_string(ranks)}, {"cluster", "--rank", part.dump()}};
+}
 
 using nlohmann::json;
 
@@ -36,9 +40,9 @@ Result compare(const Machine& machine, const std::string& job, std::size_t size,
     const double even_size = static_cast<double>(size) / std::sqrt(ranks);
     const std::size_t small_size = std::lround(even_size / size_step) * size_step;
     const double to_even = std::pow(even_size / static_cast<double>(small_size), 2);
-    JobProcess together(ranks, part(size, true));
-    JobProcess one_rank(1, part(size, true));
-    JobProcess independent(ranks, part(small_size, false));
+    JobProcess together = start_job(ranks, part(size, true));
+    JobProcess one_rank = start_job(1, part(size, true));
+    JobProcess independent = start_job(ranks, part(small_size, false));
 
     Result result;
     // Beside eight ranks, one is slow and has no target, so it takes few of the turns.

@@ -106,6 +106,9 @@ int run(int argc, char** argv) {
 #ifdef YOKE_BENCH_FL
     benchmarks["fl"] = fl_cases();
 #endif
+#ifdef YOKE_BENCH_PLATFORM
+    benchmarks["platform"] = platform_cases();
+#endif
 #ifdef YOKE_BENCH_CLUSTER
     benchmarks["cluster"] = cluster_cases();
 #endif
@@ -118,7 +121,8 @@ int run(int argc, char** argv) {
     Request request;
     CLI::App app("Times yoke against plain OpenCL, and checks the answers.", "yoke-bench");
     app.footer(
-        "YOKE_DEVICES picks the devices. With no GPU, the default is cpu/2, or cpu for apps.");
+        "YOKE_DEVICES picks the devices. With no GPU, the default is cpu/2, or cpu for apps and "
+        "platform.");
     app.add_option("benchmark", request.benchmark, "The benchmark to run")
         ->required()
         ->check(CLI::IsMember(benchmarks));
@@ -127,21 +131,22 @@ int run(int argc, char** argv) {
     app.add_flag("--json", request.json, "Print JSON in place of tables");
     app.add_flag("--quick", request.quick, "Use tiny sizes, to check answers and not times");
     app.add_flag("--declared", request.declared, "Declare footprints in place of inferring them");
-#ifdef YOKE_BENCH_CLUSTER
     std::string part;
-    app.add_option("--rank", part, "Be a rank of a job of the cluster benchmark")->group("");
-#endif
+    app.add_option("--rank,--host", part, "Be one of a benchmark's other processes")->group("");
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? success : wrong_usage;
     }
-#ifdef YOKE_BENCH_CLUSTER
     if (!part.empty()) {
-        run_cluster_rank(part);
+#ifdef YOKE_BENCH_CLUSTER
+        if (request.benchmark == "cluster") run_cluster_rank(part);
+#endif
+#ifdef YOKE_BENCH_PLATFORM
+        if (request.benchmark == "platform") run_platform_host(part);
+#endif
         return success;
     }
-#endif
     return run_cases(benchmarks.at(request.benchmark), request);
 }
 

@@ -45,3 +45,32 @@ if(TARGET yoke::io)
         KERNELS landscape.cl
         TEST_ARGUMENTS painting.png)
 endif()
+
+# These two are plain OpenCL programs, for `yoke exec`. Their arrays are twice what a device may hold.
+if(YOKE_BUILD_TESTS AND TARGET yoke_command AND TARGET yoke_analyser)
+    set(exec $<TARGET_FILE:yoke_command> exec --devices 0,0 --shares 1,2 --zero-copy 0 --memory-limit 2M)
+
+    function(yoke_has_pyopencl result python)
+        execute_process(COMMAND ${python} -c "import pyopencl, mako" RESULT_VARIABLE status ERROR_QUIET)
+        if(NOT status EQUAL 0)
+            set(${result} FALSE PARENT_SCOPE)
+        endif()
+    endfunction()
+    find_program(YOKE_PYTHON python3 VALIDATOR yoke_has_pyopencl)
+    yoke_add_run(example_python COMMAND ${exec} ${YOKE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/blur.py
+        ENVIRONMENT XDG_CACHE_HOME=${YOKE_TEST_CACHE_DIR})
+    if(NOT YOKE_PYTHON)
+        set_tests_properties(example_python PROPERTIES DISABLED ON)
+    endif()
+
+    find_program(YOKE_MCS mcs)
+    find_program(YOKE_MONO mono)
+    yoke_add_run(example_csharp COMMAND ${exec} ${YOKE_MONO} Saxpy.exe)
+    if(YOKE_MCS AND YOKE_MONO)
+        add_custom_command(OUTPUT Saxpy.exe DEPENDS Saxpy.cs
+            COMMAND ${YOKE_MCS} -warnaserror -out:Saxpy.exe ${CMAKE_CURRENT_SOURCE_DIR}/Saxpy.cs)
+        add_custom_target(example_csharp ALL DEPENDS Saxpy.exe)
+    else()
+        set_tests_properties(example_csharp PROPERTIES DISABLED ON)
+    endif()
+endif()

@@ -91,10 +91,11 @@ install_for_everything() {
 }
 
 # Oclgrind is a second OpenCL vendor. The others are for the tests of packaging, and of a locale
-# with decimal commas.
+# with decimal commas, and then for those of the platform.
 install_for_tests() {
     install_for_everything
     install_missing oclgrind:oclgrind git:git pkg-config:pkg-config locales-all
+    install_missing python3-pyopencl python3-mako mono-mcs:mcs iproute2:ip procps:pkill
 }
 
 # The arguments go to CMake.

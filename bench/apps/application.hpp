@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <vector>
@@ -48,5 +49,26 @@ struct Application {
 [[nodiscard]] Application batches_app(const Machine& machine);
 /// A large upload, three kernels and a large download for each frame.
 [[nodiscard]] Application frames_app(const Machine& machine);
+
+struct NamedApplication {
+    const char* name;
+    Application (*make)(const Machine&);
+};
+
+inline constexpr std::array<NamedApplication, 11> all_applications{
+    {{"product", product_app},
+     {"elimination", elimination_app},
+     {"gradients", gradients_app},
+     {"multigrid", multigrid_app},
+     {"wave", wave_app},
+     {"alignment", alignment_app},
+     {"search", search_app},
+     {"sort", sort_app},
+     {"kmeans", kmeans_app},
+     {"batches", batches_app},
+     {"frames", frames_app}}};
+
+/// Writes a large array, launches once, and reads another back. It is no whole application.
+[[nodiscard]] Application round_trip_app(const Machine& machine);
 
 }  // namespace yoke::bench

@@ -29,6 +29,8 @@ public:
     /// An array that starts as a copy of the values.
     virtual ArrayId make(std::span<const float> values) = 0;
     virtual ArrayId make(std::span<const int> values) = 0;
+    /// One of so many floats, whose contents do not matter.
+    virtual ArrayId make_unset(std::size_t floats) = 0;
 
     /// Sets the first elements of an array from a vector or a span.
     template <class Values>

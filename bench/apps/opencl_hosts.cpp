@@ -22,6 +22,10 @@ public:
 
     ArrayId make(std::span<const float> values) final { return add(std::as_bytes(values)); }
     ArrayId make(std::span<const int> values) final { return add(std::as_bytes(values)); }
+    ArrayId make_unset(std::size_t floats) final {
+        buffers_.push_back(allocate(floats * sizeof(float)));
+        return {buffers_.size() - 1};
+    }
 
     void run(const std::string& name, const Range& range,
              std::initializer_list<HostArgument> arguments) final {

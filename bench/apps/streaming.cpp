@@ -51,4 +51,17 @@ Application frames_app(const Machine& machine) {
     return {.floats = static_cast<std::size_t>(frames) * pixels, .run = run};
 }
 
+Application round_trip_app(const Machine& machine) {
+    const int size = machine.pick(1 << 18, 1 << 24, 1 << 27);
+    const auto run = [size, values = tabulate<float>(size, [](int i) {
+                                return random_below(1000, i);
+                            })](Host& host, Answer& answer) {
+        const ArrayId in = host.make(values);
+        const ArrayId out = host.make_unset(size);
+        host.run("twice_plus_one", line(size, 256), {in, out});
+        host.get(out, answer.floats);
+    };
+    return {.floats = static_cast<std::size_t>(size), .run = run};
+}
+
 }  // namespace yoke::bench

@@ -16,6 +16,7 @@ public:
 
     ArrayId make(std::span<const float> values) override { return add(runtime_.array(values)); }
     ArrayId make(std::span<const int> values) override { return add(runtime_.array(values)); }
+    ArrayId make_unset(std::size_t floats) override { return add(runtime_.array<float>(floats)); }
 
     void run(const std::string& kernel, const Range& range,
              std::initializer_list<HostArgument> arguments) override {

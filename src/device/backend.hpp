@@ -36,6 +36,11 @@ inline constexpr std::size_t host_alignment = 4096;
 /// each device that can do that.
 inline constexpr std::string_view exact_rounding_flag = "-yoke-exact-rounding";
 
+/// For a build whose log nobody reads. Drivers count their warnings on standard error.
+[[nodiscard]] inline std::string without_warnings(std::string_view flags) {
+    return std::string(flags) + " -w";
+}
+
 /// How the BuildError for flags that a driver refuses begins.
 inline constexpr std::string_view bad_flags_preface = "the compiler does not accept the flags";
 

@@ -231,6 +231,30 @@ void copy_out(TransferManager& transfers, ArrayState& from, const Box& box, Host
         copy_out_by_host(transfers, from, {run.begin, run.size()}, {place_of(run)}, after, tasks);
 }
 
+// Both tasks can be redone, so a failure before them holds them up. Its redo may need the bytes.
+
+void follow_host_users(TransferManager& transfers, ArrayState& array, const Region& region,
+                       Tasks& tasks) {
+    Tasks users = array.directory.users(MemoryId::host, region);
+    users.erase_if([&](const TaskPtr& user) { return std::ranges::count(tasks, user) > 0; });
+    if (users.empty()) return;
+    const TaskPtr task = transfers.executor().host_task([] {});
+    task->after = std::move(users);
+    task->replica = true;
+    transfers.tracker().submit(task, {}, tasks);
+}
+
+void clear_for_host_write(TransferManager& transfers, ArrayState& array, const Region& region,
+                          const Tasks& after, Tasks& tasks) {
+    work_on_host(
+        transfers, ArrayAccess::on_host(array, {}, region), 0, after, tasks, [] {},
+        [] {
+            return Computation{.reissue = [](std::span<const ArrayPtr> arrays, Tasks& /*tasks*/) {
+                (void)arrays[0]->host_data();
+            }};
+        });
+}
+
 void note_host_write(TransferManager& transfers, ArrayState& array, const Region& region,
                      const Tasks& after, Tasks& tasks) {
     if (region.size() > array.size / 4) array.history.host_wrote();

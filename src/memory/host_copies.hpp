@@ -26,6 +26,14 @@ void copy_in(TransferManager& transfers, HostRows<const std::byte> from, ArraySt
 void copy_out(TransferManager& transfers, ArrayState& from, const Box& box, HostRows<std::byte> to,
               const Tasks& after, Tasks& tasks);
 
+// Once the tasks of these two are settled, the caller may write the array's host memory there.
+
+void follow_host_users(TransferManager& transfers, ArrayState& array, const Region& region,
+                       Tasks& tasks);
+/// It also gives up the contents, so that no device's copy is fetched over what the caller writes.
+void clear_for_host_write(TransferManager& transfers, ArrayState& array, const Region& region,
+                          const Tasks& after, Tasks& tasks);
+
 /// The caller has written these bytes of the array's host memory, or will have once `after` ends.
 void note_host_write(TransferManager& transfers, ArrayState& array, const Region& region,
                      const Tasks& after, Tasks& tasks);

@@ -66,6 +66,7 @@ using EventPtr = std::shared_ptr<ClientEvent>;
 struct HostAccess {
     Interval addresses;
     bool writes = false;
+    bool is_map = false;  ///< It is a map or an unmap, so the memory may be an array's own.
 };
 
 /// A command of a queue. It is *held* until all that it waits for has entered the core, and its

@@ -70,6 +70,11 @@ void get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room,
     give_only(the_device(), room, devices, count);
 }
 
+/// Whether it is of a later version or of a vendor. Programs try those to see what a device is.
+bool is_optional_query(cl_device_info name) {
+    return name >> 8 == 0x10 || name >> 8 == 0x20 || (name >= 0x4000 && name < 0x4300);
+}
+
 void get_device_info(cl_device_id device, cl_device_info name, std::size_t room, void* value,
                      std::size_t* size) {
     require_device(device);
@@ -78,6 +83,7 @@ void get_device_info(cl_device_id device, cl_device_info name, std::size_t room,
     if (name == CL_DEVICE_PARENT_DEVICE) return answer.as<cl_device_id>(nullptr);
     if (name == CL_DEVICE_TYPE) return answer.as<cl_device_type>(device_type());
     const std::string* const bytes = DeviceDescription::get().find(name);
+    require(bytes != nullptr || !is_optional_query(name), CL_INVALID_VALUE, "");
     if (bytes == nullptr) refuse_query(name);
     answer.bytes(bytes->data(), bytes->size());
 }

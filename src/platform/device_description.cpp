@@ -183,6 +183,8 @@ void DeviceDescription::set_capacity() {
         CL_DEVICE_MAX_PARAMETER_SIZE,
         std::max(min_parameter_bytes, number<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE) / 2 - 128));
 
+    set<cl_device_fp_config>(CL_DEVICE_HALF_FP_CONFIG,
+                             number<cl_device_fp_config>(CL_DEVICE_HALF_FP_CONFIG));
     set<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE);
     set<cl_bool>(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, CL_TRUE);
     set<cl_command_queue_properties>(CL_DEVICE_QUEUE_PROPERTIES, known_queue_properties);

@@ -7,8 +7,8 @@ namespace yoke::detail::platform {
 cl_int report_failed_call(std::string_view call, const void* subject) noexcept {
     try {
         const ApiError error = as_api_error(std::current_exception());
-        // Programs and loaders ask for each type of device in turn, so that has no cause to tell.
-        if (error.code() == CL_DEVICE_NOT_FOUND && *error.what() == '\0') return error.code();
+        // One with no cause is an ordinary answer, as to a program that tries each type of device.
+        if (*error.what() == '\0') return error.code();
         const std::string text =
             fmt::format("{}: {}: {}", call, opencl::error_name(error.code()), error.what());
         print_error(text);

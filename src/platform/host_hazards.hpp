@@ -11,14 +11,17 @@ namespace yoke::detail::platform {
 class HostHazards {
 public:
     /// The jobs that an access must follow.
-    [[nodiscard]] Jobs conflicts(const HostAccess& access) {
+    [[nodiscard]] Jobs conflicts(Core& core, const HostAccess& access) {
         Jobs found;
         if (access.addresses.empty()) return found;
         std::erase_if(running_, [](const Running& earlier) { return earlier.job->done(); });
         for (const Running& earlier : running_) {
-            if ((access.writes || earlier.access.writes) &&
-                access.addresses.overlaps(earlier.access.addresses))
-                found.push_back(earlier.job);
+            if (!(access.writes || earlier.access.writes) ||
+                !access.addresses.overlaps(earlier.access.addresses))
+                continue;
+            // Recovery knows nothing of what reaches an array through a map.
+            found.push_back(access.is_map || earlier.access.is_map ? once_settled(core, earlier.job)
+                                                                   : earlier.job);
         }
         return found;
     }

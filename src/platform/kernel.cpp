@@ -182,6 +182,8 @@ void get_argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name,
                                               CL_KERNEL_ARG_ACCESS_READ_WRITE};
     const KernelObject& kernel = KernelObject::from(handle);
     const Parameter& parameter = parameter_at(kernel, index);
+    require(kernel.program->has_argument_info(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the program was built without -cl-kernel-arg-info");
     const bool is_pointer = parameter.space != AddressSpace::value && !parameter.image;
     const Answer answer(room, value, size);
     switch (name) {

@@ -40,7 +40,7 @@ void* enqueue_map(const Order& order, Memory& memory, const Box3& box, const Box
     const auto in_place = maps_in_place(memory)
                               ? std::make_shared<HostMap>(memory.state, box.region(), mode)
                               : nullptr;
-    command.host = {addresses_of(base, host), true};
+    command.host = {addresses_of(base, host), true, true};
     command.enter = [in_place, array = memory.state, box, base, host](Jobs dependencies) {
         Core& core = *Process::get().core;
         return in_place ? HostMap::begin(core, in_place, std::move(dependencies))
@@ -86,7 +86,7 @@ void unmap(cl_command_queue queue, cl_mem handle, void* address, cl_uint count,
     const Memory::Map map = memory.take_map(address);
     std::byte* const base = static_cast<std::byte*>(address) - map.host.first.begin;
     // Afterwards the memory may change, so all that uses it must come first.
-    command.host = {addresses_of(base, map.host), true};
+    command.host = {addresses_of(base, map.host), true, true};
     if (map.in_place || map.writes) {
         command.enter = [map, array = memory.state, base](Jobs dependencies) {
             Core& core = *Process::get().core;

@@ -84,15 +84,15 @@ void build_program(cl_program handle, cl_uint count, const cl_device_id* devices
             const auto attempt = [&](const Unit& unit) {
                 state.executable = build_record({.units = {unit}});
             };
-            state.record.units = {make_unit(*program.source, state.options, {}, attempt)};
+            state.record.units = {
+                make_unit(*program.source, state.options.value_or(""), {}, attempt)};
         } else {
             state.executable = build_record(state.record);
         }
         state.record.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
     };
     with_callback(handle, callback, user_data, CL_BUILD_PROGRAM_FAILURE, [&] {
-        program.rebuild(options != nullptr ? options : "", CL_BUILD_PROGRAM_FAILURE,
-                        CL_INVALID_BUILD_OPTIONS, work);
+        program.rebuild(options, CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, work);
     });
 }
 
@@ -118,12 +118,12 @@ void compile_program(cl_program handle, cl_uint count, const cl_device_id* devic
     require_callback_for(user_data, callback);
     require(program.source.has_value(), CL_INVALID_OPERATION, "the program has no source");
     const auto work = [&](ProgramObject::State& state) {
-        state.record = {CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
-                        {make_unit(*program.source, state.options, headers, compile_unit)}};
+        state.record = {
+            CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+            {make_unit(*program.source, state.options.value_or(""), headers, compile_unit)}};
     };
     with_callback(handle, callback, user_data, CL_COMPILE_PROGRAM_FAILURE, [&] {
-        program.rebuild(options != nullptr ? options : "", CL_COMPILE_PROGRAM_FAILURE,
-                        CL_INVALID_COMPILER_OPTIONS, work);
+        program.rebuild(options, CL_COMPILE_PROGRAM_FAILURE, CL_INVALID_COMPILER_OPTIONS, work);
     });
 }
 
@@ -153,14 +153,13 @@ ProgramRecord record_of_link(const std::string& options, std::span<const cl_prog
 }
 
 cl_program link_program(cl_context handle, cl_uint count, const cl_device_id* devices,
-                        const char* given, cl_uint input_count, const cl_program* inputs,
+                        const char* options, cl_uint input_count, const cl_program* inputs,
                         ProgramCallback callback, void* user_data) {
     Context& context = Context::from(handle);
     require_devices(count, devices);
     require(input_count > 0 && inputs != nullptr, CL_INVALID_VALUE, "there is nothing to link");
     require_callback_for(user_data, callback);
-    const std::string options = given != nullptr ? given : "";
-    ProgramRecord record = record_of_link(options, {inputs, input_count});
+    ProgramRecord record = record_of_link(options != nullptr ? options : "", {inputs, input_count});
     const auto program = std::make_shared<ProgramObject>(context.shared(), std::nullopt);
     try {
         program->rebuild(options, CL_LINK_PROGRAM_FAILURE, CL_INVALID_LINKER_OPTIONS,
@@ -238,7 +237,7 @@ void get_build_info(cl_program handle, cl_device_id device, cl_program_build_inf
         case CL_PROGRAM_BUILD_STATUS:
             return answer.as<cl_build_status>(state->status);
         case CL_PROGRAM_BUILD_OPTIONS:
-            return answer.text(state->options);
+            return answer.text(state->options.value_or(""));
         case CL_PROGRAM_BUILD_LOG:
             return answer.text(state->log);
         case CL_PROGRAM_BINARY_TYPE:
@@ -261,13 +260,20 @@ std::shared_ptr<BackgroundProgram> ProgramObject::executable() const {
     return own;
 }
 
-void ProgramObject::rebuild(const std::string& options, cl_int failed, cl_int bad_options,
+bool ProgramObject::has_argument_info() const {
+    const auto own = state();
+    return !source || !own->options ||
+           own->options->find("-cl-kernel-arg-info") != std::string::npos;
+}
+
+void ProgramObject::rebuild(const char* options, cl_int failed, cl_int bad_options,
                             const std::function<void(State&)>& work) {
     const auto set_state = [&](State next) {
         const std::lock_guard lock(mutex_);
         state_ = std::make_shared<State>(std::move(next));
     };
-    State next{CL_BUILD_IN_PROGRESS, options};
+    State next{CL_BUILD_IN_PROGRESS};
+    if (options != nullptr) next.options = options;
     {
         const std::lock_guard lock(mutex_);
         require(kernels == 0, CL_INVALID_OPERATION, "the program has kernels; release them first");

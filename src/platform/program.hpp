@@ -18,7 +18,7 @@ public:
     /// The outcome of its latest build, compilation or link.
     struct State {
         cl_build_status status = CL_BUILD_NONE;
-        std::string options{};
+        std::optional<std::string> options{};
         std::string log{};
         ProgramRecord record{};
         std::shared_ptr<BackgroundProgram> executable{};
@@ -35,9 +35,12 @@ public:
     /// Throws ApiError if it has none.
     [[nodiscard]] std::shared_ptr<BackgroundProgram> executable() const;
 
+    /// As on PoCL, only options that leave out -cl-kernel-arg-info keep a source's from the client.
+    [[nodiscard]] bool has_argument_info() const;
+
     /// Gives it a new state, which `work` completes. If that throws BuildError, this throws
     /// ApiError with one of the two codes.
-    void rebuild(const std::string& options, cl_int failed, cl_int bad_options,
+    void rebuild(const char* options, cl_int failed, cl_int bad_options,
                  const std::function<void(State&)>& work);
 
     const std::optional<std::string> source;

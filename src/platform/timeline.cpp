@@ -128,7 +128,7 @@ void Timeline::enter(Queue& queue, QueuedCommand&& command, bool was_held) {
                             [](const EventPtr& event) { return event->outcome < CL_COMPLETE; })) {
         command.outcome = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     } else if (command.enter) {
-        Jobs dependencies = hazards_.conflicts(command.host);
+        Jobs dependencies = hazards_.conflicts(*process_->core, command.host);
         // Its time must be its own.
         if (is_timed && queue.is_in_order() && !queue.entered.empty() && queue.entered.back().job)
             dependencies.push_back(queue.entered.back().job);
@@ -274,12 +274,14 @@ void Timeline::watch(Queue& queue, std::uint64_t until) {
     JobPtr job = retire(queue, queue.last_watched);
     if (!job) return;
     queue.is_watched = true;
-    process_->core->notifier.add(std::move(job),
-                                 [this, own = queue.shared()](const std::exception_ptr& /*error*/) {
-                                     const std::lock_guard lock(mutex_);
-                                     own->is_watched = false;
-                                     watch(*own, 0);
-                                 });
+    const auto go_on = [this, own = queue.shared()] {
+        const std::lock_guard lock(mutex_);
+        own->is_watched = false;
+        watch(*own, 0);
+    };
+    process_->core->notifier.add(
+        std::move(job),
+        [this, go_on](const std::exception_ptr& /*error*/) { watcher_.post(go_on); });
 }
 
 void Timeline::watch(Queue& queue) {

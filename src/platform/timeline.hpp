@@ -9,6 +9,7 @@
 #include "platform/command.hpp"
 #include "platform/host_hazards.hpp"
 #include "support/lock.hpp"
+#include "support/worker.hpp"
 
 namespace yoke::detail::platform {
 
@@ -74,6 +75,7 @@ private:
     std::vector<std::weak_ptr<Queue>> queues_;
     std::vector<std::shared_ptr<Queue>> holding_;  ///< Those that have held commands.
     HostHazards hazards_;
+    Worker watcher_;  ///< The core's notifier must not wait for the lock, as commands wait for it.
 };
 
 /// Throws ApiError with the code `invalid` for a bad list.

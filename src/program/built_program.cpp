@@ -99,6 +99,13 @@ bool BuiltProgram::may_defer_build(std::size_t device) const {
            !uses_sub_groups(scan_.source().reaches.everything());
 }
 
+/// Where there is a lead, only its warnings count.
+Source BuiltProgram::source_for_others() const {
+    Source own = source();
+    if (lead_) own.flags = without_warnings(own.flags);
+    return own;
+}
+
 void BuiltProgram::build_or_find_record(std::size_t device) {
     if (lead_ && lead_->device == device) {
         OnDevice& there = devices_[device];
@@ -113,7 +120,7 @@ void BuiltProgram::build_or_find_record(std::size_t device) {
     refuse_fatal_assembly(device);
     std::optional<BuildRecord> record;
     if (may_defer_build(device))
-        record = compiler_->find_record(*texts_->backends()[device], source());
+        record = compiler_->find_record(*texts_->backends()[device], source_for_others());
     devices_[device].record =
         record ? std::make_shared<const BuildRecord>(std::move(*record)) : build_original(device);
 }
@@ -122,7 +129,7 @@ std::shared_ptr<const Build> BuiltProgram::build_original(std::size_t device) {
     OnDevice& there = devices_[device];
     const std::lock_guard lock(there.building);
     if (!there.build) {
-        there.build = compiler_->build(texts_->backends()[device], source(), kind_);
+        there.build = compiler_->build(texts_->backends()[device], source_for_others(), kind_);
         there.is_built.store(true, std::memory_order_release);
     }
     return there.build;

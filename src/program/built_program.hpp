@@ -88,6 +88,7 @@ private:
     };
 
     void build_on_all_devices();
+    [[nodiscard]] Source source_for_others() const;
     void build_or_find_record(std::size_t device);
     [[nodiscard]] bool may_defer_build(std::size_t device) const;
     void refuse_fatal_assembly(std::size_t device);

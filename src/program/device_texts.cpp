@@ -39,7 +39,7 @@ std::optional<std::string> DeviceTexts::ask(Backend& backend) const {
     if (auto known = cache_->load(key)) return known;
     try {
         std::string text = branches_.resolved(
-            Branches::taken_by(*backend.build(branches_.probe(), source_.flags)));
+            Branches::taken_by(*backend.build(branches_.probe(), without_warnings(source_.flags))));
         (void)cache_->store(key, text);
         return text;
     } catch (const Error&) {

@@ -129,13 +129,11 @@ std::shared_ptr<const Build> KernelBuilds::compile(std::size_t device,
 std::shared_ptr<const Build> KernelBuilds::compile_from(const ParsedText& text, std::size_t device,
                                                         const Variant& variant) const {
     const Source& source = program_->source();
-    // Compilers hold back some warnings only while the code is in a macro.
-    const bool warnings_fail = source.flags.find("-Werror") != std::string::npos;
-    auto build = program_->compiler().build(
-        program_->texts().backends()[device],
-        {fmt::format("a variant of {}", source.name), text_of(text, variant),
-         warnings_fail ? source.flags + " -w" : source.flags},
-        BuildKind::variant);
+    auto build =
+        program_->compiler().build(program_->texts().backends()[device],
+                                   {fmt::format("a variant of {}", source.name),
+                                    text_of(text, variant), without_warnings(source.flags)},
+                                   BuildKind::variant);
     // The text that was rewritten may not be the one that the preprocessor chose.
     std::size_t expected = program_->parameters(kernel_).size();
     if (variant.image_windows) expected += count_window_parameters(program_->parameters(kernel_));

@@ -80,6 +80,8 @@ std::string built_in_number(const std::string& name, bool has_double) {
 void probe_types(Backend& backend, std::string_view source, std::string_view flags,
                  const std::vector<std::string>& names, bool identify, Types& types) {
     std::string text = fmt::format("{}\n", source);
+    // OpenCL C 1.1 cannot name a double without it.
+    if (backend.info().has_double) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
     for (std::size_t t = 0; t < names.size(); ++t) {
         for (std::size_t digit = 0; digit < size_digits; ++digit) {
             text += probe(t, digit, fmt::format("(sizeof({}) >> {}) & 255", names[t], 8 * digit));
@@ -87,7 +89,7 @@ void probe_types(Backend& backend, std::string_view source, std::string_view fla
         text += probe(t, size_digits,
                       identify ? built_in_number(names[t], backend.info().has_double) : "0");
     }
-    const auto module = backend.build(text, flags);
+    const auto module = backend.build(text, without_warnings(flags));
     std::map<std::string, std::uint64_t> answers;
     for (const BuiltKernel& kernel : module->kernels()) {
         answers[kernel.name] = std::max<std::uint64_t>(kernel.required_group[0], 1) - 1;

@@ -154,19 +154,21 @@ void Replay::commit() {
     Tasks fetches;
     for (auto& [key, scratch] : scratches_) {
         // Somebody may be looking at those.
-        scratch.redone -= sound_on_host(*scheduler_, *scratch.real, scratch.redone);
+        scratch.changed =
+            scratch.redone - sound_on_host(*scheduler_, *scratch.real, scratch.redone);
         const auto guard = scheduler_->lock();
         transfers_->tracker().tidy(*scratch.array);
-        transfers_->make_current_on_host(*scratch.array, scratch.redone, fetches);
-        if (!scratch.redone.empty()) (void)scratch.real->host_data();
+        transfers_->make_current_on_host(*scratch.array, scratch.changed, fetches);
+        if (!scratch.changed.empty()) (void)scratch.real->host_data();
     }
     finish(fetches, nullptr);
     for (auto& [key, scratch] : scratches_) {
-        for (const Interval run : scratch.redone.runs()) {
+        for (const Interval run : scratch.changed.runs()) {
             std::memcpy(scratch.real->host_data() + run.begin,
                         scratch.array->host_data() + run.begin, run.size());
         }
         const auto guard = scheduler_->lock();
+        // Where the host was right already, a device may still have what a failed move left.
         scratch.real->directory.claim(MemoryId::host, scratch.redone);
     }
 }

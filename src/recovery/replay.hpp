@@ -56,8 +56,9 @@ private:
     struct Scratch {
         ArrayPtr real;
         ArrayPtr array;
-        Region known{};   ///< It holds what the real one did, at this point of the history.
-        Region redone{};  ///< The part of that which the real one may lack.
+        Region known{};    ///< It holds what the real one did, at this point of the history.
+        Region redone{};   ///< The part of that which the real one may lack.
+        Region changed{};  ///< The part of that which its host memory lacks.
     };
 
     Scratch& scratch_for(const ArrayPtr& array);

@@ -87,18 +87,16 @@ JobPtr HostMap::begin(Core& core, const std::shared_ptr<HostMap>& map, Jobs depe
         if (map->mode_ != ViewMode::read)
             map->view_ = array.views.insert(
                 array.views.end(), {.bytes = region.hull(), .writes = true, .is_map = true});
-        // From now on no device's copy may be fetched over what the caller writes.
+
         if (map->mode_ == ViewMode::overwrite)
-            return note_host_write(core.transfers, array, region, std::exchange(job.after, {}),
-                                   job.tasks);
+            return clear_for_host_write(core.transfers, array, region, std::exchange(job.after, {}),
+                                        job.tasks);
         array.history.host_read(region.hull());
         job.tasks = array.directory.writers(MemoryId::host,
                                             array.directory.current(MemoryId::host, region));
         core.transfers.make_current_on_host(array, region, job.tasks);
-        if (map->mode_ == ViewMode::read) return;
-        for (const TaskPtr& user : array.directory.users(MemoryId::host, region)) {
-            if (std::ranges::count(job.tasks, user) == 0) job.after.push_back(user);
-        }
+        if (map->mode_ != ViewMode::read)
+            follow_host_users(core.transfers, array, region, job.tasks);
     });
 }
 
@@ -124,6 +122,16 @@ JobPtr HostMap::end(Core& core, const std::shared_ptr<HostMap>& map, Jobs depend
 std::byte* host_address(Core& core, ArrayState& array) {
     const auto guard = core.scheduler.lock();
     return array.host_data();
+}
+
+JobPtr once_settled(Core& core, JobPtr earlier) {
+    const auto guard = core.scheduler.lock();
+    JobPtr gate = core.scheduler.add_user_job();
+    core.notifier.add(std::move(earlier), [&core, gate](const std::exception_ptr& /*error*/) {
+        const auto own_guard = core.scheduler.lock();
+        core.scheduler.end_user_job(gate, nullptr);
+    });
+    return gate;
 }
 
 JobPtr follow_all_work(Core& core, const ArrayPtr& array) {

@@ -53,6 +53,10 @@ private:
 /// The array's host memory, which never moves. Throws Error if the host has no room.
 [[nodiscard]] std::byte* host_address(Core& core, ArrayState& array);
 
+/// A job that keeps what depends on it from being issued until `earlier` has ended, and has been
+/// redone if it failed.
+JobPtr once_settled(Core& core, JobPtr earlier);
+
 /// A job that ends with all the work on the array so far. Its outcome means nothing.
 JobPtr follow_all_work(Core& core, const ArrayPtr& array);
 

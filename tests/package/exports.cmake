@@ -27,3 +27,13 @@ foreach(library IN LISTS libraries)
         endif()
     endforeach()
 endforeach()
+
+# A client's loader must find nothing else in the platform, which must call no loader.
+file(GLOB drivers ${prefix}/${LIBDIR}/libyoke_platform*.so)
+foreach(driver IN LISTS drivers)
+    execute_process(COMMAND nm --dynamic ${driver} OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCHALL "[A-TV-Z] [^\n]+|U cl[A-Z][^\n]+" symbols "${listing}")
+    if(NOT symbols STREQUAL "T clGetExtensionFunctionAddress;T clGetPlatformInfo;T clIcdGetPlatformIDsKHR")
+        message(SEND_ERROR "${driver} has the symbols ${symbols}")
+    endif()
+endforeach()

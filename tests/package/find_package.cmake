@@ -23,4 +23,10 @@ endif()
 
 if(COMMAND_PATH)
     run(${prefix}/${COMMAND_PATH} devices)
+    # Under the platform, it is the only one that a program is shown.
+    execute_process(COMMAND ${prefix}/${COMMAND_PATH} exec ${prefix}/${COMMAND_PATH} devices --test
+        OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+    if(NOT listing MATCHES "yoke \\(")
+        message(FATAL_ERROR "The installed platform was not used: ${listing}")
+    endif()
 endif()

@@ -72,6 +72,24 @@ TEST_F(ClusterCommand, AnExceptionOnRankZeroEndsTheJobWithItsWorkUndone) {
     EXPECT_THAT(uncaught.err, HasSubstr("rank 0 gives up"));
 }
 
+TEST_F(ClusterCommand, ExecRunsItsProgramOnceOnTheDevicesOfAllRanks) {
+    const std::string plain = shell_word(YOKE_PLAIN_PROGRAM);
+    const Outcome outcome = yoke("exec --cluster --shares 1,1 --report r.json " + plain, mpirun(2));
+    ASSERT_TRUE(outcome.succeeded());
+    EXPECT_THAT(outcome.out,
+                testing::MatchesRegex("threads 1.platforms 1.yoke \\(2 x [^\n]*.sum 196603."));
+    EXPECT_EQ(
+        json::parse(contents(file("r.json"))).at("kernels").at(0).at("devices").at(1).at("share"),
+        0.5);
+}
+
+TEST_F(ClusterCommand, ExecEndsTheJobOfAProgramThatUsesNoDevice) {
+    const Outcome outcome = yoke("exec --cluster echo once", mpirun(2));
+    EXPECT_TRUE(outcome.succeeded());
+    EXPECT_EQ(outcome.out, "once\n");
+    EXPECT_TRUE(yoke("exec --cluster ./absent", mpirun(2)).failed(127, {"absent"}));
+}
+
 #ifdef YOKE_HEAT_EXAMPLE
 TEST_F(ClusterCommand, TheHeatExampleRunsWithAndWithoutMpirun) {
     // scripts/sanitize has mpirun set a variable for ranks, which a lone one needs too.

@@ -250,7 +250,8 @@ std::unique_ptr<Module> OpenclBackend::link(std::span<const TranslationUnit> uni
         handles.push_back(object());
     }
     if (stage == LinkStage::objects) return std::make_unique<OpenclModule>(*this, objects.back());
-    const cl::Program linked(clLinkProgram(context_(), 1, &device_(), std::string(flags).c_str(),
+    const std::string options(trim(fmt::format("{} {}", quirks_.link_flags, flags)));
+    const cl::Program linked(clLinkProgram(context_(), 1, &device_(), options.c_str(),
                                            static_cast<cl_uint>(handles.size()), handles.data(),
                                            nullptr, nullptr, &code));
     check_build(code, "clLinkProgram", linked, flags);

@@ -169,6 +169,7 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         // It aborts if a sub-device's queue transfers an image, but lets the root's share a
         // context.
         quirks.image_transfer_device = root_of(device);
+        quirks.link_flags = quirks.flags;
         driver.compiles_per_group_size = true;
         driver.binary_compiles_all_kernels = true;
         driver.aborts_on_assembly = major_version(info) == 5;

@@ -18,6 +18,8 @@ struct Quirks {
     DriverTraits driver;
     /// Added to every build.
     std::string flags;
+    /// Added to every link.
+    std::string link_flags;
     /// What `exact_rounding_flag` stands for.
     std::string exact_rounding_flags;
     /// Mapping one byte of a buffer page-locks all of it.

@@ -2,7 +2,8 @@
 
 #include <sys/types.h>
 
-#include <cstddef>
+#include <string>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
@@ -10,10 +11,12 @@
 
 namespace yoke::bench {
 
-/// An MPI job of this program's ranks (see rank_main.hpp), which sleeps between its rounds.
+/// This program again, under a launcher. It reads the Check of each round as a line, answers with a
+/// line of JSON that has its seconds, and sleeps in between.
 class JobProcess {
 public:
-    JobProcess(std::size_t ranks, const nlohmann::json& part);
+    /// The launcher's words, which may be none, and the program's own.
+JobProcess(std::vector<std::string> words, const std::vector<std::string>& own_words);
     JobProcess(const JobProcess&) = delete;
     JobProcess& operator=(const JobProcess&) = delete;
     ~JobProcess();
@@ -21,7 +24,7 @@ public:
     /// A RunRound.
     double run_round(Check check);
 
-    /// What rank 0 said of its latest light round.
+    /// What it said of its latest light round.
     [[nodiscard]] const nlohmann::json& latest() const { return latest_; }
 
 private:

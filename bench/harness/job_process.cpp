@@ -1,4 +1,4 @@
-#include "cluster/job_process.hpp"
+#include "harness/job_process.hpp"
 
 #include <spawn.h>
 #include <sys/socket.h>
@@ -14,11 +14,9 @@
 
 namespace yoke::bench {
 
-JobProcess::JobProcess(std::size_t ranks, const nlohmann::json& part) {
-    std::vector<std::string> words{YOKE_MPIRUN_WORDS};
-    words.insert(words.end(), {"-n", std::to_string(ranks),
-                               std::filesystem::read_symlink("/proc/self/exe").string(), "cluster",
-                               "--rank", part.dump()});
+JobProcess::JobProcess(std::vector<std::string> words, const std::vector<std::string>& own_words) {
+    words.push_back(std::filesystem::read_symlink("/proc/self/exe"));
+    words.insert(words.end(), own_words.begin(), own_words.end());
     std::vector<char*> arguments;
     arguments.reserve(words.size() + 1);
     for (std::string& word : words) arguments.push_back(word.data());
@@ -52,7 +50,7 @@ double JobProcess::run_round(Check check) {
     send(socket_, request.data(), request.size(), MSG_NOSIGNAL);
     std::string line;
     for (char c = 0; c != '\n'; line += c) {
-        if (read(socket_, &c, 1) != 1) throw std::runtime_error("its MPI job failed");
+        if (read(socket_, &c, 1) != 1) throw std::runtime_error("its other process failed");
     }
     const auto reply = nlohmann::json::parse(line);
     if (check == Check::light) latest_ = reply;
