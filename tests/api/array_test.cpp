@@ -186,7 +186,7 @@ TEST(Wrap, ASpanInsideItSeesItsCurrentContents) {
     EXPECT_THAT(a.read(127, 2), ElementsAre(2, 3));
 }
 
-TEST(Wrap, ASpanInsideItThatAKernelCannotBePointedAtIsRefused) {
+TEST(Wrap, ASpanInsideItMayHaveAnyTypeButMustBeAligned) {
     const Runtime rt = separate({1, 1});
     const Program program = rt.compile(R"(
         typedef struct { float x, y, z; } Point;
@@ -197,8 +197,10 @@ TEST(Wrap, ASpanInsideItThatAKernelCannotBePointedAtIsRefused) {
     const std::span points(reinterpret_cast<std::array<float, 3>*>(values.data()), 1000);
     EXPECT_THAT([&] { program.kernel("wide")(Range(1), std::span(values).subspan(1)); },
                 refuses("inside a wrap"));
-    EXPECT_THAT([&] { program.kernel("points")(Range(1000), split(points)); },
-                refuses("inside a wrap"));
+    // The second device's buffer starts inside a point.
+    program.kernel("points")(Range(1000), split(points));
+    const auto seen = a.read();
+    for (std::size_t i = 0; i < seen.size(); ++i) ASSERT_EQ(seen[i], i % 3 == 0 ? 1 : 0) << i;
 }
 
 TEST(Wrap, IsPinnedOnceItTravelsAgainAndNeverPastItsEnd) {

@@ -19,10 +19,6 @@ using Words = std::vector<Word>;
 
 constexpr std::size_t n = 4096;
 
-struct Point {
-    float x, y, z;
-};
-
 class Parts : public testing::Test {
 protected:
     Runtime rt = separate({1, 1});
@@ -111,13 +107,9 @@ TEST_F(Parts, BadPositionsAndSizesAreRefused) {
 
 TEST_F(Parts, AKernelRefusesAPartThatItCannotBePointedAt) {
     const Program wide = rt.compile(R"(
-        typedef struct { float x, y, z; } Point;
-        kernel void quads(global uint4* a) { a[get_global_id(0)] += 1; }
-        kernel void points(global Point* a) { a[get_global_id(0)].x = 1; })");
+        kernel void quads(global uint4* a) { a[get_global_id(0)] += 1; })");
     EXPECT_THAT([&] { wide.kernel("quads")(Range(2), planes.part(1, 8)); },
                 refuses("'a'", "at byte 4", "multiple of 16"));
-    EXPECT_THAT([&] { wide.kernel("points")(Range(2), planes.part(0, 6).as<Point>()); },
-                refuses("'a'", "make the array with that type"));
 }
 
 TEST_F(Parts, APartKeepsItsPositionsThroughAResize) {

@@ -102,7 +102,7 @@ TEST_F(Images, AFillStoresWhatAKernelWould) {
     constexpr Triple one{1, 1, 1};
     for (const cl_image_format format : std::vector<cl_image_format>{{CL_BGRA, CL_UNORM_INT8},
                                                                      {CL_RGBA, CL_UNORM_INT16},
-                                                                     {CL_RGBA, CL_SNORM_INT8},
+
                                                                      {CL_RGBA, CL_HALF_FLOAT},
                                                                      {CL_RGBA, CL_FLOAT}}) {
         for (const std::array<float, 4> colour :

@@ -95,8 +95,9 @@ TEST_F(Programs, ALogHasTheClientsLines) {
                 HasSubstr(":3:"));
     EXPECT_EQ(ask<cl_build_status>(clGetProgramBuildInfo, made, device, CL_PROGRAM_BUILD_STATUS),
               CL_BUILD_ERROR);
-    EXPECT_EQ(clBuildProgram(made, 0, nullptr, "-no-such-option", nullptr, nullptr),
-              CL_INVALID_BUILD_OPTIONS);
+    // NVIDIA's driver gives the second.
+    EXPECT_THAT(clBuildProgram(made, 0, nullptr, "-no-such-option", nullptr, nullptr),
+                testing::AnyOf(CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE));
 }
 
 TEST_F(Programs, SourceThatOnlyADriverCanReadRuns) {
