@@ -13,10 +13,17 @@
 
 #include "platform/context.hpp"
 #include "runtime/array_commands.hpp"
+#include "platform/host_hazards.hpp"
 
 namespace yoke::detail::platform {
 
 class Queue;
+struct QueuedCommand;
+
+struct HeldCommand {
+    std::shared_ptr<Queue> queue;
+    std::list<QueuedCommand>::iterator place;
+};
 
 /// Nanoseconds on the host's steady clock.
 [[nodiscard]] inline cl_ulong profiling_time(
@@ -58,16 +65,10 @@ public:
     std::uint64_t position = 0;    ///< Among its queue's commands that have entered, from 1.
     Times times;
     std::vector<Callback> callbacks;  ///< That are yet to be called.
+    std::vector<HeldCommand> dependants;  ///< Until it has entered.
 };
 
 using EventPtr = std::shared_ptr<ClientEvent>;
-
-/// The client's memory that a command reads or writes.
-struct HostAccess {
-    Interval addresses;
-    bool writes = false;
-    bool is_map = false;  ///< It is a map or an unmap, so the memory may be an array's own.
-};
 
 /// A command of a queue. It is *held* until all that it waits for has entered the core, and its
 /// user events are set. Then it *enters* the core, and is *retired* once it has ended.
@@ -75,7 +76,7 @@ struct QueuedCommand {
     cl_command_type type = 0;
     /// Hands it to the core, to follow the given jobs. A marker or a barrier has none.
     std::function<JobPtr(Jobs)> enter{};
-    HostAccess host{};
+    std::vector<HostAccess> host{};
     /// Its memory objects. Once it has entered, the core holds their arrays.
     InlineVector<std::shared_ptr<Object>, 4> holds{};
     bool holds_until_retired = false;  ///< One of them lies on the client's memory.
@@ -84,6 +85,11 @@ struct QueuedCommand {
     EventPtr event{};  ///< Null unless somebody wants it.
     JobPtr job{};
     cl_int outcome = CL_COMPLETE;
+
+    // While it is held.
+    std::size_t unentered_waits = 0;
+    bool is_behind_barrier = false;  ///< One before it in its queue is held.
+    bool is_ready = false;           ///< It is about to enter.
 };
 
 /// The Timeline's lock guards all that can change.
@@ -104,8 +110,9 @@ public:
     std::size_t held_barriers = 0;
     std::deque<QueuedCommand> entered;  ///< They are retired in this order, in any kind of queue.
     std::uint64_t retired = 0;
-    std::uint64_t last_visible =
-        0;  ///< The position of the last whose end the client could notice.
+    /// The position of the last whose end the client could notice.
+    std::uint64_t last_visible = 0;
+    std::weak_ptr<Job> last_job;
     std::uint64_t last_watched = 0;  ///< Those up to here are retired with no call from the client.
     bool is_watched = false;
     cl_int untold_failure = CL_SUCCESS;

@@ -1,48 +1,56 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
 #include <vector>
 
-#include "platform/command.hpp"
+#include "plan/run_map.hpp"
+#include "runtime/array_commands.hpp"
 
 namespace yoke::detail::platform {
+
+/// The client's memory that a command uses.
+struct HostAccess {
+    enum class Kind : std::uint8_t {
+        read,
+        write,  ///< A map and an unmap count as this.
+        wrap,   ///< The array lies on it.
+    };
+
+    Interval addresses;
+    Kind kind;
+    const ArrayState* array;
+};
 
 /// The core orders commands by their arrays, and this by the client's memory: a read into some
 /// bytes precedes a later write from them.
 class HostHazards {
 public:
-    /// The jobs that an access must follow.
-    [[nodiscard]] Jobs conflicts(Core& core, const HostAccess& access) {
-        Jobs found;
-        if (access.addresses.empty()) return found;
-        std::erase_if(running_, [](const Running& earlier) { return earlier.job->done(); });
-        for (const Running& earlier : running_) {
-            if (!(access.writes || earlier.access.writes) ||
-                !access.addresses.overlaps(earlier.access.addresses))
-                continue;
-            // Recovery knows nothing of what reaches an array through a map.
-            found.push_back(access.is_map || earlier.access.is_map ? once_settled(core, earlier.job)
-                                                                   : earlier.job);
-        }
-        return found;
-    }
+    /// The jobs that a command must follow.
+    [[nodiscard]] Jobs conflicts(Core& core, std::span<const HostAccess> accesses);
 
-    /// The job must follow the access's conflicts, which it may then stand for.
-    void add(const HostAccess& access, const JobPtr& job) {
-        if (access.addresses.empty() || job->done()) return;
-        if (access.writes)
-            std::erase_if(running_, [&](const Running& earlier) {
-                return access.addresses.contains(earlier.access.addresses);
-            });
-        running_.push_back({access, job});
-    }
+    /// The job must follow the conflicts, which it may then stand for.
+    void add(std::span<const HostAccess> accesses, const JobPtr& job);
 
 private:
-    struct Running {
-        HostAccess access;
-        JobPtr job;
-    };
+    struct User {
+        std::uint64_t serial;
+        const ArrayState* array;
+        std::weak_ptr<Job> job;
 
-    std::vector<Running> running_;
+        [[nodiscard]] bool has_ended() const;
+        bool operator==(const User& other) const { return serial == other.serial; }
+    };
+    using Users = std::array<std::vector<User>, 3>;  ///< By the kind of their access.
+
+    void forget_ended();
+
+    RunMap<Users> users_{std::numeric_limits<std::uint64_t>::max()};
+    std::uint64_t serial_ = 0;
+    std::uint64_t next_sweep_ = 0;
 };
 
 }  // namespace yoke::detail::platform

@@ -7,6 +7,7 @@
 #include "platform/process.hpp"
 #include "runtime/arrays.hpp"
 #include "runtime/images.hpp"
+#include "support/page_buffer.hpp"
 
 namespace yoke::detail::platform {
 namespace {
@@ -122,7 +123,7 @@ cl_mem make_image_object(cl_context handle, cl_mem_flags given, const cl_image_f
                                                          description->image_slice_pitch, bad_size)
                                         : packed;
     const bool uses_host = (flags & CL_MEM_USE_HOST_PTR) != 0;
-    const bool wraps = uses_host && !layout.has_gaps();
+    const bool wraps = uses_host && !layout.has_gaps() && is_writable(host);
     const std::shared_ptr<Core>& core = Process::get().core;
     AnyArray array = wraps ? array_on(host, shape.format.pixel_type(), shape.bytes(), shape)
                            : handle_to(core, make_image(*core, shape));

@@ -95,9 +95,11 @@ public:
     JobPtr operator()(Jobs dependencies) const {
         Process& process = Process::get();
         Core& core = *process.core;
-        for (const StandIn& each : stand_ins_)
-            (void)copy_region(core, each.buffer, each.bytes, each.image, each.image->all(), {});
-        JobPtr last = launch_kernel(core, bound_, std::move(dependencies));
+        for (const StandIn& each : stand_ins_) {
+            (void)copy_region(core, each.buffer, each.bytes, each.image, each.image->all(),
+                              dependencies);
+        }
+        JobPtr last = launch_admitted(core, bound_, std::move(dependencies));
         process.report.add(last);
         for (const StandIn& each : stand_ins_) {
             if (each.is_written)

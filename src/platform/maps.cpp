@@ -2,6 +2,7 @@
 #include "platform/entry.hpp"
 #include "platform/process.hpp"
 #include "platform/transfers.hpp"
+#include "support/page_buffer.hpp"
 
 namespace yoke::detail::platform {
 namespace {
@@ -15,8 +16,8 @@ ViewMode mode_of(const Memory& memory, cl_map_flags flags) {
     return flags == CL_MAP_READ ? ViewMode::read : ViewMode::write;
 }
 
-/// Whether the client is given the array's own memory. An image whose rows have gaps in the
-/// client's memory is copied there instead.
+/// Whether the client is given the array's own memory. An object on memory that
+/// could not be wrapped is copied there instead, unless that is read-only and so cannot differ.
 bool maps_in_place(const Memory& memory) {
     return memory.host_pointer == nullptr || memory.state->kind == ArrayState::Kind::wrapped;
 }
@@ -40,12 +41,16 @@ void* enqueue_map(const Order& order, Memory& memory, const Box3& box, const Box
     const auto in_place = maps_in_place(memory)
                               ? std::make_shared<HostMap>(memory.state, box.region(), mode)
                               : nullptr;
-    command.host = {addresses_of(base, host), true, true};
-    command.enter = [in_place, array = memory.state, box, base, host](Jobs dependencies) {
-        Core& core = *Process::get().core;
-        return in_place ? HostMap::begin(core, in_place, std::move(dependencies))
-                        : read_box(core, array, box, base, host, std::move(dependencies));
-    };
+    command.host = {{addresses_of(base, host), HostAccess::Kind::write, memory.state.get()}};
+    if (in_place) {
+        command.enter = [in_place](Jobs dependencies) {
+            return HostMap::begin(*Process::get().core, in_place, std::move(dependencies));
+        };
+    } else if (is_writable(base)) {
+        command.enter = [array = memory.state, box, base, host](Jobs dependencies) {
+            return read_box(*Process::get().core, array, box, base, host, std::move(dependencies));
+        };
+    }
     Timeline::get().enqueue(order.queue, std::move(command), order.events,
                             is_blocking != CL_FALSE ? Blocking::until_ended : Blocking::no);
     memory.add_map(base + host.first.begin, {in_place, box, host, mode != ViewMode::read});
@@ -86,7 +91,7 @@ void unmap(cl_command_queue queue, cl_mem handle, void* address, cl_uint count,
     const Memory::Map map = memory.take_map(address);
     std::byte* const base = static_cast<std::byte*>(address) - map.host.first.begin;
     // Afterwards the memory may change, so all that uses it must come first.
-    command.host = {addresses_of(base, map.host), true, true};
+    command.host = {{addresses_of(base, map.host), HostAccess::Kind::write, memory.state.get()}};
     if (map.in_place || map.writes) {
         command.enter = [map, array = memory.state, base](Jobs dependencies) {
             Core& core = *Process::get().core;

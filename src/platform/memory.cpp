@@ -10,6 +10,7 @@
 #include "platform/timeline.hpp"
 #include "runtime/arrays.hpp"
 #include "support/internals.hpp"
+#include "support/page_buffer.hpp"
 
 namespace yoke::detail::platform {
 namespace {
@@ -24,11 +25,12 @@ cl_mem create_buffer(cl_context handle, cl_mem_flags flags, std::size_t size, vo
             "the size is {}, but must be from 1 to {} (see --memory)", size, most);
     require_host_pointer(flags, host);
     const std::shared_ptr<Core>& core = Process::get().core;
-    AnyArray array = (flags & CL_MEM_USE_HOST_PTR) != 0
-                         ? array_on(host, byte_type, size)
-                         : handle_to(core, make_array(*core, byte_type, size));
+    // A kernel that may write a wrap has it written back, whatever the flags say.
+    const bool wraps = (flags & CL_MEM_USE_HOST_PTR) != 0 && is_writable(host);
+    AnyArray array = wraps ? array_on(host, byte_type, size)
+                           : handle_to(core, make_array(*core, byte_type, size));
     const auto buffer = std::make_shared<Memory>(context.shared(), flags, std::move(array), host);
-    if ((flags & CL_MEM_COPY_HOST_PTR) != 0)
+    if (host != nullptr && !wraps)
         initialise_from(*buffer, Box3::of(buffer->bytes), host, Box3::of(buffer->bytes));
     return buffer->publish();
 }
@@ -144,6 +146,10 @@ void Memory::add_to(QueuedCommand& command, const Queue& queue) {
     require_same_context(queue, *this);
     command.holds.push_back(shared_from_this());
     command.holds_until_retired |= is_on_clients_memory();
+    if (state->kind != ArrayState::Kind::wrapped) return;
+    const auto address = reinterpret_cast<std::uintptr_t>(host_pointer);
+    command.host.push_back(
+        {{address, address + bytes.size()}, HostAccess::Kind::wrap, state.get()});
 }
 
 void Memory::require_host_access(bool reads, bool writes) const {

@@ -1,6 +1,8 @@
 #include "platform/timeline.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <set>
 #include <utility>
 
 #include "platform/process.hpp"
@@ -8,22 +10,50 @@
 namespace yoke::detail::platform {
 namespace {
 
-bool have_entered(const std::vector<EventPtr>& events) {
-    return std::ranges::all_of(events, &ClientEvent::has_entered);
-}
-
 /// A marker or a barrier with no wait list waits for all commands before it.
 bool follows_all(const QueuedCommand& command) {
     return (command.type == CL_COMMAND_MARKER || command.type == CL_COMMAND_BARRIER) &&
            command.waits.empty();
 }
 
-/// Whether a command must be held. `is_behind` tells whether an earlier one of its queue is, and
-/// `is_behind_barrier` whether that is a barrier.
-bool must_hold(const Queue& queue, const QueuedCommand& command, bool is_behind,
-               bool is_behind_barrier) {
-    return is_behind_barrier || (is_behind && (queue.is_in_order() || follows_all(command))) ||
-           !have_entered(command.waits);
+/// `is_behind` tells whether an earlier command of its queue is held.
+bool must_hold(const Queue& queue, const QueuedCommand& command, bool is_behind) {
+    return command.unentered_waits > 0 || command.is_behind_barrier ||
+           (is_behind && (queue.is_in_order() || follows_all(command)));
+}
+
+void hold(Queue& queue, QueuedCommand&& command) {
+    if (command.type == CL_COMMAND_BARRIER) ++queue.held_barriers;
+    const HeldCommand held{queue.shared(), queue.held.insert(queue.held.end(), std::move(command))};
+    for (const EventPtr& event : held.place->waits) {
+        if (!event->has_entered()) event->dependants.push_back(held);
+    }
+}
+
+void add_if_ready(const HeldCommand& held, std::deque<HeldCommand>& ready) {
+    const auto& [queue, place] = held;
+    if (must_hold(*queue, *place, place != queue->held.begin())) return;
+    if (!std::exchange(place->is_ready, true)) ready.push_back(held);
+}
+
+/// For an event that has just entered.
+void pass_event(ClientEvent& event, std::deque<HeldCommand>& ready) {
+    for (const HeldCommand& held : std::exchange(event.dependants, {})) {
+        --held.place->unentered_waits;
+        add_if_ready(held, ready);
+    }
+}
+
+/// For a barrier that has just entered, and the commands from `first` on. If it has failed they do,
+/// but for markers, as clFinish is one.
+void pass_barrier(HeldCommand first, cl_int outcome, std::deque<HeldCommand>& ready) {
+    --first.queue->held_barriers;
+    for (auto& place = first.place; place != first.queue->held.end(); ++place) {
+        place->is_behind_barrier = false;
+        if (place->type != CL_COMMAND_MARKER) place->outcome = outcome;
+        add_if_ready(first, ready);
+        if (place->type == CL_COMMAND_BARRIER) break;
+    }
 }
 
 /// No time is before an earlier one of the event, of what it waited for, or of its in-order queue.
@@ -83,7 +113,10 @@ void Timeline::enqueue(Queue& queue, QueuedCommand command, const EventArguments
     scheduler.admit();
 
     Lock lock(mutex_);
-    const bool is_held = must_hold(queue, command, !queue.held.empty(), queue.held_barriers > 0);
+    command.unentered_waits = static_cast<std::size_t>(
+        std::ranges::count(command.waits, false, &ClientEvent::has_entered));
+    command.is_behind_barrier = queue.held_barriers > 0;
+    const bool is_held = must_hold(queue, command, !queue.held.empty());
     if (blocking == Blocking::until_taken &&
         (is_held || events.event != nullptr || !command.waits.empty()))
         blocking = Blocking::until_ended;
@@ -95,9 +128,7 @@ void Timeline::enqueue(Queue& queue, QueuedCommand command, const EventArguments
     const EventPtr event = command.event;
     const std::uint64_t earlier_visible = queue.last_visible;
     if (is_held) {
-        if (queue.held.empty()) holding_.push_back(queue.shared());
-        if (command.type == CL_COMMAND_BARRIER) ++queue.held_barriers;
-        queue.held.push_back(std::move(command));
+        hold(queue, std::move(command));
     } else {
         enter(queue, std::move(command), false);
     }
@@ -127,14 +158,15 @@ void Timeline::enter(Queue& queue, QueuedCommand&& command, bool was_held) {
     if (std::ranges::any_of(command.waits,
                             [](const EventPtr& event) { return event->outcome < CL_COMPLETE; })) {
         command.outcome = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    } else if (command.enter) {
+    } else if (command.enter && command.outcome == CL_COMPLETE) {
         Jobs dependencies = hazards_.conflicts(*process_->core, command.host);
         // Its time must be its own.
-        if (is_timed && queue.is_in_order() && !queue.entered.empty() && queue.entered.back().job)
-            dependencies.push_back(queue.entered.back().job);
+        if (JobPtr last = is_timed && queue.is_in_order() ? queue.last_job.lock() : nullptr)
+            dependencies.push_back(std::move(last));
         try {
             command.job = command.enter(std::move(dependencies));
             hazards_.add(command.host, command.job);
+ queue.last_job = command.job;
         } catch (const std::exception&) {
             if (!was_held) throw;
             command.outcome = report_failure(queue, std::current_exception());
@@ -144,7 +176,7 @@ void Timeline::enter(Queue& queue, QueuedCommand&& command, bool was_held) {
     if (!command.holds_until_retired) command.holds.clear();
 
     const QueuedCommand& own = queue.entered.emplace_back(std::move(command));
-    if (own.event || !own.host.addresses.empty()) queue.last_visible = queue.last_position();
+    if (own.event || !own.host.empty()) queue.last_visible = queue.last_position();
     if (!own.event) return;
     if (is_timed) own.event->times.end = profiling_time();
     own.event->position = queue.last_position();
@@ -152,24 +184,23 @@ void Timeline::enter(Queue& queue, QueuedCommand&& command, bool was_held) {
     set_status(*own.event, CL_SUBMITTED);
 }
 
-/// Whether any held command could enter.
-bool Timeline::enter_ready(Queue& queue) {
-    const std::uint64_t before = queue.last_position();
-    for (auto next = queue.held.begin(); next != queue.held.end();) {
-        const bool is_barrier = next->type == CL_COMMAND_BARRIER;
-        if (must_hold(queue, *next, next != queue.held.begin(), false)) {
-            if (queue.is_in_order() || is_barrier) break;
-            ++next;
-            continue;
-        }
-        if (is_barrier) --queue.held_barriers;
-        enter(queue, std::move(*next), true);
-        next = queue.held.erase(next);
+/// Has the commands enter that waited only for a user event, and those that waited for them.
+void Timeline::enter_dependants(ClientEvent& event) {
+    std::deque<HeldCommand> ready;
+    pass_event(event, ready);
+    std::set<std::shared_ptr<Queue>> moved;
+    for (; !ready.empty(); ready.pop_front()) {
+        const auto [queue, place] = ready.front();
+        enter(*queue, std::move(*place), true);
+        const auto next = queue->held.erase(place);
+        const QueuedCommand& entered = queue->entered.back();
+        if (entered.type == CL_COMMAND_BARRIER) pass_barrier({queue, next}, entered.outcome, ready);
+        if (entered.event) pass_event(*entered.event, ready);
+        if (!queue->held.empty()) add_if_ready({queue, queue->held.begin()}, ready);
+        moved.insert(queue);
     }
-    if (queue.last_position() == before) return false;
     // They may have callbacks, or objects that the client has let go.
-    watch(queue, queue.last_position());
-    return true;
+    for (const std::shared_ptr<Queue>& queue : moved) watch(*queue, queue->last_position());
 }
 
 void Timeline::set_user_event(ClientEvent& event, cl_int status) {
@@ -179,11 +210,7 @@ void Timeline::set_user_event(ClientEvent& event, cl_int status) {
                 "the status of this event has been set already");
         event.outcome = status;
         set_status(event, status);
-        for (bool has_moved = true; std::exchange(has_moved, false);) {
-            for (const std::shared_ptr<Queue>& queue : holding_) has_moved |= enter_ready(*queue);
-        }
-        std::erase_if(holding_,
-                      [](const std::shared_ptr<Queue>& queue) { return queue->held.empty(); });
+        enter_dependants(event);
     }
     user_event_set_.notify_all();
     process_->callbacks.catch_up();

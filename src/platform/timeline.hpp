@@ -59,7 +59,7 @@ private:
 
     // These need the lock.
     void enter(Queue& queue, QueuedCommand&& command, bool was_held);
-    bool enter_ready(Queue& queue);
+    void enter_dependants(ClientEvent& event);
     JobPtr retire(Queue& queue, std::uint64_t until);
     JobPtr poll(Queue& queue, std::uint64_t until);
     void end(Queue& queue, QueuedCommand& command);
@@ -73,7 +73,6 @@ private:
     std::mutex mutex_;  ///< Guards what follows, and all queues and events.
     std::condition_variable user_event_set_;
     std::vector<std::weak_ptr<Queue>> queues_;
-    std::vector<std::shared_ptr<Queue>> holding_;  ///< Those that have held commands.
     HostHazards hazards_;
     Worker watcher_;  ///< The core's notifier must not wait for the lock, as commands wait for it.
 };

@@ -124,14 +124,19 @@ std::byte* host_address(Core& core, ArrayState& array) {
     return array.host_data();
 }
 
-JobPtr once_settled(Core& core, JobPtr earlier) {
+JobPtr once_settled(Core& core, const Jobs& earlier) {
+    auto operation =
+        std::make_unique<SimpleOperation>(std::vector<Operation::Use>(), [](Job& /*job*/) {});
+    JobPtr job = operation->job();
     const auto guard = core.scheduler.lock();
-    JobPtr gate = core.scheduler.add_user_job();
-    core.notifier.add(std::move(earlier), [&core, gate](const std::exception_ptr& /*error*/) {
+    const auto count_down = [&core, held = core.scheduler.hold(std::move(operation)),
+                             left = std::make_shared<std::size_t>(earlier.size())](
+                                const std::exception_ptr& /*error*/) {
         const auto own_guard = core.scheduler.lock();
-        core.scheduler.end_user_job(gate, nullptr);
-    });
-    return gate;
+        if (--*left == 0) core.scheduler.release(held);
+    };
+    for (const JobPtr& each : earlier) core.notifier.add(each, count_down);
+    return job;
 }
 
 JobPtr follow_all_work(Core& core, const ArrayPtr& array) {

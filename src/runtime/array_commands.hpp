@@ -53,9 +53,9 @@ private:
 /// The array's host memory, which never moves. Throws Error if the host has no room.
 [[nodiscard]] std::byte* host_address(Core& core, ArrayState& array);
 
-/// A job that keeps what depends on it from being issued until `earlier` has ended, and has been
-/// redone if it failed.
-JobPtr once_settled(Core& core, JobPtr earlier);
+/// A job that keeps what depends on it from being issued until the given ones, which must be at
+/// least one, have ended, and have been redone if they failed.
+JobPtr once_settled(Core& core, const Jobs& earlier);
 
 /// A job that ends with all the work on the array so far. Its outcome means nothing.
 JobPtr follow_all_work(Core& core, const ArrayPtr& array);

@@ -11,6 +11,10 @@ void check_if_asked(Core& core, const LaunchOnArrays& prepared) {
 
 JobPtr launch_kernel(Core& core, const BoundLaunch& launch, std::vector<JobPtr> dependencies) {
     core.scheduler.admit();
+    return launch_admitted(core, launch, std::move(dependencies));
+}
+
+JobPtr launch_admitted(Core& core, const BoundLaunch& launch, std::vector<JobPtr> dependencies) {
     LaunchOnArrays prepared =
         core.launcher.prepare(launch, core.check ? Scrutiny::analysed : Scrutiny::usual);
     check_if_asked(core, prepared);

@@ -1,10 +1,13 @@
 #include "support/page_buffer.hpp"
 
+#include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -66,6 +69,17 @@ PageBuffer::~PageBuffer() {
 
 std::size_t system_page_size() {
     return static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+/// No call asks this. The kernel adds zero to a word, atomically, and says if that faults.
+bool is_writable(void* address) {
+    auto* const bytes = static_cast<std::byte*>(address);
+    std::byte* const word = bytes - reinterpret_cast<std::uintptr_t>(address) % 4;
+    std::uint32_t unused = 0;
+    // It wakes the word's waiters only if this comparison holds, and they must allow for that.
+    constexpr int add_zero = FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0x5a5);
+    return syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, nullptr, word, add_zero) >= 0 ||
+           errno != EFAULT;
 }
 
 }  // namespace yoke::detail

@@ -30,4 +30,7 @@ private:
 
 [[nodiscard]] std::size_t system_page_size();
 
+/// Whether the process may write the page at an address. It changes no byte.
+[[nodiscard]] bool is_writable(void* address);
+
 }  // namespace yoke::detail

@@ -68,6 +68,42 @@ TEST_F(Order, AFailedUserEventFailsItsDependantsWhoseBuffersKeepTheirContents) {
     EXPECT_THAT(read(buffer), Each(5));
 }
 
+TEST_F(Order, AFailedBarrierFailsWhatItHolds) {
+    cl_command_queue loose = make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_mem buffer = make_buffer(Ints(order_items, 5));
+    cl_event gate = make_user_event();
+    cl_event* const held = new_event();
+    ASSERT_CL(clEnqueueBarrierWithWaitList(loose, 1, &gate, nullptr));
+    ASSERT_CL(clEnqueueBarrierWithWaitList(loose, 0, nullptr, nullptr));
+    ASSERT_CL(launch(make_kernel(program, "add", buffer, 1), order_items, {}, held, loose));
+    ASSERT_CL(clSetUserEventStatus(gate, -77));
+    ASSERT_CL(clFinish(loose));
+    EXPECT_LT(status_of(*held), 0);
+    EXPECT_THAT(read(buffer, loose), Each(5));
+}
+
+TEST_F(Order, HeldCommandsEnterAsTheirOwnEventsAreSet) {
+    cl_command_queue loose = make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_mem buffer = make_buffer(Ints(order_items, 0));
+    cl_event shared = make_user_event();
+    std::vector<cl_event> gates;
+    for (int bit = 0; bit < 8; ++bit) {
+        gates.push_back(make_user_event());
+        ASSERT_CL(launch(make_kernel(program, "add", buffer, 1 << bit), order_items,
+                         {gates.back(), shared, gates.back()}, nullptr, loose));
+    }
+    cl_event* const all = new_event();
+    ASSERT_CL(clEnqueueMarkerWithWaitList(loose, 0, nullptr, all));
+    ASSERT_CL(clSetUserEventStatus(shared, CL_COMPLETE));
+    int sum = 0;
+    for (const unsigned bit : {5U, 0U, 7U, 2U, 1U, 6U, 4U, 3U}) {
+        EXPECT_GT(status_of(*all), CL_COMPLETE);
+        ASSERT_CL(clSetUserEventStatus(gates[bit], CL_COMPLETE));
+        EXPECT_THAT(read(buffer), Each(sum += 1 << bit));
+    }
+    EXPECT_CL(clWaitForEvents(1, all));
+}
+
 TEST_F(Order, HostMemoryIsDataToo) {
     for (const std::size_t count : {std::size_t{256}, std::size_t{1} << 18}) {
         cl_mem a = make_buffer(Ints(count, 0));
@@ -86,6 +122,47 @@ TEST_F(Order, HostMemoryIsDataToo) {
         EXPECT_TRUE(read(b) == Ints(count, 1));
         EXPECT_TRUE(read(c) == Ints(count, 2));
     }
+}
+
+TEST_F(Order, ABufferOnTheClientsMemoryTakesItsTurnWithTransfersOfThatMemory) {
+    constexpr std::size_t bytes = 4 * order_items;
+    cl_mem slow = make_buffer(Ints(order_items, 0));
+    cl_kernel spin = make_kernel(program, "spin", slow, 50'000);
+    Ints memory(order_items, 1);
+    cl_mem wrap = make_buffer(bytes, CL_MEM_USE_HOST_PTR, memory.data());
+    const Ints twos(order_items, 2);
+    ASSERT_CL(launch(spin, order_items));
+    ASSERT_CL(
+        clEnqueueWriteBuffer(queue, slow, CL_FALSE, 0, bytes, memory.data(), 0, nullptr, nullptr));
+    ASSERT_CL(
+        clEnqueueWriteBuffer(queue, wrap, CL_FALSE, 0, bytes, twos.data(), 0, nullptr, nullptr));
+    EXPECT_THAT(read(slow), Each(1));
+
+    Ints target(order_items, -1);
+    ASSERT_CL(launch(spin, order_items));
+    ASSERT_CL(
+        clEnqueueReadBuffer(queue, slow, CL_FALSE, 0, bytes, target.data(), 0, nullptr, nullptr));
+    cl_mem copy = make_buffer(bytes);
+    ASSERT_CL(clEnqueueCopyBuffer(queue, make_buffer(bytes, CL_MEM_USE_HOST_PTR, target.data()),
+                                  copy, 0, 0, bytes, 0, nullptr, nullptr));
+    const Ints copied = read(copy);
+    EXPECT_EQ(copied, read(slow));
+}
+
+TEST_F(Order, ABufferMayLieOnReadOnlyPages) {
+    static constexpr auto table = [] {
+        std::array<int, order_items> values{};
+        values.fill(6);
+        return values;
+    }();
+    cl_mem wrap = make_buffer(sizeof(table), CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY, table.data());
+    // No analysis can tell that this launch writes nothing new.
+    ASSERT_CL(launch(make_kernel(program, "add", wrap, 0), order_items));
+    EXPECT_THAT(read(wrap), Each(6));
+    void* const mapped = clEnqueueMapBuffer(queue, wrap, CL_TRUE, CL_MAP_READ, 0, sizeof(table), 0,
+                                            nullptr, nullptr, nullptr);
+    EXPECT_EQ(mapped, table.data());
+    ASSERT_CL(clEnqueueUnmapMemObject(queue, wrap, mapped, 0, nullptr, nullptr));
 }
 
 TEST_F(Order, ABlockingWriteComesAfterEarlierReads) {

@@ -58,6 +58,22 @@ protected:
     TempDir folder;
 };
 
+TEST_F(Programs, AGroupMayWaitForACopy) {
+    cl_program made = built(R"(
+        kernel void mirror(global int* values) {
+            local int all[64];
+            event_t fetched = async_work_group_copy(all, values, 64, 0);
+            wait_group_events(1, &fetched);
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            for (int i = 0; i < 64; ++i) values[i] = all[63 - i];
+        })");
+    Ints values = count_from(0, 64);
+    cl_mem buffer = make_buffer(values);
+    ASSERT_CL(launch(make_kernel(made, "mirror", buffer), 1));
+    std::ranges::reverse(values);
+    EXPECT_EQ(read(buffer), values);
+}
+
 TEST_F(Programs, TakeOptionsAsADriverDoesAndTheirBinariesNeedNoHeaders) {
     std::filesystem::create_directory(folder.path() / "with space");
     std::ofstream(folder.path() / "with space/base.h") << "#define BASE 1000\n";

@@ -40,6 +40,16 @@ std::string driver_flags(std::string flags, const Quirks& quirks) {
     return rest.empty() ? quirks.flags : fmt::format("{} {}", quirks.flags, rest);
 }
 
+/// What to build a text with. The driver's default language takes all that OpenCL C 1.x does.
+std::string flags_for_text(std::string_view text, std::string flags, const Quirks& quirks) {
+    if (!quirks.lacks_private_group_wait || text.find("wait_group_events") == std::string::npos)
+        return flags;
+    constexpr std::string_view language = "-cl-std=CL1.";
+    if (const std::size_t at = flags.find(language); at != std::string::npos)
+        flags.erase(at, language.size() + 1);
+    return flags;
+}
+
 /// CL_KERNEL_ARG_TYPE_PIPE, which is of OpenCL 2.0.
 constexpr cl_bitfield pipe_qualifier = 1 << 3;
 
@@ -224,7 +234,7 @@ std::unique_ptr<Module> OpenclBackend::build(std::string_view source, std::strin
         const cl::Program program(context_, std::string(source), false, &code);
         check(code, "clCreateProgramWithSource", info_.name);
         try {
-            return finish_build(program, flags, true);
+            return finish_build(program, flags_for_text(source, std::string(flags), quirks_), true);
         } catch (const BuildError& failure) {
             // Such a log is one line, which says that the device failed.
             const std::string_view log = failure.what();
@@ -244,7 +254,8 @@ std::unique_ptr<Module> OpenclBackend::link(std::span<const TranslationUnit> uni
     for (const TranslationUnit& unit : units) {
         const cl::Program& object = objects.emplace_back(context_, unit.text, false, &code);
         check(code, "clCreateProgramWithSource", info_.name);
-        code = clCompileProgram(object(), 1, &device_(), driver_flags(unit.flags, quirks_).c_str(),
+        const std::string own = driver_flags(flags_for_text(unit.text, unit.flags, quirks_), quirks_);
+        code = clCompileProgram(object(), 1, &device_(), own.c_str(),
                                 0, nullptr, nullptr, nullptr, nullptr);
         check_build(code, "clCompileProgram", object, unit.flags);
         handles.push_back(object());

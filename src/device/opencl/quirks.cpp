@@ -172,6 +172,7 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         quirks.link_flags = quirks.flags;
         driver.compiles_per_group_size = true;
         driver.binary_compiles_all_kernels = true;
+        quirks.lacks_private_group_wait = major_version(info) == 4 || major_version(info) == 5;
         driver.aborts_on_assembly = major_version(info) == 5;
     }
     if (is_pocl(info) && info.kind == DeviceKind::cpu) {
