@@ -12,8 +12,8 @@
 #include <yoke/detail/inline_vector.hpp>
 
 #include "platform/context.hpp"
-#include "runtime/array_commands.hpp"
 #include "platform/host_hazards.hpp"
+#include "runtime/array_commands.hpp"
 
 namespace yoke::detail::platform {
 
@@ -64,7 +64,7 @@ public:
     cl_int outcome = CL_COMPLETE;  ///< The error that it will end with, if that is known.
     std::uint64_t position = 0;    ///< Among its queue's commands that have entered, from 1.
     Times times;
-    std::vector<Callback> callbacks;  ///< That are yet to be called.
+    std::vector<Callback> callbacks;      ///< That are yet to be called.
     std::vector<HeldCommand> dependants;  ///< Until it has entered.
 };
 

@@ -166,7 +166,7 @@ void Timeline::enter(Queue& queue, QueuedCommand&& command, bool was_held) {
         try {
             command.job = command.enter(std::move(dependencies));
             hazards_.add(command.host, command.job);
- queue.last_job = command.job;
+            queue.last_job = command.job;
         } catch (const std::exception&) {
             if (!was_held) throw;
             command.outcome = report_failure(queue, std::current_exception());

@@ -12,7 +12,7 @@ Interval addresses_of(const void* base, const Box3& box) {
 void enqueue_read(const Order& order, Memory& memory, const Box3& box, void* to, const Box3& host,
                   cl_bool is_blocking) {
     QueuedCommand command{.type = order.type};
- command.host = {{addresses_of(to, host), HostAccess::Kind::write, memory.state.get()}};
+    command.host = {{addresses_of(to, host), HostAccess::Kind::write, memory.state.get()}};
     memory.add_to(command, order.queue);
     require(to != nullptr, CL_INVALID_VALUE, "the pointer is null");
     memory.require_host_access(true, false);
@@ -27,7 +27,7 @@ void enqueue_read(const Order& order, Memory& memory, const Box3& box, void* to,
 void enqueue_write(const Order& order, Memory& memory, const Box3& box, const void* from,
                    const Box3& host, cl_bool is_blocking) {
     QueuedCommand command{.type = order.type};
- command.host = {{addresses_of(from, host), HostAccess::Kind::read, memory.state.get()}};
+    command.host = {{addresses_of(from, host), HostAccess::Kind::read, memory.state.get()}};
     memory.add_to(command, order.queue);
     require(from != nullptr, CL_INVALID_VALUE, "the pointer is null");
     memory.require_host_access(false, true);

@@ -16,7 +16,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 std::string stored(ElementType type, AddressSpace space = AddressSpace::global) {
-    return serialise(Signatures{{"k", {{{"x", "real", type, space}}, ""}}});
+    return serialise(Signatures{{"k", {{{"x", "real", type, space}}, "", {0}}}});
 }
 
 TEST(StoredSignatures, ComeBackAsTheyWere) {
@@ -29,7 +29,9 @@ TEST(StoredSignatures, ComeBackAsTheyWere) {
         false,       ImageParameter{ImageKind::image3d, ImageParameter::Access::write_only}};
     const Parameter sampler{"s", "sampler_t", ElementType::of<Sampler>(), {}, false, {}, true};
     const Signatures signatures{
-        {"a", {{vector, image, sampler}, ""}}, {"b", {{queue}, "\"[[[[[[[[[[[[[\\"}}, {"c", {}}};
+        {"a", {{vector, image, sampler}, "", {1, 0, 0}, "vec_type_hint(int)"}},
+        {"b", {{queue}, "\"[[[[[[[[[[[[[\\", {0}}},
+        {"c", {}}};
     EXPECT_EQ(parse_signatures(serialise(signatures)), signatures);
     EXPECT_EQ(parse_signatures(serialise(Signatures{})), Signatures{});
 }

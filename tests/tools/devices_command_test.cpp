@@ -22,7 +22,7 @@ TEST_F(TopLevel, HelpAndVersionGoToStandardOutput) {
 }
 
 TEST_F(TopLevel, WrongUsageGivesStatusTwo) {
-    EXPECT_TRUE(yoke("").failed(2, {"devices, fl, kernels or run"}));
+    EXPECT_TRUE(yoke("").failed(2, {"devices, exec, fl, kernels or run"}));
     EXPECT_TRUE(yoke("launch").failed(2, {"launch"}));
     EXPECT_TRUE(yoke("devices --jsno").failed(2, {"--jsno"}));
     EXPECT_TRUE(yoke("devices --pin-limit lots").failed(2, {"--pin-limit", "lots"}));

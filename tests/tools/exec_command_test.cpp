@@ -61,6 +61,14 @@ TEST_F(ExecCommand, TheReportAddsUpAllProcessesAndSaysWhyALaunchStayedWhole) {
     EXPECT_THAT(json::parse(contents(file("t.json"))).dump(), HasSubstr("follow"));
 }
 
+TEST_F(ExecCommand, TheAnalyserWorksInAProgramThatIgnoresItsChildren) {
+    const std::string exec = "exec --devices 0,0 --shares 1,3 --cache-dir '' --report r.json ";
+    // PoCL's linker does not, so a first run fills PoCL's cache.
+    ASSERT_TRUE(yoke(exec + plain).succeeded());
+    EXPECT_THAT(yoke(exec + "env --ignore-signal=CHLD " + plain).out, HasSubstr(sum));
+    EXPECT_EQ(json::parse(contents(file("r.json"))).at("kernels").at(0).at("divided"), 1);
+}
+
 TEST_F(ExecCommand, DataThatFitsNowhereHasItsOwnCode) {
     const Outcome outcome = yoke("exec --zero-copy 0 --memory-limit 64K " + plain);
     EXPECT_THAT(outcome.out, HasSubstr("follow gives -4\n"));

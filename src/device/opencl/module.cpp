@@ -254,9 +254,10 @@ std::unique_ptr<Module> OpenclBackend::link(std::span<const TranslationUnit> uni
     for (const TranslationUnit& unit : units) {
         const cl::Program& object = objects.emplace_back(context_, unit.text, false, &code);
         check(code, "clCreateProgramWithSource", info_.name);
-        const std::string own = driver_flags(flags_for_text(unit.text, unit.flags, quirks_), quirks_);
-        code = clCompileProgram(object(), 1, &device_(), own.c_str(),
-                                0, nullptr, nullptr, nullptr, nullptr);
+        const std::string own =
+            driver_flags(flags_for_text(unit.text, unit.flags, quirks_), quirks_);
+        code = clCompileProgram(object(), 1, &device_(), own.c_str(), 0, nullptr, nullptr, nullptr,
+                                nullptr);
         check_build(code, "clCompileProgram", object, unit.flags);
         handles.push_back(object());
     }

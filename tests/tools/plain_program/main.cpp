@@ -1,11 +1,10 @@
 // A plain OpenCL program. It prints its threads before it has a context, its platforms, its
-// device's name and a sum. It ignores SIGCHLD, and releases nothing before main() has returned.
+// device's name and a sum. It releases nothing before main() has returned.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
 #include <array>
-#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
@@ -27,7 +26,6 @@ void release_late() {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): that would fail the test.
 int main() {
-    (void)std::signal(SIGCHLD, SIG_IGN);
     (void)std::atexit(release_late);
     cl_platform_id platform = nullptr;
     cl_device_id device = nullptr;
