@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <mutex>
+#include <chrono>
 
 #include "support/worker.hpp"
 
@@ -25,7 +26,8 @@ private:
     std::atomic<std::uint64_t> posted_ = 0;
     std::atomic<std::uint64_t> called_ = 0;  ///< It changes under the mutex.
     std::uint64_t given_up_on_ = 0;
-    Worker worker_;
+    /// Mono does not exit while a thread lives that has once called into it.
+    Worker worker_{std::chrono::milliseconds(100)};
 };
 
 }  // namespace yoke::detail::platform

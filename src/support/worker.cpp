@@ -25,7 +25,9 @@ void Worker::post(std::function<void()> function) {
 void Worker::run() {
     while (true) {
         std::unique_lock lock(mutex_);
-        posted_.wait(lock, [&] { return stopping_ || !functions_.empty(); });
+        const auto is_wanted = [&] { return stopping_ || !functions_.empty(); };
+        if (max_idle_ && !posted_.wait_for(lock, *max_idle_, is_wanted)) return thread_.detach();
+        posted_.wait(lock, is_wanted);
         if (functions_.empty()) return;
         const auto function = std::move(functions_.front());
         functions_.pop_front();

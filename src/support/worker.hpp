@@ -5,6 +5,8 @@
 #include <functional>
 #include <mutex>
 #include <thread>
+#include <chrono>
+#include <optional>
 
 namespace yoke::detail {
 
@@ -12,6 +14,8 @@ namespace yoke::detail {
 class Worker {
 public:
     Worker() = default;
+    /// Its thread ends once it has slept so long, and the next function starts another.
+    explicit Worker(std::chrono::milliseconds max_idle) : max_idle_(max_idle) {}
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
     /// Finishes the functions that are queued.
@@ -23,6 +27,7 @@ public:
 private:
     void run();
 
+    std::optional<std::chrono::milliseconds> max_idle_;
     std::mutex mutex_;
     std::condition_variable posted_;
     std::deque<std::function<void()>> functions_;

@@ -200,6 +200,22 @@ TEST_F(Order, ACallbackFiresUnaskedAndMayEnqueueAndRelease) {
     EXPECT_THAT(read(buffer), Each(20));
 }
 
+TEST_F(Order, TheThreadOfCallbacksEndsWhenIdleAndAnotherTakesItsPlace) {
+    for (int round = 0; round < 2; ++round) {
+        cl_event gate = make_user_event();
+        std::promise<void> told;
+        const std::future<void> thread_ended = told.get_future();
+        ASSERT_CL(clSetEventCallback(
+            gate, CL_COMPLETE,
+            [](cl_event, cl_int, void* to) {
+                static_cast<std::promise<void>*>(to)->set_value_at_thread_exit();
+            },
+            &told));
+        ASSERT_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+        ASSERT_EQ(thread_ended.wait_for(long_enough), std::future_status::ready);
+    }
+}
+
 TEST_F(Order, ProfiledTimesNeverDecreaseOrOverlap) {
     cl_command_queue profiled = make_queue(CL_QUEUE_PROFILING_ENABLE);
     std::vector<cl_event> events;
