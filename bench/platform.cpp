@@ -47,6 +47,8 @@ public:
     RunRound rounds() { return std::bind_front(&JobProcess::run_round, &process_); }
     [[nodiscard]] double first_seconds() const { return process_.latest().at("first_seconds"); }
 
+    [[nodiscard]] std::string device() const { return process_.latest().at("device"); }
+
     /// That of its latest thorough round.
     [[nodiscard]] Answer answer() const {
         Answer read{std::vector<float>(process_.latest().at("floats").get<std::size_t>()),
@@ -67,6 +69,12 @@ private:
 Result race_platform(const char* application, const Machine& machine) {
     PlainProcess alone({}, application, machine);
     PlainProcess under_yoke({yoke_command(), "exec"}, application, machine);
+    const std::string& lead = machine.lead_device().name();
+    const std::string model = lead.substr(0, lead.find(" ["));
+    if (alone.device() != lead || under_yoke.device().find(model) == std::string::npos) {
+        throw std::runtime_error(fmt::format("its processes found '{}' and '{}', in place of '{}'",
+                                             alone.device(), under_yoke.device(), lead));
+    }
     Result result;
     result.timings = race(machine, under_yoke.rounds(), {{"driver", alone.rounds()}},
                           {.settling_rounds = 1, .turns = machine.pick(1, 5, 5)});
@@ -117,6 +125,7 @@ void run_platform_host(const std::string& part_text) {
         }
         std::cout << nlohmann::json{{"seconds", seconds},
                                     {"first_seconds", hosted.first_seconds()},
+                                    {"device", machine.lead_device().name()},
                                     {"floats", application.floats},
                                     {"ints", application.ints}}
                   << std::endl;

@@ -14,13 +14,34 @@
 
 namespace yoke::bench {
 
+namespace {
+
+std::vector<std::string> copy_environment() {
+    std::vector<std::string> variables;
+    for (char** variable = environ; *variable != nullptr; ++variable)
+        variables.emplace_back(*variable);
+    return variables;
+}
+
+/// Khronos's older loaders cut OCL_ICD_FILENAMES at its first colon as they read it, and a child
+/// would then find only one driver.
+const std::vector<std::string> first_environment = copy_environment();
+
+std::vector<char*> null_terminated(std::vector<std::string>& words) {
+    std::vector<char*> pointers;
+    pointers.reserve(words.size() + 1);
+    for (std::string& word : words) pointers.push_back(word.data());
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+}  // namespace
+
 JobProcess::JobProcess(std::vector<std::string> words, const std::vector<std::string>& own_words) {
     words.push_back(std::filesystem::read_symlink("/proc/self/exe"));
     words.insert(words.end(), own_words.begin(), own_words.end());
-    std::vector<char*> arguments;
-    arguments.reserve(words.size() + 1);
-    for (std::string& word : words) arguments.push_back(word.data());
-    arguments.push_back(nullptr);
+    const std::vector<char*> arguments = null_terminated(words);
+    std::vector<std::string> environment = first_environment;
 
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -29,8 +50,8 @@ JobProcess::JobProcess(std::vector<std::string> words, const std::vector<std::st
     posix_spawn_file_actions_init(&actions);
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO})
         posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
-    const int error =
-        posix_spawnp(&launcher_, arguments[0], &actions, nullptr, arguments.data(), environ);
+    const int error = posix_spawnp(&launcher_, arguments[0], &actions, nullptr, arguments.data(),
+                                   null_terminated(environment).data());
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     socket_ = ends[0];
