@@ -1,12 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <functional>
 #include <mutex>
-#include <thread>
-#include <chrono>
 #include <optional>
+#include <thread>
 
 namespace yoke::detail {
 

@@ -1,9 +1,12 @@
+#include <sys/mman.h>
+
 #include <atomic>
 #include <chrono>
 #include <future>
 #include <thread>
 
 #include "client.hpp"
+#include "wrapping_driver.hpp"
 
 namespace yoke::test {
 namespace {
@@ -262,6 +265,23 @@ TEST_F(Order, TheClientsMemoryIsMappedInPlaceAndLeftAloneAfterTheRelease) {
     std::ranges::fill(memory, 9);
     ASSERT_CL(clFinish(queue));
     EXPECT_THAT(memory, Each(9));
+}
+
+TEST_F(Order, PinnedMemoryMayBeFreedBeforeItsBufferIsReleased) {
+    constexpr std::size_t count = 1 << 19;
+    void* const memory =
+        mmap(nullptr, 4 * count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 4 * count, memory, nullptr);
+    cl_kernel add = make_kernel(program, "add", buffer, 1);
+    for (int round = 1; round <= 6; ++round) {
+        ASSERT_CL(launch(add, count));
+        ASSERT_TRUE(read(buffer) == Ints(count, round));
+    }
+    if (wrapping_driver().contexts == 1) {
+        EXPECT_EQ(wrapping_driver().last_mapped, memory) << "it was not pinned";
+    }
+    munmap(memory, 4 * count);
+    EXPECT_CL(clReleaseMemObject(buffer));
 }
 
 TEST_F(Order, AKernelMayWriteOnePartWhileAnotherIsMappedForWriting) {

@@ -66,6 +66,20 @@ cl_int enqueue(cl_command_queue queue, Parameters... arguments) {
     return (pocl.*Entry)(queue, arguments...);
 }
 
+template <class... Parameters>
+void* map_buffer(Parameters... arguments) {
+    void* const mapped = pocl.clEnqueueMapBuffer(arguments...);
+    wrapping_driver().last_mapped = mapped;
+    return mapped;
+}
+
+/// As on a card, what was mapped is read.
+cl_int unmap(cl_command_queue queue, cl_mem buffer, void* mapped, cl_uint count,
+             const cl_event* waits, cl_event* event) {
+    [[maybe_unused]] const char first = *static_cast<const volatile char*>(mapped);
+    return pocl.clEnqueueUnmapMemObject(queue, buffer, mapped, count, waits, event);
+}
+
 cl_int get_platform_ids(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
     void* const library = dlopen("libpocl.so.2", RTLD_LAZY);
     if (library == nullptr) return CL_PLATFORM_NOT_FOUND_KHR;
@@ -86,6 +100,8 @@ cl_int get_platform_ids(cl_uint room, cl_platform_id* platforms, cl_uint* count)
     hooks.clEnqueueReadBuffer = enqueue<&cl_icd_dispatch::clEnqueueReadBuffer>;
     hooks.clEnqueueWriteBuffer = enqueue<&cl_icd_dispatch::clEnqueueWriteBuffer>;
     hooks.clEnqueueCopyBuffer = enqueue<&cl_icd_dispatch::clEnqueueCopyBuffer>;
+    hooks.clEnqueueMapBuffer = map_buffer;
+    hooks.clEnqueueUnmapMemObject = unmap;
     hook(*platforms);
     return code;
 }

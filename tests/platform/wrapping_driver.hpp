@@ -12,6 +12,7 @@ struct WrappingDriver {
     /// The launch or transfer in the second context that this counts down to is refused.
     std::atomic<int> commands_until_failure = 0;
     std::atomic<int> failures = 0;
+    std::atomic<const void*> last_mapped = nullptr;
 };
 
 [[nodiscard]] WrappingDriver& wrapping_driver();

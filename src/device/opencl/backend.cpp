@@ -8,6 +8,7 @@
 #include <yoke/error.hpp>
 
 #include "device/compiler_lifetime.hpp"
+#include "support/page_buffer.hpp"
 
 namespace yoke::detail::opencl {
 namespace {
@@ -182,7 +183,9 @@ void OpenclBackend::release(BufferId id) noexcept {
     std::unique_ptr<Buffer> released = buffers_.remove(id);
     if (released->mapping != nullptr) {
         const std::lock_guard lock(pinning_mutex());
-        pin_queue_.enqueueUnmapMemObject(released->handle, released->mapping);
+        // An unmap reads the memory, which many programs free before they release its buffer.
+        if (is_writable(released->mapping))
+            pin_queue_.enqueueUnmapMemObject(released->handle, released->mapping);
         pin_queue_.finish();
         released.reset();
     }
