@@ -34,6 +34,7 @@ Result race_hosts(const Application& application, const Machine& machine) {
 
 std::vector<Case> apps_cases() {
     std::vector<Case> cases;
+    cases.reserve(all_applications.size());
     for (const auto& [name, make] : all_applications) {
         cases.push_back({name, [make = make](const Machine& machine) {
                              return race_hosts(make(machine), machine.with_whole_cpu());

@@ -16,7 +16,7 @@ namespace yoke::bench {
 class JobProcess {
 public:
     /// The launcher's words, which may be none, and the program's own.
-JobProcess(std::vector<std::string> words, const std::vector<std::string>& own_words);
+    JobProcess(std::vector<std::string> words, const std::vector<std::string>& own_words);
     JobProcess(const JobProcess&) = delete;
     JobProcess& operator=(const JobProcess&) = delete;
     ~JobProcess();

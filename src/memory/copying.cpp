@@ -58,9 +58,10 @@ bool copy_on_device(TransferManager& transfers, std::size_t device, ArrayState& 
         return BufferRequest{&array, bytes, bytes};
     };
     const std::array requests{request_for(from, read), request_for(to, written)};
-    if (read.rows > 1 && !(is_rectangle(from, read, to) && is_rectangle(to, written, from) &&
-                           (&from != &to || read.pitch == written.pitch)))
-        return false;
+    const bool has_command =
+        read.rows == 1 || (is_rectangle(from, read, to) && is_rectangle(to, written, from) &&
+                           (&from != &to || read.pitch == written.pitch));
+    if (!has_command) return false;
     // Both are reserved before either is used, as within one array the second may move the first.
     for (const BufferRequest& request : requests) {
         if (!buffers.has_room(device, {&request, 1})) return false;

@@ -301,16 +301,15 @@ TEST_F(Order, AKernelMayWriteOnePartWhileAnotherIsMappedForWriting) {
 
 TEST_F(Order, ThreadsShareAQueueAndABuffer) {
     cl_mem buffer = make_buffer(Ints(order_items, 0));
-    std::vector<std::future<void>> threads;
-    for (int thread = 0; thread < 4; ++thread) {
-        threads.push_back(
-            std::async(std::launch::async, [&, add = make_kernel(program, "add", buffer, 1)] {
-                for (int round = 0; round < 50; ++round) {
-                    EXPECT_CL(launch(add, order_items));
-                    const Ints seen = read(buffer);
-                    EXPECT_EQ(std::ranges::count(seen, seen.front()), std::ssize(seen));
-                }
-            }));
+    std::vector<std::future<void>> threads(4);
+    for (std::future<void>& thread : threads) {
+        thread = std::async(std::launch::async, [&, add = make_kernel(program, "add", buffer, 1)] {
+            for (int round = 0; round < 50; ++round) {
+                EXPECT_CL(launch(add, order_items));
+                const Ints seen = read(buffer);
+                EXPECT_EQ(std::ranges::count(seen, seen.front()), std::ssize(seen));
+            }
+        });
     }
     threads.clear();
     EXPECT_THAT(read(buffer), Each(200));

@@ -39,8 +39,8 @@ TEST(RebasePointers, DropsOnlyThePointersOwnConst) {
              {"\n#if A\nT* const p\n#else\nU* const p\n#endif\n",
               "\n#if A\nT*  p\n#else\nU*  p\n#endif\n"}}) {
         const std::string head = "#define R restrict\nkernel void k(";
-        EXPECT_EQ(rebase(head + before + ") {}"),
-                  head + after + ", long yoke_first_0) { " + move_p + "}");
+        const std::string tail = ", long yoke_first_0) { " + move_p + "}";
+        EXPECT_EQ(rebase(head + before + ") {}"), (head + after).append(tail));
     }
 }
 

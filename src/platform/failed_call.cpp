@@ -1,6 +1,5 @@
-#include "platform/entry.hpp"
-
 #include "platform/context.hpp"
+#include "platform/entry.hpp"
 
 namespace yoke::detail::platform {
 
