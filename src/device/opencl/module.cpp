@@ -40,14 +40,10 @@ std::string driver_flags(std::string flags, const Quirks& quirks) {
     return rest.empty() ? quirks.flags : fmt::format("{} {}", quirks.flags, rest);
 }
 
-/// What to build a text with. The driver's default language takes all that OpenCL C 1.x does.
-std::string flags_for_text(std::string_view text, std::string flags, const Quirks& quirks) {
-    if (!quirks.lacks_private_group_wait || text.find("wait_group_events") == std::string::npos)
-        return flags;
-    constexpr std::string_view language = "-cl-std=CL1.";
-    if (const std::size_t at = flags.find(language); at != std::string::npos)
-        flags.erase(at, language.size() + 1);
-    return flags;
+std::string driver_text(std::string_view text, std::string_view flags, const Quirks& quirks) {
+    const bool needs_prelude = flags.find("-cl-std=CL1.") != std::string_view::npos &&
+                               text.find("wait_group_events") != std::string_view::npos;
+    return fmt::format("{}{}", needs_prelude ? quirks.group_wait_prelude : "", text);
 }
 
 /// CL_KERNEL_ARG_TYPE_PIPE, which is of OpenCL 2.0.
@@ -231,10 +227,10 @@ std::unique_ptr<Module> OpenclBackend::build(std::string_view source, std::strin
     constexpr int max_tries = 4;
     for (int tries = 1;; ++tries) {
         cl_int code = CL_SUCCESS;
-        const cl::Program program(context_, std::string(source), false, &code);
+        const cl::Program program(context_, driver_text(source, flags, quirks_), false, &code);
         check(code, "clCreateProgramWithSource", info_.name);
         try {
-            return finish_build(program, flags_for_text(source, std::string(flags), quirks_), true);
+            return finish_build(program, flags, true);
         } catch (const BuildError& failure) {
             // Such a log is one line, which says that the device failed.
             const std::string_view log = failure.what();
@@ -252,10 +248,10 @@ std::unique_ptr<Module> OpenclBackend::link(std::span<const TranslationUnit> uni
     std::vector<cl::Program> objects;
     std::vector<cl_program> handles;
     for (const TranslationUnit& unit : units) {
-        const cl::Program& object = objects.emplace_back(context_, unit.text, false, &code);
+        const cl::Program& object = objects.emplace_back(
+            context_, driver_text(unit.text, unit.flags, quirks_), false, &code);
         check(code, "clCreateProgramWithSource", info_.name);
-        const std::string own =
-            driver_flags(flags_for_text(unit.text, unit.flags, quirks_), quirks_);
+        const std::string own = driver_flags(unit.flags, quirks_);
         code = clCompileProgram(object(), 1, &device_(), own.c_str(), 0, nullptr, nullptr, nullptr,
                                 nullptr);
         check_build(code, "clCompileProgram", object, unit.flags);

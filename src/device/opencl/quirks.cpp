@@ -172,7 +172,6 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         quirks.link_flags = quirks.flags;
         driver.compiles_per_group_size = true;
         driver.binary_compiles_all_kernels = true;
-        quirks.lacks_private_group_wait = major_version(info) == 4 || major_version(info) == 5;
         driver.aborts_on_assembly = major_version(info) == 5;
     }
     if (is_pocl(info) && info.kind == DeviceKind::cpu) {
@@ -181,6 +180,20 @@ Quirks quirks_of(const cl::Device& device, const DeviceInfo& info) {
         // It keeps the private arrays of all of a group's items on one stack, and reports none.
         driver.group_stack_bytes = usable_stack_bytes();
         if (driver.address_bits == 64) driver.command_limits.size = CommandLimits().size;
+    }
+    if (is_pocl(info) && major_version(info) >= 4 && major_version(info) < 7) {
+        // Its own is linked only for generic pointers, and else ends the process. Its copies have
+        // ended when they return, so a barrier is enough.
+        quirks.group_wait_prelude =
+            "#undef wait_group_events\n"
+            "#define wait_group_events(count, events) ((void)(count), (void)(events), "
+            "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))\n"
+            "#line 1\n";
+    }
+    if (is_pocl(info) && major_version(info) >= 7 &&
+        device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE) {
+        // Without this, it declares no image functions in OpenCL C 1.x.
+        quirks.flags += " -D__opencl_c_images=1";
     }
     if (is_mesa(info) && info.name.starts_with("llvmpipe") && major_version(info) <= 22) {
         // It reports 32 for every kernel, and runs 1024.

@@ -37,8 +37,8 @@ struct Quirks {
     bool serialises_shapes = false;
     /// A sound build may fail, with no error in its log, while another process makes the same one.
     bool races_on_its_cache = false;
-    /// In OpenCL C 1.x, wait_group_events ends the process, as only its generic form is linked.
-    bool lacks_private_group_wait = false;
+    /// Put before a text in OpenCL C 1.x that has wait_group_events.
+    std::string_view group_wait_prelude;
     /// If set, images are read, written, copied and filled on a queue of this device instead.
     cl::Device image_transfer_device;
     /// A warning with these words is given for every kernel, and tells its author nothing.
