@@ -80,6 +80,7 @@ Result race_platform(const char* application, const Machine& machine) {
                           {.settling_rounds = 1, .turns = machine.pick(1, 5, 5)});
     check_answer(under_yoke.answer(), alone.answer(), tolerance_on(machine));
     if (application == round_trip.name) {
+        result.in_means = false;
         if (machine.has_gpu()) result.expect_faster(3, "driver");
     } else {
         result.expect_within(1.15, "driver");

@@ -72,6 +72,12 @@ std::string rounds_table(const std::vector<Round>& rounds) {
     return text + '\n';
 }
 
+std::vector<Outcome> outcomes_in_means(std::span<const Outcome> all) {
+    std::vector<Outcome> outcomes(all.begin(), all.end());
+    std::erase_if(outcomes, [](const Outcome& outcome) { return !outcome.result.in_means; });
+    return outcomes;
+}
+
 /// For each baseline that all of several cases have, the geometric mean of yoke's time over its.
 std::vector<std::pair<std::string, double>> mean_ratios(std::span<const Outcome> outcomes) {
     std::vector<std::pair<std::string, double>> means;
@@ -99,7 +105,7 @@ std::string to_json(const Machine& machine, std::span<const Outcome> outcomes) {
         json["devices"].push_back(device_json(device.info()));
     }
     for (const Outcome& outcome : outcomes) json["cases"].push_back(outcome_json(outcome));
-    for (const auto& [baseline, ratio] : mean_ratios(outcomes)) {
+    for (const auto& [baseline, ratio] : mean_ratios(outcomes_in_means(outcomes))) {
         json["geometric_means"]["yoke / " + baseline] = ratio;
     }
     // Drivers' names and build logs need not be UTF-8.
@@ -131,12 +137,13 @@ std::string to_text(const Outcome& outcome) {
 }
 
 std::string summary_text(std::span<const Outcome> outcomes) {
+    const std::vector<Outcome> averaged = outcomes_in_means(outcomes);
     std::string text;
-    for (const auto& [baseline, ratio] : mean_ratios(outcomes)) {
+    for (const auto& [baseline, ratio] : mean_ratios(averaged)) {
         text += fmt::format("  yoke / {} is {:.3f}\n", baseline, ratio);
     }
     if (text.empty()) return text;
-    return fmt::format("\ngeometric means of {} cases\n{}", outcomes.size(), text);
+    return fmt::format("\ngeometric means of {} cases\n{}", averaged.size(), text);
 }
 
 }  // namespace yoke::bench

@@ -38,6 +38,7 @@ struct Result {
     std::vector<Target> targets;
     std::vector<Round> rounds;  ///< From the first, cold one on.
     nlohmann::ordered_json facts = nlohmann::ordered_json::object();
+    bool in_means = true;  ///< False for a case of another kind than those that it is run with.
 
     [[nodiscard]] double seconds(std::string_view contender) const {
         const auto found = std::ranges::find(timings, contender, &Timing::name);
