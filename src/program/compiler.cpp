@@ -1,5 +1,6 @@
 #include "program/compiler.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <exception>
 #include <utility>
@@ -79,10 +80,17 @@ void compile_source(Build& build, const Source& source, BuildKind kind, const Bu
     build.warnings = is_users ? warnings_of(build, first.text) : "";
 }
 
-/// A driver that compiles every kernel for a binary is asked only where they are all likely to run.
+bool uses_local_memory(const BuiltKernel& kernel) {
+    return kernel.local_memory > 0 ||
+           std::ranges::count(kernel.parameters, AddressSpace::local, &RawParameter::space) > 0;
+}
+
+/// A driver that compiles every kernel for a binary is asked only where a few later runs repay it:
+/// for one kernel that is about to run. One with local memory has barriers, and may take seconds.
 bool wants_binary(const Build& build, BuildKind kind) {
     return !build.backend->driver().binary_compiles_all_kernels ||
-           (kind == BuildKind::original && build.kernels.size() == 1);
+           (kind == BuildKind::original && build.kernels.size() == 1 &&
+            !uses_local_memory(build.kernels.begin()->second));
 }
 
 }  // namespace

@@ -58,6 +58,19 @@ TEST_F(BuiltPrograms, KeepNoBinaryThatWouldCompileEveryKernelAndVariantsHoldOneK
                 testing::ElementsAre(testing::Key("second")));
 }
 
+TEST_F(BuiltPrograms, KeepTheSlowBinaryOfALoneKernelUnlessItUsesLocalMemory) {
+    const auto is_kept = [&](std::string_view text) {
+        const Source source = source_from_text(text, {});
+        const BuiltProgram cold(source, {slow_}, compiler_);
+        slow_spy_->loads = 0;
+        const BuiltProgram warm(source, {slow_}, compiler_);
+        return slow_spy_->loads > 0;
+    };
+    EXPECT_TRUE(is_kept("kernel void k(global int* x) { x[0] = 2; }"));
+    EXPECT_FALSE(is_kept("kernel void k(global int* x, local int* given) { x[0] = *given; }"));
+    EXPECT_FALSE(is_kept(two_kernels.substr(0, two_kernels.find("kernel void second"))));
+}
+
 TEST_F(BuiltPrograms, DeferASlowBuildBesideAQuickOneAndStillTellAllOfIt) {
     const auto quick = open(std::make_shared<test::Spy>(), false);
     const BuiltProgram cold(source_, {slow_, quick}, compiler_);
