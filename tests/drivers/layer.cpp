@@ -177,6 +177,15 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
     return real->clBuildProgram(program, count, devices, flags.c_str(), notify, data);
 }
 
+cl_program link_program(cl_context context, cl_uint count, const cl_device_id* devices,
+                        const char* options, cl_uint input_count, const cl_program* inputs,
+                        void(CL_CALLBACK* notify)(cl_program, void*), void* data, cl_int* code) {
+    cl_program linked = real->clLinkProgram(context, count, devices, options, input_count, inputs,
+                                            notify, data, code);
+    if (driver_of(devices[0]).lost_builds > 0) *code = CL_LINK_PROGRAM_FAILURE;
+    return linked;
+}
+
 cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info what,
                   std::size_t room, void* value, std::size_t* used) {
     int& lost = driver_of(device).lost_builds;
@@ -263,6 +272,7 @@ void install_hooks() {
     hooks.clGetDeviceInfo = device_info;
     hooks.clCreateProgramWithSource = create_program;
     hooks.clBuildProgram = build_program;
+    hooks.clLinkProgram = link_program;
     hooks.clGetProgramBuildInfo = build_info;
     hooks.clGetKernelWorkGroupInfo = group_info;
     hooks.clGetKernelSubGroupInfo = sub_group_info;

@@ -99,6 +99,16 @@ TEST_F(Traits, ABuildThatPoclLosesToAnotherProcessIsMadeAgain) {
                 refuses<BuildError>("failed to build"));
 }
 
+TEST_F(Traits, ALinkThatPoclLosesToAnotherProcessIsMadeAgain) {
+    const std::vector<detail::TranslationUnit> units{
+        {"int seven(void); kernel void k(global int* y) { y[0] = seven(); }", ""},
+        {"int seven(void) { return 7; }", ""}};
+    const auto backend = discover({{.lost_builds = 2}}).devices.at(0)->open();
+    EXPECT_THAT(backend->link(units, "", detail::LinkStage::executable)->kernels(),
+                ElementsAre(testing::Field(&detail::BuiltKernel::name, "k")));
+    EXPECT_EQ(driver(0).lost_builds, 0);
+}
+
 TEST_F(Traits, APinCoversItsArrayOnAnIntelCardAndEndsWithoutTheLock) {
     constexpr std::size_t bytes = 4 << 20;
     SimulatedDriver card = intel_gpu();

@@ -79,6 +79,8 @@ private:
     [[nodiscard]] bool shares_memory_coherently(std::size_t alignment, std::size_t multiple) const;
     std::unique_ptr<Module> finish_build(const cl::Program& program, std::string_view flags,
                                          bool from_source);
+    std::unique_ptr<Module> link_once(std::span<const TranslationUnit> units,
+                                      std::string_view flags, LinkStage stage);
     void check_build(cl_int code, std::string_view call, const cl::Program& program,
                      std::string_view flags) const;
     std::unique_ptr<Module> module_of(const cl::Program& program, bool from_source);

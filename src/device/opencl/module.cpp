@@ -46,6 +46,22 @@ std::string driver_text(std::string_view text, std::string_view flags, const Qui
     return fmt::format("{}{}", needs_prelude ? quirks.group_wait_prelude : "", text);
 }
 
+/// Gives what `build()` does, and calls it again after a failure that may be no fault of the text.
+template <class Function>
+std::unique_ptr<Module> despite_cache_races(const Quirks& quirks, Function build) {
+    constexpr int max_tries = 4;
+    for (int tries = 1;; ++tries) {
+        try {
+            return build();
+        } catch (const BuildError& failure) {
+            // Such a log is one line, which says that the device failed.
+            const std::string_view log = failure.what();
+            if (!quirks.races_on_its_cache || tries == max_tries || !log.starts_with("Device "))
+                throw;
+        }
+    }
+}
+
 /// CL_KERNEL_ARG_TYPE_PIPE, which is of OpenCL 2.0.
 constexpr cl_bitfield pipe_qualifier = 1 << 3;
 
@@ -224,26 +240,23 @@ std::unique_ptr<Module> OpenclBackend::module_of(const cl::Program& program, boo
 std::unique_ptr<Module> OpenclBackend::build(std::string_view source, std::string_view flags) {
     require_compiler(info_.name);
     const auto entered = enter_driver();
-    constexpr int max_tries = 4;
-    for (int tries = 1;; ++tries) {
+    return despite_cache_races(quirks_, [&] {
         cl_int code = CL_SUCCESS;
         const cl::Program program(context_, driver_text(source, flags, quirks_), false, &code);
         check(code, "clCreateProgramWithSource", info_.name);
-        try {
-            return finish_build(program, flags, true);
-        } catch (const BuildError& failure) {
-            // Such a log is one line, which says that the device failed.
-            const std::string_view log = failure.what();
-            if (!quirks_.races_on_its_cache || tries == max_tries || !log.starts_with("Device "))
-                throw;
-        }
-    }
+        return finish_build(program, flags, true);
+    });
 }
 
 std::unique_ptr<Module> OpenclBackend::link(std::span<const TranslationUnit> units,
                                             std::string_view flags, LinkStage stage) {
     require_compiler(info_.name);
     const auto entered = enter_driver();
+    return despite_cache_races(quirks_, [&] { return link_once(units, flags, stage); });
+}
+
+std::unique_ptr<Module> OpenclBackend::link_once(std::span<const TranslationUnit> units,
+                                                 std::string_view flags, LinkStage stage) {
     cl_int code = CL_SUCCESS;
     std::vector<cl::Program> objects;
     std::vector<cl_program> handles;
