@@ -1,5 +1,7 @@
 #include "platform/building.hpp"
 
+#include <atomic>
+
 #include <fmt/core.h>
 
 #include <yoke/error.hpp>
@@ -10,6 +12,9 @@
 
 namespace yoke::detail::platform {
 namespace {
+
+/// Whether a unit has been compiled since the last executable was made. Only speed depends on it.
+std::atomic<bool> has_unlinked_unit = false;
 
 /// Has a compiler's macros say what the device does. A line for a name that the text never has
 /// would only make it look harder to analyse.
@@ -41,6 +46,18 @@ std::optional<Source> flatten(const std::string& text, const std::string& option
     }
 }
 
+Source source_of(const ProgramRecord& record) {
+    Source source{"<source>", {}, record.link_flags};
+    for (const ProgramRecord::Unit& unit : record.units) source.units.push_back(for_device(unit));
+    if (record.units.size() == 1) {
+        TranslationUnit& only = source.units.front();
+        if (!record.link_flags.empty()) only.flags += ' ' + record.link_flags;
+        if (record.units.front().is_self_contained)
+            source = {source.name, std::move(only.text), std::move(only.flags)};
+    }
+    return source;
+}
+
 }  // namespace
 
 ProgramRecord::Unit make_unit(const std::string& source, const std::string& options,
@@ -60,22 +77,23 @@ ProgramRecord::Unit make_unit(const std::string& source, const std::string& opti
     return as_given;
 }
 
+/// A unit is often linked alone, which is a plain build. So the first since a link is built, and
+/// the next link may find it in a cache. If it does not build, it may only need other units.
 void compile_unit(const ProgramRecord::Unit& unit) {
     const Process& process = Process::get();
-    require_compiles(*process.core->backends[process.lead], for_device(unit));
+    const std::shared_ptr<Backend>& lead = process.core->backends[process.lead];
+    if (has_unlinked_unit.exchange(true)) return require_compiles(*lead, for_device(unit));
+    try {
+        (void)process.core->compiler.build(lead, source_of({.units = {unit}}), BuildKind::listing);
+    } catch (const BuildError&) {
+        require_compiles(*lead, for_device(unit));
+    }
 }
 
 std::shared_ptr<BackgroundProgram> build_record(const ProgramRecord& record) {
-    Source source{"<source>", {}, record.link_flags};
-    for (const ProgramRecord::Unit& unit : record.units) source.units.push_back(for_device(unit));
-    if (record.units.size() == 1) {
-        TranslationUnit& only = source.units.front();
-        if (!record.link_flags.empty()) only.flags += ' ' + record.link_flags;
-        if (record.units.front().is_self_contained)
-            source = {source.name, std::move(only.text), std::move(only.flags)};
-    }
+    has_unlinked_unit = false;
     const Process& process = Process::get();
-    return BackgroundProgram::build(process.core, std::move(source), process.lead);
+    return BackgroundProgram::build(process.core, source_of(record), process.lead);
 }
 
 }  // namespace yoke::detail::platform

@@ -89,7 +89,8 @@ void probe_types(Backend& backend, std::string_view source, std::string_view fla
         text += probe(t, size_digits,
                       identify ? built_in_number(names[t], backend.info().has_double) : "0");
     }
-    const auto module = backend.build(text, without_warnings(flags));
+    // Nothing of it runs, and optimising the functions that are left may take seconds.
+    const auto module = backend.build(text, without_warnings(flags) + " -cl-opt-disable");
     std::map<std::string, std::uint64_t> answers;
     for (const BuiltKernel& kernel : module->kernels()) {
         answers[kernel.name] = std::max<std::uint64_t>(kernel.required_group[0], 1) - 1;

@@ -19,11 +19,11 @@ protected:
         return made;
     }
 
-    cl_program compiled(std::string_view source) {
+    cl_program compiled(std::string_view source, const char* options = nullptr) {
         cl_program made = make_program(source);
         cl_program header = make_program("int twice(int x);");
         const char* name = "lib/twice.h";
-        EXPECT_CL(clCompileProgram(made, 0, nullptr, nullptr, 1, &header, &name, nullptr, nullptr));
+        EXPECT_CL(clCompileProgram(made, 0, nullptr, options, 1, &header, &name, nullptr, nullptr));
         return made;
     }
 
@@ -121,6 +121,19 @@ TEST_F(Programs, SourceThatOnlyADriverCanReadRuns) {
     const char* const source =
         "#import \"base.h\"\nkernel void k(global int* out) { out[get_global_id(0)] = BASE; }";
     EXPECT_THAT(results(built(source, "-I " + folder.path().string()), 64), Each(12));
+}
+
+TEST_F(Programs, ALoneUnitLinksAndKnowsItsTypesWhetherOrNotItIsOptimised) {
+    const char* const source = R"(
+        typedef struct { int a, b; } Pair;
+        kernel void k(global int* out, Pair pair) { out[get_global_id(0)] = pair.a * pair.b; })";
+    for (const char* options : {"", "-cl-opt-disable", "-cl-fast-relaxed-math"}) {
+        cl_mem out = make_buffer(Ints(256, 0));
+        cl_kernel kernel =
+            make_kernel(linked({compiled(source, options)}), "k", out, std::array{6, 7});
+        ASSERT_CL(launch(kernel, 256));
+        EXPECT_THAT(read(out), Each(42)) << options;
+    }
 }
 
 TEST_F(Programs, UnitsWithClashingStaticsLinkAndTakeSubBuffers) {
