@@ -43,7 +43,7 @@ Region sound_on_host(Scheduler& scheduler, const ArrayState& array, const Region
     Region sound;
     for (const Directory::Written& part :
          array.directory.current_by_writer(MemoryId::host, region)) {
-        if (!part.writer || !part.writer->failure) sound |= part.region;
+        if (!part.writer || part.writer->succeeded()) sound |= part.region;
     }
     return sound;
 }

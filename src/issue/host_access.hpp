@@ -21,8 +21,8 @@ void when_unused_on_host(Scheduler& scheduler, Executor& executor, const ArrayPt
 /// array. The lock must be held.
 [[nodiscard]] std::shared_ptr<Failure> as_loss_of(const ArrayState& array, Failure& failure);
 
-/// The part of a region that is current on the host, and that no failure has spoiled. The
-/// scheduler's lock must not be held.
+/// The part of a region that is current on the host, and whose writer has ended well. One that is
+/// still on its way may yet fail. The scheduler's lock must not be held.
 [[nodiscard]] Region sound_on_host(Scheduler& scheduler, const ArrayState& array,
                                    const Region& region);
 

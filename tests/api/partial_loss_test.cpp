@@ -1,8 +1,10 @@
 // A short launch counts as writing whole arrays, but its failure loses only what it could write.
 
+#include <future>
 #include <numeric>
 
 #include "infer/analyser.hpp"
+#include "support/core_access.hpp"
 #include "support/rig.hpp"
 
 namespace yoke::test::partial_loss_test {
@@ -102,6 +104,30 @@ TEST(OnlyDevice, ALaunchThatNeedsTheMemoryOfFailedWorkWaitsForItsRecovery) {
     EXPECT_THAT(b.to_vector(), testing::Each(5));
     EXPECT_THAT(a.read(10), testing::Each(40));
     EXPECT_THROW((void)a.read(0, 10), DeviceError);
+}
+
+TEST(FailedRead, DoesNotTakeBytesThatAreOnTheirWayAgainForRestored) {
+    const Runtime rt = separate({1});
+    const auto array = rt.array<std::uint32_t>(64);
+    detail::Core& core = core_of(rt);
+    detail::ArrayState& state = *state_of(array);
+    BlockingWriter before_the_failure(rt, array);
+    {
+        const auto guard = core.scheduler.lock();
+        const auto error = std::make_exception_ptr(DeviceError("a download", -5));
+        detail::Tasks tasks;
+        core.tracker.lose(state, state.all(), std::make_shared<detail::Failure>(error), tasks);
+    }
+    auto reading = std::async(std::launch::async, [&] { return array.to_vector(); });
+    EXPECT_TRUE(eventually([&] {
+        const auto guard = core.scheduler.lock();
+        return !state.views.empty();
+    }));
+
+    // As when another thread evicts the array, and so tries again to save it.
+    const BlockingWriter eviction(rt, array);
+    before_the_failure.end();
+    EXPECT_THROW((void)reading.get(), DeviceError);
 }
 
 }  // namespace
