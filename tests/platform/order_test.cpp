@@ -211,7 +211,8 @@ TEST_F(Order, TheThreadOfCallbacksEndsWhenIdleAndAnotherTakesItsPlace) {
         ASSERT_CL(clSetEventCallback(
             gate, CL_COMPLETE,
             [](cl_event, cl_int, void* to) {
-                static_cast<std::promise<void>*>(to)->set_value_at_thread_exit();
+                // The thread's end destroys the promise, which makes its future ready.
+                thread_local const auto kept = std::move(*static_cast<std::promise<void>*>(to));
             },
             &told));
         ASSERT_CL(clSetUserEventStatus(gate, CL_COMPLETE));
