@@ -165,7 +165,8 @@ void Reach::add_pasted_names() {
         std::string last(name);
         if (!spelling.is_possible && spelling.bytes_read < name.size()) {
             // No other name that starts so can be spelt.
-            last.replace(spelling.bytes_read, std::string::npos, "\xff");
+            last.resize(spelling.bytes_read);
+            last.push_back('\xff');
         }
         chunk = named.upper_bound(std::max<std::string_view>(name, last));
     }
